@@ -1,0 +1,1 @@
+"""How well it went: trial records, scoring, statistics and the report."""

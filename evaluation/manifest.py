@@ -1,0 +1,83 @@
+"""`run.json`: the settings of a run, and all that must stay the same for its trials to be comparable."""
+
+from typing import Any, Literal
+
+from evaluation.records import Record
+from tasks.task import TaskKind
+
+FORMAT = 1
+
+Mode = Literal["end-to-end", "step"]
+
+
+class Budget(Record):
+    """The limits of one trial. None is no limit."""
+
+    max_model_calls: int = 50
+    max_tool_calls: int = 100
+    max_total_tokens: int | None = None
+    max_cost: float | None = None
+    timeout: float = 1800
+
+
+class TaskEntry(Record):
+    hash: str
+    prompt: str
+    kind: TaskKind
+    cluster: str
+    scenario: str | None = None
+    tools: tuple[str, ...] | None = None
+
+
+class HarnessEntry(Record):
+    name: str
+    options: dict[str, Any] = {}
+    budget: Budget | None = None
+    """None for results that were made elsewhere."""
+    source_hash: str | None = None
+    version: str | None = None
+    """Of the outside program, where the harness wraps one."""
+    controlled: bool = True
+    """False when the model and the tools were not the framework's: hosted agents and imported results."""
+    own_tools: bool = False
+    sees_rubric: bool = False
+    """Whether it may have its work reviewed, or is handed the reference solution."""
+
+
+class ModelEntry(Record):
+    name: str
+    settings: dict[str, Any] = {}
+    """Sampling, limits and prices: whatever changes a result. Never a key, a port or a path."""
+
+
+class ScoringEntry(Record):
+    judge: ModelEntry | None = None
+    judge_prompt_hash: str | None = None
+    judge_samples: int = 1
+    threshold: float = 7
+
+
+class Analysis(Record):
+    """Choices that change the summary and no trial, so a resumed run may change them."""
+
+    baseline: str | None = None
+    count_similarity: bool = False
+
+
+class Manifest(Record):
+    format: int = FORMAT
+    created: str
+    mode: Mode = "end-to-end"
+    repeats: int = 1
+    versions: dict[str, str] = {}
+    tasks: dict[str, TaskEntry]
+    left_out: dict[str, str] = {}
+    """Why each task that was asked for could not run."""
+    harnesses: dict[str, HarnessEntry]
+    models: dict[str, ModelEntry]
+    tools: dict[str, str] = {}
+    """The backend of each tool that was offered."""
+    missing_tools: dict[str, str] = {}
+    """Why each of the others was not."""
+    scoring: ScoringEntry = ScoringEntry()
+    analysis: Analysis = Analysis()

@@ -1,0 +1,121 @@
+"""The one set of message types, shared by harnesses, providers, traces and the judge."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    type: Literal["text"] = field(default="text", repr=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Image:
+    data: bytes = field(repr=False)
+    media_type: str = "image/png"
+    type: Literal["image"] = field(default="image", repr=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Reasoning:
+    """A provider's own reasoning block. It goes back unchanged in the same format, and is never shown as text."""
+
+    format: str
+    block: Mapping[str, Any] = field(repr=False)
+    type: Literal["reasoning"] = field(default="reasoning", repr=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+    """As the model wrote them: meant to be a JSON object, though it may be anything."""
+    type: Literal["tool_call"] = field(default="tool_call", repr=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    text: str
+    is_error: bool = False
+    call_id: str = ""
+    images: tuple[Image, ...] = ()
+    type: Literal["tool_result"] = field(default="tool_result", repr=False, kw_only=True)
+
+
+Part = Text | Image | Reasoning | ToolCall | ToolResult
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Role
+    parts: tuple[Part, ...]
+    cache: bool = False
+    """Marks the end of a prefix that other requests share, for providers that must be told what to cache."""
+    truncated: bool = False
+    """Whether the output limit cut this reply short."""
+
+    @classmethod
+    def system(cls, text: str) -> "Message":
+        return cls("system", (Text(text),))
+
+    @classmethod
+    def user(cls, *parts: str | Image) -> "Message":
+        return cls("user", tuple(Text(part) if isinstance(part, str) else part for part in parts))
+
+    @classmethod
+    def assistant(cls, text: str) -> "Message":
+        return cls("assistant", (Text(text),))
+
+    @classmethod
+    def results(cls, *results: ToolResult) -> "Message":
+        """The results of all the calls in one reply."""
+        return cls("tool", results)
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.parts if isinstance(part, Text))
+
+    @property
+    def tool_calls(self) -> tuple[ToolCall, ...]:
+        return tuple(part for part in self.parts if isinstance(part, ToolCall))
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A tool as the model is told of it."""
+
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+    """A JSON Schema."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What model calls took. It adds up with `+`."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    """Cached ones included."""
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    """Reasoning included."""
+    cost_usd: float | None = 0.0
+    """None when the price or the token count of any call is unknown."""
+    unmetered_calls: int = 0
+    """Calls for which the provider gave no token counts."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.cached_tokens + other.cached_tokens,
+            self.output_tokens + other.output_tokens,
+            None if self.cost_usd is None or other.cost_usd is None else self.cost_usd + other.cost_usd,
+            self.unmetered_calls + other.unmetered_calls,
+        )

@@ -1,0 +1,1 @@
+"""The harnesses that ship with the project."""

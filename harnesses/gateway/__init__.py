@@ -1,0 +1,1 @@
+"""The model door: providers, wire formats, prices and retries."""

@@ -1,0 +1,64 @@
+"""One model call: what is asked, what comes back, and how it can fail."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from evaluation.messages import Message, Tool, Usage
+
+ToolChoice = Literal["auto", "none", "required"]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a harness may choose. The model and its sampling are not among these."""
+
+    messages: tuple[Message, ...]
+    tools: tuple[Tool, ...] = ()
+    tool_choice: ToolChoice = "auto"
+    stop: tuple[str, ...] = ()
+    schema: Mapping[str, Any] | None = None
+    """A JSON Schema that the reply's text must fit."""
+
+
+@dataclass(frozen=True)
+class Completion:
+    message: Message
+    usage: Usage
+    seconds: float = 0
+    dropped: tuple[str, ...] = ()
+    """What the request held that this provider cannot take."""
+
+
+class RequestRefused(Exception):
+    """The provider refused the request as it was written. Trying it again would not help."""
+
+
+class ContextOverflow(RequestRefused):
+    """The conversation does not fit the model's context window."""
+
+
+class ProviderDown(Exception):
+    """The provider kept failing through all retries. It is nobody's score."""
+
+
+class ModelUnusable(Exception):
+    """A wrong key or model name, or no credit: every call would fail, so the run stops."""
+
+
+class Clock(Protocol):
+    """A trial's clock, which is not charged for waiting on the framework."""
+
+    def paused(self) -> AbstractContextManager[None]: ...
+
+    def adjust(self, seconds: float) -> None:
+        """Charge time that did not pass, or with a negative number give back time that did."""
+
+
+class Gate(Protocol):
+    """Admits calls to one model, across all the workers of a run."""
+
+    async def enter(self) -> None: ...
+
+    def leave(self, *, tokens: int, throttled: bool) -> None: ...

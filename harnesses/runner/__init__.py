@@ -1,0 +1,1 @@
+"""Runs trials: one trial, the workers, the grid and the run folder."""

@@ -1,0 +1,1 @@
+"""What can be done: the GTA tools as MCP servers."""

@@ -1,0 +1,1 @@
+"""What is asked: tasks, checkpoint trees, loaders and the bundled suites."""
