@@ -1,0 +1,42 @@
+"""The command line. A command is a module with `add_arguments` and `run`, which imports its work when it runs."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from tasks.errors import InputError
+
+COMMANDS = {
+    "compare": "run harnesses on the same tasks, models, tools and budget",
+    "score": "score a run again, or results from elsewhere",
+    "report": "rebuild summary.json and report.html",
+    "analyze": "statistics for a CSV file of scores from anywhere",
+    "tasks": "list, show, check or download tasks",
+    "tools": "list, call or serve the tools",
+    "export": "write a run as ATIF, an eval-pack or CSV",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = _Parser(prog="gta-harness", description="Is it the model, or the harness?")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+        if argv and argv[0] == name:
+            import_module(f"{__name__}.{name}").add_arguments(command)
+    try:
+        arguments = parser.parse_args(argv or ["--help"])
+        return int(import_module(f"{__name__}.{arguments.command}").run(arguments))
+    except InputError as error:
+        print(f"error: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
