@@ -1,0 +1,58 @@
+# Eight small tasks for a first run. They and their files are model-written; make_files.py draws the files.
+# Where the answer stands in a file, the blacklist holds something else from that file which no answer
+# needs, so that pasting a tool's whole output earns nothing.
+
+- id: printing
+  prompt: A print shop charges $0.135 for each page. What do 2840 pages cost?
+  tools: [Calculator]
+  answer: "383.4"
+
+- id: receipt
+  prompt: How much did I pay in total, according to this receipt?
+  files: [receipt.png]
+  tools: [OCR]
+  answer:
+    whitelist: [["27.43"]]
+    blacklist: [["58213"]]
+
+- id: ferry
+  prompt: When does the last ferry leave on Sundays, according to this sign?
+  files: [ferry.png]
+  tools: [OCR]
+  answer:
+    whitelist: [["18:25", "6:25", "6:25pm"]]
+    blacklist: [["0142"]]
+
+- id: parking
+  prompt: Here is the sign at the car park. What will I pay for 7 hours?
+  files: [parking.png]
+  tools: [OCR, Calculator]
+  answer: "16.45"
+
+- id: stock
+  prompt: How many desk lamps do we have in stock?
+  files: [stock.csv]
+  tools: [ReadCSV]
+  answer:
+    whitelist: [["137"]]
+    blacklist: [["482"]]
+
+- id: rainfall
+  prompt: How many millimetres of rain fell in total over the months in this table?
+  files: [rainfall.csv]
+  tools: [ReadCSV, Calculator]
+  answer: "263.9"
+
+- id: booking
+  prompt: Which room did the hotel give me?
+  files: [booking.pdf]
+  tools: [ReadPDF]
+  answer:
+    whitelist: [["614"]]
+    blacklist: [["0177"]]
+
+- id: lease
+  prompt: How much rent will I pay over the whole term of this lease?
+  files: [lease.pdf]
+  tools: [ReadPDF, Calculator]
+  answer: "21330"
