@@ -1,0 +1,1 @@
+"""The models and services behind the tools."""

@@ -1,0 +1,1 @@
+"""Tools that calculate, count and prove."""

@@ -1,0 +1,1 @@
+"""Tools that read images, sound and video."""

@@ -1,0 +1,63 @@
+"""Calls tools through a real MCP client.
+
+async with connect(tmp_path, search="corpus") as tools:
+    assert await tools.text("Calculator", expression="1 + 1") == "2"
+"""
+
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mcp import Client
+
+from mcp_tools.server import build_server
+from mcp_tools.settings import ToolSettings
+from mcp_tools.toolbox import Outcome, Toolbox
+
+
+@dataclass
+class Tools:
+    client: Client
+    toolbox: Toolbox
+    workspace: Path
+    outcomes: list[Outcome] = field(default_factory=list)
+
+    async def call(self, name, /, **arguments):
+        """The call's `Outcome`, once it is seen to be what the client received."""
+        result = await self.client.call_tool(name, arguments)
+        received = (result.content[0].text, result.is_error)
+        return next(outcome for outcome in reversed(self.outcomes) if (outcome.text, bool(outcome.error)) == received)
+
+    async def text(self, name, /, **arguments):
+        """The result of a call that must succeed."""
+        outcome = await self.call(name, **arguments)
+        assert outcome.error is None, outcome.text
+        return outcome.text
+
+    async def file(self, name, /, **arguments):
+        """The file that a call made."""
+        path = self.workspace / (await self.text(name, **arguments)).splitlines()[0]
+        assert path.is_file(), path
+        return path
+
+    async def error(self, name, /, **arguments):
+        """The message of a call that must fail by the caller's fault."""
+        outcome = await self.call(name, **arguments)
+        assert outcome.error in ("invalid", "failed"), outcome
+        return outcome.text
+
+
+@asynccontextmanager
+async def connect(workspace, *, corpus=None, cache=None, clock=None, **settings):
+    """Enter it in the test itself: an async fixture would leave it in another task than the one that entered."""
+    outcomes = []
+    async with Toolbox(ToolSettings(**settings), cache) as toolbox:
+
+        async def call(name, arguments, meta):
+            outcome = await toolbox.call(name, arguments, workspace=workspace, corpus=corpus, clock=clock)
+            outcomes.append(outcome)
+            return outcome
+
+        listing = toolbox.listing(toolbox.for_corpus() if corpus else None)
+        async with Client(build_server(listing, call)) as client:
+            yield Tools(client, toolbox, workspace, outcomes)
