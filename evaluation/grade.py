@@ -1,6 +1,31 @@
 """What a trial's work earned, in the detail that GTA's metrics need."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+def _unless_empty(default: Any) -> Any:
+    """A field that is written only when it holds something, since a grade is on every line of `trials.jsonl`."""
+    return Field(default, exclude_if=lambda value: value == default)
+
+
+class CallCounts(NamedTuple):
+    """The calls to one category of tools."""
+
+    hits: int
+    made: int
+    reference: int
+
+
+class StepCounts(NamedTuple):
+    """The predictions of step mode."""
+
+    aligned: int
+    """Steps of the right kind, call or answer, with no error."""
+    right_tool: int
+    right_arguments: int
+    reference_calls: int
 
 
 class Grade(BaseModel):
@@ -8,8 +33,17 @@ class Grade(BaseModel):
 
     score: float
     solved: bool | None
-    leaves: dict[str, float] = {}
+    official: float | None = _unless_empty(None)
+    """The answer score by GTA's own rule, where the task has a whitelist or reference texts."""
+    calls: dict[str, CallCounts] = _unless_empty({})
+    """By the initial of the category, where the task has a reference chain."""
+    steps: StepCounts | None = _unless_empty(None)
+    leaves: dict[str, float] = _unless_empty({})
     """Each leaf checkpoint's score, from 0 to 10."""
+    spread: float | None = _unless_empty(None)
+    """With several samples of the judge: the mean over the judged leaves of the highest less the lowest."""
+    cut: tuple[str, ...] = _unless_empty(())
+    """What the judge could not be shown."""
 
 
 class ScoredCheckpoint(BaseModel):
@@ -23,4 +57,6 @@ class ScoredCheckpoint(BaseModel):
     score: float | None
     """From 0 to 10; None when it, or a leaf below it, could not be scored."""
     reason: str = ""
+    samples: tuple[float, ...] = _unless_empty(())
+    """The judge's scores, when it was asked more than once."""
     sub_tasks: tuple["ScoredCheckpoint", ...] = ()

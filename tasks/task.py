@@ -1,16 +1,19 @@
 """A task, and what its result is held against."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BeforeValidator, NonNegativeFloat, model_validator
+
+from tasks.check import Check
+from tasks.fields import Frozen, Groups, Words, as_list
 
 TaskKind = Literal["answer", "checkpoints", "similarity"]
 
-
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+IMAGE_TOOLS = frozenset({"DrawBox", "AddText", "Plot", "TextToImage", "ImageStylization"})
+"""GTA scores a task whose result is an image by the arguments of the calls to these."""
 
 
 class TaskFile(Frozen):
@@ -22,21 +25,39 @@ class TaskFile(Frozen):
 class Whitelist(Frozen):
     """Right when each `whitelist` group has an alias in the answer, and no `blacklist` alias is there."""
 
-    whitelist: tuple[tuple[str, ...], ...]
-    blacklist: tuple[tuple[str, ...], ...] = ()
+    whitelist: Groups
+    blacklist: Groups = ()
+
+    @model_validator(mode="after")
+    def _can_fail(self) -> Self:
+        if not self.whitelist:
+            raise ValueError("the whitelist is empty")
+        return self
 
 
 class Checkpoint(Frozen):
-    id: str
-    requirements: str
-    weight: float = 1
-    sub_tasks: tuple["Checkpoint", ...] = ()
+    id: Words
+    requirements: Words
+    weight: NonNegativeFloat = 1
+    sub_tasks: Annotated[tuple["Checkpoint", ...], BeforeValidator(as_list)] = ()
+    check: Check | None = None
+    """A leaf with a check needs no judge."""
+
+    @model_validator(mode="after")
+    def _can_be_scored(self) -> Self:
+        if self.sub_tasks and self.check:
+            raise ValueError("only a leaf can have a check")
+        if self.sub_tasks and not any(child.weight for child in self.sub_tasks):
+            raise ValueError("the weights of its sub_tasks are all zero")
+        return self
+
+    def nodes(self) -> Iterator["Checkpoint"]:
+        yield self
+        for child in self.sub_tasks:
+            yield from child.nodes()
 
     def leaves(self) -> Iterator["Checkpoint"]:
-        if not self.sub_tasks:
-            yield self
-        for child in self.sub_tasks:
-            yield from child.leaves()
+        return (node for node in self.nodes() if not node.sub_tasks)
 
 
 class Step(Frozen):
@@ -51,8 +72,8 @@ class Step(Frozen):
 
 
 class Task(Frozen):
-    id: str
-    prompt: str
+    id: Words
+    prompt: Words
     files: tuple[TaskFile, ...] = ()
     tools: tuple[str, ...] | None = None
     """None offers every tool that is available."""
@@ -64,6 +85,18 @@ class Task(Frozen):
     checkpoints: tuple[Checkpoint, ...] = ()
     chain: tuple[Step, ...] = ()
     """The reference solution, where there is one."""
+
+    @model_validator(mode="after")
+    def _has_a_sound_tree(self) -> Self:
+        for name, count in Counter(node.id for top in self.checkpoints for node in top.nodes()).items():
+            if count > 1:
+                raise ValueError(f"checkpoint {name}: {count} checkpoints have this id")
+        if self.checkpoints and not any(top.weight for top in self.checkpoints):
+            raise ValueError(f"the weights of {', '.join(top.id for top in self.checkpoints)} are all zero")
+        return self
+
+    def leaves(self) -> Iterator[Checkpoint]:
+        return (leaf for top in self.checkpoints for leaf in top.leaves())
 
     @property
     def kind(self) -> TaskKind:

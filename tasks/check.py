@@ -1,0 +1,104 @@
+"""A programmatic check: what must hold of one deliverable for a leaf checkpoint to be met."""
+
+import re
+from typing import Any, Self
+
+from pydantic import NonNegativeFloat, model_validator
+
+from tasks.fields import Frozen, Groups, Several, Words
+
+
+class Range(Frozen):
+    """`{min: 2}`, `{min: 2, max: 4}`, or one number for exactly that."""
+
+    min: float | None = None
+    max: float | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _exactly(cls, given: Any) -> Any:
+        return {"min": given, "max": given} if isinstance(given, int | float | str) else given
+
+    @model_validator(mode="after")
+    def _can_fail_and_pass(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("give min, max or both")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("min is above max")
+        return self
+
+    def __contains__(self, value: float) -> bool:
+        return (self.min is None or value >= self.min) and (self.max is None or value <= self.max)
+
+
+class Number(Frozen):
+    """A number that is stated for a label, in a sentence, a list or a table."""
+
+    value: float
+    label: Groups = ()
+    tolerance: NonNegativeFloat = 0.005
+    percent: bool = False
+    """The value is a percentage: 12.5 is met by `12.5%`, `12.5` and `0.125`."""
+
+
+class Choice(Frozen):
+    """A name, date or time that is stated for a label, when its rivals are not."""
+
+    value: Several
+    label: Groups = ()
+    rivals: Groups = ()
+
+    @model_validator(mode="after")
+    def _has_value(self) -> Self:
+        if not self.value:
+            raise ValueError("value is empty")
+        return self
+
+
+class Cell(Frozen):
+    """The cell where a row and a column meet, in any table, whichever way round it is."""
+
+    row: Groups
+    column: Several
+    value: float | Several
+    tolerance: NonNegativeFloat = 0.005
+    percent: bool = False
+
+
+class Check(Frozen):
+    """Everything that is given must hold."""
+
+    file: Words | None = None
+    """A deliverable's name, or a pattern such as `*.pdf`. It must open as its type. None checks the final answer."""
+    text: Groups = ()
+    without: Several = ()
+    order: Groups = ()
+    number: Number | None = None
+    choice: Choice | None = None
+    cells: tuple[Cell, ...] = ()
+    headings: Groups = ()
+    rows: Range | None = None
+    words: Range | None = None
+    pages: Range | None = None
+    slides: Range | None = None
+    images: Range | None = None
+    width: Range | None = None
+    height: Range | None = None
+    duration: Range | None = None
+    python: Words | None = None
+    """`checks.py:function` or `package.module:function`."""
+    arguments: dict[str, Any] = {}
+    """Keywords for that function."""
+
+    @model_validator(mode="after")
+    def _checks_something(self) -> Self:
+        if self.python and not re.fullmatch(r".+:\w+", self.python):
+            raise ValueError("write python as FILE.py:function or package.module:function")
+        if self.arguments and not self.python:
+            raise ValueError("arguments are for a python function, and none is named")
+        if not self.model_dump(exclude_defaults=True):
+            raise ValueError("it checks nothing")
+        for name in ("pages", "slides", "images", "width", "height", "duration"):
+            if getattr(self, name) and not self.file:
+                raise ValueError(f"{name} needs a file")
+        return self

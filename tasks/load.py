@@ -1,0 +1,140 @@
+"""From what `--tasks` names to a list of tasks."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from tasks import archives
+from tasks.errors import InputError, suggest
+from tasks.gta import is_gta, read_gta
+from tasks.reading import read_data
+from tasks.spec import Spec
+from tasks.suite import Suite, file_hash, files_under
+from tasks.task import Task
+from tasks.task_file import read_task_file
+
+_BUNDLED = Path(__file__).parent / "suites"
+_TASK_FILES = ("tasks.yaml", "tasks.yml", "tasks.json", "tasks.jsonl")
+
+
+def bundled_suites() -> list[str]:
+    """A bundled suite is a folder with a `tasks.yaml`, or a package with `load(options) -> list[Task]`."""
+    return sorted({file.parent.name for name in ("tasks.yaml", "__init__.py") for file in _BUNDLED.glob(f"*/{name}")})
+
+
+def load_tasks(source: str) -> list[Task]:
+    """The tasks of a bundled or downloaded suite, a GTA folder or zip file, or a task file."""
+    suite = read_suite(source)
+    if len(suite.problems) > 1:
+        more = len(suite.problems) - 1
+        raise InputError(f"{suite.problems[0]} `gta-harness tasks check` lists this problem and {more} more.")
+    if suite.problems:
+        raise InputError(suite.problems[0])
+    return suite.tasks
+
+
+def read_suite(source: str) -> Suite:
+    """Like `load_tasks`, but a bad task is noted and passed over."""
+    if source.partition(",")[0] in bundled_suites():
+        return _bundled(Spec.parse(source))
+    path = Path(source).expanduser()
+    if source in archives.RELEASES and not path.exists():
+        path = archives.cached(source)
+        if not path.exists():
+            raise InputError(f"{source} is not downloaded yet: run `gta-harness tasks download {source}`.")
+    if not source or not path.exists():
+        names = [*bundled_suites(), *archives.RELEASES]
+        beside = [str(other) for other in path.parent.glob("*") if other.suffix == path.suffix]
+        looks_like_path = path.suffix or len(path.parts) > 1
+        hint = (
+            suggest(source, beside) if looks_like_path and beside else "" if looks_like_path else suggest(source, names)
+        )
+        raise InputError(f"There is no suite, file or folder named {source}. {hint}".strip())
+    return _read(archives.unpacked(path) if path.suffix.lower() == ".zip" and path.is_file() else path, source)
+
+
+def _bundled(spec: Spec) -> Suite:
+    if not (_BUNDLED / spec.name / "tasks.yaml").exists():
+        return Suite(import_module(f"tasks.suites.{spec.name}").load(spec.options))
+    if spec.options:
+        raise InputError(f"The {spec.name} suite takes no options.")
+    return _read(_BUNDLED / spec.name, spec.name)
+
+
+def _read(path: Path, origin: str) -> Suite:
+    if path.is_dir():
+        own = (path / name for name in _TASK_FILES if (path / name).is_file())
+        if not (file := next(own, None) or archives.data_file(path)):
+            raise InputError(f"{origin} holds no tasks.yaml, dataset.json or end.json: name the task file itself.")
+        path = file
+    data = read_data(path)
+    return read_gta(path, data) if is_gta(data) else read_task_file(path, data)
+
+
+def download(name: str, url: str | None, progress: Callable[[int, int | None], None]) -> Path:
+    """Fetch one of GTA's releases into the cache, where `load_tasks(name)` finds it."""
+    release = archives.RELEASES[name]
+    url = url or release.url
+
+    def verify(folder: Path) -> None:
+        file = archives.data_file(folder)
+        data = read_data(file) if file else None
+        if (count := len(data) if isinstance(data, dict) and is_gta(data) else 0) != release.tasks:
+            raise InputError(f"{url} holds {count} tasks, and {name} has {release.tasks}. Nothing was kept.")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        archive = Path(scratch, "release.zip")
+        archives.fetch(url, archive, progress)
+        archives.unpack(archive, archives.cached(name), url, verify)
+    return archives.cached(name)
+
+
+def select(tasks: Sequence[Task], only: str | Iterable[str] | None = None, limit: int | None = None) -> list[Task]:
+    """The tasks with these ids (`"3,7"`, or a list), in the suite's order, and then the first `limit` of them."""
+    if limit is not None and limit < 1:
+        raise InputError(f"--limit must be at least 1, not {limit}.")
+    if only:
+        ids = dict.fromkeys(task.id for task in tasks)
+        wanted = [str(name).strip() for name in (only.split(",") if isinstance(only, str) else only)]
+        for name in filter(None, wanted):
+            if name not in ids:
+                raise InputError(f"There is no task {name}. {suggest(name, ids)}")
+        tasks = [task for task in tasks if task.id in wanted]
+    return list(tasks[:limit])
+
+
+def task_hash(task: Task) -> str:
+    """Of all that the task asks and expects, and of its files' content, wherever they lie."""
+    content = task.model_dump(mode="json", exclude={"files", "corpus"}, exclude_defaults=True)
+    content["files"] = {file.path: file_hash(file.source) for file in task.files}
+    if corpus := task.corpus:
+        content["corpus"] = {file.relative_to(corpus).as_posix(): file_hash(file) for file in files_under(corpus)}
+    _hash_functions(content.get("checkpoints", ()))
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _hash_functions(nodes: Iterable[dict[str, Any]]) -> None:
+    """Put the hash of each Python check's source in the place of its path."""
+    for node in nodes:
+        _hash_functions(node.get("sub_tasks", ()))
+        if target := node.get("check", {}).get("python"):
+            place, _, function = target.rpartition(":")
+            node["check"]["python"] = f"{file_hash(check_source(place))}:{function}"
+
+
+def check_source(place: str) -> Path:
+    """The source file of a Python check, from its path or its module's name."""
+    if place.endswith(".py"):
+        return Path(place)
+    try:
+        spec = find_spec(place)
+    except (ImportError, ValueError):
+        spec = None
+    if not spec or not spec.origin:
+        raise InputError(f"A check names the module {place}, which is not installed. For a file, write {place}.py.")
+    return Path(spec.origin)

@@ -1,0 +1,58 @@
+"""The tasks of one source, with whatever is wrong with them."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
+
+from tasks.fields import explain
+from tasks.task import Task, TaskFile
+
+
+@dataclass
+class Suite:
+    tasks: list[Task] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """One line for each task that could not be loaded."""
+
+    @contextmanager
+    def reading(self, place: str, given: Any) -> Iterator[None]:
+        """Note a bad task and go on, so that `tasks check` can list them all."""
+        try:
+            yield
+        except ValueError as error:
+            self.problems.append(f"{place}: {explain(error, given)}")
+
+
+def task_files(names: list[str], listed_in: Path) -> tuple[TaskFile, ...]:
+    """The files that a task names, relative to the file that lists them. A folder stands for all that is in it."""
+    files: dict[str, Path] = {}
+    for name in names:
+        written = PurePosixPath(name.replace("\\", "/"))
+        source = (listed_in.parent / written).resolve()
+        if not source.exists():
+            raise ValueError(f"there is no file {name} (looked for {source})")
+        outside = ".." in written.parts or PureWindowsPath(name).anchor
+        path = PurePosixPath(written.name if outside else written)
+        for file in files_under(source):
+            if file == listed_in.resolve():
+                raise ValueError(f"{name} would hand {listed_in.name}, and so the answers, to the harness")
+            place = (path / file.relative_to(source).as_posix()).as_posix()
+            if files.setdefault(place, file) != file:
+                raise ValueError(f"two files would both be {place} in the workspace: rename one")
+    return tuple(TaskFile(path=path, source=source) for path, source in files.items())
+
+
+def files_under(path: Path) -> list[Path]:
+    """The file itself, or all that a folder holds, less hidden files."""
+    if not path.is_dir():
+        return [path]
+    found = (file for file in path.rglob("*") if file.is_file())
+    return sorted(file for file in found if not any(part.startswith(".") for part in file.relative_to(path).parts))
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,88 @@
+"""The project's own task files: a list of tasks in YAML, JSON or JSON Lines."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, field_validator, model_validator
+
+from tasks.errors import InputError
+from tasks.fields import Frozen, Several, Words, as_list
+from tasks.suite import Suite, task_files
+from tasks.task import Checkpoint, Step, Task, Whitelist
+
+
+class _Entry(Frozen):
+    id: Words
+    prompt: Words
+    files: Several = ()
+    tools: Several | None = None
+    cluster: Words | None = None
+    scenario: Words | None = None
+    corpus: Words | None = None
+    answer: Whitelist | None = None
+    references: Several = ()
+    checkpoints: Annotated[tuple[Checkpoint, ...], BeforeValidator(as_list)] = ()
+    chain: tuple[Step, ...] = ()
+
+    @field_validator("answer", mode="before")
+    @classmethod
+    def _plain_answer(cls, given: Any) -> Any:
+        if isinstance(given, list):
+            raise ValueError(
+                "a list is ambiguous: write {whitelist: [a, b]} for both, or {whitelist: [[a, b]]} for either"
+            )
+        if isinstance(given, str) and not given.strip():
+            return None
+        return {"whitelist": given} if isinstance(given, str | int | float) else given
+
+    @model_validator(mode="after")
+    def _is_scored_one_way(self) -> Self:
+        if sum(map(bool, (self.answer, self.checkpoints, self.references))) != 1:
+            raise ValueError("give exactly one of answer, checkpoints and references")
+        return self
+
+
+def read_task_file(path: Path, entries: Any) -> Suite:
+    if isinstance(entries, dict) and "prompt" in entries:
+        entries = [entries]
+    if not isinstance(entries, list) or not entries:
+        raise InputError(f"{path} should hold a list of tasks, each with an id, a prompt and an answer or checkpoints.")
+    suite = Suite()
+    ids: set[str] = set()
+    for number, given in enumerate(entries, 1):
+        name = given.get("id") if isinstance(given, dict) else None
+        with suite.reading(f"{path}: task {f'number {number}' if name is None else name}", given):
+            task = _task(_Entry.model_validate(given), path)
+            if task.id in ids:
+                raise ValueError("an earlier task has the same id")
+            ids.add(task.id)
+            suite.tasks.append(task)
+    return suite
+
+
+def _task(entry: _Entry, path: Path) -> Task:
+    corpus = (path.parent / entry.corpus.replace("\\", "/")).resolve() if entry.corpus else None
+    if corpus and not corpus.is_dir():
+        raise ValueError(f"corpus: there is no folder {corpus}")
+    if corpus and path.resolve().is_relative_to(corpus):
+        raise ValueError(f"corpus: it holds {path.name}, so a search would find the answers")
+    resolved = {
+        "files": task_files(list(entry.files), path),
+        "cluster": entry.cluster or entry.id,
+        "corpus": corpus,
+        "checkpoints": tuple(_anchored(node, path.parent) for node in entry.checkpoints),
+    }
+    return Task.model_validate(dict(entry) | resolved)
+
+
+def _anchored(node: Checkpoint, folder: Path) -> Checkpoint:
+    """The tree with the files of its Python checks made absolute."""
+    check = node.check
+    if check and check.python:
+        file, _, function = check.python.rpartition(":")
+        if file.endswith(".py"):
+            if not (source := (folder / file).resolve()).is_file():
+                raise ValueError(f"checkpoint {node.id}: there is no file {file} (looked for {source})")
+            check = check.model_copy(update={"python": f"{source}:{function}"})
+    children = tuple(_anchored(child, folder) for child in node.sub_tasks)
+    return node.model_copy(update={"check": check, "sub_tasks": children})
