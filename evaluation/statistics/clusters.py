@@ -1,0 +1,39 @@
+"""Values of tasks, gathered into the clusters that are independent of each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Clusters:
+    sums: Floats
+    sizes: Floats
+
+    @classmethod
+    def of(cls, values: ArrayLike, names: Sequence[str] | None = None) -> "Clusters":
+        """`names` has the cluster of each value; without it, each value is a cluster."""
+        values = np.asarray(values, dtype=float)
+        index = cluster_numbers(names) if names is not None else np.arange(len(values))
+        return cls(np.bincount(index, values).astype(float), np.bincount(index).astype(float))
+
+    def __len__(self) -> int:
+        return len(self.sums)
+
+    @property
+    def mean(self) -> float:
+        return float(self.sums.sum() / self.sizes.sum())
+
+    @property
+    def typical_size(self) -> float:
+        """The size of the cluster that a task picked at random is in."""
+        return float((self.sizes**2).sum() / self.sizes.sum())
+
+
+def cluster_numbers(names: Sequence[str]) -> NDArray[np.intp]:
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names], dtype=np.intp)

@@ -1,0 +1,116 @@
+"""The paired permutation test, the interval that belongs to it, and Holm's correction of both."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import floor, lcm
+
+import numpy as np
+
+from evaluation.statistics import ALPHA, SEED, Interval
+from evaluation.statistics.clusters import Clusters, Floats
+
+ENUMERATED = 14
+DRAWS = 2**ENUMERATED
+TIE = 1e-9
+"""Differences smaller than this are rounding."""
+
+_BITS = (np.arange(256)[:, None] >> np.arange(8)) & 1
+
+
+class PairedTest:
+    """Tests differences between -1 and 1 by swapping the two sides within clusters.
+
+    Swapping a set of clusters makes the mean difference no smaller just when that set's own mean is at most zero.
+    So the means of all sets of clusters give both the p-value and the differences that the test does not reject.
+    """
+
+    def __init__(self, differences: Clusters) -> None:
+        self.differences = differences
+        self._sums = np.where(np.abs(differences.sums) < TIE, 0, differences.sums)
+        self._means = _means_of_sets(self._sums, differences.sizes)
+        self._empty = 2 * DRAWS - len(self._means)
+        self._not_above = int((self._means < TIE).sum())
+        self._not_below = int((self._means > -TIE).sum())
+        exact = _exact_p(self._sums)
+        self.p = min(1.0, (min(self._not_above, self._not_below) + self._empty) / DRAWS if exact is None else exact)
+
+    def interval(self, alpha: float = ALPHA) -> Interval:
+        """It leaves out zero if and only if `p <= alpha`."""
+        rejected, mean = self.p <= alpha, self.differences.mean
+        low = self._end(self._means, self._not_above, alpha, above_zero=rejected and mean > 0)
+        high = -self._end(-self._means[::-1], self._not_below, alpha, above_zero=rejected and mean < 0)
+
+        # Sets of clusters know only the outcomes that were seen: thirty ties would give an interval of no width.
+        sizes = self.differences.sizes
+        missed = 1 - (alpha / 2) ** (self.differences.typical_size / sizes.sum())
+        tied = float((self._sums == 0).mean())
+        reach = missed * (tied + (1 - tied) * float(np.abs(self._sums / sizes).max()))
+        wide_low, wide_high = (1 - missed) * mean - reach, (1 - missed) * mean + reach
+        if low <= 0 or wide_low > TIE:
+            low = min(low, wide_low)
+        if high >= 0 or wide_high < -TIE:
+            high = max(high, wide_high)
+        return float(low) + 0.0, float(high) + 0.0
+
+    def _end(self, means: Floats, up_to_zero: int, alpha: float, above_zero: bool) -> float:
+        index = floor(alpha * DRAWS) - self._empty
+        # The p-value may be exact where the sets are only a sample; then it decides which side of zero this is.
+        index = max(index, up_to_zero) if above_zero else min(index, up_to_zero - 1)
+        if index < 0:
+            return -1.0
+        return float(means[index]) if abs(means[index]) >= TIE else 0.0
+
+
+def _means_of_sets(sums: Floats, sizes: Floats) -> Floats:
+    """The sorted means of `DRAWS` sets of clusters and of their complements, less the empty sets."""
+    # Untied clusters come first, so that up to ENUMERATED of them are swapped in every possible way.
+    order = np.lexsort((sizes, np.abs(sums), sums == 0))
+    # One complex number holds a sum and a size, and one random byte picks among eight clusters.
+    clusters = (sums + 1j * sizes)[order]
+    sets = np.zeros(1, dtype=complex)
+    for cluster in clusters[:ENUMERATED]:
+        sets = np.concatenate([sets, sets + cluster])
+    sets = np.tile(sets, DRAWS // len(sets))
+    random = np.random.default_rng(SEED)
+    for start in range(ENUMERATED, len(clusters), 8):
+        eight = clusters[start : start + 8]
+        picks = np.frombuffer(random.bytes(DRAWS), dtype=np.uint8)
+        sets += (_BITS[:, : len(eight)] * eight).sum(axis=1).take(picks)
+    sets[0] = 0  # The outcome that was seen is always among the draws.
+    sets = np.concatenate([sets, clusters.sum() - sets])
+    sets = sets[sets.imag > 0]
+    return np.sort(sets.real / sets.imag)
+
+
+def _exact_p(sums: Floats) -> float | None:
+    """By convolution, when the differences are small multiples of one step, as those of right-or-wrong scores are."""
+    sizes = np.abs(sums[sums != 0])
+    scale = 1
+    for size in np.unique(sizes):
+        fraction = Fraction(size).limit_denominator(1000)
+        scale = lcm(scale, fraction.denominator)
+        if abs(size - fraction) > TIE or scale * sizes.sum() * len(sizes) > 5e7:
+            return None
+    smaller_side = round(scale * min(sums[sums > 0].sum(), -sums[sums < 0].sum()))
+    chances = np.zeros(smaller_side + 1)
+    chances[0] = 1
+    for step in np.rint(sizes * scale).astype(int):
+        chances[step:] = chances[step:] + chances[:-step]
+        chances /= 2
+    return float(2 * chances.sum())
+
+
+def holm(p_values: Sequence[float]) -> list[tuple[float, float]]:
+    """For each p-value, its adjusted value and the level at which Holm's procedure held it.
+
+    Once one test fails the procedure stops, so the rest share that test's level.
+    """
+    results = [(1.0, ALPHA)] * len(p_values)
+    adjusted, level = 0.0, ALPHA
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        left = len(p_values) - rank
+        if adjusted <= ALPHA:
+            level = ALPHA / left
+        adjusted = min(1.0, max(adjusted, p_values[index] * left))
+        results[index] = (adjusted, level)
+    return results

@@ -1,0 +1,133 @@
+"""The figures of one harness on one model."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from evaluation.manifest import Manifest
+from evaluation.metrics import gta_metrics, metrics_by_scenario
+from evaluation.records import TrialRecord
+from evaluation.statistics.means import mean_interval, pass_all_k, pass_at_k
+from evaluation.summary.sample import Sample, by_task, tokens
+from evaluation.summary.shape import Cell, Mean, Passes
+
+CURVE_POINTS = 60
+LARGEST_K = 10
+
+
+def describe_cell(sample: Sample, manifest: Manifest | None) -> Cell:
+    trials = sample.trials
+    scenarios: dict[str, list[str]] = {}
+    for task, repeats in sample.scored.items():
+        if repeats[0].scenario:
+            scenarios.setdefault(repeats[0].scenario, []).append(task)
+    # Spend is over the trials behind the score; without a score, over those that an outage did not cut short.
+    spent_on = sample.scored or by_task(t for t in trials if t.status != "infra_error" or t.agent_status)
+    metrics = gta_metrics(trials, manifest) if manifest else {}
+    by_scenario = metrics_by_scenario(trials, manifest) if manifest else {}
+    return Cell(
+        **dict(_mean(sample, list(sample.scored))),
+        harness=sample.harness,
+        model=sample.model,
+        trials=len(trials),
+        unscored=sum(trial.score is None for trial in trials),
+        missing=_missing(sample, manifest) if manifest else 0,
+        metrics={name: metric.value for name, metric in metrics.items()},
+        metric_tasks={name: metric.tasks for name, metric in metrics.items()},
+        passes=_passes(sample),
+        spend=sample.spend(list(spent_on.values())),
+        total_cost_usd=_total(trial.cost_usd for trial in trials) if "cost_usd" in sample.measures else None,
+        judge_cost_usd=_total(trial.judge_usage.cost_usd for trial in trials if trial.judge_usage),
+        review_cost_usd=_total(trial.review_usage.cost_usd for trial in trials if trial.review_usage),
+        solved_within=_solved_within(sample),
+        failures=Counter(filter(None, map(failure, sample.eligible))) if manifest else {},
+        scenarios={name: _mean(sample, tasks) for name, tasks in sorted(scenarios.items())},
+        scenario_metrics={
+            scenario: {name: metric.value for name, metric in figures.items()}
+            for scenario, figures in by_scenario.items()
+        },
+    )
+
+
+def failure(trial: TrialRecord) -> str | None:
+    """Why a trial did not solve its task: the first sign in its record, which need not be the root cause."""
+    if trial.score is None:
+        return "unscored"
+    if trial.solved is not False:
+        return None
+    conduct = trial.conduct
+    signs = {
+        "harness error": trial.status == "harness_error",
+        "budget reached": trial.status == "budget" or conduct.turn_limit,
+        "no deliverable": not trial.deliverables and (trial.kind == "checkpoints" or not trial.answer.strip()),
+        "repeated calls": conduct.repeated_calls,
+        "invalid arguments": conduct.invalid_calls,
+        "tool errors": conduct.tool_errors,
+    }
+    return next((cause for cause, seen in signs.items() if seen), "wrong answer")
+
+
+def with_frontier(cells: Sequence[Cell]) -> tuple[Cell, ...]:
+    """Marks the cells on the Pareto frontier of score against each measure of spend."""
+    frontier: list[list[str]] = [[] for _ in cells]
+    for measure in ("tokens", "cost_usd", "seconds"):
+        points = {
+            index: (spend, cell.score)
+            for index, cell in enumerate(cells)
+            if cell.score is not None
+            and not cell.mostly_unscored
+            and (spend := getattr(cell.spend, measure)) is not None
+        }
+        for index, point in points.items():
+            if not any(other != point and other[0] <= point[0] and other[1] >= point[1] for other in points.values()):
+                frontier[index].append(measure)
+    return tuple(cell.model_copy(update={"frontier": tuple(on)}) for cell, on in zip(cells, frontier, strict=True))
+
+
+def _mean(sample: Sample, tasks: Sequence[str]) -> Mean:
+    if not tasks:
+        return Mean(tasks=0, clusters=0, score=None, ci=None)
+    scores = sample.clusters(tasks)
+    return Mean(tasks=len(tasks), clusters=len(scores), score=scores.mean, ci=mean_interval(scores))
+
+
+def _missing(sample: Sample, manifest: Manifest) -> int:
+    done = sum(trial.task in manifest.tasks and trial.repeat < manifest.repeats for trial in sample.trials)
+    return max(0, len(manifest.tasks) * manifest.repeats - done)
+
+
+def _total(costs: Iterable[float | None]) -> float | None:
+    listed = list(costs)
+    known = [cost for cost in listed if cost is not None]
+    return sum(known) if listed and len(known) == len(listed) else None
+
+
+def _solvable(sample: Sample) -> list[list[TrialRecord]]:
+    return [repeats for repeats in sample.scored.values() if all(trial.solved is not None for trial in repeats)]
+
+
+def _passes(sample: Sample) -> tuple[Passes, ...]:
+    counts = [(sum(bool(trial.solved) for trial in repeats), len(repeats)) for repeats in _solvable(sample)]
+    most = max((repeats for _, repeats in counts), default=0)
+    if most < 2:
+        return ()
+    passes = []
+    for k in sorted({*range(1, min(most, LARGEST_K) + 1), most}):
+        enough = [(solved, repeats, k) for solved, repeats in counts if repeats >= k]
+        any_of, all_of = (fmean([chance(*task) for task in enough]) for chance in (pass_at_k, pass_all_k))
+        passes.append(Passes(k=k, tasks=len(enough), pass_at_k=any_of, pass_all_k=all_of))
+    return tuple(passes)
+
+
+def _solved_within(sample: Sample) -> tuple[tuple[int, float], ...]:
+    tasks = _solvable(sample)
+    trials = [(tokens(trial), bool(trial.solved) / len(repeats)) for repeats in tasks for trial in repeats]
+    if not trials or "tokens" not in sample.measures or any(spent is None for spent, _ in trials):
+        return ()
+    spent, solved = np.array(sorted(trials)).T
+    steps = np.unique(np.append(spent[solved > 0], spent[-1]))
+    steps = steps[np.linspace(0, len(steps) - 1, min(len(steps), CURVE_POINTS)).round().astype(int)]
+    shares = np.cumsum(solved)[np.searchsorted(spent, steps, side="right") - 1] / len(tasks)
+    return tuple((int(step), round(float(share), 6)) for step, share in zip(steps, shares, strict=True))

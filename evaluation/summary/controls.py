@@ -1,0 +1,94 @@
+"""The control check: what else, beside the harness's own merit, differs between the sides of a comparison."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+
+from evaluation.manifest import Budget
+from evaluation.records import TrialRecord
+from evaluation.summary.sample import Measure, Sample, task_mean
+from evaluation.summary.shape import Caveat
+from evaluation.summary.wording import counted, listed
+
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+
+HABITS: dict[str, tuple[str, Callable[[TrialRecord], object]]] = {
+    "rubric": ("had its work reviewed against the rubric", lambda trial: trial.conduct.reviews),
+    "own tools": ("used tools of its own", lambda trial: trial.conduct.own_tool_calls),
+    "images": ("sent images straight to the model", lambda trial: trial.conduct.images_sent),
+    "turn limit": ("stopped at a turn limit of its own", lambda trial: trial.conduct.turn_limit),
+}
+
+
+def control_check(a: Sample, b: Sample, shared: Sequence[str]) -> tuple[Caveat, ...]:
+    """`shared` are the tasks that both scored."""
+    checks = (_settings(a, b), _habits(a, b), _coverage(a, b, shared), _answers(a, b, shared))
+    return tuple(Caveat(check=check, text=text) for found in checks for check, text in found)
+
+
+def _settings(a: Sample, b: Sample) -> Iterator[tuple[str, str]]:
+    if outside := [side.harness for side in (a, b) if not side.entry.controlled]:
+        yield "uncontrolled", f"{listed(outside)} ran elsewhere: model, tools and budget were not held equal."
+    if a.entry.budget and b.entry.budget and a.entry.budget != b.entry.budget:
+        limits = [
+            f"{name.replace('_', '-')} is {_limit(ours)} for {a.harness} and {_limit(theirs)} for {b.harness}"
+            for name in Budget.model_fields
+            if (ours := getattr(a.entry.budget, name)) != (theirs := getattr(b.entry.budget, name))
+        ]
+        yield "budget", f"Budgets differ: {'; '.join(limits)}."
+    dropped = [{name for trial in side.eligible for name in trial.conduct.dropped} for side in (a, b)]
+    for side, names in ((a, dropped[0] - dropped[1]), (b, dropped[1] - dropped[0])):
+        if names:
+            yield "model settings", f"{listed(sorted(names))} had to be left out of {side.harness}'s model requests."
+
+
+def _limit(value: float | None) -> str:
+    return "unlimited" if value is None else f"{value:,.10g}"
+
+
+def _habits(a: Sample, b: Sample) -> Iterator[tuple[str, str]]:
+    for side in (a, b):
+        seen = {check: sum(map(bool, map(sign, side.eligible))) for check, (_, sign) in HABITS.items()}
+        for check, (habit, _) in HABITS.items():
+            if seen[check]:
+                yield check, f"{side.harness} {habit} in {seen[check]:,} of {counted(len(side.eligible), 'trial')}."
+        if side.entry.sees_rubric and not seen["rubric"]:
+            yield "rubric", f"{side.harness} has access to the rubric or the reference solution."
+        if side.entry.own_tools and not seen["own tools"]:
+            yield "own tools", f"{side.harness} has tools of its own."
+
+
+def _coverage(a: Sample, b: Sample, shared: Sequence[str]) -> Iterator[tuple[str, str]]:
+    lost = [sum(trial.score is None for trial in side.eligible) for side in (a, b)]
+    if lost[0] != lost[1]:
+        yield (
+            "outages",
+            f"{a.harness} lost {counted(lost[0], 'trial')} to outages and {b.harness} {lost[1]:,}; "
+            "the trials that are left may be the easier ones.",
+        )
+    if shared and (alone := len(a.scores) + len(b.scores) - 2 * len(shared)):
+        yield "tasks", f"Left out of this comparison: {counted(alone, 'task')} that only one of the two scored."
+    if uneven := sum(len(a.scored[task]) != len(b.scored[task]) for task in shared):
+        yield "repeats", f"The number of scored repeats differs on {counted(uneven, 'task')}: the test is approximate."
+
+
+@lru_cache(maxsize=2**15)
+def _candidates(answer: str) -> int:
+    return len(set(NUMBER.findall(answer)))
+
+
+def _answers(a: Sample, b: Sample, shared: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """A whitelist accepts any answer that holds the right words, so saying more can pass for knowing more."""
+    tasks = [task for task in shared if a.scored[task][0].kind == "answer"]
+    measures: list[tuple[str, Measure, float, str]] = [
+        ("answer length", lambda trial: len(trial.answer), 100, "characters"),
+        ("candidate numbers", lambda trial: _candidates(trial.answer), 3, "different numbers"),
+    ]
+    for check, measure, margin, unit in measures:
+        means = [(task_mean((side.scored[task] for task in tasks), measure) or 0, side.harness) for side in (a, b)]
+        (less, terse), (more, wordy) = sorted(means)
+        if more >= max(2 * less, less + margin):
+            yield (
+                check,
+                f"{wordy}'s answers average {more:,.0f} {unit} and {terse}'s {less:,.0f}; whitelists reward that.",
+            )

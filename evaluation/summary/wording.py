@@ -1,0 +1,71 @@
+"""Figures and verdicts in plain words."""
+
+from collections.abc import Iterable
+from math import floor, log10
+
+from evaluation.statistics import ALPHA, Interval
+from evaluation.statistics.power import fewest_clusters, too_few_clusters
+from evaluation.summary.shape import Comparison, Spend
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    names = list(names)
+    if len(names) > most:
+        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def points(value: float) -> str:
+    """A difference of scores, out of 100. What is not zero never rounds to zero, which would change a verdict."""
+    value *= 100
+    if abs(value) < 1e-7:
+        return "0"
+    return f"{value:.{max(0, -floor(log10(abs(value))))}f}" if abs(value) < 0.95 else f"{value:.0f}"
+
+
+def verdict(comparison: Comparison, family: int) -> str:
+    """`family` is the number of comparisons that were corrected together."""
+    a, b, diff, ci = comparison.a, comparison.b, comparison.diff, comparison.ci
+    if diff is None or ci is None:
+        return f"No verdict on {a} and {b}: no task was scored for both."
+    spends = comparison.spend_a, comparison.spend_b
+    if diff < 0:
+        a, b, diff, ci, spends = b, a, -diff, (-ci[1], -ci[0]), spends[::-1]
+    lead = f"{points(diff)} point{'' if points(diff) == '1' else 's'}"
+    interval, price = _interval(ci, comparison.ci_level), _price(*spends)
+    if comparison.winner:
+        return f"{a} beats {b} by {lead} ({interval}){price}."
+    standing = f"{a} leads {b} by {lead}" if diff else f"{a} and {b} score the same"
+    if comparison.clusters < fewest_clusters(1 - (comparison.ci_level or 1 - ALPHA)):
+        return f"No verdict: {standing}{price if diff else ''}, but {too_few_clusters(comparison.clusters, family)}"
+    if comparison.tasks_needed is None:
+        return f"No verdict: {standing} on {counted(comparison.tasks, 'task')} ({interval})."
+    return (
+        f"No verdict: {standing} ({interval}){price}, which chance could explain. "
+        f"About {_rounded_up(comparison.tasks_needed):,} tasks would detect a difference of that size; "
+        f"this comparison has {comparison.tasks:,}."
+    )
+
+
+def _interval(ci: Interval, level: float | None) -> str:
+    corrected = ", corrected for multiple comparisons" if level and level > 1 - ALPHA + 1e-9 else ""
+    return f"95% interval {points(ci[0])} to {points(ci[1])}{corrected}"
+
+
+def _price(ahead: Spend, behind: Spend) -> str:
+    for measure, noun in (("tokens", "tokens"), ("cost_usd", "cost")):
+        if getattr(ahead, measure) and getattr(behind, measure):
+            ratio = getattr(ahead, measure) / getattr(behind, measure)
+            if 0.95 <= ratio < 1.05:
+                return f" at about the same {noun}"
+            return f" at {ratio:.1f} times the {noun}" if ratio > 1 else f" at {points(ratio)}% of the {noun}"
+    return ""
+
+
+def _rounded_up(count: int) -> int:
+    step: int = 10 ** max(0, len(str(count)) - 2)
+    return -(-count // step) * step

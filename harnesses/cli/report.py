@@ -1,0 +1,40 @@
+"""`report`: rebuild a run's summary and report."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from tasks.errors import InputError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a run folder")
+    add_analysis_arguments(parser)
+
+
+def add_analysis_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--baseline", metavar="LABEL", help="compare each harness with this one, not every pair")
+    parser.add_argument(
+        "--count-similarity", action="store_true", help="also count the tasks that are scored by likeness"
+    )
+
+
+def run(arguments: Namespace) -> int:
+    from rich.console import Console
+
+    from evaluation.manifest import Analysis
+    from evaluation.report import write_report
+    from evaluation.report.terminal import print_summary
+    from evaluation.run_folder import read_manifest
+
+    chosen = read_manifest(arguments.folder).analysis
+    analysis = Analysis(
+        baseline=arguments.baseline or chosen.baseline,
+        count_similarity=arguments.count_similarity or chosen.count_similarity,
+    )
+    try:
+        summary = write_report(arguments.folder, analysis)
+    except OSError as error:
+        raise InputError(f"cannot write the report in {arguments.folder}: {error.strerror}") from error
+    print_summary(summary, Console())
+    print(f"\nReport: {arguments.folder / 'report.html'}")
+    return int(any(cell.unscored or cell.missing for cell in summary.cells))
