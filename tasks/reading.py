@@ -112,7 +112,7 @@ def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 class _Yaml:
-    """Builds values from the parser's events. PyYAML's loaders guess types, let a repeated key win, and set no limit."""
+    """Builds values from parser events: PyYAML's loaders guess types, let a repeated key win, and set no limit."""
 
     def __init__(self, text: str) -> None:
         self._events: Iterator[Any] = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
