@@ -11,7 +11,7 @@ from PIL import ImageFont
 
 from mcp_tools.errors import ToolError
 
-_SYSTEM_FOLDERS = (
+FONT_FOLDERS = (
     "/usr/share/fonts",
     "/usr/local/share/fonts",
     "~/.local/share/fonts",
@@ -32,7 +32,7 @@ def bundled_font(name: str = "DejaVuSans") -> Path:
 
 
 def system_fonts() -> Iterator[Path]:
-    for folder in _SYSTEM_FOLDERS:
+    for folder in FONT_FOLDERS:
         files = (Path(parent, name) for parent, _, names in os.walk(Path(folder).expanduser()) for name in names)
         yield from sorted(path for path in files if path.suffix.lower() in (".ttf", ".ttc", ".otf"))
 

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 def load_once(load: Callable[P, T]) -> Callable[P, T]:
-    """Keep what `load` returns for each set of arguments. Loading is off the clock, and its failure is the backend's."""
+    """Keep what `load` returns for each set of arguments. Loading is off the clock, and fails as the backend."""
     loaded: dict[Hashable, T] = {}
     lock = threading.Lock()
 

@@ -63,7 +63,7 @@ class Output:
     output_dir: str | None = None
 
     def path(self, suffix: str, *others: str) -> Path:
-        """The path to write, with its folder made. The name gains `suffix` unless it ends in that or one of `others`."""
+        """The path to write, with its folder made. The name gains `suffix` unless it has that or one of `others`."""
         name = (self.filename or "").strip().replace("\\", "/")
         if not name or name.endswith("/"):
             name += self.default_stem

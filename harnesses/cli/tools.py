@@ -1,0 +1,123 @@
+"""`tools list`, `tools call` and `tools serve`."""
+
+import argparse
+import json
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mcp_tools.command import add_serve_arguments, serve, workspace_folder
+from mcp_tools.errors import SettingsError, ToolError
+from mcp_tools.settings import CATEGORIES, add_tool_arguments, tool_settings
+from tasks.errors import InputError
+
+if TYPE_CHECKING:
+    from mcp_tools.toolbox import Toolbox
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+
+    listing = actions.add_parser("list", help="show each tool's backend, or why it is unavailable")
+    listing.add_argument("--category", choices=CATEGORIES, help="list only this category")
+    listing.add_argument("--json", action="store_true", help="as JSON, with descriptions and schemas")
+    add_tool_arguments(listing)
+
+    call = actions.add_parser("call", help="run one tool", epilog="Example: tools call Calculator expression=6*7")
+    call.add_argument("tool", metavar="TOOL")
+    call.add_argument("values", nargs="*", metavar="NAME=VALUE", help="its arguments; or one JSON object of them")
+    call.add_argument("--workspace", default=".", metavar="DIR", help="where its files are (default: this folder)")
+    add_tool_arguments(call)
+
+    add_serve_arguments(actions.add_parser("serve", help="serve the tools to any MCP client"))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    import asyncio
+
+    try:
+        if arguments.action != "serve":
+            return asyncio.run(_list_or_call(arguments))
+        serve(arguments)
+    except (SettingsError, ToolError) as error:
+        raise InputError(str(error)) from error
+    return 0
+
+
+async def _list_or_call(arguments: argparse.Namespace) -> int:
+    from mcp_tools.toolbox import Toolbox
+
+    async with Toolbox(tool_settings(arguments)) as toolbox:
+        if arguments.action == "call":
+            return await _call(toolbox, arguments.tool, arguments.values, workspace_folder(arguments.workspace))
+        entries = [entry for entry in _entries(toolbox) if arguments.category in (None, entry["category"])]
+    if arguments.json:
+        print(json.dumps(entries, indent=2, ensure_ascii=False))
+    else:
+        _print_table(entries)
+    return 0
+
+
+async def _call(toolbox: "Toolbox", name: str, words: list[str], workspace: Path) -> int:
+    schema = next((tool.input_schema for tool in toolbox.listing([name])), {})
+    outcome = await toolbox.call(name, _values(words, schema.get("properties", {})), workspace=workspace)
+    if outcome.error == "invalid":
+        raise InputError(outcome.text)
+    print(outcome.text, file=sys.stderr if outcome.error else sys.stdout)
+    for image in outcome.images:
+        print(f"[{image.media_type}, not shown]")
+    return 1 if outcome.error else 0
+
+
+def _values(words: list[str], properties: dict[str, Any]) -> object:
+    if len(words) == 1 and words[0].lstrip().startswith("{"):
+        return words[0]
+    values = {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise InputError(f"Write each argument as NAME=VALUE, such as {next(iter(properties), 'name')}={word}.")
+        values[name] = value
+        if properties.get(name, {}).get("type") != "string":
+            with suppress(ValueError):
+                values[name] = json.loads(value)
+    return values
+
+
+def _entries(toolbox: "Toolbox") -> list[dict[str, Any]]:
+    from mcp_tools.catalog import all_tools
+
+    ours, offered = all_tools(), {tool.name: tool for tool in toolbox.listing()}
+    return [
+        {
+            "name": name,
+            "category": ours[name].category if name in ours else "yours",
+            "addition": name in ours and ours[name].addition,
+            "backend": toolbox.backends.get(name),
+            "unavailable": toolbox.unavailable.get(name),
+            "description": offered[name].description if name in offered else None,
+            "input_schema": offered[name].input_schema if name in offered else None,
+        }
+        for name in dict.fromkeys([*ours, *offered, *toolbox.unavailable])
+    ]
+
+
+def _print_table(entries: list[dict[str, Any]]) -> None:
+    from itertools import groupby
+
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table(Column(no_wrap=True), Column(overflow="fold"), box=None, show_header=False, pad_edge=False)
+    for category, members in groupby(entries, lambda entry: entry["category"]):
+        table.add_row(Text(category, "bold"))
+        for entry in members:
+            state = (
+                Text(entry["backend"]) if entry["backend"] else Text(f"unavailable: {entry['unavailable']}", "yellow")
+            )
+            table.add_row(Text(f"  {entry['name']}"), state + (" (not in GTA)" if entry["addition"] else ""))
+    console = Console(highlight=False)
+    console.print(table)
+    console.print(f"\n{sum(bool(entry['backend']) for entry in entries)} of {len(entries)} tools are available.")

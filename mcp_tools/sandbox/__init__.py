@@ -1,0 +1,1 @@
+"""Running code that a model wrote, or an outside program, with access to little."""

@@ -1,0 +1,1 @@
+"""What runs in the sandbox. A job is a module with `warm_up()`, called once, and `run(...) -> bytes`."""

@@ -1,0 +1,33 @@
+"""What passes between a tool and the process that supervises its job."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from mcp_tools.sandbox.confinement import Confinement
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 60
+    memory_mb: int = 2048
+    threads: int = 64
+    written_mb: int = 256
+    printed_mb: int = 1
+    result_mb: int = 32
+
+
+@dataclass(frozen=True)
+class Job:
+    arguments: dict[str, str]
+    workspace: str
+    confinement: Confinement | None
+    """The supervisor adds a scratch folder."""
+    limits: Limits = field(default_factory=Limits)
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: Literal["done", "failed", "broken"]
+    """The job gave `content`; it failed, by its own fault; the sandbox could not start it."""
+    content: bytes
+    printed: str = ""

@@ -1,0 +1,135 @@
+"""Runs a job in the sandbox, starting from a warm process."""
+
+import atexit
+import mimetypes
+import os
+import site
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from multiprocessing import Pipe
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from mcp_tools.clock import abandoned, waiting
+from mcp_tools.errors import BackendError, ToolError, Unavailable
+from mcp_tools.fonts import FONT_FOLDERS
+from mcp_tools.sandbox.confinement import Confinement, python_command
+from mcp_tools.sandbox.protocol import Job, Limits, Reply
+from mcp_tools.settings import ToolSettings
+
+LIMITS = Limits()
+_START_SECONDS = 300
+_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache")
+_SYSTEM = (*_LIBRARIES, "/usr/share/zoneinfo", *mimetypes.knownfiles)
+
+
+def sandbox_name(settings: ToolSettings) -> str:
+    """For a backend's name. Raises `Unavailable` where code would run unconfined and the user has not said so."""
+    if settings.sandbox == "none":
+        return "no sandbox"
+    if reason := Confinement().unavailable():
+        raise Unavailable(f"{reason} to confine its code. Pass --sandbox none to run that code with your own access")
+    return "sandboxed"
+
+
+def run_job(name: str, workspace: Path, *, confined: bool, limits: Limits = LIMITS, **arguments: str) -> Reply:
+    """Run a module of `jobs`. Raises `ToolError` if the job fails."""
+    job = Job(arguments, str(workspace), _python_in(workspace) if confined else None, limits)
+    ours, theirs = Pipe()
+    with ours:
+        try:
+            with theirs:
+                _warm.setdefault(name, _WarmProcess(name)).hand_over(theirs.fileno())
+            ours.send(job)
+            while not ours.poll(0.1):
+                if abandoned():
+                    raise ToolError("The call was cancelled.")
+            reply: Reply = ours.recv()
+        except (EOFError, OSError) as error:
+            raise BackendError(f"The sandbox's own process failed: {error!r}") from error
+    if reply.status == "done":
+        return reply
+    message = reply.content.decode(errors="replace")
+    if reply.status == "broken":
+        raise BackendError(f"The sandbox could not start the program: {message}")
+    raise ToolError(f"{message}\nIt printed: {reply.printed[-1000:].strip()}" if reply.printed.strip() else message)
+
+
+def _python_in(workspace: Path) -> Confinement:
+    """Not all of sys.path, which can hold the user's project with its data sets and runs."""
+    packages = [*site.getsitepackages(), *(entry for entry in sys.path if entry.endswith("-packages"))]
+    python = [Path(sys.base_prefix, folder) for folder in ("lib", "lib64")]
+    read = dict.fromkeys(Path(path).expanduser() for path in (*python, *packages, *_SYSTEM, *FONT_FOLDERS))
+    # An installed copy of this project holds the answers of the bundled suites.
+    return Confinement(read=tuple(read), write=(workspace,), hide=(Path(__file__).parents[2] / "tasks",))
+
+
+class _WarmProcess:
+    def __init__(self, job_name: str) -> None:
+        self._job_name = job_name
+        self._lock = threading.Lock()
+        self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+
+    def hand_over(self, descriptor: int) -> None:
+        with waiting(), self._lock:
+            if not self._running or self._running[0].poll() is not None:
+                self.stop()
+                self._running = self._start()
+            socket.send_fds(self._running[1], [b"."], [descriptor])
+
+    def stop(self) -> None:
+        if self._running:
+            process, door = self._running
+            door.close()
+            process.kill()
+            process.wait()
+
+    def _start(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
+        door, theirs = socket.socketpair()
+        with tempfile.TemporaryFile() as errors:
+            with theirs:
+                process = subprocess.Popen(
+                    python_command("mcp_tools.sandbox.supervisor", "serve", self._job_name, str(theirs.fileno())),
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=errors,
+                    pass_fds=[theirs.fileno()],
+                    cwd="/",
+                    env=_environment(),
+                    start_new_session=True,
+                )
+            self._running = process, door
+            door.settimeout(_START_SECONDS)
+            if not door.recv(1):
+                process.wait()
+                errors.seek(0)
+                cause = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+                raise BackendError(f"The sandbox's own process did not start: {cause}")
+        return process, door
+
+
+def _environment() -> dict[str, str]:
+    return {
+        **{name: os.environ[name] for name in ("LD_LIBRARY_PATH", "TMPDIR") if name in os.environ},
+        "PATH": os.defpath,
+        "PYTHONHASHSEED": "0",
+        "MPLBACKEND": "agg",
+        "MPLCONFIGDIR": str(user_cache_path("gta-harness") / "matplotlib"),
+        # Threads do not survive a fork, and each would reserve memory that counts against the limit.
+        "OPENBLAS_NUM_THREADS": "1",
+        "OMP_NUM_THREADS": "1",
+        "MALLOC_ARENA_MAX": "2",
+    }
+
+
+_warm: dict[str, _WarmProcess] = {}
+
+
+@atexit.register
+def _stop_all() -> None:
+    for process in _warm.values():
+        process.stop()

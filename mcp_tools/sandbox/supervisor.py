@@ -1,0 +1,112 @@
+"""The warm process. It imports a job's libraries once, then forks a supervisor for each call, which forks the job.
+
+The warm process never sees a job's code or result, so nothing can pass from one call to the next.
+"""
+
+import gc
+import os
+import select
+import signal
+import socket
+import tempfile
+import time
+from contextlib import suppress
+from importlib import import_module
+from multiprocessing.connection import Connection
+from types import ModuleType
+
+import psutil
+
+from mcp_tools.sandbox.child import DONE, FAILED, STARTED, run_child
+from mcp_tools.sandbox.protocol import Job, Limits, Reply
+
+READY = b"+"
+_CHECK_SECONDS = 0.05
+
+
+def serve(job_name: str, descriptor: str) -> None:
+    """Until the other end of the socket closes."""
+    module = import_module(f"mcp_tools.sandbox.jobs.{job_name}")
+    module.warm_up()
+    gc.freeze()  # A collection in a fork would copy every page.
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    with socket.socket(fileno=int(descriptor)) as door:
+        door.sendall(READY)
+        while callers := socket.recv_fds(door, 1, 1)[1]:
+            if os.fork() == 0:
+                try:
+                    door.close()
+                    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                    caller = Connection(callers[0])
+                    caller.send(_supervise(module, caller.recv(), caller))
+                finally:
+                    os._exit(0)
+            os.close(callers[0])
+
+
+def _supervise(module: ModuleType, job: Job, caller: Connection) -> Reply:
+    printed, result = bytearray(), bytearray()
+    with tempfile.TemporaryDirectory(prefix="gta-sandbox-", ignore_cleanup_errors=True) as scratch:
+        (printed_out, printed_in), (result_out, result_in) = os.pipe(), os.pipe()
+        if (pid := os.fork()) == 0:
+            tempfile.tempdir = scratch
+            run_child(module, job, scratch, printed_in, result_in)
+        os.close(printed_in)
+        os.close(result_in)
+        try:
+            passed = _watch(psutil.Process(pid), job.limits, caller, (printed_out, printed), (result_out, result))
+        finally:
+            for kill in (os.kill, os.killpg):
+                with suppress(ProcessLookupError, PermissionError):
+                    kill(pid, signal.SIGKILL)
+            code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    text = printed.decode(errors="replace")
+    if not result.startswith(STARTED):
+        return Reply("broken", bytes(result))
+    if not passed and result[1:2] in (DONE, FAILED):
+        return Reply("done" if result[1:2] == DONE else "failed", bytes(result[2:]), text)
+    ending = f"signal {-code}" if code < 0 else f"exit status {code}"
+    message = f"was stopped at the limit of {passed}" if passed else f"ended with {ending} before it gave a result"
+    return Reply("failed", f"The program {message}.".encode(), text)
+
+
+def _watch(
+    child: psutil.Process,
+    limits: Limits,
+    caller: Connection,
+    printed: tuple[int, bytearray],
+    result: tuple[int, bytearray],
+) -> str | None:
+    """Fills the buffers from their pipes until the job ends, or passes a limit, which is returned."""
+    deadline = time.monotonic() + limits.seconds
+    pipes = dict([printed, result])
+    while pipes:
+        ended = child.status() == psutil.STATUS_ZOMBIE
+        ready = select.select([caller.fileno(), *pipes], [], [], 0 if ended else _CHECK_SECONDS)[0]
+        if caller.fileno() in ready or (ended and not ready):
+            break
+        for pipe in ready:
+            chunk = os.read(pipe, 1 << 16)
+            pipes[pipe] += chunk
+            if not chunk:
+                del pipes[pipe]
+        if time.monotonic() > deadline:
+            return f"{limits.seconds:g} seconds"
+        if len(printed[1]) > limits.printed_mb << 20:
+            return f"{limits.printed_mb} MB of printed output"
+        if len(result[1]) > limits.result_mb << 20:
+            return f"{limits.result_mb} MB for a result"
+        if passed := _overuse(child, limits):
+            return passed
+    return None
+
+
+def _overuse(child: psutil.Process, limits: Limits) -> str | None:
+    """What the kernel's limits do not bound: threads, and bytes written over many files."""
+    with suppress(psutil.Error, OSError, AttributeError, RuntimeError):  # It has ended, or this system does not count.
+        if child.num_threads() > limits.threads:
+            return f"{limits.threads} threads"
+        counters = child.io_counters()
+        if max(counters.write_chars, counters.write_bytes) > limits.written_mb << 20:
+            return f"{limits.written_mb} MB written"
+    return None
