@@ -10,6 +10,8 @@ Role = Literal["system", "user", "assistant", "tool"]
 @dataclass(frozen=True)
 class Text:
     text: str
+    phase: str | None = field(default=None, repr=False, compare=False, kw_only=True)
+    """OpenAI's label of a reply as commentary or as the final answer, which its models need back."""
     type: Literal["text"] = field(default="text", repr=False, kw_only=True)
 
 
@@ -58,6 +60,8 @@ class Message:
     """Marks the end of a prefix that other requests share, for providers that must be told what to cache."""
     truncated: bool = False
     """Whether the output limit cut this reply short."""
+    cache_ttl: str | None = field(default=None, repr=False)
+    """How long to keep the prefix that `cache` marks, in the provider's notation. None is its default."""
 
     @classmethod
     def system(cls, text: str) -> "Message":
@@ -93,6 +97,9 @@ class Tool:
     description: str
     parameters: Mapping[str, Any]
     """A JSON Schema."""
+    cache: bool = field(default=False, repr=False)
+    cache_ttl: str | None = field(default=None, repr=False)
+    """Both as in `Message`."""
 
 
 @dataclass(frozen=True)

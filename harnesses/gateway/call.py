@@ -20,6 +20,10 @@ class Request:
     stop: tuple[str, ...] = ()
     schema: Mapping[str, Any] | None = None
     """A JSON Schema that the reply's text must fit."""
+    parallel_calls: bool = True
+    """Whether one reply may hold several tool calls."""
+    dropped: tuple[str, ...] = ()
+    """What an outside program asked for that these fields cannot hold."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,11 @@ class Completion:
     usage: Usage
     seconds: float = 0
     dropped: tuple[str, ...] = ()
-    """What the request held that this provider cannot take."""
+    """The request's own `dropped`, then what it held that this provider cannot take."""
+
+
+class BudgetExceeded(Exception):
+    """The trial has spent one of its budgets. The call was not made, and is not counted."""
 
 
 class RequestRefused(Exception):

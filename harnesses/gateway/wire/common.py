@@ -1,0 +1,113 @@
+"""What the wire formats share."""
+
+import json
+import secrets
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from evaluation.messages import Image, Message, Part, Reasoning, Text, ToolCall
+from harnesses.gateway.provider import Tokens
+
+Json = dict[str, Any]
+
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
+"""What reading JSON of the wrong shape raises."""
+
+CUT_SHORT = "the stream ended before the reply did."
+
+
+def to_json(value: Any) -> bytes:
+    # Half a surrogate pair, as from a file name that is not UTF-8, would have the whole request refused.
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+def present(**fields: Any) -> Json:
+    """The fields that are not None."""
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}_{secrets.token_hex(12)}"
+
+
+def base64(image: Image) -> str:
+    return b64encode(image.data).decode()
+
+
+def data_url(image: Image) -> str:
+    return f"data:{image.media_type};base64,{base64(image)}"
+
+
+def paragraphs(parts: Iterable[Part]) -> str:
+    return "\n\n".join(part.text for part in parts if isinstance(part, Text) and part.text)
+
+
+def arguments_object(call: ToolCall) -> Json:
+    """For where only an object will do. Anything else is wrapped, so that the mistake stays in sight."""
+    try:
+        arguments = json.loads(call.arguments or "{}", parse_constant=str)
+    except (ValueError, RecursionError):
+        arguments = None
+    return arguments if isinstance(arguments, dict) else {"unparsed_arguments": call.arguments}
+
+
+def arguments_text(arguments: Any) -> str:
+    return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+
+
+def reply_message(parts: Iterable[Part], *, truncated: bool) -> Message:
+    """A reply in which every call has an id of its own, which not all servers see to."""
+    ids = {""}
+    kept = []
+    for part in parts:
+        if isinstance(part, ToolCall):
+            part = replace(part, id=new_id("call")) if part.id in ids else part
+            ids.add(part.id)
+        kept.append(part)
+    return Message("assistant", tuple(kept), truncated=truncated)
+
+
+def counted(input: Any, output: Any, cache_read: Any = 0, cache_write: Any = 0, hour: Any = 0) -> Tokens | None:
+    """Counts that add up, or None. No prompt is empty: zero is how some servers say that they do not count."""
+    if not (isinstance(input, int | float) and isinstance(output, int | float) and input > 0 and output >= 0):
+        return None
+    read = min(max(cache_read or 0, 0), input)
+    written = min(max(cache_write or 0, 0), input - read)
+    return Tokens(int(input), int(output), int(read), int(written), int(min(hour or 0, written)))
+
+
+def own_reasoning(messages: Iterable[Message], format: str, dropped: list[str]) -> Iterator[Message]:
+    """The messages less the reasoning blocks that other formats wrote."""
+    for message in messages:
+        kept = tuple(part for part in message.parts if not isinstance(part, Reasoning) or part.format == format)
+        if len(kept) < len(message.parts):
+            dropped.append("reasoning blocks of another format")
+            message = replace(message, parts=kept)
+        yield message
+
+
+def system_first(messages: Iterable[Message], dropped: list[str]) -> Iterator[Message]:
+    """Later system messages as the user's, in place: many models take a system prompt only at the start."""
+    started = False
+    for message in messages:
+        if message.role == "system" and started:
+            dropped.append("the system role of a later message (sent as the user's)")
+            message = replace(message, role="user")
+        started = started or message.role != "system"
+        yield message
+
+
+def is_closed(schema: Any) -> bool:
+    """Whether every object in a schema requires all its properties and allows no others, as strict decoding needs."""
+    if isinstance(schema, list | tuple):
+        return all(map(is_closed, schema))
+    if not isinstance(schema, Mapping):
+        return True
+    kind = schema.get("type")
+    if kind == "object" or (isinstance(kind, list) and "object" in kind):
+        properties = schema.get("properties", {})
+        if schema.get("additionalProperties") is not False or set(schema.get("required", ())) != set(properties):
+            return False
+    return all(map(is_closed, schema.values()))
