@@ -12,7 +12,7 @@ from av.container import InputContainer, OutputContainer
 from numpy.typing import NDArray
 
 from mcp_tools.errors import ToolError
-from mcp_tools.media.container import decoded, opened, probe, span
+from mcp_tools.media.container import created, decoded, opened, probe, span
 
 Samples = NDArray[np.float32]
 
@@ -93,7 +93,7 @@ def write_audio(path: Path, audio: Audio) -> None:
     """Write the format that the file's extension names."""
     if path.suffix.lower() not in CODECS:
         raise ToolError(f"Cannot write {path.name}: the name of an audio file must end in {', '.join(CODECS)}.")
-    with av.open(path.absolute(), "w", options={"fflags": "+bitexact"}) as container:
+    with created(path) as container:
         stream = add_audio_stream(container, CODECS[path.suffix.lower()], audio)
         for frame in chain(audio.frames(), [None]):
             container.mux(stream.encode(frame))

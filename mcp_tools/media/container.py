@@ -1,14 +1,16 @@
 """Opening an audio or video file, and what it holds."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import av
-from av.container import InputContainer
+from av.container import InputContainer, OutputContainer
 from av.stream import Disposition, Stream
 
 from mcp_tools.errors import ToolError
@@ -50,6 +52,16 @@ def opened(path: Path) -> Iterator[InputContainer]:
             yield container
     except av.FFmpegError as error:
         raise ToolError(f"{path.name} is damaged, or is not audio or video ({error.strerror}).") from error
+
+
+@contextmanager
+def created(path: Path) -> Iterator[OutputContainer]:
+    """A file that appears only when it is whole, so it may replace its own source and a failure leaves nothing."""
+    with TemporaryDirectory() as folder:
+        draft = Path(folder, f"draft{path.suffix.lower()}")
+        with av.open(draft, "w", options={"fflags": "+bitexact"}) as container:
+            yield container
+        shutil.move(draft, path)
 
 
 def decoded(container: InputContainer, stream: av.AudioStream | av.VideoStream) -> Iterator[Any]:

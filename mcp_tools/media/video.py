@@ -12,9 +12,10 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
 from PIL import Image
 
+from mcp_tools.clock import abandoned
 from mcp_tools.errors import ToolError
 from mcp_tools.media.audio import Audio, add_audio_stream, read_audio
-from mcp_tools.media.container import VideoTrack, decoded, moving_picture, opened, origin, probe, span
+from mcp_tools.media.container import VideoTrack, created, decoded, moving_picture, opened, origin, probe, span
 
 MAX_FRAME_PIXELS = 7680 * 4320
 MAX_WRITTEN_PIXELS = 1920 * 1080 * 30 * 600  # Ten minutes of full HD.
@@ -41,7 +42,7 @@ class Frame:
 
 def sample_frames(path: Path, count: int = 8, *, every: int = 1) -> list[Frame]:
     """Of every `every`th frame at most `count`, upright, spread evenly from the first to the last."""
-    times = _track(path).times
+    times = video_track(path).times
     candidates = range(0, len(times), every)
     spread = np.linspace(0, len(candidates) - 1, min(count, len(candidates)))
     numbers = [candidates[round(place)] for place in spread]
@@ -56,7 +57,7 @@ def write_video(path: Path, pictures: Iterable[Image.Image], fps: int | Fraction
     video_codec, audio_codec = CODECS[path.suffix.lower()]
     pictures = iter(pictures)
     first = next(pictures)
-    with av.open(path.absolute(), "w", options={"fflags": "+bitexact"}) as container:
+    with created(path) as container:
         stream = container.add_stream(video_codec, rate=fps, options=ENCODER_OPTIONS[video_codec])
         assert isinstance(stream, av.VideoStream)
         # Players expect 4:2:0 colour, which needs even sides.
@@ -66,6 +67,8 @@ def write_video(path: Path, pictures: Iterable[Image.Image], fps: int | Fraction
         blocks = audio.frames() if audio else iter(())
         heard = 0
         for number, picture in enumerate(chain([first], pictures)):
+            if abandoned():
+                raise ToolError("The call was cancelled.")
             frame = av.VideoFrame.from_ndarray(np.asarray(picture.convert("RGB")), format="rgb24").reformat(
                 stream.width, stream.height, "yuv420p", dst_colorspace="ITU709", dst_color_range=ColorRange.MPEG
             )
@@ -90,7 +93,7 @@ def rewrite_video(
 ) -> None:
     """Encode a part of a video again, with its sound. A copy of its packets could start only at a key frame."""
     media = probe(source)
-    fps = min(_track(source).fps.limit_denominator(1001), Fraction(120))
+    fps = min(video_track(source).fps.limit_denominator(1001), Fraction(120))
     start, end = span(source, media.seconds, start, end)
     # Whole frames of a slide show cannot make up just any length.
     while abs(round((end - start) * fps) / fps - (end - start)) > 0.05:
@@ -106,7 +109,7 @@ def rewrite_video(
     write_video(target, map(edit, pictures), fps, audio)
 
 
-def _track(path: Path) -> VideoTrack:
+def video_track(path: Path) -> VideoTrack:
     track = probe(path).video
     if track is None:
         raise ToolError(f"{path.name} is audio: it has no pictures.")
