@@ -1,10 +1,13 @@
 """`events.jsonl` in a trial's folder: every call that passed through a door, in the order in which they ended."""
 
-from dataclasses import dataclass, field
+import base64
+import json
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, TypeAdapter
+from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from evaluation.messages import Message, Tool, Usage
 
@@ -67,7 +70,20 @@ _EVENT: TypeAdapter[Event] = TypeAdapter(
 
 
 def event_line(event: Event) -> bytes:
-    return _EVENT.dump_json(event) + b"\n"
+    try:
+        return _EVENT.dump_json(event) + b"\n"
+    except PydanticSerializationError:
+        # Half of a surrogate pair, which models do write and UTF-8 cannot hold.
+        text = json.dumps(asdict(event), ensure_ascii=False, default=_plain)
+        return text.encode(errors="replace") + b"\n"
+
+
+def _plain(value: object) -> object:
+    return (
+        base64.urlsafe_b64encode(value).decode()
+        if isinstance(value, bytes)
+        else to_jsonable_python(value, fallback=repr)
+    )
 
 
 def read_events(folder: Path) -> list[Event]:

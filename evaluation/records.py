@@ -56,6 +56,7 @@ class TrialRecord(Record):
     """Why the status is not `completed`."""
     agent_status: Status | None = None
     """Set while only the scoring is missing: the status that the trial takes once it is scored."""
+    agent_error: str | None = None
     answer: str = ""
     score: float | None
     solved: bool | None = None

@@ -1,83 +1,71 @@
-"""Made-up trial records and run folders, for tests and benchmarks of what reads them."""
+"""Runs `compare` as a user does, in a process of its own, and reads what it wrote."""
 
 import json
+import re
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
 
-import numpy as np
-
-from evaluation.grade import Grade
-from evaluation.manifest import Budget, HarnessEntry, Manifest, ModelEntry, TaskEntry
-from evaluation.records import TrialRecord
-
-
-def trial(task, harness, score, model="m", repeat=0, **fields):
-    solved = None if score is None or fields.get("kind") == "similarity" else bool(score > 0.7)
-    defaults = {
-        "cluster": str(task),
-        "status": "infra_error" if score is None else "completed",
-        "solved": solved,
-        "grade": None if score is None else Grade(score=score, solved=solved),
-        "answer": "42",
-        "dir": f"trials/{task}/{harness}/{model}/{repeat}",
-    }
-    return TrialRecord(task=str(task), harness=harness, model=model, repeat=repeat, score=score, **defaults | fields)
+from evaluation.events import read_events
+from tests.support.model_server import Say
 
 
-def cell(harness, scores, **fields):
-    return [trial(task, harness, score, **fields) for task, score in enumerate(scores)]
+@dataclass
+class Finished:
+    status: int
+    stdout: str
+    stderr: str
+    folder: Path
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in (self.folder / "trials.jsonl").read_text().splitlines()]
+
+    @property
+    def trials(self):
+        """The last line of each trial."""
+        return list({(t["task"], t["harness"], t["model"], t["repeat"]): t for t in self.lines}.values())
+
+    def trial(self, **wanted):
+        (found,) = [trial for trial in self.trials if wanted.items() <= trial.items()]
+        return found
+
+    def events(self, **wanted):
+        return read_events(self.folder / self.trial(**wanted)["dir"])
+
+    def json(self, name):
+        return json.loads((self.folder / name).read_text())
 
 
-def manifest_of(trials, harnesses=None, **fields):
-    entries = {each.harness: HarnessEntry(name=each.harness, budget=Budget()) for each in trials}
-    tasks = {
-        each.task: TaskEntry(
-            hash="0", prompt=f"Do task {each.task}.", kind=each.kind, cluster=each.cluster, scenario=each.scenario
-        )
-        for each in trials
-    }
-    defaults = {
-        "created": "2026-01-01T00:00:00+00:00",
-        "repeats": 1 + max((each.repeat for each in trials), default=0),
-        "tasks": tasks,
-        "harnesses": entries | (harnesses or {}),
-        "models": {each.model: ModelEntry(name=each.model) for each in trials},
-    }
-    return Manifest(**defaults | fields)
+def command(*arguments, out="out"):
+    return [sys.executable, "-m", "harnesses.compare", *map(str, arguments), "--out", str(out)]
 
 
-def write_run(folder, trials, manifest=None):
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "run.json").write_text((manifest or manifest_of(trials)).model_dump_json())
-    (folder / "trials.jsonl").write_text("".join(each.model_dump_json() + "\n" for each in trials))
-    return folder
+def compare(cwd, *arguments, out="out", env=None):
+    done = subprocess.run(command(*arguments, out=out), cwd=cwd, env=env, capture_output=True, text=True, check=False)
+    return Finished(done.returncode, done.stdout, done.stderr, Path(cwd) / out)
 
 
-def read_summary(folder):
-    return json.loads((folder / "summary.json").read_text())
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text).lstrip("\n"))
+    return path
 
 
-def random_trials(tasks, harnesses, models, repeats=1):
-    """Later harnesses and models do better and spend more."""
-    random = np.random.default_rng(0)
-    ease = random.normal(0, 1.3, tasks)
-    trials = []
-    for task, h, m, repeat in np.ndindex(tasks, len(harnesses), len(models), repeats):
-        solved = random.random() < 1 / (1 + np.exp(1 - ease[task] - 0.6 * h - 0.7 * m))
-        calls = int(random.integers(2, 5 + 3 * h))
-        spent = int(calls * random.lognormal(7, 0.4))
-        trials.append(
-            trial(
-                task,
-                harnesses[h],
-                float(solved),
-                models[m],
-                repeat,
-                scenario=("Data Analysis", "Creative Design", "Retrieval & QA")[task % 3],
-                model_calls=calls,
-                tool_calls=calls - 1,
-                input_tokens=spent,
-                output_tokens=spent // 10,
-                cost_usd=spent * 1e-6 * (1 + 4 * m),
-                seconds=calls * (1.5 + m),
-            )
-        )
-    return trials
+def sums(folder, count=2):
+    """A task file whose task `tN` asks for 11 * (N + 2)."""
+    tasks = [
+        {"id": f"t{n}", "prompt": f"Compute 11 * {n + 2}", "tools": ["Calculator"], "answer": str(11 * (n + 2))}
+        for n in range(count)
+    ]
+    return write(folder / "tasks.json", json.dumps(tasks))
+
+
+def calculating(seen):
+    """A model that solves those tasks with one call to the calculator."""
+    if seen.results:
+        return Say(f"It is {seen.results[-1]}")
+    expression = re.search(r"\d+ \* \d+", seen.text)[0]
+    return Say(calls=[(seen.tool_named("Calculator"), {"expression": expression})])

@@ -1,0 +1,140 @@
+"""`compare`, from the plan to the table."""
+
+import asyncio
+import signal
+import threading
+from argparse import Namespace
+from collections.abc import Coroutine
+from contextlib import ExitStack
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from evaluation.report import write_report
+from evaluation.report.terminal import print_summary
+from harnesses.cli.plan_view import print_hosted_hint, print_plan
+from harnesses.cli.progress import RunProgress
+from harnesses.cli.study import read_study
+from harnesses.gateway.call import ModelUnusable
+from harnesses.gateway.model import served
+from harnesses.gateway.settings import ModelSettings
+from harnesses.runner.folder import RunFolder, check_usable
+from harnesses.runner.grid import Served, run_grid
+from harnesses.runner.plan import Plan, Study, check_baseline, make_plan
+from harnesses.runner.process import WorkerFailed
+from harnesses.runner.resume import Past
+from mcp_tools.errors import SettingsError
+from tasks.errors import InputError
+
+DEFAULT_CONCURRENCY = 8
+INTERRUPTED = 130
+
+
+def compare(arguments: Namespace) -> int:
+    console = Console(markup=False, highlight=False, emoji=False)
+    try:
+        study = read_study(arguments)
+        plan = asyncio.run(make_plan(study))
+    except SettingsError as error:
+        raise InputError(str(error)) from None
+    _check_costs(study)
+    out = Path(arguments.out).expanduser() if arguments.out else None
+    if arguments.dry_run:
+        if out:
+            check_usable(out)
+        past = Past.of(out) if out else Past()
+        check_baseline(past.extended(plan.manifest, out or Path()))
+        print_plan(plan, _done(plan, past), console)
+        status = 0
+    else:
+        for model in _models(study):
+            model.check()
+        if not out:
+            check_baseline(plan.manifest)
+        with RunFolder.locked(out or _new_folder()) as folder:
+            status = _run(plan, folder, arguments.concurrency, console)
+    if arguments.model is None:
+        print_hosted_hint(console)
+    return status
+
+
+def _run(plan: Plan, folder: RunFolder, concurrency: int | None, console: Console) -> int:
+    past = Past.of(folder.path)
+    manifest = past.extended(plan.manifest, folder.path)
+    check_baseline(manifest)
+    done = _done(plan, past)
+    print_plan(plan, done, console)
+    resume = f"repeat the command with --out {folder.path}"
+    console.print(f"\nWriting {folder.path}. If it is stopped, {resume}\n", soft_wrap=True)
+    log = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    progress = RunProgress(plan.size, done, past.cost_usd, folder.path, log)
+    try:
+        folder.begin(manifest)
+        if done < plan.size:
+            with ExitStack() as servers:
+                ready = _serve(plan.study, servers)
+                local = all(model.concurrency for model in plan.study.models)
+                lanes = concurrency or (1 if local else DEFAULT_CONCURRENCY)
+                with progress:
+                    asyncio.run(_until_stopped(run_grid(plan, past, folder, ready, lanes, progress.add)))
+        summary = write_report(folder.path)
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        log.print(f"Stopped after {progress.done:,} of {plan.size:,} trials. To go on, {resume}", soft_wrap=True)
+        return INTERRUPTED
+    except (ModelUnusable, WorkerFailed, SettingsError) as error:
+        raise InputError(str(error)) from None
+    except OSError as error:
+        log.print(f"error: {error}. Finished trials are kept: once that is mended, {resume}", soft_wrap=True)
+        return 1
+    print_summary(summary, console)
+    console.print(f"\nReport: {folder.path / 'report.html'}", soft_wrap=True)
+    if progress.unscored:
+        console.print(f"{progress.unscored:,} of the trials have no score. To try them again, {resume}", soft_wrap=True)
+    return 1 if progress.unscored else 0
+
+
+async def _until_stopped(work: Coroutine[Any, Any, None]) -> None:
+    """A scheduler's SIGTERM stops the run as cleanly as Ctrl-C does."""
+    task = asyncio.ensure_future(work)
+    if threading.current_thread() is threading.main_thread():
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+    await task
+
+
+def _serve(study: Study, servers: ExitStack) -> Served:
+    """A model that is also the judge is loaded once."""
+    ready: list[tuple[ModelSettings, ModelSettings]] = []
+
+    def serve(model: ModelSettings) -> ModelSettings:
+        if not any(model == other for other, _ in ready):
+            ready.append((model, servers.enter_context(served(model))))
+        return next(running for other, running in ready if other == model)
+
+    return Served([serve(model) for model in study.models], serve(study.judge) if study.judge else None)
+
+
+def _models(study: Study) -> list[ModelSettings]:
+    return [*study.models, *filter(None, [study.judge])]
+
+
+def _check_costs(study: Study) -> None:
+    if any(budget.max_cost for budget in (study.budget, *(choice.budget for choice in study.harnesses))):
+        for model in study.models:
+            if not model.priced:
+                raise InputError(
+                    f"--max-cost cannot be enforced, since the price of {model.label} is not known: add "
+                    "input_price= and output_price=, in dollars for a million tokens, or use --max-total-tokens."
+                )
+
+
+def _done(plan: Plan, past: Past) -> int:
+    return len(past.scored.intersection(plan.keys()))
+
+
+def _new_folder() -> Path:
+    stamp = f"{datetime.now():%Y%m%d-%H%M%S}"
+    names = (f"{stamp}-{number}" if number > 1 else stamp for number in count(1))
+    return next(path for name in names if not (path := Path("runs", name)).exists())

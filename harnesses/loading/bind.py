@@ -1,0 +1,145 @@
+"""Gives a harness its options, each converted to the type that the function declares."""
+
+import inspect
+import json
+import typing
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import PydanticSchemaGenerationError, TypeAdapter, ValidationError
+from pydantic_core import to_jsonable_python
+
+from harnesses.loading.find import BUILT_IN, find
+from harnesses.loading.sources import source_files, source_hash
+from harnesses.traits import Traits, traits_of
+from harnesses.trial import Harness, Trial
+from tasks.errors import InputError, suggest
+from tasks.spec import Spec
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A harness that is ready to run."""
+
+    name: str
+    function: Callable[..., Any]
+    options: dict[str, Any]
+    """Defaults included."""
+
+    async def __call__(self, trial: Trial) -> str:
+        answer = await self.function(trial, **self.options)
+        if isinstance(answer, str | int | float):
+            return str(answer)
+        if answer is None:
+            return ""
+        raise TypeError(f"{self.name} returned {type(answer).__name__}, and must return its final answer as a str")
+
+    @property
+    def built_in(self) -> bool:
+        return self.name in BUILT_IN and all(inner.built_in for inner in self._inner())
+
+    def traits(self) -> Traits:
+        traits = traits_of(self.function, self.options)
+        for inner in self._inner():
+            traits = traits.around(inner.traits())
+        return traits
+
+    def recorded_options(self) -> dict[str, Any]:
+        """The options as `run.json` holds them. A path counts by its name, and a file's contents are hashed."""
+        return {key: _recorded(value) for key, value in self.options.items()}
+
+    def source_hash(self) -> str:
+        return source_hash(self._files())
+
+    def _files(self) -> set[Path]:
+        named = {value for value in self.options.values() if isinstance(value, Path) and value.is_file()}
+        return source_files(self.function).union(named, *(inner._files() for inner in self._inner()))
+
+    def _inner(self) -> list["Bound"]:
+        return [value for value in self.options.values() if isinstance(value, Bound)]
+
+
+def bind(spec: Spec, base: Path) -> Bound:
+    function = find(spec.name, base)
+    parameters = list(inspect.signature(function).parameters.values())[1:]
+    named = {p.name: p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+    types = {name: _annotation(function, parameter) for name, parameter in named.items()}
+    options: dict[str, Any] = {}
+    for key, text in spec.options.items():
+        head, dot, _ = key.partition(".")
+        if head in named and (not dot or types[head] == Harness):
+            continue
+        if not any(p.kind is p.VAR_KEYWORD for p in parameters):
+            raise InputError(f"{spec.name} has no option {key}. {suggest(key, named)}")
+        options[key] = text
+    for name, parameter in named.items():
+        given = spec.options.get(name)
+        if given is None and parameter.default is parameter.empty:
+            raise InputError(f"{spec.name} needs the option {name}: write {spec.name},{name}=...")
+        inner = given or parameter.default
+        if types[name] == Harness and isinstance(inner, str):
+            options[name] = _bind_inner(spec, name, inner, base)
+        else:
+            options[name] = parameter.default if given is None else _convert(spec, name, types[name], base)
+    name = spec.name if ".py" not in spec.name else Path(spec.name).name
+    return Bound(name, function, options)
+
+
+def _bind_inner(spec: Spec, option: str, inner: str, base: Path) -> Bound:
+    prefix = f"{option}."
+    options = {key.removeprefix(prefix): text for key, text in spec.options.items() if key.startswith(prefix)}
+    return bind(Spec(inner, options), base)
+
+
+def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> Any:
+    annotation = parameter.annotation
+    if annotation is parameter.empty:
+        return type(parameter.default) if isinstance(parameter.default, int | float | Path) else str
+    if isinstance(annotation, str):
+        # One at a time, so that a name imported only for type checkers does not hide the others.
+        try:
+            annotation = eval(annotation, getattr(inspect.unwrap(function), "__globals__", {}))
+        except NameError:
+            return str
+    return annotation
+
+
+def _convert(spec: Spec, name: str, annotation: Any, base: Path) -> Any:
+    text = spec.options[name]
+    try:
+        adapter: TypeAdapter[Any] = TypeAdapter(annotation)
+    except PydanticSchemaGenerationError:
+        raise InputError(f"{spec.name}: the option {name} has a type that cannot be written as text.") from None
+    readings: list[Any] = [text]
+    if text.lower() in ("none", "null") and type(None) in typing.get_args(annotation):
+        readings.insert(0, None)
+    with suppress(ValueError):
+        readings.append(json.loads(text))
+    # A list is written with literal commas: allow=a,,b.
+    readings.append(text.split(","))
+    problems = []
+    for reading in readings:
+        try:
+            return _anchored(adapter.validate_python(reading), base)
+        except ValidationError as error:
+            problems.append(error.errors()[0]["msg"])
+    raise InputError(f"{spec.name}: {name}={text} is not valid. {problems[0]}.")
+
+
+def _anchored(value: Any, base: Path) -> Any:
+    if isinstance(value, Path):
+        return base / value.expanduser()
+    return type(value)(_anchored(item, base) for item in value) if type(value) in (list, tuple) else value
+
+
+def _recorded(value: Any) -> Any:
+    if isinstance(value, Bound):
+        return {"name": value.name, **value.recorded_options()}
+    if isinstance(value, Path):
+        return value.name
+    if isinstance(value, list | tuple):
+        return [_recorded(item) for item in value]
+    return to_jsonable_python(value, fallback=lambda other: type(other).__name__)

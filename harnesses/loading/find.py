@@ -1,0 +1,86 @@
+"""Finds a harness's function: built in, in a file, at an import path or behind an entry point."""
+
+import hashlib
+import importlib
+import inspect
+import sys
+import traceback
+from collections.abc import Callable
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from tasks.errors import InputError, suggest
+
+ENTRY_POINTS = "gta_harness.harnesses"
+
+BUILT_IN = {
+    "react": "harnesses.builtin.react:run",
+    "langgraph": "harnesses.builtin.langgraph:run",
+}
+
+
+def find(name: str, base: Path) -> Callable[..., Any]:
+    """`base` is the folder from which relative paths, and modules that are not installed, are found."""
+    place, colon, attribute = _target(name).rpartition(":")
+    if not colon:
+        place, attribute = attribute, "run"
+    module = _import(place, base, name)
+    function = getattr(module, attribute, None)
+    if function is None:
+        known = [key for key, value in vars(module).items() if inspect.iscoroutinefunction(value)]
+        raise InputError(f"{place} has no async function {attribute}. {suggest(attribute, known)}")
+    if not inspect.iscoroutinefunction(function) or not inspect.signature(function).parameters:
+        raise InputError(f"{name} is not a harness: write it as `async def {attribute}(trial) -> str`.")
+    return function
+
+
+def _target(name: str) -> str:
+    if name in BUILT_IN:
+        return BUILT_IN[name]
+    if ":" in name or name.endswith(".py"):
+        return name
+    installed = {point.name: point.value for point in entry_points(group=ENTRY_POINTS)}
+    if name in installed:
+        return installed[name]
+    raise InputError(
+        f"There is no harness {name}. {suggest(name, [*BUILT_IN, *installed])} Name your own as my_agent.py:run."
+    )
+
+
+def _import(place: str, base: Path, name: str) -> ModuleType:
+    path = (base / Path(place).expanduser()).resolve() if place.endswith(".py") else None
+    if path and not path.is_file():
+        raise InputError(f"The harness file {place} does not exist (looked for {path}).")
+    # Last on the path, so that a user's own `tasks.py` cannot stand in for this project's package.
+    if name not in BUILT_IN and (folder := str(path.parent if path else base)) not in sys.path:
+        sys.path.append(folder)
+    try:
+        return _import_file(path) if path else importlib.import_module(place)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{place} could not be imported: {type(error).__name__}: {error}{_where(error)}") from error
+
+
+def _import_file(path: Path) -> ModuleType:
+    name = f"_harness_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+    if name not in sys.modules:
+        module = ModuleType(name)
+        module.__file__ = str(path)
+        sys.modules[name] = module
+        try:
+            # Compiled from the text, since cached bytecode can hide an edit made within the same second.
+            exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _where(error: BaseException) -> str:
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if frame.filename != __file__ and "importlib" not in frame.filename
+    ]
+    return f" ({frames[0].filename}, line {frames[0].lineno})" if frames else ""

@@ -1,0 +1,128 @@
+"""The two doors of one trial. Every call that passes is budgeted and recorded, whoever makes it and however."""
+
+import asyncio
+from collections.abc import Coroutine, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from evaluation.events import MessageNumbers, ModelEvent, ToolEvent
+from evaluation.messages import Message, Tool, Usage
+from evaluation.run_folder import WORKSPACE
+from harnesses.gateway.call import BudgetExceeded, Completion, ModelUnusable, ProviderDown, Request, RequestRefused
+from harnesses.gateway.model import Model
+from harnesses.gateway.secrets import scrub
+from harnesses.runner.jobs import Job
+from harnesses.runner.ledger import Ledger
+from mcp_tools.outcome import Outcome
+from mcp_tools.toolbox import Toolbox, no_such_tool
+
+CALL_ID = "gta-harness/call-id"
+UNPARSED = "gta-harness/unparsed"
+"""MCP carries only an object as arguments, so anything else that a model wrote travels in `_meta`."""
+
+Result = TypeVar("Result")
+
+
+class Doors:
+    """Lives on the worker's event loop."""
+
+    def __init__(self, job: Job, folder: Path, model: Model, toolbox: Toolbox) -> None:
+        self.job = job
+        self.folder = folder
+        self.workspace = folder / WORKSPACE
+        self.ledger = Ledger(job.budget, folder)
+        self.listing = toolbox.listing(job.tools)
+        self.unusable: ModelUnusable | None = None
+        self.in_flight: set[asyncio.Task[Any]] = set()
+        self._model = model
+        self._toolbox = toolbox
+        self._numbers = MessageNumbers()
+        self._last_tools: tuple[Tool, ...] | None = None
+
+    async def chat(self, request: Request) -> Completion:
+        self.ledger.admit_model_call()
+        return await self._see_through(self._chat(request))
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]) -> Outcome:
+        try:
+            self.ledger.admit_tool_call()
+        except BudgetExceeded as refusal:
+            return Outcome(str(refusal), "failed")
+        return await self._see_through(self._call_tool(name, meta.get(UNPARSED, arguments), str(meta.get(CALL_ID, ""))))
+
+    async def _see_through(self, call: Coroutine[Any, Any, Result]) -> Result:
+        """A call that was admitted is metered to its end, even when the harness stops waiting for it."""
+        task = asyncio.create_task(call)
+        self.in_flight.add(task)
+        task.add_done_callback(self._landed)
+        return await asyncio.shield(task)
+
+    def _landed(self, task: asyncio.Task[Any]) -> None:
+        self.in_flight.discard(task)
+        if not task.cancelled():
+            task.exception()
+
+    async def _chat(self, request: Request) -> Completion:
+        with self.ledger.clock.call() as watch:
+
+            def record(reply: Message | None, usage: Usage, error: str | None = None, *dropped: str) -> None:
+                new, sent = self._numbers.request(request.messages)
+                if reply:
+                    self._numbers.add(reply)
+                tools, self._last_tools = (None if request.tools == self._last_tools else request.tools), request.tools
+                event = ModelEvent(
+                    at=watch.reading,
+                    seconds=watch.charged,
+                    new=new,
+                    sent=sent,
+                    tools=tools,
+                    reply=reply,
+                    usage=usage,
+                    error=error and scrub(error),
+                    dropped=tuple(dict.fromkeys((*request.dropped, *dropped))),
+                )
+                self.ledger.record(event)
+
+            try:
+                completion = await self._model.complete(request, watch)
+            except RequestRefused as error:
+                record(None, Usage(calls=1), str(error))
+                raise
+            except asyncio.CancelledError:
+                record(None, Usage(calls=1, unmetered_calls=1), "The trial ended before the reply came.")
+                raise
+            except Exception as error:
+                if isinstance(error, ModelUnusable):
+                    self.unusable = error
+                reason = str(error) if isinstance(error, ProviderDown | ModelUnusable) else repr(error)
+                record(None, Usage(), reason)
+                self.ledger.end("infra_error", reason)
+                raise
+            record(completion.message, completion.usage, None, *completion.dropped)
+            return completion
+
+    async def _call_tool(self, name: str, arguments: object, call_id: str) -> Outcome:
+        with self.ledger.clock.call() as watch:
+            outcome = Outcome("The trial ended before the tool did.", "failed")
+            try:
+                if name in self.job.tools:
+                    outcome = await self._toolbox.call(
+                        name, arguments, workspace=self.workspace, corpus=self.job.corpus, clock=watch
+                    )
+                else:
+                    outcome = Outcome(no_such_tool(name, self.job.tools), "invalid")
+            finally:
+                event = ToolEvent(
+                    at=watch.reading,
+                    seconds=watch.charged,
+                    name=name,
+                    arguments=arguments,
+                    text=scrub(outcome.text) if outcome.error else outcome.text,
+                    error=outcome.error,
+                    cached=outcome.cached,
+                    call_id=call_id,
+                )
+                self.ledger.record(event)
+            if outcome.error == "backend":
+                self.ledger.end("infra_error", f"{name}: {outcome.text}")
+            return outcome

@@ -1,0 +1,103 @@
+"""The one writer of a run folder."""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from evaluation.manifest import Manifest
+from evaluation.records import TrialKey, TrialRecord
+from evaluation.run_folder import MANIFEST, TRIALS
+from tasks.errors import InputError
+
+LOCK = ".lock"
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @classmethod
+    @contextmanager
+    def locked(cls, path: Path) -> Iterator["RunFolder"]:
+        """Open or make the folder, and keep other processes out of it."""
+        check_usable(path)
+        lock = FileLock(path / LOCK, blocking=False)
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"Another process is writing {path}: wait for it, or choose another --out.") from None
+        except OSError as error:
+            raise InputError(f"Cannot write the run folder {path}: {error.strerror}.") from None
+        try:
+            yield cls(path)
+        finally:
+            lock.release()
+
+    def begin(self, manifest: Manifest) -> None:
+        """Write the settings, and make the trials file ready to be added to."""
+        write_whole(self.path / MANIFEST, manifest.model_dump_json(indent=2).encode() + b"\n")
+        with (self.path / TRIALS).open("a+b") as trials:
+            trials.seek(0)
+            tail = b""
+            for tail in trials:  # noqa: B007
+                pass
+            if tail.endswith(b"\n") or not tail:
+                return
+            try:
+                TrialRecord.model_validate_json(tail)
+                trials.write(b"\n")
+            except ValidationError:
+                trials.truncate(trials.tell() - len(tail))
+
+    def append(self, record: TrialRecord) -> None:
+        with (self.path / TRIALS).open("ab") as trials:
+            size = trials.tell()
+            try:
+                trials.write(record.model_dump_json().encode() + b"\n")
+                trials.flush()
+            except OSError:
+                # On a full disk, a later line must not be joined to half of this one.
+                os.truncate(self.path / TRIALS, size)
+                raise
+
+    def keep(self, key: TrialKey, scratch: Path) -> str:
+        """Move a trial's events and workspace in, over those of an earlier attempt. Returns its `dir`."""
+        relative = trial_dir(key)
+        target = self.path / relative
+        shutil.rmtree(target, ignore_errors=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(scratch, target)
+        return relative
+
+
+def check_usable(path: Path) -> None:
+    if path.exists() and not path.is_dir():
+        raise InputError(f"--out {path} is a file, and must be a folder.")
+    ours = {LOCK, f"{MANIFEST}.part"}
+    if path.is_dir() and not (path / MANIFEST).exists() and any(item.name not in ours for item in path.iterdir()):
+        raise InputError(f"{path} holds other files and no {MANIFEST}: choose a new or empty folder for --out.")
+
+
+def trial_dir(key: TrialKey) -> str:
+    return f"trials/{_name(key.harness)}/{_name(key.model)}/{_name(key.task)}-{key.repeat}"
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace a file so that a crash leaves the old one or the new one."""
+    part = path.with_name(f"{path.name}.part")
+    part.write_bytes(data)
+    part.replace(path)
+
+
+def _name(label: str) -> str:
+    """A folder name that no other label has, also where the file system ignores case."""
+    plain = re.sub(r"[^a-z0-9_-]+", "-", label.lower()).strip("-")[:60]
+    return label if plain == label else f"{plain}.{hashlib.sha256(label.encode()).hexdigest()[:8]}".lstrip(".")

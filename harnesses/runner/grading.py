@@ -1,0 +1,93 @@
+"""Scores finished trials and writes their records."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+from evaluation.events import read_events
+from evaluation.manifest import ScoringEntry
+from evaluation.messages import Message, Usage
+from evaluation.records import TrialRecord
+from evaluation.run_folder import CHECKPOINTS, WORKSPACE
+from evaluation.scoring import Capacity, Scored, Scorer, Work
+from harnesses.gateway.call import Gate, ModelUnusable, Request
+from harnesses.gateway.model import Model
+from harnesses.gateway.secrets import scrub
+from harnesses.gateway.settings import ModelSettings
+from harnesses.runner import tally
+from harnesses.runner.folder import RunFolder
+from tasks.task import Step, Task
+
+
+class Judge:
+    """A model as `Scorer` wants it."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self.capacity = Capacity.of(model.settings.context_window, sees=model.settings.provider != "local")
+        self.unusable: ModelUnusable | None = None
+
+    async def __call__(self, messages: Sequence[Message]) -> tuple[Message, Usage]:
+        try:
+            completion = await self._model.complete(Request(tuple(messages)))
+        except ModelUnusable as error:
+            self.unusable = error
+            raise
+        return completion.message, completion.usage
+
+
+class Grader:
+    def __init__(self, folder: RunFolder, scoring: ScoringEntry, judge: Judge | None) -> None:
+        self.scorer = Scorer(scoring, judge, folder.path / "cache" / "verdicts", capacity=judge and judge.capacity)
+        self._folder = folder
+        self._judge = judge
+
+    @classmethod
+    @asynccontextmanager
+    async def open(
+        cls, folder: RunFolder, scoring: ScoringEntry, judge: ModelSettings | None, gate: Gate | None = None
+    ) -> AsyncIterator["Grader"]:
+        """`judge` is as `served` gave it."""
+        model = Model(judge, gate) if judge else None
+        try:
+            yield cls(folder, scoring, Judge(model) if model else None)
+        finally:
+            if model:
+                await model.aclose()
+
+    async def grade(self, task: Task, record: TrialRecord, steps: Sequence[Step] | None = None) -> TrialRecord:
+        """Score a trial whose folder is in place, and append its record. `steps` default to the calls in its events.
+
+        Raises ModelUnusable when the judge is.
+        """
+        folder = self._folder.path / record.dir
+        if steps is None:
+            steps = await asyncio.to_thread(lambda: tally.steps(read_events(folder)))
+        if task.kind != "answer" and not record.agent_status:
+            # Scoring can take minutes. Should the run die meanwhile, this line saves the agent's work.
+            self._folder.append(_unscored(record, "The run stopped before this trial was scored."))
+        work = Work(record.answer, folder / WORKSPACE, record.deliverables, tuple(steps))
+        return self.write(record, await self.scorer.score(task, work))
+
+    def write(self, record: TrialRecord, scored: Scored) -> TrialRecord:
+        if scored.tree:
+            (self._folder.path / record.dir / CHECKPOINTS).write_text(scored.tree.model_dump_json(indent=2), "utf-8")
+        if scored.judge_usage:
+            record = record.model_copy(update={"judge_usage": (record.judge_usage or Usage()) + scored.judge_usage})
+        if grade := scored.grade:
+            if record.agent_status:
+                record = record.model_copy(update={"status": record.agent_status, "error": record.agent_error})
+            earned = {"score": grade.score, "solved": grade.solved, "grade": grade}
+            record = record.model_copy(update={**earned, "agent_status": None, "agent_error": None})
+        else:
+            record = _unscored(record, scrub(scored.error or "The trial could not be scored."))
+        self._folder.append(record)
+        if self._judge and self._judge.unusable:
+            raise self._judge.unusable
+        return record
+
+
+def _unscored(record: TrialRecord, reason: str) -> TrialRecord:
+    agent = {} if record.agent_status else {"agent_status": record.status, "agent_error": record.error}
+    unscored = {"status": "infra_error", "error": reason, "score": None, "solved": None, "grade": None}
+    return record.model_copy(update={**agent, **unscored})

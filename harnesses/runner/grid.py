@@ -1,0 +1,125 @@
+"""Runs the trials of a plan that the run folder still lacks."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from evaluation.events import read_events
+from evaluation.records import TrialKey, TrialRecord
+from evaluation.run_folder import WORKSPACE
+from harnesses.gateway.call import Gate
+from harnesses.gateway.settings import ModelSettings
+from harnesses.runner import tally, workspace
+from harnesses.runner.folder import RunFolder
+from harnesses.runner.grading import Grader
+from harnesses.runner.jobs import Ending, Job, Setup
+from harnesses.runner.plan import Plan
+from harnesses.runner.pool import Pool
+from harnesses.runner.resume import Past
+from harnesses.runner.shared import FolderCache, Loans, QueueGate
+from tasks.task import Step
+
+
+@dataclass(frozen=True)
+class Served:
+    """The settings of the models once their servers are up."""
+
+    models: Sequence[ModelSettings]
+    judge: ModelSettings | None
+
+
+async def run_grid(
+    plan: Plan, past: Past, folder: RunFolder, served: Served, concurrency: int, report: Callable[[TrialRecord], None]
+) -> None:
+    """Raises what makes going on pointless: ModelUnusable, WorkerFailed, InputError, or OSError from the folder."""
+    waiting = [key for key in plan.keys() if key not in past.scored]  # noqa: SIM118
+    gates = _gates([*served.models, *filter(None, [served.judge])])
+    cache = FolderCache(folder.path / "cache" / "calls")
+    setup = Setup(
+        harnesses=tuple(plan.study.harnesses),
+        models=tuple(served.models),
+        source_hashes={label: entry.source_hash or "" for label, entry in plan.manifest.harnesses.items()},
+        tools=plan.study.tools,
+        gated=frozenset(gates),
+    )
+    lanes = min(concurrency, len(waiting))
+    pool = Pool(setup, lambda: Loans(gates, cache), lanes)
+    judge_gate = gates.get(served.judge.label) if served.judge else None
+    try:
+        async with Grader.open(folder, plan.manifest.scoring, served.judge, judge_gate) as grader:
+            grid = _Grid(plan, past, folder, pool, grader)
+
+            async def lane(keys: Iterator[TrialKey]) -> None:
+                for key in keys:
+                    report(await grid.trial(key))
+
+            keys = iter(waiting)
+            async with asyncio.TaskGroup() as group:
+                for _ in range(lanes):
+                    group.create_task(lane(keys))
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from errors.exceptions[0].__cause__
+    finally:
+        await pool.close()
+
+
+def _gates(models: Sequence[ModelSettings]) -> Mapping[str, Gate]:
+    return {model.label: QueueGate(model.concurrency) for model in models if model.concurrency}
+
+
+@dataclass(frozen=True)
+class _Grid:
+    plan: Plan
+    past: Past
+    folder: RunFolder
+    pool: Pool
+    grader: Grader
+
+    async def trial(self, key: TrialKey) -> TrialRecord:
+        task, step_mode = self.plan.tasks[key.task], self.plan.study.mode == "step"
+        record = self.past.unscored.get(key)
+        if record and not step_mode and (self.folder.path / record.dir / WORKSPACE).is_dir():
+            return await self.grader.grade(task, record)
+        job = self.plan.job(key)
+        async with self.pool.run(job) as (ending, scratch):
+            record, steps = await asyncio.to_thread(self._collect, job, ending, scratch)
+        if record.status == "infra_error":
+            self.folder.append(record)
+            return record
+        if step_mode:
+            return self.grader.write(record, await self.grader.scorer.score_steps(task, ending.predicted))
+        return await self.grader.grade(task, record, steps)
+
+    def _collect(self, job: Job, ending: Ending, scratch: Path) -> tuple[TrialRecord, tuple[Step, ...]]:
+        """Move a trial into the run folder, and make its record as it is before scoring."""
+        task = self.plan.tasks[job.key.task]
+        scratch.mkdir(parents=True, exist_ok=True)
+        workspace.seal(scratch / WORKSPACE)
+        deliverables = workspace.deliverables(scratch / WORKSPACE, job.files)
+        events = read_events(scratch)
+        usage, steps = tally.usage(events), tally.steps(events)
+        measured = self.plan.traits[job.key.harness].controlled
+        priced = next(model.priced for model in self.plan.study.models if model.label == job.key.model)
+        record = TrialRecord(
+            **job.key._asdict(),
+            cluster=task.cluster,
+            scenario=task.scenario,
+            kind=task.kind,
+            status=ending.status,
+            error=ending.error,
+            answer=ending.answer,
+            score=None,
+            model_calls=usage.calls,
+            tool_calls=len(steps),
+            input_tokens=usage.input_tokens,
+            cached_tokens=usage.cached_tokens,
+            output_tokens=usage.output_tokens,
+            unmetered_calls=usage.unmetered_calls,
+            cost_usd=usage.cost_usd if priced and measured else None,
+            seconds=round(ending.seconds, 3),
+            dir=self.folder.keep(job.key, scratch),
+            deliverables=deliverables,
+            conduct=tally.conduct(events, job.tools),
+        )
+        return record, steps

@@ -1,0 +1,84 @@
+"""A Python harness's end of the doors. It may be on another thread than they are."""
+
+import asyncio
+import base64
+import json
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
+
+from mcp import Client, types
+
+from evaluation.messages import Image, Message, Tool, ToolResult
+from harnesses.gateway.call import Request
+from harnesses.runner.doors import CALL_ID, UNPARSED, Doors
+from harnesses.trial import ModelInfo, Remaining, Trial
+from mcp_tools.outcome import Outcome
+from mcp_tools.server import build_server
+
+Result = TypeVar("Result")
+
+
+class Handle:
+    client: Client
+
+    def __init__(self, doors: Doors, model: ModelInfo) -> None:
+        self.doors = doors
+        self._model = model
+        self._home = asyncio.get_running_loop()
+        self._abandoned = False
+
+    @asynccontextmanager
+    async def trial(self) -> AsyncIterator[Trial]:
+        """To be entered on the harness's event loop."""
+        listing = self.doors.listing
+        tools = tuple(Tool(tool.name, tool.description or "", tool.input_schema) for tool in listing)
+        async with Client(build_server(listing, self._serve_tool), validate_tool_results=False) as self.client:
+            yield Trial(self.doors.job.prompt, self.doors.workspace, tools, self._model, self)
+
+    def abandon(self) -> None:
+        """From now on a call never returns, which parks a harness that catches every error and goes on."""
+        self._abandoned = True
+
+    def remaining(self) -> Remaining:
+        return self.doors.ledger.remaining()
+
+    def note(self, topic: str, text: str) -> None:
+        if asyncio.get_running_loop() is self._home:
+            self.doors.ledger.note(topic, text)
+        else:
+            self._home.call_soon_threadsafe(self.doors.ledger.note, topic, text)
+
+    async def chat(self, request: Request) -> Message:
+        return (await self.at_home(lambda: self.doors.chat(request))).message
+
+    async def call_tool(self, name: str, arguments: Mapping[str, Any] | str, call_id: str) -> ToolResult:
+        meta: Any = {CALL_ID: call_id}
+        if (parsed := _as_object(arguments)) is None:
+            meta[UNPARSED] = arguments if isinstance(arguments, str) else json.dumps(arguments, default=repr)
+        result = await self.client.call_tool(name, parsed or {}, meta=meta)
+        self.doors.ledger.raise_if_stopped()
+        text = "\n".join(part.text for part in result.content if isinstance(part, types.TextContent))
+        pictures = [part for part in result.content if isinstance(part, types.ImageContent)]
+        images = tuple(Image(base64.b64decode(part.data), part.mime_type) for part in pictures)
+        return ToolResult(text, bool(result.is_error), call_id, images)
+
+    async def at_home(self, call: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
+        """Make a call on the event loop of the doors."""
+        if self._abandoned:
+            await asyncio.Event().wait()
+        if asyncio.get_running_loop() is self._home:
+            return await call()
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(call(), self._home))
+
+    async def _serve_tool(self, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]) -> Outcome:
+        return await self.at_home(lambda: self.doors.call_tool(name, arguments, meta))
+
+
+def _as_object(arguments: object) -> dict[str, Any] | None:
+    if isinstance(arguments, str):
+        try:
+            arguments = json.loads(arguments.encode(errors="replace"), strict=False)
+        except (ValueError, RecursionError):
+            return None
+    return dict(arguments) if isinstance(arguments, Mapping) else None

@@ -1,0 +1,97 @@
+"""The messages between the run's main process and its workers. No expected answer is among them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from evaluation.manifest import Budget
+from evaluation.records import Status, TrialKey
+from harnesses.gateway.settings import ModelSettings
+from mcp_tools.settings import ToolSettings
+from tasks.spec import Spec
+from tasks.task import Step, Task, TaskFile
+
+
+@dataclass(frozen=True)
+class HarnessChoice:
+    label: str
+    spec: Spec
+    """Without the options that are the framework's."""
+    base: Path
+    """The folder that its relative paths start from."""
+    budget: Budget
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a worker loads before its first trial, so that no trial's clock pays for it."""
+
+    harnesses: tuple[HarnessChoice, ...]
+    models: tuple[ModelSettings, ...]
+    source_hashes: dict[str, str]
+    tools: ToolSettings
+    gated: frozenset[str]
+    """The labels of the models whose calls must be admitted by the main process."""
+
+
+@dataclass(frozen=True)
+class Job:
+    key: TrialKey
+    prompt: str
+    files: tuple[TaskFile, ...]
+    tools: tuple[str, ...]
+    corpus: Path | None
+    budget: Budget
+    reference: tuple[Step, ...] = ()
+    """Only for a harness that declares that it replays it."""
+    step_task: Task | None = None
+    """In step mode, where there is no harness."""
+
+
+@dataclass(frozen=True)
+class Run:
+    job: Job
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a trial ended. All else is read from its folder."""
+
+    status: Status
+    seconds: float
+    answer: str = ""
+    error: str | None = None
+    predicted: tuple[Step, ...] = ()
+    runaway: bool = False
+    """The harness would not stop, so its worker must go."""
+    crowded: bool = False
+    """It ran out of time in a worker that other trials may have kept busy."""
+
+
+@dataclass(frozen=True)
+class Heartbeat:
+    seconds_left: float
+    """The least that any of the worker's trials has."""
+
+
+@dataclass(frozen=True)
+class EnterGate:
+    model: str
+
+
+@dataclass(frozen=True)
+class LeaveGate:
+    model: str
+    tokens: int
+    throttled: bool
+
+
+@dataclass(frozen=True)
+class Claim:
+    key: str
+
+
+@dataclass(frozen=True)
+class Settle:
+    key: str
+    value: bytes | None

@@ -1,0 +1,147 @@
+"""A worker process: it runs the trials that it is sent, many at a time."""
+
+import asyncio
+import math
+import os
+import resource
+import shutil
+import signal
+import socket
+import sys
+import time
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from evaluation.run_folder import WORKSPACE
+from harnesses.gateway.model import Model
+from harnesses.loading.bind import Bound, bind
+from harnesses.runner.channel import Channel
+from harnesses.runner.doors import Doors
+from harnesses.runner.execute import execute
+from harnesses.runner.jobs import Ending, Heartbeat, Run, Setup
+from harnesses.runner.remote import RemoteCache, RemoteGate
+from harnesses.runner.workspace import fill
+from harnesses.trial import ModelInfo, Trial
+from mcp_tools.toolbox import Toolbox
+from tasks.errors import InputError
+from tasks.task import Step
+
+HEARTBEAT_SECONDS = 0.5
+
+
+class Worker:
+    channel: Channel
+
+    def __init__(self) -> None:
+        self._setup: asyncio.Future[Setup] = asyncio.get_running_loop().create_future()
+        self._ready: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._running: set[Doors] = set()
+        self._had_company: set[Doors] = set()
+        self._models: dict[str, tuple[Model, ModelInfo]] = {}
+        self._harnesses: dict[str, Bound] = {}
+
+    async def serve(self, connection: socket.socket) -> None:
+        self.channel = await Channel.over(connection, self._handle)
+        async with asyncio.TaskGroup() as group:
+            chores = [group.create_task(self._beat()), group.create_task(self._hold_resources())]
+            await self.channel.listen()
+            for chore in chores:
+                chore.cancel()
+
+    async def _handle(self, message: Setup | Run) -> Ending | None:
+        if isinstance(message, Setup):
+            self._setup.set_result(message)
+            return await self._ready
+        return await self._run(message)
+
+    async def _hold_resources(self) -> None:
+        """A task of its own, since the user's MCP servers must be closed by the task that opened them."""
+        setup = await self._setup
+        async with AsyncExitStack() as stack:
+            try:
+                for settings in setup.models:
+                    gate = RemoteGate(self.channel, settings.label) if settings.label in setup.gated else None
+                    self._models[settings.label] = (
+                        Model(settings, gate),
+                        ModelInfo(settings.name, settings.context_window),
+                    )
+                self._toolbox = await stack.enter_async_context(Toolbox(setup.tools, RemoteCache(self.channel)))
+                self._harnesses = {choice.label: bind(choice.spec, choice.base) for choice in setup.harnesses}
+                for label, harness in self._harnesses.items():
+                    if harness.source_hash() != setup.source_hashes[label]:
+                        raise InputError(f"{label} was edited while the run was going. Undo the edit to resume.")
+            except Exception as error:
+                self._ready.set_exception(error)
+            else:
+                self._ready.set_result(None)
+            await asyncio.Event().wait()
+
+    async def _beat(self) -> None:
+        while True:
+            left = (doors.ledger.remaining().seconds for doors in self._running)
+            self.channel.tell(Heartbeat(min(left, default=math.inf)))
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+
+    async def _run(self, run: Run) -> Ending:
+        job, (model, info) = run.job, self._models[run.job.key.model]
+        try:
+            if job.files:
+                await asyncio.to_thread(fill, run.folder / WORKSPACE, job.files)
+            else:
+                fill(run.folder / WORKSPACE, ())
+            doors = Doors(job, run.folder, model, self._toolbox)
+        except OSError as error:
+            return Ending("infra_error", 0, error=f"The workspace could not be made: {error}")
+        self._running.add(doors)
+        if len(self._running) > 1:
+            self._had_company |= self._running
+        began, processor = time.monotonic(), time.process_time()
+        try:
+            ending = await self._execute(doors, info)
+            busy = time.process_time() - processor > (time.monotonic() - began) / 2
+            late = ending.status == "budget" and ending.seconds >= job.budget.timeout
+            return replace(ending, crowded=late and busy and doors in self._had_company)
+        finally:
+            self._running.discard(doors)
+            self._had_company.discard(doors)
+            doors.ledger.close()
+
+    async def _execute(self, doors: Doors, info: ModelInfo) -> Ending:
+        if (task := doors.job.step_task) is None:
+            harness = self._harnesses[doors.job.key.harness]
+            return await execute(harness, doors, info, trusted_to_yield=harness.built_in)
+        from harnesses.runner.steps import predict_steps
+
+        predicted: list[Step] = []
+
+        async def predict(trial: Trial) -> str:
+            predicted.extend(await predict_steps(task, trial.chat))
+            return predicted[-1].text if predicted else ""
+
+        return replace(await execute(predict, doors, info, trusted_to_yield=True), predicted=tuple(predicted))
+
+
+def main() -> None:
+    connection, scratch = socket.socket(fileno=int(sys.argv[1])), Path(sys.argv[2])
+    connection.set_inheritable(False)
+    # A forked child that kept the socket open would hide this process's death.
+    os.register_at_fork(after_in_child=lambda: connection.close())
+    # A harness that spins on its thread then holds up the others for less.
+    sys.setswitchinterval(0.001)
+    with suppress(ValueError, OSError):
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 65536) if most > 0 else 10240, most))
+
+    async def serve() -> None:
+        await Worker().serve(connection)
+        # The main process is done with this one, or dead: nobody else will clear up, or wait for stray threads.
+        shutil.rmtree(scratch, ignore_errors=True)
+        sys.stdout.flush()
+        os.killpg(os.getpid(), signal.SIGKILL)
+
+    asyncio.run(serve())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""What the framework must know of a harness before it runs it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Traits:
+    version: str | None = None
+    """Of the outside program that it wraps."""
+    controlled: bool = True
+    """Whether its model and tools are the framework's."""
+    own_tools: bool = False
+    reviews: bool = False
+    """Whether it may have its work reviewed against the rubric."""
+    reference: bool = False
+    """Whether it is handed the task's reference solution."""
+
+    def around(self, inner: "Traits") -> "Traits":
+        """The traits of a harness that wraps another."""
+        return Traits(
+            version=self.version or inner.version,
+            controlled=self.controlled and inner.controlled,
+            own_tools=self.own_tools or inner.own_tools,
+            reviews=self.reviews or inner.reviews,
+            reference=self.reference or inner.reference,
+        )
+
+
+def described_by(describe: Callable[..., Traits]) -> Callable[[Function], Function]:
+    """`describe` gets all the harness's options as keywords, and raises InputError when it could not run."""
+
+    def decorate(function: Function) -> Function:
+        vars(function)["_describe"] = describe
+        return function
+
+    return decorate
+
+
+def traits_of(function: Callable[..., Any], options: dict[str, Any]) -> Traits:
+    describe: Callable[..., Traits] | None = getattr(function, "_describe", None)
+    return describe(**options) if describe else Traits()

@@ -1,0 +1,109 @@
+"""What a harness is handed: the request, a workspace and the doors."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evaluation.messages import Message, Tool, ToolCall, ToolResult
+from harnesses.gateway.call import Request, ToolChoice
+
+if TYPE_CHECKING:
+    from mcp import Client
+
+    from harnesses.runner.handle import Handle
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str
+    context_window: int | None
+    """In tokens; None when it is not known."""
+
+
+@dataclass(frozen=True)
+class Remaining:
+    """What is left of the budget. A call is allowed while all that it draws on is above 0. None is no limit."""
+
+    model_calls: int
+    tool_calls: int
+    tokens: int | None
+    cost: float | None
+    seconds: float
+    turns: int
+    """An estimate of the model calls that fit all the limits together, if each is as large as the largest so far."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One task, for one harness on one model."""
+
+    prompt: str
+    """The whole request, with the paths of its files."""
+    workspace: Path
+    """Holds the task's files. What is new or changed here at the end is the deliverable."""
+    tools: tuple[Tool, ...]
+    model: ModelInfo
+    _handle: Handle = field(repr=False)
+
+    @property
+    def remaining(self) -> Remaining:
+        return self._handle.remaining()
+
+    @property
+    def mcp(self) -> Client:
+        """The connected MCP client behind `call_tool`. Its calls are recorded and budgeted just the same."""
+        return self._handle.client
+
+    async def chat(
+        self,
+        messages: Sequence[Message],
+        tools: Sequence[Tool] = (),
+        *,
+        tool_choice: ToolChoice = "auto",
+        stop: Sequence[str] = (),
+        schema: Mapping[str, Any] | None = None,
+    ) -> Message:
+        """Call the model once. `stop` ends the reply at any of those strings; `schema` asks for JSON that fits it.
+
+        Raises ContextOverflow, RequestRefused or BudgetExceeded.
+        """
+        if not messages or not all(isinstance(message, Message) for message in messages):
+            raise TypeError("chat takes a list of Message, such as [Message.user(trial.prompt)]")
+        if not all(isinstance(tool, Tool) for tool in tools):
+            raise TypeError("tools must be a list of Tool, such as trial.tools")
+        stops = (stop,) if isinstance(stop, str) else tuple(stop)
+        return await self._handle.chat(Request(tuple(messages), tuple(tools), tool_choice, stops, schema))
+
+    async def call_tool(self, name: str, arguments: Mapping[str, Any] | str) -> ToolResult:
+        """Call a tool, with a mapping or with JSON text. A bad call gives an error result.
+
+        Raises BudgetExceeded.
+        """
+        return await self._handle.call_tool(name, arguments, "")
+
+    async def run_calls(self, calls: Sequence[ToolCall]) -> Message:
+        """Make the calls of one reply at the same time, and return the message that holds their results.
+
+        When the budget has room for only some, the others get an error result. With room for none, it raises
+        BudgetExceeded.
+        """
+        room = self.remaining.tool_calls or len(calls)
+        made = await asyncio.gather(*(self._handle.call_tool(c.name, c.arguments, c.id) for c in calls[:room]))
+        unmade = (ToolResult("Not run: no tool calls are left.", True, call.id) for call in calls[room:])
+        return Message.results(*made, *unmade)
+
+    def with_prompt(self, prompt: str) -> Trial:
+        """The same trial, budget and workspace with another request, to hand to a wrapped harness."""
+        return replace(self, prompt=prompt)
+
+    def note(self, topic: str, text: str = "") -> None:
+        """Add a line to the trace. The topic `turn_limit` says that the harness stopped at a limit of its own."""
+        self._handle.note(str(topic), str(text))
+
+
+Harness = Callable[[Trial], Awaitable[str]]
+"""A harness with its options set. An option of this type takes another harness, as in `inner=react`."""
