@@ -1,0 +1,110 @@
+"""The tools that read documents."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from mcp_tools.documents.formats import Format, format_of, reading
+from mcp_tools.documents.parts import parts
+from mcp_tools.errors import ToolError
+from mcp_tools.tool import MAX_RESULT_CHARS, InputFile, abandoned, tool
+
+PART_CHARS = MAX_RESULT_CHARS - 1000
+PAGES_AT_ONCE = 20
+"""Scanned pages may hold few words, and yet each takes seconds."""
+
+Part = Annotated[int, Field(ge=1), "which part of a long result"]
+
+_PLAIN: tuple[Format, ...] = ("text", "csv", "html")
+_SEPARATORS = {";": "semicolons", "\t": "tabs"}
+
+
+@tool("ReadText", backend="Python", addition=True)
+def read_text(file: InputFile, part: Part = 1) -> str:
+    """Read a text file, such as Markdown, JSON or HTML."""
+    from mcp_tools.documents.read import text
+
+    _require(file, *_PLAIN)
+    return _part(file, text.read(file), part)
+
+
+@tool("ReadCSV", backend="Python")
+def read_csv(csv_file: InputFile, part: Part = 1) -> str:
+    """Read a CSV file."""
+    from mcp_tools.documents.read import csv
+
+    _require(csv_file, *_PLAIN)
+    dialect = csv.dialect_of(csv_file)
+    text = _part(csv_file, csv.lines(csv.rows(csv_file, dialect)), part)
+    if dialect == ("utf-8", ","):
+        return text
+    # Code that opens the file needs to know this.
+    separator = _SEPARATORS.get(dialect.separator, repr(dialect.separator))
+    return f"{text}\n[The file itself is {dialect.encoding}, separated by {separator}.]"
+
+
+@tool("ReadXLSX", backend="openpyxl")
+def read_xlsx(file: InputFile, sheet: Annotated[str | None, "only this sheet"] = None, part: Part = 1) -> str:
+    """Read every sheet of an Excel workbook as CSV."""
+    from mcp_tools.documents.read import xlsx
+
+    _require(file, "xlsx")
+    return _part(file, xlsx.read(file, sheet), part)
+
+
+@tool("ReadDOCX", backend="python-docx")
+def read_docx(file: InputFile, part: Part = 1) -> str:
+    """Read the text and tables of a Word document."""
+    from mcp_tools.documents.read import docx
+
+    _require(file, "docx")
+    return _part(file, docx.read(file), part)
+
+
+@tool("ReadPPTX", backend="python-pptx")
+def read_pptx(file: InputFile, part: Part = 1) -> str:
+    """Read the slides and notes of a PowerPoint file."""
+    from mcp_tools.documents.read import pptx
+
+    _require(file, "pptx")
+    return _part(file, pptx.read(file), part)
+
+
+@tool("ReadPDF", backend="PDFium, pdfplumber and RapidOCR", cached=True, timeout=300)
+def read_pdf(file: InputFile, page: Annotated[int, Field(ge=1), "first page"] = 1, part: Part = 1) -> str:
+    """Read the text and tables of a PDF, scanned or not."""
+    from mcp_tools.documents.read import pdf
+
+    _require(file, "pdf")
+    pages: list[str] = []
+    with reading(file):
+        for text in pdf.read(file, page):
+            if pages and sum(map(len, pages)) + len(text) > PART_CHARS:
+                break
+            pages.append(text)
+            if len(pages) == PAGES_AT_ONCE or abandoned():
+                break
+        following = page + len(pages)
+        more = following <= pdf.page_count(file)
+    ending = (
+        f"\n[Cut at {PAGES_AT_ONCE} pages or {PART_CHARS:,} characters. Call again with page={following} for more.]"
+    )
+    return _part(file, pages, part, asked=f"page={page}, ", ending=ending if more else "")
+
+
+def _require(file: Path, *formats: Format) -> None:
+    if (found := format_of(file)) not in formats:
+        kind, reader = ("text", "CSV" if found == "csv" else "Text") if found in _PLAIN else (found.upper(),) * 2
+        raise ToolError(f"{file.name} is a {kind} file. Use Read{reader}.")
+
+
+def _part(file: Path, pieces: Iterable[str], wanted: int, asked: str = "", ending: str = "") -> str:
+    with reading(file):
+        for number, (text, more) in enumerate(parts(pieces, PART_CHARS), 1):
+            if number == wanted and more:
+                ending = f"\n[Cut at {PART_CHARS:,} characters. Call again with {asked}part={wanted + 1} for more.]"
+            if number == wanted or abandoned():
+                return (text.strip("\n") or f"[{file.name} has no {'more ' * (wanted > 1)}text.]") + ending
+    raise ToolError(f"{file.name} has no part {wanted}: its last part is {number}.")
