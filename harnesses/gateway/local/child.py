@@ -1,0 +1,43 @@
+"""The process that holds llama.cpp. It reads its settings as a line of JSON, and prints its address."""
+
+import json
+import os
+import sys
+import threading
+
+
+def main() -> None:
+    settings = json.loads(sys.stdin.readline())
+    watcher = threading.Thread(target=_exit_with_parent, daemon=True)
+    watcher.start()
+
+    import xllamacpp
+
+    # llama.cpp logs to both streams, and the parent must find only the address on this one.
+    with os.fdopen(os.dup(1), "w") as parent:
+        os.dup2(2, 1)
+        params = xllamacpp.CommonParams()
+        params.model.path = settings["path"]
+        params.hostnames = ["127.0.0.1"]
+        params.port = 0
+        params.api_keys = [settings["key"]]
+        params.ui = params.endpoint_slots = params.warmup = params.prefill_assistant = False
+        params.n_ctx = settings["context_window"]
+        params.n_parallel = 1
+        # Trials take turns at the one slot, so each one's prompt is set aside until its next call.
+        params.cache_ram_mib = settings["cache_mib"]
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = settings["threads"]
+        params.verbosity = 1
+        server = xllamacpp.Server(params)
+        print(server.listening_address, file=parent)
+    watcher.join()
+
+
+def _exit_with_parent() -> None:
+    """The system closes the parent's end of the pipe however the parent dies."""
+    os.read(0, 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
