@@ -5,7 +5,8 @@
 - id: printing
   prompt: A print shop charges $0.135 for each page. What do 2840 pages cost?
   tools: [Calculator]
-  answer: "383.4"
+  answer:
+    whitelist: [["383.4", "383.40000000000003"]]  # The second is what floating point makes of it.
 
 - id: receipt
   prompt: How much did I pay in total, according to this receipt?
@@ -41,7 +42,8 @@
   prompt: How many millimetres of rain fell in total over the months in this table?
   files: [rainfall.csv]
   tools: [ReadCSV, Calculator]
-  answer: "263.9"
+  answer:
+    whitelist: [["263.9", "263.90000000000003"]]
 
 - id: booking
   prompt: Which room did the hotel give me?

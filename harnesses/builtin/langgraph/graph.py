@@ -1,0 +1,123 @@
+"""The graph, and the nodes that both styles share."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Protocol, get_args
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
+
+from harnesses import ContextOverflow, Message, RequestRefused
+from harnesses.builtin.langgraph import conversation, guided, journal
+from harnesses.builtin.langgraph.calls import run_calls
+from harnesses.builtin.langgraph.state import Context, Node, State
+
+MOST_REFUSALS = 4
+
+
+class Style(Protocol):
+    async def plan(self, state: State, context: Context) -> State: ...
+
+    async def execute(self, state: State, context: Context) -> State: ...
+
+    async def answer(self, state: State, context: Context) -> Message: ...
+
+    def check(self, state: State, context: Context) -> State: ...
+
+    def request_size(self, state: State, context: Context) -> int: ...
+
+
+async def plan(state: State, runtime: Runtime[Context]) -> State:
+    planned = await _asking(_style(state).plan, state, runtime.context)
+    if not planned.refusal:
+        runtime.context.trial.note(state.next, planned.plan)
+    return planned
+
+
+async def execute(state: State, runtime: Runtime[Context]) -> State:
+    return await _asking(_style(state).execute, state, runtime.context)
+
+
+async def tools(state: State, runtime: Runtime[Context]) -> State:
+    return await run_calls(state, runtime.context.trial)
+
+
+async def check(state: State, runtime: Runtime[Context]) -> State:
+    context = runtime.context
+    checked = _style(state).check(state, context) if state.reply else state
+    if checked.guided and checked.next == "replan" and context.turns() < 3:
+        checked = replace(checked, next="answer")
+    return _within_budget(checked, context)
+
+
+async def recover(state: State, runtime: Runtime[Context]) -> State:
+    """After a refusal, ask again in a form made afresh from the journal: without images, and shorter if need be."""
+    context, refusal = runtime.context, state.refusal
+    assert refusal
+    context.trial.note("recover", str(refusal))
+    if not context.trial.remaining.turns or state.refusals >= MOST_REFUSALS:
+        if state.draft:
+            return replace(state, next="end")
+        raise refusal
+    room = _style(state).request_size(state, context) // 2 if isinstance(refusal, ContextOverflow) else state.room
+    state = replace(state, room=room, messages=(), refusal=None, refusals=state.refusals + 1)
+    if not state.guided and context.may_guide and (not state.journal or state.refusals >= 3):
+        # What is left to blame is the list of tools, which the guided style does not send.
+        state = replace(state, guided=True, next="answer" if state.next == "answer" else "replan", advice="")
+    elif state.refusals == MOST_REFUSALS:
+        state = replace(state, next="answer")
+    return _within_budget(state, context)
+
+
+async def answer(state: State, runtime: Runtime[Context]) -> State:
+    return await _asking(_answer, state, runtime.context)
+
+
+async def _answer(state: State, context: Context) -> State:
+    text = (await _style(state).answer(state, context)).text.strip()
+    if (not text or journal.is_pasted(text, state.journal)) and context.trial.remaining.turns:
+        # The other style's wording, since the same request would get the same reply.
+        other = replace(state, guided=not state.guided, messages=())
+        text = (await _style(other).answer(other, context)).text.strip() or text
+    return replace(state, draft=text or state.draft)
+
+
+async def _asking(ask: Callable[[State, Context], Awaitable[State]], state: State, context: Context) -> State:
+    try:
+        return replace(await ask(state, context), refusals=0)
+    except RequestRefused as refusal:
+        return replace(state, refusal=refusal)
+
+
+def _within_budget(state: State, context: Context) -> State:
+    """The last model call is kept for the answer."""
+    trial = context.trial
+    turns = context.turns(_style(state).request_size(state, context))
+    if state.next == "end" or (state.draft and not turns):
+        return replace(state, next="end")
+    if state.next == "answer" or (turns > 1 and trial.tools and trial.remaining.tool_calls):
+        return state
+    return replace(state, next="end" if state.draft else "answer")
+
+
+def _style(state: State) -> Style:
+    return guided if state.guided else conversation
+
+
+def _build() -> CompiledStateGraph[State, Context, State, State]:
+    graph = StateGraph(State, context_schema=Context)
+    for node in (plan, execute, tools, check, recover, answer):
+        graph.add_node(node)
+    graph.add_node("replan", plan)
+
+    graph.add_edge(START, "check")
+    for name in ("check", "recover"):
+        graph.add_conditional_edges(name, lambda s: s.next, {to: END if to == "end" else to for to in get_args(Node)})
+    for name, onward in {"plan": "tools", "replan": "tools", "execute": "tools", "answer": END}.items():
+        graph.add_conditional_edges(name, lambda s: s.refusal is None, {True: onward, False: "recover"})
+    graph.add_edge("tools", "check")
+    return graph.compile()
+
+
+GRAPH = _build()
