@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -10,9 +10,9 @@ from typing import NamedTuple
 from PIL.Image import Image
 
 from evaluation.file_kinds import kind_of
+from evaluation.file_text import text_of
 from evaluation.work import ScoringError
 from mcp_tools.documents import embedded_images, page_pictures
-from mcp_tools.documents.contents import pieces
 from mcp_tools.documents.formats import format_of, reading
 from mcp_tools.documents.read import text as plain_text
 from mcp_tools.errors import BackendError, ToolError, Unavailable
@@ -76,7 +76,7 @@ def _image(title: str, path: Path) -> Exhibit:
 
 
 def _document(title: str, path: Path, characters: int) -> Exhibit:
-    text, kind = _start(pieces(path), characters), format_of(path)
+    text, kind = text_of(path, characters), format_of(path)
     if kind == "pdf":
         from mcp_tools.documents.read.pdf import page_count
 
@@ -90,9 +90,8 @@ def _document(title: str, path: Path, characters: int) -> Exhibit:
 
 
 def _recording(title: str, path: Path) -> Exhibit:
-    from mcp_tools.media.speech import transcribe
-
     from mcp_tools.media.container import probe
+    from mcp_tools.media.speech import transcribe
     from mcp_tools.media.video import sample_frames
 
     media = probe(path)
@@ -113,15 +112,6 @@ def _archive(title: str, path: Path) -> Exhibit:
     with reading(path), zipfile.ZipFile(path) as archive:
         listing = "\n".join(f"{entry.filename} ({entry.file_size:,} bytes)" for entry in archive.infolist())
     return Exhibit(title, f"[A zip archive]\n{listing}", left_out=["the content of the files in it"])
-
-
-def _start(text: Iterable[str], characters: int) -> str:
-    taken, length = [], 0
-    for piece in text:
-        taken.append(piece)
-        if (length := length + len(piece)) > characters:
-            break
-    return "".join(taken)
 
 
 def _numbered(caption: str, images: list[Image]) -> list[Picture]:
