@@ -43,10 +43,14 @@ def print_summary(summary: Summary, console: Console) -> None:
         _say(console, change.text, style="bold" if change.confirmed else "")
 
 
+def _plain_table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+
+
 def _table(cells: Sequence[Cell], width: int) -> Table:
     columns: dict[str, Callable[[Cell], str]] = {
         "tasks": lambda cell: f"{cell.tasks:,}",
-        "score": lambda cell: MISSING if cell.score is None or cell.mostly_unscored else f"{100 * cell.score:.1f}",
+        "score": lambda cell: MISSING if cell.score is None or cell.mostly_unscored else _score(cell.score),
         "95% CI": lambda cell: MISSING if cell.ci is None or cell.mostly_unscored else _range(cell.ci),
     }
     if any(value is not None for cell in cells for _, value in cell.spend):
@@ -59,7 +63,7 @@ def _table(cells: Sequence[Cell], width: int) -> Table:
         }
     rows = [[show(cell) for show in columns.values()] for cell in cells]
     figures = sum(max(map(len, column)) + 2 for column in zip(columns, *rows, strict=True))
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    table = _plain_table()
     # A long label folds, so that no figure is ever cut short.
     table.add_column("harness", overflow="fold", max_width=max(7, width - figures))
     for name in columns:
@@ -80,7 +84,7 @@ def _details(cell: Cell) -> str:
     if cell.passes and not cell.mostly_unscored:
         last = cell.passes[-1]
         over = f" over {last.tasks:,} of the tasks" if last.tasks != cell.tasks else ""
-        details.append(f"pass@{last.k} {100 * last.pass_at_k:.1f}, pass^{last.k} {100 * last.pass_all_k:.1f}{over}")
+        details.append(f"pass@{last.k} {_score(last.pass_at_k)}, pass^{last.k} {_score(last.pass_all_k)}{over}")
     for name, cost in (("judging", cell.judge_cost_usd), ("reviews", cell.review_cost_usd)):
         if cost:
             details.append(f"{name} cost {_dollars(cost)} in all")
@@ -90,7 +94,7 @@ def _details(cell: Cell) -> str:
 def _print_variance(summary: Summary, console: Console) -> None:
     if not summary.variance:
         return
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    table = _plain_table()
     table.add_column("variance from")
     table.add_column("share", justify="right", style="bold")
     table.add_column("95% CI", justify="right")
@@ -120,6 +124,10 @@ def _say(console: Console, words: str, indent: int = 0, first: int = 0, style: s
 
 def _text(words: str) -> Text:
     return Text(CONTROL_CHARACTERS.sub(" ", words))
+
+
+def _score(value: float) -> str:
+    return f"{100 * value + 1e-9:.1f}"  # A half rounds up, as it does in the report.
 
 
 def _range(ci: tuple[float, float]) -> str:

@@ -18,9 +18,8 @@ def too_few_clusters(clusters: int, comparisons: int) -> str | None:
     """A warning when no outcome could give a verdict. `comparisons` is the number made on each model."""
     if comparisons < 1 or clusters >= (needed := fewest_clusters(ALPHA / comparisons)):
         return None
-    have = "1 independent task is" if clusters == 1 else f"{clusters} independent tasks are"
     among = f" among {comparisons} comparisons" if comparisons > 1 else ""
-    return f"{have} too few for any verdict{among}: it takes at least {needed}."
+    return f"Too few tasks for any verdict{among}: it takes at least {needed} that are independent, not {clusters}."
 
 
 def clusters_needed(sums: Sequence[float], alpha: float) -> int | None:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from evaluation.manifest import Analysis, HarnessEntry, Manifest
+from evaluation.manifest import Analysis, Manifest
 from evaluation.records import TrialRecord
+from evaluation.statistics import ALPHA
 from evaluation.statistics.variance import variance_shares
 from evaluation.summary.cells import describe_cell, with_frontier
 from evaluation.summary.comparisons import compare_family, order_changes
@@ -22,10 +23,10 @@ def summarize(
 ) -> Summary:
     """Without a manifest the trials are bare scores from elsewhere. `analysis` overrides the manifest's."""
     analysis = analysis or (manifest.analysis if manifest else Analysis())
-    grid = _grid(trials, manifest, analysis)
+    grid = samples_by_cell(trials, manifest, analysis)
     harnesses = list(dict.fromkeys([*(manifest.harnesses if manifest else ()), *(harness for harness, _ in grid)]))
     if analysis.baseline is not None and analysis.baseline not in harnesses:
-        raise InputError(f"the baseline {analysis.baseline} is not a harness. {suggest(analysis.baseline, harnesses)}")
+        raise InputError(f"The baseline {analysis.baseline} is not a harness. {suggest(analysis.baseline, harnesses)}")
     comparisons = [
         comparison
         for model in dict.fromkeys(model for _, model in grid)
@@ -45,7 +46,7 @@ def summarize(
     return summary.model_copy(update={"notes": tuple(_notes(summary, grid, manifest))})
 
 
-def _grid(trials: Sequence[TrialRecord], manifest: Manifest | None, analysis: Analysis) -> Grid:
+def samples_by_cell(trials: Sequence[TrialRecord], manifest: Manifest | None, analysis: Analysis) -> Grid:
     """The cells that have trials, model by model, in the order in which the user named them."""
     cells: dict[tuple[str, str], list[TrialRecord]] = {}
     for trial in trials:
@@ -54,13 +55,7 @@ def _grid(trials: Sequence[TrialRecord], manifest: Manifest | None, analysis: An
     harnesses = dict.fromkeys([*entries, *(harness for harness, _ in cells)])
     models = dict.fromkeys([*(manifest.models if manifest else ()), *(model for _, model in cells)])
     return {
-        (harness, model): Sample(
-            harness,
-            model,
-            entries.get(harness) or HarnessEntry(name=harness, controlled=False),
-            cells[harness, model],
-            analysis.count_similarity,
-        )
+        (harness, model): Sample(harness, model, entries.get(harness), cells[harness, model], analysis.count_similarity)
         for model in models
         for harness in harnesses
         if (harness, model) in cells
@@ -106,6 +101,8 @@ def _notes(summary: Summary, grid: Grid, manifest: Manifest | None) -> Iterator[
             yield f"{name}: no result for {counted(cell.missing, 'trial')}."
         if any(trial.unmetered_calls for trial in grid[cell.harness, cell.model].trials):
             yield f"{name}: the provider gave no token counts for some calls, so tokens and cost are unknown."
+    if any(each.ci_level and each.ci_level > 1 - ALPHA for each in summary.comparisons):
+        yield "Verdicts allow for the number of comparisons on a model (Holm), and their intervals are widened to match."
     if summary.similarity_tasks:
         yield (
             f"Left out of scores and verdicts: {counted(summary.similarity_tasks, 'task')} scored by likeness to a "

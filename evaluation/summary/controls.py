@@ -27,7 +27,9 @@ def control_check(a: Sample, b: Sample, shared: Sequence[str]) -> tuple[Caveat, 
 
 
 def _settings(a: Sample, b: Sample) -> Iterator[tuple[str, str]]:
-    if outside := [side.harness for side in (a, b) if not side.entry.controlled]:
+    if not (a.entry and b.entry):
+        return
+    if outside := [side.harness for side in (a, b) if side.entry and not side.entry.controlled]:
         yield "uncontrolled", f"{listed(outside)} ran elsewhere: model, tools and budget were not held equal."
     if a.entry.budget and b.entry.budget and a.entry.budget != b.entry.budget:
         limits = [
@@ -52,9 +54,9 @@ def _habits(a: Sample, b: Sample) -> Iterator[tuple[str, str]]:
         for check, (habit, _) in HABITS.items():
             if seen[check]:
                 yield check, f"{side.harness} {habit} in {seen[check]:,} of {counted(len(side.eligible), 'trial')}."
-        if side.entry.sees_rubric and not seen["rubric"]:
+        if side.entry and side.entry.sees_rubric and not seen["rubric"]:
             yield "rubric", f"{side.harness} has access to the rubric or the reference solution."
-        if side.entry.own_tools and not seen["own tools"]:
+        if side.entry and side.entry.own_tools and not seen["own tools"]:
             yield "own tools", f"{side.harness} has tools of its own."
 
 
@@ -63,7 +65,7 @@ def _coverage(a: Sample, b: Sample, shared: Sequence[str]) -> Iterator[tuple[str
     if lost[0] != lost[1]:
         yield (
             "outages",
-            f"{a.harness} lost {counted(lost[0], 'trial')} to outages and {b.harness} {lost[1]:,}; "
+            f"{a.harness} has {counted(lost[0], 'unscored trial')} and {b.harness} has {lost[1]:,}; "
             "the trials that are left may be the easier ones.",
         )
     if shared and (alone := len(a.scores) + len(b.scores) - 2 * len(shared)):

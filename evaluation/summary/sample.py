@@ -44,17 +44,24 @@ def task_mean(tasks: Iterable[Sequence[TrialRecord]], measure: Measure) -> float
 
 class Sample:
     def __init__(
-        self, harness: str, model: str, entry: HarnessEntry, trials: Sequence[TrialRecord], count_similarity: bool
+        self,
+        harness: str,
+        model: str,
+        entry: HarnessEntry | None,
+        trials: Sequence[TrialRecord],
+        count_similarity: bool,
     ) -> None:
+        """`entry` is None when nothing is known of the harness but its scores."""
         self.harness, self.model, self.entry = harness, model, entry
         # Sorted, so that the order in which trials happened to end changes nothing.
         self.trials = sorted(trials, key=lambda trial: (trial.task, trial.repeat))
         self.eligible = [trial for trial in self.trials if count_similarity or trial.kind != "similarity"]
         self.scored = by_task(trial for trial in self.eligible if trial.score is not None)
         self.scores = {task: fmean([trial.score or 0 for trial in repeats]) for task, repeats in self.scored.items()}
+        controlled = entry and entry.controlled
         # Work done elsewhere is recorded as zero calls and seconds, which means unknown.
         self.measures = {
-            name: measure for name, measure in SPEND.items() if entry.controlled or any(map(measure, self.trials))
+            name: measure for name, measure in SPEND.items() if controlled or any(map(measure, self.trials))
         }
 
     def cluster_names(self, tasks: Iterable[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from math import floor, log10
 
-from evaluation.statistics import ALPHA, Interval
+from evaluation.statistics import ALPHA
 from evaluation.statistics.power import fewest_clusters, too_few_clusters
 from evaluation.summary.shape import Comparison, Spend
 
@@ -21,7 +21,7 @@ def listed(names: Iterable[str], most: int = 8) -> str:
 
 def points(value: float) -> str:
     """A difference of scores, out of 100. What is not zero never rounds to zero, which would change a verdict."""
-    value *= 100
+    value *= 100 + 1e-9  # A half rounds up, as people and the report's scripts round it.
     if abs(value) < 1e-7:
         return "0"
     return f"{value:.{max(0, -floor(log10(abs(value))))}f}" if abs(value) < 0.95 else f"{value:.0f}"
@@ -36,24 +36,19 @@ def verdict(comparison: Comparison, family: int) -> str:
     if diff < 0:
         a, b, diff, ci, spends = b, a, -diff, (-ci[1], -ci[0]), spends[::-1]
     lead = f"{points(diff)} point{'' if points(diff) == '1' else 's'}"
-    interval, price = _interval(ci, comparison.ci_level), _price(*spends)
+    interval, price = f"95% interval {points(ci[0])} to {points(ci[1])}", _price(*spends)
     if comparison.winner:
         return f"{a} beats {b} by {lead} ({interval}){price}."
-    standing = f"{a} leads {b} by {lead}" if diff else f"{a} and {b} score the same"
+    standing = f"{a} leads {b} by {lead}" if diff else f"{a} ties with {b}"
     if comparison.clusters < fewest_clusters(1 - (comparison.ci_level or 1 - ALPHA)):
-        return f"No verdict: {standing}{price if diff else ''}, but {too_few_clusters(comparison.clusters, family)}"
+        return f"No verdict: {standing}{price}. {too_few_clusters(comparison.clusters, family)}"
     if comparison.tasks_needed is None:
-        return f"No verdict: {standing} on {counted(comparison.tasks, 'task')} ({interval})."
+        return f"No verdict: {standing} ({interval}){price}."
     return (
-        f"No verdict: {standing} ({interval}){price}, which chance could explain. "
-        f"About {_rounded_up(comparison.tasks_needed):,} tasks would detect a difference of that size; "
-        f"this comparison has {comparison.tasks:,}."
+        f"No verdict: {standing} ({interval}){price}. That could be chance: "
+        f"detecting a difference of that size takes about {_rounded_up(comparison.tasks_needed):,} tasks, "
+        f"and this comparison has {comparison.tasks:,}."
     )
-
-
-def _interval(ci: Interval, level: float | None) -> str:
-    corrected = ", corrected for multiple comparisons" if level and level > 1 - ALPHA + 1e-9 else ""
-    return f"95% interval {points(ci[0])} to {points(ci[1])}{corrected}"
 
 
 def _price(ahead: Spend, behind: Spend) -> str:

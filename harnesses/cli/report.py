@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
     from rich.console import Console
 
     from evaluation.manifest import Analysis
-    from evaluation.report import write_report
+    from evaluation.report import REPORT, write_report
     from evaluation.report.terminal import print_summary
     from evaluation.run_folder import read_manifest
 
@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
     try:
         summary = write_report(arguments.folder, analysis)
     except OSError as error:
-        raise InputError(f"cannot write the report in {arguments.folder}: {error.strerror}") from error
+        raise InputError(f"Cannot write the report in {arguments.folder}: {error.strerror}.") from None
     print_summary(summary, Console())
-    print(f"\nReport: {arguments.folder / 'report.html'}")
+    print(f"\nReport: {arguments.folder / REPORT}")
     return int(any(cell.unscored or cell.missing for cell in summary.cells))

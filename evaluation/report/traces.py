@@ -1,0 +1,74 @@
+"""Trials' traces, packed as scripts: a page opened from a file may load a script, and may not fetch."""
+
+import hashlib
+import json
+import re
+import zlib
+from base64 import b64encode
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypedDict
+
+from evaluation.events import EVENTS
+from evaluation.manifest import Manifest
+from evaluation.records import TrialRecord
+from evaluation.report.files import read_start, trial_folder, write_atomically
+from evaluation.report.previews import previews
+from evaluation.run_folder import CHECKPOINTS, WORKSPACE
+
+FOLDER = "report-traces"
+VERSION = b"1"
+"""Raise it when a pack's content changes, since a pack that exists is not written again."""
+PACK_SIZE = 32
+INLINE_BYTES = 3 * 2**20
+EVENT_BYTES = 64 * 2**20
+WITH_IMAGES_BYTES = 2 * 2**20
+
+_CALL = "window.receiveTraces("
+_IMAGE_DATA = re.compile(rb'\{"data":"[\w=+/-]+"(?=,"media_type":)')
+
+
+class Traces(TypedDict):
+    size: int
+    packs: list[str]
+    """Trial n is in pack n // size. Each is a path, relative to the run folder."""
+    inline: list[list[str]]
+    """The packs themselves when they are small, so that the page can be sent on by itself."""
+
+
+def pack_traces(folder: Path, manifest: Manifest, trials: Sequence[TrialRecord]) -> Traces:
+    """Writes the packs that are not there yet, and removes those that are out of date."""
+    (folder / FOLDER).mkdir(exist_ok=True)
+    paths = []
+    for start in range(0, len(trials), PACK_SIZE):
+        batch = trials[start : start + PACK_SIZE]
+        records = [trial.model_dump_json().encode() for trial in batch]
+        path = folder / FOLDER / f"{hashlib.sha256(VERSION + b''.join(records)).hexdigest()[:20]}.js"
+        if not path.exists():
+            traces = [_trace(folder, manifest, *each) for each in zip(batch, records, strict=True)]
+            write_atomically(path, f"{_CALL}{json.dumps(traces)})")
+        paths.append(path)
+    for stale in set((folder / FOLDER).glob("*.js")) - set(paths):
+        stale.unlink(missing_ok=True)
+    small = sum(path.stat().st_size for path in paths) <= INLINE_BYTES
+    return Traces(
+        size=PACK_SIZE,
+        packs=[f"{FOLDER}/{path.name}" for path in paths],
+        inline=[json.loads(path.read_bytes()[len(_CALL) : -1]) for path in paths] if small else [],
+    )
+
+
+def _trace(folder: Path, manifest: Manifest, trial: TrialRecord, record: bytes) -> str:
+    """Lines of JSON, compressed: the record, what lies beside it, then the events, which only the page parses."""
+    own = trial_folder(folder, trial.dir)
+    events = read_start(own / EVENTS, EVENT_BYTES)
+    beside = {
+        "prompt": manifest.tasks[trial.task].prompt if trial.task in manifest.tasks else "",
+        "checkpoints": read_start(own / CHECKPOINTS, EVENT_BYTES).decode(errors="replace"),
+        "files": previews(own / WORKSPACE, trial.deliverables),
+        "workspace": f"{trial.dir}/{WORKSPACE}",
+        "cut": len(events) == EVENT_BYTES,
+    }
+    if len(events) > WITH_IMAGES_BYTES:
+        events = _IMAGE_DATA.sub(b'{"data":""', events)
+    return b64encode(zlib.compress(b"\n".join([record, json.dumps(beside).encode(), events]), 1)).decode()

@@ -1,0 +1,39 @@
+"""`analyze`: the statistics of a run, for scores that were made elsewhere."""
+
+from argparse import ArgumentParser, Namespace
+from math import inf
+from pathlib import Path
+
+from harnesses.cli.report import add_analysis_arguments
+from tasks.errors import InputError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "file",
+        type=Path,
+        metavar="FILE.csv",
+        help="a row for each trial: task, harness, model, score, and optionally repeat, cluster, scenario",
+    )
+    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
+    parser.add_argument("--max-score", type=float, default=1, metavar="N", help="the top of the scale (default: 1)")
+    add_analysis_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    from rich.console import Console
+
+    from evaluation.manifest import Analysis
+    from evaluation.report.terminal import print_summary
+    from evaluation.summary.build import summarize
+    from evaluation.summary.spreadsheet import read_scores
+
+    if not 0 < arguments.max_score < inf:
+        raise InputError(f"--max-score must be a number above 0, not {arguments.max_score:g}.")
+    analysis = Analysis(baseline=arguments.baseline, count_similarity=arguments.count_similarity)
+    summary = summarize(read_scores(arguments.file, arguments.max_score), analysis=analysis)
+    if arguments.json:
+        print(summary.model_dump_json(indent=2, ensure_ascii=True))
+    else:
+        print_summary(summary, Console())
+    return int(any(cell.unscored for cell in summary.cells))

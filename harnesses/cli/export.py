@@ -1,0 +1,43 @@
+"""`export`: a run in a format that other programs read."""
+
+from argparse import ArgumentParser, Namespace
+from importlib import import_module
+from pathlib import Path
+
+from tasks.errors import InputError
+
+WRITERS = {
+    "atif": ("evaluation.export.atif", "write_atif"),
+    "eval-pack": ("evaluation.eval_pack", "write_eval_pack"),
+    "csv": ("evaluation.export.table", "write_csv"),
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a run folder")
+    parser.add_argument(
+        "--format",
+        required=True,
+        choices=WRITERS,
+        help="atif: a Harbor trajectory for each trial; eval-pack: for GTA's own scorer; csv: a row for each trial",
+    )
+    parser.add_argument("--out", required=True, type=Path, metavar="PATH", help="the file or folder to write")
+
+
+def run(arguments: Namespace) -> int:
+    from evaluation.report import REPORT, SUMMARY
+    from evaluation.run_folder import MANIFEST, TRIALS, iter_lines, read_manifest
+
+    folder, out = arguments.folder, arguments.out
+    read_manifest(folder)
+    if not any(iter_lines(folder)):
+        raise InputError(f"{folder} has no finished trial to export.")
+    if out.resolve() in {(folder / name).resolve() for name in (".", MANIFEST, TRIALS, SUMMARY, REPORT, "trials")}:
+        raise InputError(f"--out {out} would write over the run itself: choose another path.")
+    module, writer = WRITERS[arguments.format]
+    try:
+        getattr(import_module(module), writer)(folder, out)
+    except OSError as error:
+        raise InputError(f"Cannot write {error.filename or out}: {error.strerror}. Choose another --out.") from None
+    print(f"Wrote {out}")
+    return 0
