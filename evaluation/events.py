@@ -62,7 +62,30 @@ class NoteEvent:
     text: str = ""
 
 
-Event = ModelEvent | ToolEvent | NoteEvent
+@dataclass(frozen=True, kw_only=True)
+class ReviewEvent:
+    """The work was reviewed against the rubric."""
+
+    type: Literal["review"] = "review"
+    at: float
+    reveal: float
+    """The share of the leaves that the review could speak of."""
+    failed: tuple[str, ...]
+    usage: Usage | None = None
+    """The reviewer's, where it took a model."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoundEvent:
+    """A round ended. The workspace as it was then is `rounds/NUMBER` in the trial's folder."""
+
+    type: Literal["round"] = "round"
+    at: float
+    number: int
+    answer: str
+
+
+Event = ModelEvent | ToolEvent | NoteEvent | ReviewEvent | RoundEvent
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(
     Annotated[Event, Field(discriminator="type")], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
@@ -89,8 +112,11 @@ def _plain(value: object) -> object:
 def read_events(folder: Path) -> list[Event]:
     """The events in a trial's folder, less a last line that a crash tore. Imported results have none."""
     path = folder / EVENTS
-    lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
-    return [_EVENT.validate_json(line) for line in lines]
+    return parse_events(path.read_bytes()) if path.exists() else []
+
+
+def parse_events(data: bytes) -> list[Event]:
+    return [_EVENT.validate_json(line) for line in data.split(b"\n")[:-1]]
 
 
 @dataclass

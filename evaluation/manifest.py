@@ -52,6 +52,8 @@ class ModelEntry(Record):
 
 class ScoringEntry(Record):
     judge: ModelEntry | None = None
+    reviewer: ModelEntry | None = None
+    """The model behind reviews during a trial, where it is not the judge."""
     judge_prompt_hash: str | None = None
     judge_samples: int = 1
     threshold: float = 7

@@ -43,6 +43,19 @@ class Conduct(Record):
     """What the gateway had to leave out of the harness's requests."""
 
 
+class Round(Record):
+    """The work as it stood when a round ended, scored afterwards. What it took is counted from the trial's start."""
+
+    score: float
+    solved: bool | None
+    leaves: dict[str, float] = {}
+    model_calls: int
+    tokens: int
+    cost_usd: float | None
+    seconds: float
+    deliverables: tuple[str, ...] = ()
+
+
 class TrialRecord(Record):
     task: str
     cluster: str
@@ -76,6 +89,10 @@ class TrialRecord(Record):
     grade: Grade | None = None
     judge_usage: Usage | None = None
     review_usage: Usage | None = None
+    reveal: float | None = None
+    """The largest share of the leaves that a review could speak of; see `evaluation.reveal`."""
+    rounds: tuple[Round, ...] = ()
+    """For a harness that works in rounds. The last one is the trial's result, also where it was cut short."""
 
     @property
     def key(self) -> TrialKey:

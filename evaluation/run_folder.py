@@ -13,6 +13,7 @@ from tasks.errors import InputError
 MANIFEST = "run.json"
 TRIALS = "trials.jsonl"
 WORKSPACE = "workspace"
+ROUNDS = "rounds"
 CHECKPOINTS = "checkpoints.json"
 
 

@@ -2,11 +2,13 @@
 
 from evaluation.messages import Image, Message, Text, Tool, ToolCall, ToolResult
 from harnesses.gateway.call import BudgetExceeded, ContextOverflow, RequestRefused
-from harnesses.trial import Harness, Trial
+from harnesses.traits import uses_review
+from harnesses.trial import Finding, Harness, Trial
 
 __all__ = [
     "BudgetExceeded",
     "ContextOverflow",
+    "Finding",
     "Harness",
     "Image",
     "Message",
@@ -16,4 +18,5 @@ __all__ = [
     "ToolCall",
     "ToolResult",
     "Trial",
+    "uses_review",
 ]

@@ -14,6 +14,8 @@ class Traits:
     controlled: bool = True
     """Whether its model and tools are the framework's."""
     own_tools: bool = False
+    uses_model: bool = True
+    """When no harness of a run does, the model is not loaded and needs no key."""
     reviews: bool = False
     """Whether it may have its work reviewed against the rubric."""
     reference: bool = False
@@ -25,6 +27,7 @@ class Traits:
             version=self.version or inner.version,
             controlled=self.controlled and inner.controlled,
             own_tools=self.own_tools or inner.own_tools,
+            uses_model=self.uses_model or inner.uses_model,
             reviews=self.reviews or inner.reviews,
             reference=self.reference or inner.reference,
         )
@@ -38,6 +41,11 @@ def described_by(describe: Callable[..., Traits]) -> Callable[[Function], Functi
         return function
 
     return decorate
+
+
+def uses_review(function: Function) -> Function:
+    """Opens `trial.review` to a harness. Every verdict on it then says that it saw the rubric."""
+    return described_by(lambda **_: Traits(reviews=True))(function)
 
 
 def traits_of(function: Callable[..., Any], options: dict[str, Any]) -> Traits:

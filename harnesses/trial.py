@@ -38,6 +38,25 @@ class Remaining:
 
 
 @dataclass(frozen=True)
+class Urls:
+    """The two doors over loopback, for code that has its own clients. `token` is the key to all, for this trial."""
+
+    mcp: str
+    openai: str
+    anthropic: str
+    token: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A checkpoint that the work fails."""
+
+    id: str
+    requirement: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Trial:
     """One task, for one harness on one model."""
 
@@ -62,8 +81,8 @@ class Trial:
         self,
         messages: Sequence[Message],
         tools: Sequence[Tool] = (),
-        *,
         tool_choice: ToolChoice = "auto",
+        *,
         stop: Sequence[str] = (),
         schema: Mapping[str, Any] | None = None,
     ) -> Message:
@@ -95,6 +114,30 @@ class Trial:
         made = await asyncio.gather(*(self._handle.call_tool(c.name, c.arguments, c.id) for c in calls[:room]))
         unmade = (ToolResult("Not run: no tool calls are left.", True, call.id) for call in calls[room:])
         return Message.results(*made, *unmade)
+
+    async def urls(self) -> Urls:
+        """Open the doors over HTTP. Calls through them are recorded and budgeted just the same."""
+        return await self._handle.urls()
+
+    async def review(self, answer: str, *, reveal: float = 1.0) -> tuple[Finding, ...]:
+        """The checkpoints that this answer and the workspace fail, among a share `reveal` of them.
+
+        Only for a harness marked with `uses_review`.
+        """
+        if not 0 < reveal <= 1:
+            raise ValueError("reveal must be above 0 and at most 1")
+        return await self._handle.review(answer, reveal)
+
+    async def first_round(self, inner: Harness) -> str:
+        """Run a harness that came as an option, before any other call, and return its answer.
+
+        It runs once for all the trials with this task, model, repeat and budget, and each is charged for it.
+        """
+        return await self._handle.first_round(inner, self)
+
+    async def end_round(self, answer: str) -> None:
+        """Keep the answer and the workspace as they are now, to be scored as a round when the trial is over."""
+        await self._handle.end_round(answer)
 
     def with_prompt(self, prompt: str) -> Trial:
         """The same trial, budget and workspace with another request, to hand to a wrapped harness."""

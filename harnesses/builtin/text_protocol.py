@@ -71,5 +71,5 @@ def _arguments(text: str, tool: Tool | None) -> dict[str, Any] | str:
             value = json.JSONDecoder(strict=False).raw_decode(text)[0]
         return value if isinstance(value, dict) else text
     # The official agent also takes a bare value for a tool that needs only one.
-    required = tool.parameters.get("required", ()) if tool else ()
+    required = tool.parameters.get("required", []) if tool else []
     return {required[0]: value if isinstance(value, str) else text} if len(required) == 1 else text

@@ -62,6 +62,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--dry-run", action="store_true", default=None, help="print the plan and stop")
     add("--baseline", metavar="LABEL", help="compare each harness with this one, and not with every other")
     add("--count-similarity", action="store_true", default=None, help="let tasks scored by likeness into verdicts")
+    add("--reviewer", metavar="MODEL", help="the model behind feedback during a trial (default: the judge)")
     add_scoring_arguments(parser)
     add_tool_arguments(parser)
 

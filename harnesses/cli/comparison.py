@@ -50,7 +50,7 @@ def compare(arguments: Namespace) -> int:
         print_plan(plan, _done(plan, past), console)
         status = 0
     else:
-        for model in _models(study):
+        for model in [*(study.models if plan.uses_models else ()), *filter(None, [study.judge, study.reviewer])]:
             model.check()
         if not out:
             check_baseline(plan.manifest)
@@ -75,8 +75,8 @@ def _run(plan: Plan, folder: RunFolder, concurrency: int | None, console: Consol
         folder.begin(manifest)
         if done < plan.size:
             with ExitStack() as servers:
-                ready = _serve(plan.study, servers)
-                local = all(model.concurrency for model in plan.study.models)
+                ready = _serve(plan, servers)
+                local = plan.uses_models and all(model.concurrency for model in plan.study.models)
                 lanes = concurrency or (1 if local else DEFAULT_CONCURRENCY)
                 with progress:
                     asyncio.run(_until_stopped(run_grid(plan, past, folder, ready, lanes, progress.add)))
@@ -104,7 +104,7 @@ async def _until_stopped(work: Coroutine[Any, Any, None]) -> None:
     await task
 
 
-def _serve(study: Study, servers: ExitStack) -> Served:
+def _serve(plan: Plan, servers: ExitStack) -> Served:
     """A model that is also the judge is loaded once."""
     ready: list[tuple[ModelSettings, ModelSettings]] = []
 
@@ -113,11 +113,9 @@ def _serve(study: Study, servers: ExitStack) -> Served:
             ready.append((model, servers.enter_context(served(model))))
         return next(running for other, running in ready if other == model)
 
-    return Served([serve(model) for model in study.models], serve(study.judge) if study.judge else None)
-
-
-def _models(study: Study) -> list[ModelSettings]:
-    return [*study.models, *filter(None, [study.judge])]
+    study = plan.study
+    models = [serve(model) for model in study.models] if plan.uses_models else study.models
+    return Served(models, study.judge and serve(study.judge), study.reviewer and serve(study.reviewer))
 
 
 def _check_costs(study: Study) -> None:

@@ -71,7 +71,7 @@ def _text(value: object) -> str:
 
 def _options(mapping: dict[object, object]) -> dict[str, str]:
     """`inner: {name: react, protocol: text}` is `inner=react,inner.protocol=text`."""
-    options = {}
+    options: dict[str, str] = {}
     for key, value in mapping.items():
         if isinstance(value, dict):
             options |= {f"{key}.{name}".removesuffix(".name"): text for name, text in _options(value).items()}

@@ -29,6 +29,8 @@ def print_plan(plan: Plan, done: int, console: Console) -> None:
     table.add_row("Models", "\n".join(m.label + ("" if m.priced else " (price unknown)") for m in study.models))
     if study.judge:
         table.add_row("Judge", study.judge.label)
+    if study.reviewer:
+        table.add_row("Reviewer", study.reviewer.label)
     if manifest.tools:
         table.add_row("Tools", f"{len(manifest.tools)}: {_some(list(manifest.tools))}")
     table.add_row("Budget", f"{_limits(study.budget)} for each trial")

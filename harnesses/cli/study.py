@@ -39,13 +39,16 @@ def read_study(arguments: Namespace) -> Study:
     if "tasks" in from_config and (base("tasks") / source).exists():
         source = str(base("tasks") / source)
     judge = ModelSettings.parse(Spec.parse(arguments.judge)) if arguments.judge else None
+    reviewer = ModelSettings.parse(Spec.parse(arguments.reviewer)) if arguments.reviewer else None
+    scoring = scoring_entry(arguments, judge.entry() if judge else None)
     return Study(
         tasks=select(load_tasks(source), arguments.only, arguments.limit),
         harnesses=[_harness(name, base("harness"), budget) for name in names],
         models=[ModelSettings.parse(Spec.parse(name)) for name in arguments.model or [EMBEDDED_MODEL]],
         budget=budget,
         judge=judge,
-        scoring=scoring_entry(arguments, judge.entry() if judge else None),
+        reviewer=reviewer,
+        scoring=scoring.model_copy(update={"reviewer": reviewer.entry() if reviewer else None}),
         tools=tool_settings(arguments),
         analysis=Analysis(baseline=arguments.baseline, count_similarity=bool(arguments.count_similarity)),
         repeats=arguments.repeats or 1,

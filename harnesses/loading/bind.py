@@ -6,6 +6,7 @@ import typing
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,11 @@ class Bound:
 
     def source_hash(self) -> str:
         return source_hash(self._files())
+
+    @cached_property
+    def identity(self) -> str:
+        """Equal for two harnesses that would do the same."""
+        return json.dumps([self.name, self.recorded_options(), self.source_hash()], sort_keys=True)
 
     def _files(self) -> set[Path]:
         named = {value for value in self.options.values() if isinstance(value, Path) and value.is_file()}

@@ -18,6 +18,10 @@ ENTRY_POINTS = "gta_harness.harnesses"
 BUILT_IN = {
     "react": "harnesses.builtin.react:run",
     "langgraph": "harnesses.builtin.langgraph:run",
+    "feedback": "harnesses.builtin.feedback:run",
+    "reference": "harnesses.builtin.baselines:reference",
+    "noop": "harnesses.builtin.baselines:noop",
+    "echo": "harnesses.builtin.baselines:echo",
 }
 
 
@@ -27,7 +31,7 @@ def find(name: str, base: Path) -> Callable[..., Any]:
     if not colon:
         place, attribute = attribute, "run"
     module = _import(place, base, name)
-    function = getattr(module, attribute, None)
+    function: Callable[..., Any] | None = getattr(module, attribute, None)
     if function is None:
         known = [key for key, value in vars(module).items() if inspect.iscoroutinefunction(value)]
         raise InputError(f"{place} has no async function {attribute}. {suggest(attribute, known)}")

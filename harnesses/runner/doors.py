@@ -1,11 +1,11 @@
 """The two doors of one trial. Every call that passes is budgeted and recorded, whoever makes it and however."""
 
 import asyncio
-from collections.abc import Coroutine, Mapping
+from collections.abc import Coroutine, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from evaluation.events import MessageNumbers, ModelEvent, ToolEvent
+from evaluation.events import Event, MessageNumbers, ModelEvent, ToolEvent
 from evaluation.messages import Message, Tool, Usage
 from evaluation.run_folder import WORKSPACE
 from harnesses.gateway.call import BudgetExceeded, Completion, ModelUnusable, ProviderDown, Request, RequestRefused
@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 class Doors:
     """Lives on the worker's event loop."""
 
-    def __init__(self, job: Job, folder: Path, model: Model, toolbox: Toolbox) -> None:
+    def __init__(self, job: Job, folder: Path, model: Model | None, toolbox: Toolbox) -> None:
         self.job = job
         self.folder = folder
         self.workspace = folder / WORKSPACE
@@ -40,8 +40,9 @@ class Doors:
         self._last_tools: tuple[Tool, ...] | None = None
 
     async def chat(self, request: Request) -> Completion:
+        assert self._model, "a harness whose traits say that it uses no model called one"
         self.ledger.admit_model_call()
-        return await self._see_through(self._chat(request))
+        return await self._see_through(self._chat(self._model, request))
 
     async def call_tool(self, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]) -> Outcome:
         try:
@@ -49,6 +50,17 @@ class Doors:
         except BudgetExceeded as refusal:
             return Outcome(str(refusal), "failed")
         return await self._see_through(self._call_tool(name, meta.get(UNPARSED, arguments), str(meta.get(CALL_ID, ""))))
+
+    def replay(self, events: Iterable[Event]) -> None:
+        """Charge and record another trial's calls as if they had been made here."""
+        for event in events:
+            if isinstance(event, ModelEvent):
+                for message in (*event.new, *filter(None, [event.reply])):
+                    self._numbers.add(message)
+                self._last_tools = self._last_tools if event.tools is None else event.tools
+                self.ledger.model_calls += event.usage.calls
+            self.ledger.tool_calls += isinstance(event, ToolEvent)
+            self.ledger.record(event)
 
     async def _see_through(self, call: Coroutine[Any, Any, Result]) -> Result:
         """A call that was admitted is metered to its end, even when the harness stops waiting for it."""
@@ -62,7 +74,7 @@ class Doors:
         if not task.cancelled():
             task.exception()
 
-    async def _chat(self, request: Request) -> Completion:
+    async def _chat(self, model: Model, request: Request) -> Completion:
         with self.ledger.clock.call() as watch:
 
             def record(reply: Message | None, usage: Usage, error: str | None = None, *dropped: str) -> None:
@@ -84,7 +96,7 @@ class Doors:
                 self.ledger.record(event)
 
             try:
-                completion = await self._model.complete(request, watch)
+                completion = await model.complete(request, watch)
             except RequestRefused as error:
                 record(None, Usage(calls=1), str(error))
                 raise

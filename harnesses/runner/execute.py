@@ -4,14 +4,13 @@ import asyncio
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from harnesses.gateway.secrets import scrub
-from harnesses.runner.doors import Doors
-from harnesses.runner.handle import Handle
+from harnesses.runner.handle import Handle, clean
 from harnesses.runner.hosts import OnOwnThread, OnThisLoop
 from harnesses.runner.jobs import Ending
 from harnesses.runner.ledger import Ledger
-from harnesses.trial import Harness, ModelInfo
+from harnesses.trial import Harness
 
 GRACE_SECONDS = 2
 """How long a harness that was stopped has to clean up."""
@@ -25,9 +24,9 @@ class _Outcome:
     error: BaseException | None = None
 
 
-async def execute(harness: Harness, doors: Doors, model: ModelInfo, *, trusted_to_yield: bool) -> Ending:
+async def execute(harness: Harness, handle: Handle, *, trusted_to_yield: bool) -> Ending:
     """Raises ModelUnusable, since no other trial could succeed either."""
-    ledger, handle, outcome = doors.ledger, Handle(doors, model), _Outcome()
+    doors, ledger, outcome = handle.doors, handle.doors.ledger, _Outcome()
 
     async def body() -> None:
         async with handle.trial() as trial:
@@ -45,12 +44,13 @@ async def execute(harness: Harness, doors: Doors, model: ModelInfo, *, trusted_t
         if not host.done.done():
             host.cancel()
             await asyncio.wait({host.done}, timeout=GRACE_SECONDS)
-        handle.abandon()
+        await handle.close()
         await _wait(set(doors.in_flight), ledger, until=asyncio.ALL_COMPLETED)
     finally:
         stopped.cancel()
         host.cancel()
         ledger.end("completed", "The trial is over.")
+        await handle.close()
         for call in doors.in_flight:
             call.cancel()
         await asyncio.gather(*doors.in_flight, return_exceptions=True)
@@ -62,14 +62,14 @@ async def execute(harness: Harness, doors: Doors, model: ModelInfo, *, trusted_t
     if stop:
         return Ending(stop.status, seconds, error=stop.reason, runaway=runaway)
     if outcome.answer is not None:
-        return Ending("completed", seconds, answer=_clean(outcome.answer))
+        return Ending("completed", seconds, answer=clean(outcome.answer))
     if outcome.error is None:
         return Ending("infra_error", seconds, error="The MCP client could not be connected.")
     ledger.note("traceback", _traceback(outcome.error))
     return Ending("harness_error", seconds, error=_describe(outcome.error))
 
 
-async def _wait(futures: set[asyncio.Future[object]], ledger: Ledger, until: str) -> None:
+async def _wait(futures: set[asyncio.Future[Any]], ledger: Ledger, until: str) -> None:
     """`asyncio.wait`, by the trial's clock."""
     while not ledger.out_of_time() and futures:
         # At most a second, since a cached result can move the clock forwards.
@@ -81,7 +81,7 @@ async def _wait(futures: set[asyncio.Future[object]], ledger: Ledger, until: str
 def _describe(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    return _clean(f"{type(error).__name__}: {error}".removesuffix(": "))[:2000]
+    return clean(f"{type(error).__name__}: {error}".removesuffix(": "))[:2000]
 
 
 def _traceback(error: BaseException) -> str:
@@ -89,7 +89,3 @@ def _traceback(error: BaseException) -> str:
     while frames and frames.tb_frame.f_code.co_filename.startswith(_FRAMEWORK):
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames))
-
-
-def _clean(text: str) -> str:
-    return scrub(text).encode(errors="replace").decode()

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
-from evaluation.events import read_events
+from evaluation.events import Event, RoundEvent, read_events
 from evaluation.manifest import ScoringEntry
 from evaluation.messages import Message, Usage
 from evaluation.records import TrialRecord
@@ -16,6 +16,7 @@ from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner import tally
 from harnesses.runner.folder import RunFolder
+from harnesses.runner.round_scores import score_rounds
 from tasks.task import Step, Task
 
 
@@ -38,7 +39,9 @@ class Judge:
 
 class Grader:
     def __init__(self, folder: RunFolder, scoring: ScoringEntry, judge: Judge | None) -> None:
-        self.scorer = Scorer(scoring, judge, folder.path / "cache" / "verdicts", capacity=judge and judge.capacity)
+        self.scorer = Scorer(
+            scoring, judge, folder.path / "cache" / "verdicts", capacity=judge.capacity if judge else None
+        )
         self._folder = folder
         self._judge = judge
 
@@ -55,19 +58,34 @@ class Grader:
             if model:
                 await model.aclose()
 
-    async def grade(self, task: Task, record: TrialRecord, steps: Sequence[Step] | None = None) -> TrialRecord:
+    async def grade(
+        self,
+        task: Task,
+        record: TrialRecord,
+        steps: Sequence[Step] | None = None,
+        *,
+        events: Sequence[Event] | None = None,
+    ) -> TrialRecord:
         """Score a trial whose folder is in place, and append its record. `steps` default to the calls in its events.
 
         Raises ModelUnusable when the judge is.
         """
         folder = self._folder.path / record.dir
-        if steps is None:
-            steps = await asyncio.to_thread(lambda: tally.steps(read_events(folder)))
+        if events is None:
+            events = await asyncio.to_thread(read_events, folder)
         if task.kind != "answer" and not record.agent_status:
             # Scoring can take minutes. Should the run die meanwhile, this line saves the agent's work.
             self._folder.append(_unscored(record, "The run stopped before this trial was scored."))
-        work = Work(record.answer, folder / WORKSPACE, record.deliverables, tuple(steps))
-        return self.write(record, await self.scorer.score(task, work))
+        steps = tally.steps(events) if steps is None else tuple(steps)
+        scored = await self.scorer.score(task, Work(record.answer, folder / WORKSPACE, record.deliverables, steps))
+        if scored.grade and any(isinstance(event, RoundEvent) for event in events):
+            rounds, scored = await score_rounds(self.scorer, task, record, folder, events, scored)
+            record = record.model_copy(update={"rounds": rounds})
+        return self.write(record, scored)
+
+    def check_judge(self) -> None:
+        if self._judge and self._judge.unusable:
+            raise self._judge.unusable
 
     def write(self, record: TrialRecord, scored: Scored) -> TrialRecord:
         if scored.tree:
@@ -82,8 +100,7 @@ class Grader:
         else:
             record = _unscored(record, scrub(scored.error or "The trial could not be scored."))
         self._folder.append(record)
-        if self._judge and self._judge.unusable:
-            raise self._judge.unusable
+        self.check_judge()
         return record
 
 

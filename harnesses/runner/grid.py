@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluation.events import read_events
+from evaluation.events import Event, ToolEvent, read_events
+from evaluation.manifest import ScoringEntry
 from evaluation.records import TrialKey, TrialRecord
 from evaluation.run_folder import WORKSPACE
 from harnesses.gateway.call import Gate
@@ -13,12 +15,12 @@ from harnesses.gateway.settings import ModelSettings
 from harnesses.runner import tally, workspace
 from harnesses.runner.folder import RunFolder
 from harnesses.runner.grading import Grader
-from harnesses.runner.jobs import Ending, Job, Setup
+from harnesses.runner.jobs import AskReview, Ending, Job, Reviewed, Setup
 from harnesses.runner.plan import Plan
 from harnesses.runner.pool import Pool
 from harnesses.runner.resume import Past
+from harnesses.runner.reviews import review
 from harnesses.runner.shared import FolderCache, Loans, QueueGate
-from tasks.task import Step
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Served:
 
     models: Sequence[ModelSettings]
     judge: ModelSettings | None
+    reviewer: ModelSettings | None
 
 
 async def run_grid(
@@ -34,34 +37,36 @@ async def run_grid(
 ) -> None:
     """Raises what makes going on pointless: ModelUnusable, WorkerFailed, InputError, or OSError from the folder."""
     waiting = [key for key in plan.keys() if key not in past.scored]  # noqa: SIM118
-    gates = _gates([*served.models, *filter(None, [served.judge])])
+    gates = _gates([*served.models, *filter(None, [served.judge, served.reviewer])])
     cache = FolderCache(folder.path / "cache" / "calls")
     setup = Setup(
         harnesses=tuple(plan.study.harnesses),
         models=tuple(served.models),
+        uses_models=plan.uses_models,
         source_hashes={label: entry.source_hash or "" for label, entry in plan.manifest.harnesses.items()},
         tools=plan.study.tools,
         gated=frozenset(gates),
     )
     lanes = min(concurrency, len(waiting))
-    pool = Pool(setup, lambda: Loans(gates, cache), lanes)
-    judge_gate = gates.get(served.judge.label) if served.judge else None
-    try:
-        async with Grader.open(folder, plan.manifest.scoring, served.judge, judge_gate) as grader:
-            grid = _Grid(plan, past, folder, pool, grader)
+    scoring = plan.manifest.scoring
+    async with AsyncExitStack() as stack:
 
-            async def lane(keys: Iterator[TrialKey]) -> None:
-                for key in keys:
-                    report(await grid.trial(key))
+        async def grader_of(model: ModelSettings | None, entry: ScoringEntry) -> Grader:
+            gate = gates.get(model.label) if model else None
+            return await stack.enter_async_context(Grader.open(folder, entry, model, gate))
 
-            keys = iter(waiting)
-            async with asyncio.TaskGroup() as group:
-                for _ in range(lanes):
-                    group.create_task(lane(keys))
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from errors.exceptions[0].__cause__
-    finally:
-        await pool.close()
+        grader = reviewer = await grader_of(served.judge, scoring)
+        if served.reviewer:
+            reviewer = await grader_of(served.reviewer, scoring.model_copy(update={"judge": scoring.reviewer}))
+
+        async def answer_review(asked: AskReview) -> Reviewed:
+            reviewed = await review(plan.tasks[asked.task], asked, reviewer.scorer, scoring.threshold)
+            reviewer.check_judge()
+            return reviewed
+
+        pool = Pool(setup, lambda: Loans(gates, cache, answer_review), lanes)
+        stack.push_async_callback(pool.close)
+        await _Grid(plan, past, folder, pool, grader).run(iter(waiting), lanes, report)
 
 
 def _gates(models: Sequence[ModelSettings]) -> Mapping[str, Gate]:
@@ -76,6 +81,18 @@ class _Grid:
     pool: Pool
     grader: Grader
 
+    async def run(self, keys: Iterator[TrialKey], lanes: int, report: Callable[[TrialRecord], None]) -> None:
+        async def lane() -> None:
+            for key in keys:
+                report(await self.trial(key))
+
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(lanes):
+                    group.create_task(lane())
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from errors.exceptions[0].__cause__
+
     async def trial(self, key: TrialKey) -> TrialRecord:
         task, step_mode = self.plan.tasks[key.task], self.plan.study.mode == "step"
         record = self.past.unscored.get(key)
@@ -83,22 +100,22 @@ class _Grid:
             return await self.grader.grade(task, record)
         job = self.plan.job(key)
         async with self.pool.run(job) as (ending, scratch):
-            record, steps = await asyncio.to_thread(self._collect, job, ending, scratch)
+            record, events = await asyncio.to_thread(self._collect, job, ending, scratch)
         if record.status == "infra_error":
             self.folder.append(record)
             return record
         if step_mode:
             return self.grader.write(record, await self.grader.scorer.score_steps(task, ending.predicted))
-        return await self.grader.grade(task, record, steps)
+        return await self.grader.grade(task, record, events=events)
 
-    def _collect(self, job: Job, ending: Ending, scratch: Path) -> tuple[TrialRecord, tuple[Step, ...]]:
+    def _collect(self, job: Job, ending: Ending, scratch: Path) -> tuple[TrialRecord, list[Event]]:
         """Move a trial into the run folder, and make its record as it is before scoring."""
         task = self.plan.tasks[job.key.task]
         scratch.mkdir(parents=True, exist_ok=True)
         workspace.seal(scratch / WORKSPACE)
         deliverables = workspace.deliverables(scratch / WORKSPACE, job.files)
         events = read_events(scratch)
-        usage, steps = tally.usage(events), tally.steps(events)
+        usage = tally.usage(events)
         measured = self.plan.traits[job.key.harness].controlled
         priced = next(model.priced for model in self.plan.study.models if model.label == job.key.model)
         record = TrialRecord(
@@ -111,7 +128,7 @@ class _Grid:
             answer=ending.answer,
             score=None,
             model_calls=usage.calls,
-            tool_calls=len(steps),
+            tool_calls=sum(isinstance(event, ToolEvent) for event in events),
             input_tokens=usage.input_tokens,
             cached_tokens=usage.cached_tokens,
             output_tokens=usage.output_tokens,
@@ -121,5 +138,7 @@ class _Grid:
             dir=self.folder.keep(job.key, scratch),
             deliverables=deliverables,
             conduct=tally.conduct(events, job.tools),
+            review_usage=tally.review_usage(events),
+            reveal=tally.reveal(events),
         )
-        return record, steps
+        return record, events

@@ -11,8 +11,12 @@ from mcp import Client, types
 
 from evaluation.messages import Image, Message, Tool, ToolResult
 from harnesses.gateway.call import Request
+from harnesses.gateway.secrets import scrub
+from harnesses.loading.bind import Bound
 from harnesses.runner.doors import CALL_ID, UNPARSED, Doors
-from harnesses.trial import ModelInfo, Remaining, Trial
+from harnesses.runner.loopback import Loopback
+from harnesses.runner.rounds import Rounds
+from harnesses.trial import Finding, Harness, ModelInfo, Remaining, Trial, Urls
 from mcp_tools.outcome import Outcome
 from mcp_tools.server import build_server
 
@@ -22,8 +26,10 @@ Result = TypeVar("Result")
 class Handle:
     client: Client
 
-    def __init__(self, doors: Doors, model: ModelInfo) -> None:
+    def __init__(self, doors: Doors, rounds: Rounds, loopback: Loopback, model: ModelInfo) -> None:
         self.doors = doors
+        self._rounds = rounds
+        self._loopback = loopback
         self._model = model
         self._home = asyncio.get_running_loop()
         self._abandoned = False
@@ -36,9 +42,10 @@ class Handle:
         async with Client(build_server(listing, self._serve_tool), validate_tool_results=False) as self.client:
             yield Trial(self.doors.job.prompt, self.doors.workspace, tools, self._model, self)
 
-    def abandon(self) -> None:
+    async def close(self) -> None:
         """From now on a call never returns, which parks a harness that catches every error and goes on."""
         self._abandoned = True
+        await self._loopback.close(self.doors)
 
     def remaining(self) -> Remaining:
         return self.doors.ledger.remaining()
@@ -63,6 +70,24 @@ class Handle:
         images = tuple(Image(base64.b64decode(part.data), part.mime_type) for part in pictures)
         return ToolResult(text, bool(result.is_error), call_id, images)
 
+    async def urls(self) -> Urls:
+        return await self.at_home(lambda: self._loopback.open(self.doors))
+
+    async def review(self, answer: str, reveal: float) -> tuple[Finding, ...]:
+        return await self.at_home(lambda: self._rounds.review(clean(answer), reveal))
+
+    async def end_round(self, answer: str) -> None:
+        await self.at_home(lambda: self._rounds.end_round(clean(answer)))
+
+    async def first_round(self, inner: Harness, trial: Trial) -> str:
+        if not isinstance(inner, Bound):
+            raise TypeError("first_round takes a harness that came as an option of the type Harness")
+        answer = await self.at_home(lambda: self._rounds.claim_first(inner.identity + trial.prompt))
+        if answer is None:
+            answer = await inner(trial)
+            await self.at_home(lambda: self._rounds.finish_first(clean(answer or "")))
+        return answer
+
     async def at_home(self, call: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
         """Make a call on the event loop of the doors."""
         if self._abandoned:
@@ -73,6 +98,11 @@ class Handle:
 
     async def _serve_tool(self, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]) -> Outcome:
         return await self.at_home(lambda: self.doors.call_tool(name, arguments, meta))
+
+
+def clean(text: str) -> str:
+    """A harness's text as the run folder can hold it: no key, and no half of a surrogate pair."""
+    return scrub(text).encode(errors="replace").decode()
 
 
 def _as_object(arguments: object) -> dict[str, Any] | None:

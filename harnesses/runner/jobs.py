@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evaluation.manifest import Budget
+from evaluation.messages import Usage
 from evaluation.records import Status, TrialKey
 from harnesses.gateway.settings import ModelSettings
+from harnesses.trial import Finding
 from mcp_tools.settings import ToolSettings
 from tasks.spec import Spec
 from tasks.task import Step, Task, TaskFile
@@ -27,6 +29,7 @@ class Setup:
 
     harnesses: tuple[HarnessChoice, ...]
     models: tuple[ModelSettings, ...]
+    uses_models: bool
     source_hashes: dict[str, str]
     tools: ToolSettings
     gated: frozenset[str]
@@ -41,6 +44,9 @@ class Job:
     tools: tuple[str, ...]
     corpus: Path | None
     budget: Budget
+    origin: str
+    """Stands for the task, the model's settings and the tools, in the keys of what trials share."""
+    may_review: bool = False
     reference: tuple[Step, ...] = ()
     """Only for a harness that declares that it replays it."""
     step_task: Task | None = None
@@ -66,6 +72,22 @@ class Ending:
     """The harness would not stop, so its worker must go."""
     crowded: bool = False
     """It ran out of time in a worker that other trials may have kept busy."""
+
+
+@dataclass(frozen=True)
+class AskReview:
+    task: str
+    answer: str
+    workspace: Path
+    """A sealed copy."""
+    reveal: float
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    failed: tuple[Finding, ...]
+    usage: Usage | None = None
+    error: str | None = None
 
 
 @dataclass(frozen=True)

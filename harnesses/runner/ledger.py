@@ -86,7 +86,7 @@ class Ledger:
 
     def record(self, event: Event) -> None:
         if isinstance(event, ModelEvent):
-            self._charge(event.usage)
+            self._charge(event.usage, event.at)
         if self._trace.closed:
             return
         line = event_line(event)
@@ -103,10 +103,9 @@ class Ledger:
     def close(self) -> None:
         self._trace.close()
 
-    def _charge(self, usage: Usage) -> None:
+    def _charge(self, usage: Usage, now: float) -> None:
         self._tokens.add(usage.input_tokens + usage.output_tokens)
         self._cost.add(usage.cost_usd or 0)
-        now = self.clock.elapsed
         self._longest_turn, self._turn_began = max(self._longest_turn, now - self._turn_began), now
 
     def _spent(self, limit: str) -> None:

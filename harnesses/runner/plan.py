@@ -35,6 +35,7 @@ class Study:
     models: Sequence[ModelSettings]
     budget: Budget = field(default_factory=Budget)
     judge: ModelSettings | None = None
+    reviewer: ModelSettings | None = None
     scoring: ScoringEntry = field(default_factory=ScoringEntry)
     tools: ToolSettings = field(default_factory=ToolSettings)
     analysis: Analysis = field(default_factory=Analysis)
@@ -56,6 +57,10 @@ class Plan:
     def size(self) -> int:
         return len(self.tasks) * len(self.manifest.harnesses) * len(self.study.models) * self.study.repeats
 
+    @property
+    def uses_models(self) -> bool:
+        return any(traits.uses_model for traits in self.traits.values())
+
     def keys(self) -> Iterator[TrialKey]:
         """A task's harnesses are side by side, so a run cut short has whole pairs, and each goes first in turn."""
         labels = list(self.manifest.harnesses)
@@ -75,6 +80,9 @@ class Plan:
             tools=self.offered[task.id],
             corpus=task.corpus,
             budget=self.manifest.harnesses[key.harness].budget or self.study.budget,
+            origin=f"{self.manifest.tasks[task.id].hash} {self.manifest.models[key.model].model_dump_json()} "
+            + " ".join(f"{name}={self.manifest.tools.get(name)}" for name in self.offered[task.id]),
+            may_review=self.traits[key.harness].reviews,
             reference=task.chain if self.traits[key.harness].reference else (),
             step_task=task.model_copy(update={"answer": None, "references": ()}) if self.study.mode == "step" else None,
         )
@@ -95,6 +103,9 @@ async def make_plan(study: Study) -> Plan:
             f"{len(judged)} of the tasks, such as {judged[0]}, have checkpoints that only a judge can score: "
             "add --judge MODEL."
         )
+    for label in (label for label in traits if traits[label].reference):
+        if lacking := [task.id for task in tasks.values() if not task.chain]:
+            raise InputError(f"{label} replays a reference solution, and task {lacking[0]} has none.")
     used = set() if study.mode == "step" else {name for names in offered.values() for name in names}
     offers_all = any(task.tools is None for task in tasks.values())
     backends = toolbox.for_corpus() | toolbox.backends

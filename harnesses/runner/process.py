@@ -48,7 +48,7 @@ class WorkerProcess:
         ours, theirs = socket.socketpair()
         with theirs:
             # -P keeps a user's own tasks.py from shadowing ours; a new session keeps Ctrl-C for the main process.
-            command = [sys.executable, "-P", "-m", "harnesses.runner.worker", str(theirs.fileno()), self._scratch]
+            command = [sys.executable, "-P", "-m", "harnesses.runner.worker", str(theirs.fileno()), str(self._scratch)]
             self._process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], start_new_session=True
             )

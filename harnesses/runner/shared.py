@@ -3,13 +3,15 @@
 import asyncio
 import hashlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from harnesses.gateway.call import Gate
 from harnesses.runner.folder import write_whole
-from harnesses.runner.jobs import Claim, EnterGate, LeaveGate, Settle
+from harnesses.runner.jobs import AskReview, Claim, EnterGate, LeaveGate, Reviewed, Settle
+
+Reviewer = Callable[[AskReview], Awaitable[Reviewed]]
 
 
 class QueueGate:
@@ -56,14 +58,17 @@ class FolderCache:
 class Loans:
     """What one worker holds of the shared things, so that it is given back if the worker dies."""
 
-    def __init__(self, gates: Mapping[str, Gate], cache: FolderCache) -> None:
+    def __init__(self, gates: Mapping[str, Gate], cache: FolderCache, review: Reviewer) -> None:
         self._gates = gates
+        self._review = review
         self._cache = cache
         self._entered: Counter[str] = Counter()
         self._claimed: set[str] = set()
 
-    async def handle(self, message: EnterGate | LeaveGate | Claim | Settle) -> bytes | None:
+    async def handle(self, message: EnterGate | LeaveGate | Claim | Settle | AskReview) -> bytes | Reviewed | None:
         match message:
+            case AskReview():
+                return await self._review(message)
             case EnterGate(model):
                 await self._gates[model].enter()
                 self._entered[model] += 1

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from evaluation.events import Event, ModelEvent, NoteEvent, ToolEvent
+from evaluation.events import Event, ModelEvent, NoteEvent, ReviewEvent, ToolEvent
 from evaluation.messages import Image, Usage
 from evaluation.records import Conduct
 from tasks.task import Step
@@ -11,6 +11,15 @@ from tasks.task import Step
 
 def usage(events: Sequence[Event]) -> Usage:
     return sum((event.usage for event in events if isinstance(event, ModelEvent)), Usage())
+
+
+def review_usage(events: Sequence[Event]) -> Usage | None:
+    usages = [event.usage for event in events if isinstance(event, ReviewEvent) and event.usage]
+    return sum(usages, Usage()) if usages else None
+
+
+def reveal(events: Sequence[Event]) -> float | None:
+    return max((event.reveal for event in events if isinstance(event, ReviewEvent)), default=None)
 
 
 def steps(events: Sequence[Event]) -> tuple[Step, ...]:
@@ -37,6 +46,7 @@ def conduct(events: Sequence[Event], door_tools: Sequence[str]) -> Conduct:
         repeated_calls=len(calls) - len({(call.name, json.dumps(call.arguments, sort_keys=True)) for call in calls}),
         images_sent=len({part.data for part in parts if isinstance(part, Image)}),
         own_tool_calls=_own_tool_calls(chats, door_tools),
+        reviews=sum(isinstance(event, ReviewEvent) for event in events),
         turn_limit="turn_limit" in topics,
         dropped=tuple(dict.fromkeys(item for chat in chats for item in chat.dropped)),
     )

@@ -19,8 +19,11 @@ from harnesses.loading.bind import Bound, bind
 from harnesses.runner.channel import Channel
 from harnesses.runner.doors import Doors
 from harnesses.runner.execute import execute
+from harnesses.runner.handle import Handle
 from harnesses.runner.jobs import Ending, Heartbeat, Run, Setup
+from harnesses.runner.loopback import Loopback
 from harnesses.runner.remote import RemoteCache, RemoteGate
+from harnesses.runner.rounds import Rounds
 from harnesses.runner.workspace import fill
 from harnesses.trial import ModelInfo, Trial
 from mcp_tools.toolbox import Toolbox
@@ -38,7 +41,9 @@ class Worker:
         self._ready: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._running: set[Doors] = set()
         self._had_company: set[Doors] = set()
-        self._models: dict[str, tuple[Model, ModelInfo]] = {}
+        self._models: dict[str, Model] = {}
+        self._info: dict[str, ModelInfo] = {}
+        self._loopback = Loopback()
         self._harnesses: dict[str, Bound] = {}
 
     async def serve(self, connection: socket.socket) -> None:
@@ -52,7 +57,8 @@ class Worker:
     async def _handle(self, message: Setup | Run) -> Ending | None:
         if isinstance(message, Setup):
             self._setup.set_result(message)
-            return await self._ready
+            await self._ready
+            return None
         return await self._run(message)
 
     async def _hold_resources(self) -> None:
@@ -61,11 +67,11 @@ class Worker:
         async with AsyncExitStack() as stack:
             try:
                 for settings in setup.models:
+                    self._info[settings.label] = ModelInfo(settings.name, settings.context_window)
                     gate = RemoteGate(self.channel, settings.label) if settings.label in setup.gated else None
-                    self._models[settings.label] = (
-                        Model(settings, gate),
-                        ModelInfo(settings.name, settings.context_window),
-                    )
+                    if setup.uses_models:
+                        self._models[settings.label] = Model(settings, gate)
+                stack.push_async_callback(self._loopback.aclose)
                 self._toolbox = await stack.enter_async_context(Toolbox(setup.tools, RemoteCache(self.channel)))
                 self._harnesses = {choice.label: bind(choice.spec, choice.base) for choice in setup.harnesses}
                 for label, harness in self._harnesses.items():
@@ -84,33 +90,37 @@ class Worker:
             await asyncio.sleep(HEARTBEAT_SECONDS)
 
     async def _run(self, run: Run) -> Ending:
-        job, (model, info) = run.job, self._models[run.job.key.model]
+        job = run.job
         try:
             if job.files:
                 await asyncio.to_thread(fill, run.folder / WORKSPACE, job.files)
             else:
                 fill(run.folder / WORKSPACE, ())
-            doors = Doors(job, run.folder, model, self._toolbox)
+            doors = Doors(job, run.folder, self._models.get(job.key.model), self._toolbox)
         except OSError as error:
             return Ending("infra_error", 0, error=f"The workspace could not be made: {error}")
         self._running.add(doors)
         if len(self._running) > 1:
             self._had_company |= self._running
         began, processor = time.monotonic(), time.process_time()
+        rounds, ending = Rounds(doors, self.channel), None
         try:
-            ending = await self._execute(doors, info)
+            ending = await self._execute(Handle(doors, rounds, self._loopback, self._info[job.key.model]))
             busy = time.process_time() - processor > (time.monotonic() - began) / 2
             late = ending.status == "budget" and ending.seconds >= job.budget.timeout
-            return replace(ending, crowded=late and busy and doors in self._had_company)
+            ending = replace(ending, crowded=late and busy and doors in self._had_company)
+            return ending
         finally:
+            await rounds.share_first(ending)
             self._running.discard(doors)
             self._had_company.discard(doors)
             doors.ledger.close()
 
-    async def _execute(self, doors: Doors, info: ModelInfo) -> Ending:
-        if (task := doors.job.step_task) is None:
-            harness = self._harnesses[doors.job.key.harness]
-            return await execute(harness, doors, info, trusted_to_yield=harness.built_in)
+    async def _execute(self, handle: Handle) -> Ending:
+        job = handle.doors.job
+        if (task := job.step_task) is None:
+            harness = self._harnesses[job.key.harness]
+            return await execute(harness, handle, trusted_to_yield=harness.built_in)
         from harnesses.runner.steps import predict_steps
 
         predicted: list[Step] = []
@@ -119,7 +129,7 @@ class Worker:
             predicted.extend(await predict_steps(task, trial.chat))
             return predicted[-1].text if predicted else ""
 
-        return replace(await execute(predict, doors, info, trusted_to_yield=True), predicted=tuple(predicted))
+        return replace(await execute(predict, handle, trusted_to_yield=True), predicted=tuple(predicted))
 
 
 def main() -> None:

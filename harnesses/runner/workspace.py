@@ -39,6 +39,21 @@ def seal(workspace: Path) -> None:
             entry.rename(entry.with_name(name))
 
 
+def snapshot(workspace: Path, copy: Path) -> None:
+    """A sealed copy, which leaves the workspace as it is."""
+    copy.mkdir(parents=True)
+    if workspace.is_symlink() or not workspace.is_dir():
+        return
+    root = workspace.resolve()
+    for entry in _entries(workspace):
+        source = Path(os.path.realpath(entry))
+        if source.is_relative_to(root) and source.is_file():
+            target = copy / entry.relative_to(workspace)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, target)
+    seal(copy)
+
+
 def deliverables(workspace: Path, files: Iterable[TaskFile]) -> tuple[str, ...]:
     """The files of a sealed workspace that are new or changed."""
     inputs = {file.path: file.source for file in files}
