@@ -1,0 +1,1 @@
+"""One writer for each format. Each returns the bytes of the file."""
