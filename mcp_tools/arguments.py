@@ -11,11 +11,13 @@ from mcp_tools.workspace import Workspace
 
 _TEXT = WithJsonSchema({"type": "string"})
 _NUMBER = re.compile(r"(?<![\w.])-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?")
-_FENCE = re.compile(r"^[ \t]*(`{3,})[\w+-]*[ \t]*\r?\n(.*?)(?:\1`*[ \t]*\r?$|\Z)", re.DOTALL | re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*(`{3,})([\w+-]*)[ \t]*\r?\n(.*?)(?:\1`*[ \t]*\r?$|\Z)", re.DOTALL | re.MULTILINE)
 
 
 def numbers(value: object, form: str) -> tuple[float, ...]:
     """As many numbers as `form`, such as "(x, y)", has places, from text or a list. Raises ValueError."""
+    if isinstance(value, dict):  # Its keys may mean something else, such as a width, or come in another order.
+        value = [value.get(name, "") for name in re.findall(r"\w+", form.partition(")")[0])]
     found = tuple(float(number) for number in _NUMBER.findall(str(value)))
     if len(found) != form.count(",") + 1 or any(abs(number) > 1e9 for number in found):
         raise ValueError(f"must be {form}")
@@ -23,8 +25,9 @@ def numbers(value: object, form: str) -> tuple[float, ...]:
 
 
 def unfenced(text: str) -> str:
-    """What is in the Markdown code fences of a text, or the text itself if it has none."""
-    return "\n".join(body for _, body in _FENCE.findall(text)) or text
+    """What is in a text's Markdown code fences, or the text itself. Fences in another language than the first's go."""
+    fences = _FENCE.findall(text)
+    return "\n".join(body for _, language, body in fences if language == fences[0][1]) or text
 
 
 def _file(value: object, info: ValidationInfo) -> Path:
@@ -55,7 +58,7 @@ def _json(value: object) -> Any:
 
 def _box(value: object) -> tuple[int, int, int, int]:
     # A line of OCR or TextToBbox may be pasted whole, with its text or score after the box.
-    if isinstance(value, str) and value.count(")") >= 1 and value.count(",", 0, value.index(")")) == 3:
+    if isinstance(value, str) and ")" in value and value.count(",", 0, value.index(")")) == 3:
         value = value[: value.index(")")]
     x1, y1, x2, y2 = (round(number) for number in numbers(value, "(x1, y1, x2, y2) in pixels"))
     if x1 == x2 or y1 == y2:

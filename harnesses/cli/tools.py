@@ -26,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     call = actions.add_parser("call", help="run one tool", epilog="Example: tools call Calculator expression=6*7")
     call.add_argument("tool", metavar="TOOL")
-    call.add_argument("values", nargs="*", metavar="NAME=VALUE", help="its arguments; or one JSON object of them")
+    values = call.add_argument("values", nargs="+", default=[], metavar="NAME=VALUE", help="or one JSON object")
+    values.required = False  # With nargs="*", argparse would refuse values that come after a flag.
     call.add_argument("--workspace", default=".", metavar="DIR", help="where its files are (default: this folder)")
     add_tool_arguments(call)
 

@@ -50,7 +50,7 @@ def _fitted(image: Image.Image) -> tuple[Image.Image, float]:
         return image, 1
     scale = min(1, _MAX_SIDE / longest)
     image = image.resize((max(1, round(image.width * scale)), max(1, round(image.height * scale))))
-    least = max(32, max(image.size) // 4)
+    least = max(32, max(image.size) // 2)
     page = Image.new("RGB", (max(image.width, least), max(image.height, least)), image.getpixel((0, 0)))
     page.paste(image)
     return page, scale

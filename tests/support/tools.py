@@ -4,7 +4,10 @@ async with connect(tmp_path, search="corpus") as tools:
     assert await tools.text("Calculator", expression="1 + 1") == "2"
 """
 
-from contextlib import asynccontextmanager
+import os
+import subprocess
+import sys
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -61,3 +64,16 @@ async def connect(workspace, *, corpus=None, cache=None, clock=None, **settings)
         listing = toolbox.listing(toolbox.for_corpus() if corpus else None)
         async with Client(build_server(listing, call)) as client:
             yield Tools(client, toolbox, workspace, outcomes)
+
+
+@contextmanager
+def http_server(workspace, *flags, **environment):
+    """`python -m mcp_tools --http` in a process of its own. Yields its URL."""
+    command = [sys.executable, "-m", "mcp_tools", "--workspace", workspace, "--http", "0", *flags]
+    with subprocess.Popen(command, env=os.environ | environment, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            announcement = process.stderr.readline()
+            assert announcement.startswith("Serving MCP at"), announcement
+            yield announcement.split()[-1]
+        finally:
+            process.terminate()
