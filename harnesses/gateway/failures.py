@@ -50,7 +50,8 @@ def failure(settings: ModelSettings, status: int | None, body: Any, headers: Map
     said = f"{' '.join(scrub(message).split())[:500].rstrip('.') or 'no reason given'} (HTTP {status})."
 
     def says(pattern: str) -> bool:
-        return bool(re.search(pattern, f"{message} {' '.join(kinds)}", re.IGNORECASE))
+        # Only the start: some servers go on to quote the request, in which any word may stand.
+        return bool(re.search(pattern, f"{message[:300]} {' '.join(kinds)}", re.IGNORECASE))
 
     if status == 402 or says(_NO_CREDIT):
         return ModelUnusable(f"{said} Add credit to the account.")

@@ -17,9 +17,11 @@ from harnesses.gateway.provider import Reply, Transient
 from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
 from harnesses.gateway.wire import FORMATS
-from harnesses.gateway.wire.common import MALFORMED, Json, to_json
+from harnesses.gateway.wire.common import MALFORMED, Json, mended, to_json
 
 _CONNECT_SECONDS = 20
+# The SDK asks for a later version, which refuses every temperature and which compatible servers may not know.
+_ANTHROPIC_VERSION = {"anthropic-version": "2023-06-01"}
 _PLAIN_HEADERS = frozenset(
     ["host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent"]
 )
@@ -43,7 +45,7 @@ class RemoteProvider:
         content = to_json(body)
         client = self._idle.pop() if self._idle else self._connect()
         try:
-            answer = await self._post(client, content)
+            answer = mended(await self._post(client, content))
             if answer.get("error"):
                 raise failure(self._settings, None, answer, {})
             return Reply(*self._format.read_reply(answer), tuple(dropped))
@@ -93,6 +95,7 @@ class RemoteProvider:
             api_key=self._key or "none",  # Given None, an SDK would take the provider's key from the environment.
             base_url=url.rstrip("/").removesuffix("/v1") if is_anthropic else url,
             default_query=dict(parse_qsl(query)),
+            default_headers=_ANTHROPIC_VERSION if is_anthropic else None,
             max_retries=0,
             timeout=httpx2.Timeout(settings.stall, connect=min(settings.stall, _CONNECT_SECONDS)),
             http_client=http,
@@ -103,13 +106,13 @@ class RemoteProvider:
     async def _strip_headers(self, request: httpx2.Request) -> None:
         """The SDKs add account ids and custom headers from the environment, which are not for another server."""
         in_url = request.headers.get("authorization", "") if request.url.userinfo else ""
-        for name in set(request.headers) - _PLAIN_HEADERS - {"anthropic-version"}:
+        for name in set(request.headers) - _PLAIN_HEADERS - _ANTHROPIC_VERSION.keys():
             del request.headers[name]
         if in_url.startswith("Basic "):
             request.headers["authorization"] = in_url
         if self._key and self._settings.api == "anthropic":
             request.headers["x-api-key"] = self._key
-        elif self._key:
+        if self._key:
             request.headers["authorization"] = f"Bearer {self._key}"
 
     def _broken(self, error: BaseException) -> str:

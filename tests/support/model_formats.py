@@ -135,8 +135,10 @@ BODIES = {"chat": chat_body, "responses": responses_body, "anthropic": anthropic
 EVENTS = {"chat": chat_events, "responses": responses_events, "anthropic": anthropic_events}
 
 
-def broken_rule(api, body):
+def broken_rule(api, body, headers):
     """Why a real server would answer this request with 400, or None."""
+    if headers.get("anthropic-version", "") >= "2026-10-21" and "temperature" in body:
+        return "temperature: Extra inputs are not permitted"
     if "tool_choice" in body and not body.get("tools"):
         return "tool_choice is only allowed when tools are specified"
     for tool in body.get("tools", []):

@@ -176,7 +176,7 @@ class _Handler(BaseHTTPRequestHandler):
         with owner._lock:
             seen = Seen(api, self.path, headers, json.loads(content), len(owner.requests))
             owner.requests.append(seen)
-        reply = Fault(400, rule) if (rule := broken_rule(api, seen.body)) else owner.script(seen)
+        reply = Fault(400, rule) if (rule := broken_rule(api, seen.body, headers)) else owner.script(seen)
         if isinstance(reply, Fault):
             return self.fail(api, reply)
         say = Say(reply) if isinstance(reply, str) else reply

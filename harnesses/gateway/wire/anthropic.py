@@ -30,7 +30,7 @@ def write_request(request: Request, settings: ModelSettings, dropped: list[str])
         | _marker(tool)
         for tool in request.tools
     ]
-    turns = _write_turns(common.system_first(common.own_reasoning(request.messages, "anthropic", dropped), dropped))
+    turns = _write_turns(common.system_first(common.in_format(request.messages, "anthropic", dropped), dropped))
     system = turns.pop(0)["content"] if turns and turns[0]["role"] == "system" else []
     _settle_markers([*tools, *system], turns, settings.cache, dropped)
     effort = None if settings.reasoning == "none" else settings.reasoning
@@ -67,7 +67,7 @@ def _enforceable(schema: Mapping[str, Any]) -> Json | None:
     # The SDK would close an open object, and a field meant to hold anything could then hold nothing.
     try:
         return transform_schema(dict(schema)) if common.is_closed(schema) else None
-    except (ValueError, AssertionError):
+    except (*common.MALFORMED, AssertionError):
         return None
 
 

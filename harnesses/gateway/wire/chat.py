@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Any
 
 from evaluation.messages import Image, Message, Part, Reasoning, Text, ToolCall, ToolResult
 from harnesses.gateway.call import Request
@@ -19,7 +18,7 @@ _SIGNATURE = "extra_content"  # Where Gemini signs the thinking behind a tool ca
 
 
 def write_request(request: Request, settings: ModelSettings, dropped: list[str]) -> Json:
-    messages = common.own_reasoning(request.messages, "chat", dropped)
+    messages = common.in_format(request.messages, "chat", dropped)
     if settings.base_url:
         messages = common.system_first(messages, dropped)
     body = present(
@@ -110,19 +109,13 @@ def read_assistant(message: Json) -> list[Part]:
     if signatures := {call["id"]: call[_SIGNATURE] for call in calls if call.get(_SIGNATURE) and call.get("id")}:
         reasoning[_SIGNATURE] = signatures
     parts: list[Part] = [Reasoning("chat", reasoning)] if reasoning else []
-    if text := _text(message.get("content")) or _text(message.get("refusal")):
+    if text := common.joined_text(message.get("content")) or common.joined_text(message.get("refusal")):
         parts.append(Text(text))
     for call in calls:
         function = call["function"]
         arguments = common.arguments_text(function.get("arguments", ""))
         parts.append(ToolCall(str(call.get("id") or ""), str(function.get("name") or ""), arguments))
     return parts
-
-
-def _text(content: Any) -> str:
-    if isinstance(content, str):
-        return content
-    return "".join(part.get("text") or part.get("refusal") or "" for part in content or ())
 
 
 def read_reply(body: Json) -> tuple[Message, Tokens | None]:
@@ -152,7 +145,7 @@ def join_stream(events: list[Json]) -> Json:
         raise Transient(common.CUT_SHORT)
     deltas = [choice.get("delta") or {} for choice in choices]
     message: Json = {
-        key: "".join(_text(delta.get(key)) for delta in deltas)
+        key: "".join(common.joined_text(delta.get(key)) for delta in deltas)
         for key in ("content", "refusal", "reasoning_content", "reasoning")
     }
     message["reasoning_details"] = _join_details(item for d in deltas for item in d.get("reasoning_details") or ())

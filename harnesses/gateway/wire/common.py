@@ -23,6 +23,20 @@ def to_json(value: Any) -> bytes:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
 
 
+def mended(body: Json) -> Json:
+    """The body less any half of a surrogate pair, which JSON can carry and a UTF-8 record cannot."""
+    text = json.dumps(body, ensure_ascii=False)
+    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return body if whole == text else json.loads(whole)
+
+
+def joined_text(content: Any) -> str:
+    """What a model wrote, which OpenAI's formats give as a string or as parts."""
+    if isinstance(content, str):
+        return content
+    return "".join(part.get("text") or part.get("refusal") or "" for part in content or ())
+
+
 def present(**fields: Any) -> Json:
     """The fields that are not None."""
     return {name: value for name, value in fields.items() if value is not None}
@@ -78,9 +92,11 @@ def counted(input: Any, output: Any, cache_read: Any = 0, cache_write: Any = 0, 
     return Tokens(int(input), int(output), int(read), int(written), int(min(hour or 0, written)))
 
 
-def own_reasoning(messages: Iterable[Message], format: str, dropped: list[str]) -> Iterator[Message]:
-    """The messages less the reasoning blocks that other formats wrote."""
+def in_format(messages: Iterable[Message], format: str, dropped: list[str]) -> Iterator[Message]:
+    """The messages less what means something only in another format."""
     for message in messages:
+        if message.cache and format != "anthropic":
+            dropped.append("cache markers")
         kept = tuple(part for part in message.parts if not isinstance(part, Reasoning) or part.format == format)
         if len(kept) < len(message.parts):
             dropped.append("reasoning blocks of another format")
@@ -107,7 +123,8 @@ def is_closed(schema: Any) -> bool:
         return True
     kind = schema.get("type")
     if kind == "object" or (isinstance(kind, list) and "object" in kind):
-        properties = schema.get("properties", {})
-        if schema.get("additionalProperties") is not False or set(schema.get("required", ())) != set(properties):
+        properties, required = schema.get("properties", {}), schema.get("required", [])
+        well_formed = isinstance(properties, Mapping) and isinstance(required, list | tuple)
+        if not (well_formed and schema.get("additionalProperties") is False and all(p in required for p in properties)):
             return False
     return all(map(is_closed, schema.values()))

@@ -1,7 +1,6 @@
 """OpenAI's Responses API, without storage: every call carries the whole conversation."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from evaluation.messages import Image, Message, Part, Reasoning, Text, ToolCall, ToolResult
 from harnesses.gateway.call import Request
@@ -18,7 +17,7 @@ PATH = "/responses"
 def write_request(request: Request, settings: ModelSettings, dropped: list[str]) -> Json:
     if request.stop:
         dropped += without_stop(request).dropped
-    messages = common.own_reasoning(request.messages, "responses", dropped)
+    messages = common.in_format(request.messages, "responses", dropped)
     body = present(
         model=settings.name,
         input=[item for message in messages for item in _write_items(message)],
@@ -87,15 +86,9 @@ def read_item(item: Json) -> Part | None:
             return Reasoning("responses", item)
         case "function_call":
             return ToolCall(item.get("call_id") or "", item["name"], common.arguments_text(item.get("arguments", "")))
-        case "message" if text := _text(item.get("content")):
+        case "message" if text := common.joined_text(item.get("content")):
             return Text(text, phase=item.get("phase"))
     return None
-
-
-def _text(content: Any) -> str:
-    if isinstance(content, str):
-        return content
-    return "".join(part.get("text") or part.get("refusal") or "" for part in content or ())
 
 
 def read_reply(body: Json) -> tuple[Message, Tokens | None]:
