@@ -18,7 +18,7 @@ _OVERFLOW = (
 )
 _NO_CREDIT = r"insufficient_quota|credit balance|insufficient (balance|credits)|billing_(error|hard_limit)|usage limits"
 _BAD_KEY = r"(invalid|incorrect).(x-)?api.key|api.key.(not valid|invalid)|authentication_error"
-_BAD_MODEL = r"model_not_found|(invalid|unknown|not a valid) model|model\b[^.]{0,80}(not found|does not exist)"
+_BAD_MODEL = r"model_not_found|(invalid|unknown|not a valid) model|model \S+ (was )?(not found|does not exist)"
 _NO_TOOLS = r"does not support tools|enable-auto-tool-choice|tools param requires --jinja"
 _ABOUT_CONTENT = r"image|flagged|moderation"
 # Errors inside a stream come without a status.

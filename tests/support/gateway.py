@@ -9,10 +9,9 @@ import uvicorn
 
 from evaluation.messages import Image, Message, Tool
 from harnesses.gateway.call import Request
-from harnesses.gateway.model import Model
 from harnesses.gateway.settings import ModelSettings
 from tasks.spec import Spec
-from tests.support.model_server import APIS, ModelServer
+from tests.support.model_server import APIS
 
 each_api = pytest.mark.parametrize("api", APIS)
 streamed_or_not = pytest.mark.parametrize("stream", [True, False], ids=["streamed", "whole"])
@@ -21,31 +20,12 @@ SCHEMA = {"type": "object", "properties": {"expression": {"type": "string"}}}
 CALCULATOR = Tool("Calculator", "Evaluates an expression.", SCHEMA)
 PICTURE = Image(b"\x89PNG not much of one")
 PICTURE_BASE64 = "iVBORyBub3QgbXVjaCBvZiBvbmU="
+TOKEN = "the-trials-token"
 HELLO = Request((Message.user("Hello?"),))
 
 
 def settings(spec):
     return ModelSettings.parse(Spec.parse(spec))
-
-
-@pytest.fixture(scope="module")
-def server():
-    with ModelServer() as running:
-        yield running
-
-
-@pytest.fixture
-async def connect():
-    """Makes a `Model` from a spec, and closes it after the test."""
-    models = []
-
-    def make(spec, gate=None):
-        models.append(Model(settings(spec), gate))
-        return models[-1]
-
-    yield make
-    for model in models:
-        await model.aclose()
 
 
 class Stopwatch:

@@ -160,8 +160,7 @@ def _join_calls(pieces: Iterable[Json]) -> list[Json]:
     for piece in pieces:
         function = piece.get("function") or {}
         call = at_index.get(piece.get("index"))
-        # Some servers give every call the same index, or none: a name under another id starts a new one.
-        if call is None or (function.get("name") and call["function"]["name"] and piece.get("id") != call["id"]):
+        if call is None or _starts_another(piece, call):
             call = at_index[piece.get("index")] = {"id": piece.get("id"), "function": {"name": "", "arguments": ""}}
             calls.append(call)
         call["function"]["name"] = function.get("name") or call["function"]["name"]
@@ -169,6 +168,17 @@ def _join_calls(pieces: Iterable[Json]) -> list[Json]:
             call["function"]["arguments"] += common.arguments_text(function["arguments"])
         call |= present(**{_SIGNATURE: piece.get(_SIGNATURE)})
     return calls
+
+
+def _starts_another(piece: Json, call: Json) -> bool:
+    """Some servers give all calls one index and no ids, and others repeat a call's name in each of its pieces."""
+    function, so_far = piece.get("function") or {}, call["function"]
+    if not (function.get("name") and so_far["name"]):
+        return False
+    if piece.get("id") and piece["id"] != call["id"]:
+        return True
+    follows_a_whole_object = so_far["arguments"].rstrip().endswith("}")
+    return follows_a_whole_object and common.arguments_text(function.get("arguments")).startswith("{")
 
 
 def _join_details(pieces: Iterable[Json]) -> list[Json]:
