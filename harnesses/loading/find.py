@@ -22,6 +22,13 @@ BUILT_IN = {
     "reference": "harnesses.builtin.baselines:reference",
     "noop": "harnesses.builtin.baselines:noop",
     "echo": "harnesses.builtin.baselines:echo",
+    "command": "harnesses.external.command:run",
+    "openclaw": "harnesses.external.openclaw:run",
+    "claude-code": "harnesses.external.claude_code:run",
+    "codex": "harnesses.external.codex:run",
+    "opencode": "harnesses.external.opencode:run",
+    "lagent": "harnesses.external.lagent:run",
+    "manus": "harnesses.external.manus:run",
 }
 
 

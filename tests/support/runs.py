@@ -1,12 +1,15 @@
 """Runs `compare` as a user does, in a process of its own, and reads what it wrote."""
 
 import json
+import os
 import re
 import subprocess
 import sys
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from evaluation.events import read_events
 from tests.support.model_server import Say
@@ -44,6 +47,8 @@ def command(*arguments, out="out"):
 
 
 def compare(cwd, *arguments, out="out", env=None):
+    """`env` is added to the environment."""
+    env = {**os.environ, **(env or {})}
     done = subprocess.run(command(*arguments, out=out), cwd=cwd, env=env, capture_output=True, text=True, check=False)
     return Finished(done.returncode, done.stdout, done.stderr, Path(cwd) / out)
 
@@ -69,3 +74,10 @@ def calculating(seen):
         return Say(f"It is {seen.results[-1]}")
     expression = re.search(r"\d+ \* \d+", seen.text)[0]
     return Say(calls=[(seen.tool_named("Calculator"), {"expression": expression})])
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
