@@ -9,7 +9,7 @@ run: .venv/has-local
 	$(BIN)/python -m harnesses.compare $(ARGS)
 
 test: .venv/has-dev
-	$(BIN)/python -m pytest -n auto $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist loadfile $(ARGS)
 
 test-real: .venv/has-dev .venv/has-local .venv/has-models .venv/has-search
 	$(BIN)/python -m pytest -m real $(ARGS)
