@@ -71,15 +71,14 @@ def _means_of_sets(sums: Floats, sizes: Floats) -> Floats:
     for cluster in clusters[:ENUMERATED]:
         sets = np.concatenate([sets, sets + cluster])
     sets = np.tile(sets, DRAWS // len(sets))
-    random = np.random.default_rng(SEED)
+    random = np.random.PCG64(SEED)
     for start in range(ENUMERATED, len(clusters), 8):
         eight = clusters[start : start + 8]
-        picks = np.frombuffer(random.bytes(DRAWS), dtype=np.uint8)
+        picks = random.random_raw(DRAWS // 8).view(np.uint8)
         sets += (_BITS[:, : len(eight)] * eight).sum(axis=1).take(picks)
     sets[0] = 0  # The outcome that was seen is always among the draws.
-    sets = np.concatenate([sets, clusters.sum() - sets])
-    sets = sets[sets.imag > 0]
-    return np.sort(sets.real / sets.imag)
+    halves = [half[half.imag > 0] for half in (sets, clusters.sum() - sets)]
+    return np.sort(np.concatenate([half.real / half.imag for half in halves]))
 
 
 def _exact_p(sums: Floats) -> float | None:

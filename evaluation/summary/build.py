@@ -102,7 +102,7 @@ def _notes(summary: Summary, grid: Grid, manifest: Manifest | None) -> Iterator[
         if any(trial.unmetered_calls for trial in grid[cell.harness, cell.model].trials):
             yield f"{name}: the provider gave no token counts for some calls, so tokens and cost are unknown."
     if any(each.ci_level and each.ci_level > 1 - ALPHA for each in summary.comparisons):
-        yield "Verdicts allow for the number of comparisons on a model (Holm), and their intervals are widened to match."
+        yield "Verdicts allow for the number of comparisons on a model (Holm); their intervals are widened to match."
     if summary.similarity_tasks:
         yield (
             f"Left out of scores and verdicts: {counted(summary.similarity_tasks, 'task')} scored by likeness to a "

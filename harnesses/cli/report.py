@@ -37,4 +37,4 @@ def run(arguments: Namespace) -> int:
         raise InputError(f"Cannot write the report in {arguments.folder}: {error.strerror}.") from None
     print_summary(summary, Console())
     print(f"\nReport: {arguments.folder / REPORT}")
-    return int(any(cell.unscored or cell.missing for cell in summary.cells))
+    return int(not summary.cells or any(cell.unscored or cell.missing for cell in summary.cells))

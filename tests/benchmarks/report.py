@@ -1,0 +1,74 @@
+"""Builds and opens the report of a large made-up run:  python -m tests.benchmarks.report [TRIALS]
+
+Five harnesses, five models and two repeats. Each trial has five model calls, four tool calls and a deliverable.
+"""
+
+import random
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from evaluation.events import EVENTS, ModelEvent, ToolEvent, event_line
+from evaluation.messages import Message, ToolCall, ToolResult, Usage
+from tests.support.made_up_runs import random_trials, write_run
+
+
+def trace(generator):
+    def words(count):
+        return " ".join(f"w{generator.randrange(2000)}" for _ in range(count))
+
+    events, new = [], (Message.system(words(200)), Message.user(words(60)))
+    for turn in range(5):
+        call, result = ToolCall(str(turn), "OCR", '{"image": "a.png"}'), words(150)
+        reply = Message("assistant", (call,)) if turn < 4 else Message.assistant(words(40))
+        events.append(ModelEvent(at=turn, seconds=1, new=new, sent=(), reply=reply, usage=Usage(1, 900, 0, 40)))
+        if turn < 4:
+            events.append(ToolEvent(at=turn, seconds=1, name="OCR", arguments={}, text=result, call_id=call.id))
+            new = (Message.results(ToolResult(result, call_id=call.id)),)
+    return b"".join(map(event_line, events))
+
+
+def make_run(folder, count):
+    trials = random_trials(count // 50, [f"harness-{n}" for n in range(5)], [f"model-{n}" for n in range(5)], 2)
+    traces = [trace(random.Random(seed)) for seed in range(50)]
+    for number, trial in enumerate(trials):
+        (folder / trial.dir / "workspace").mkdir(parents=True)
+        (folder / trial.dir / "workspace/notes.md").write_text("Notes. " * 100)
+        (folder / trial.dir / EVENTS).write_bytes(traces[number % 50])
+    write_run(folder, [trial.model_copy(update={"deliverables": ("notes.md",)}) for trial in trials])
+    print(f"{len(trials):,} trials, {len(traces[0]) / 1000:.0f} kB of events each")
+
+
+def build(label, folder):
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    subprocess.run([sys.executable, "-m", "harnesses", "report", folder], check=True, stdout=subprocess.DEVNULL)
+    seconds, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    print(f"{label}: {seconds:.1f} s ({cpu:.1f} s of CPU), peak {after.ru_maxrss / 1024:.0f} MB")
+
+
+def browse(report):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        start = time.perf_counter()
+        page.goto(report.as_uri())
+        page.wait_for_selector("#cost .canvas svg")
+        print(f"open {report.stat().st_size / 1e6:.1f} MB: {time.perf_counter() - start:.1f} s")
+        start = time.perf_counter()
+        page.locator("button.task").first.click()
+        page.locator(".timeline").nth(4).wait_for()
+        print(f"open five traces: {time.perf_counter() - start:.1f} s")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        make_run(Path(name), int(sys.argv[1]) if len(sys.argv) > 1 else 10_000)
+        build("build", name)
+        build("build again", name)
+        browse(Path(name) / "report.html")

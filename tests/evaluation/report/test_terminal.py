@@ -1,0 +1,49 @@
+from io import StringIO
+
+from rich.console import Console
+
+from evaluation.report.terminal import print_summary
+from evaluation.summary.build import summarize
+from tests.support.made_up_runs import cell, manifest_of, random_trials
+
+
+def printed(trials, terminal=False):
+    console = Console(file=StringIO(), width=80, force_terminal=terminal, color_system=None)
+    print_summary(summarize(trials, manifest_of(trials)), console)
+    return console.file.getvalue()
+
+
+def row(text, harness):
+    return next(line.split() for line in text.splitlines() if line.startswith(f"{harness} "))
+
+
+def test_a_row_has_the_score_and_what_it_took():
+    spend = {"model_calls": 4, "tool_calls": 3, "input_tokens": 12_000, "output_tokens": 300, "seconds": 14.2}
+    text = printed(cell("a", [1] * 8, cost_usd=0.0123, **spend) + cell("b", [0] * 8, **spend))
+    assert row(text, "a") == ["a", "8", "100.0", "63-100", "4.0", "3.0", "12.3k", "$0.0123", "14.2s"]
+    assert row(text, "b")[-2] == "n/a"
+    assert text.splitlines()[-1] == "  a beats b by 100 points (95% interval 26 to 100) at about the same tokens."
+
+
+def test_one_success_and_nine_outages_is_not_100():
+    text = printed(cell("a", [1] + [None] * 9))
+    assert row(text, "a")[2:4] == ["n/a", "n/a"]
+    assert "9 of 10 trials unscored" in text
+    assert "100.0" not in text
+
+
+def test_long_labels_fit_80_columns_and_cut_no_figure():
+    trials = random_trials(
+        12, ["react", "feedback,inner=react,inner.protocol=text,mode=checkpoint,rounds=3"], ["m", "n"], 2
+    )
+    text = printed(trials, terminal=True)
+    assert max(map(len, text.splitlines())) <= 80
+    assert "…" not in text
+    assert len(row(text, "react")) == 9
+    assert "interaction" in text
+
+
+def test_a_label_is_neither_markup_nor_an_escape_sequence():
+    text = printed(cell("[/red]\x1b[2J", [1]) + cell("b", [0], model="m"), terminal=True)
+    assert "[/red]" in text
+    assert "\x1b" not in text
