@@ -1,5 +1,6 @@
 """Which format a file has, by its content, and why it cannot be read when it cannot."""
 
+import errno
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -60,8 +61,10 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except (ToolError, BackendError, ImportError):
         raise
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise ToolError(f"{path.name} cannot be read: {error.strerror or 'it is missing'}.") from error
     except Exception as error:
-        if isinstance(error, OSError) and error.strerror:
-            raise ToolError(f"{path.name} cannot be read: {error.strerror}.") from error
+        if isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO):
+            raise  # The machine's fault, and not the file's.
         cause = str(error).replace(str(path), path.name).partition("\n")[0][:200] or type(error).__name__
         raise ToolError(f"{path.name} is corrupt: {cause}") from error

@@ -1,8 +1,9 @@
 """A PDF page by page. PDFium gives the characters in reading order, and pdfplumber finds the ruled tables."""
 
+import logging
 import re
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from math import prod
 from pathlib import Path
 from threading import Lock
@@ -15,6 +16,7 @@ from pypdfium2 import raw
 from mcp_tools.backends.ocr import TextLine, read_lines
 from mcp_tools.documents.read.layout import boundary, table
 from mcp_tools.errors import ToolError
+from mcp_tools.loading import turn
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in points from the top left of the page as it is shown."""
@@ -46,7 +48,7 @@ def read(path: Path, first: int = 1) -> Iterator[str]:
         raise ToolError(f"{path.name} has no page {first}: its last page is {count}.")
     for index in range(first - 1, count):
         with _opened(path) as document:
-            page = document[index]
+            page = _with_form_values(document, index)
             characters = list(_characters(page))
             scanned = _is_scanned(page, sum(character.box is not None for character in characters))
             rules = sum(1 for _ in page.get_objects([raw.FPDF_PAGEOBJ_PATH]))
@@ -79,7 +81,7 @@ def images(path: Path, max_pixels: int) -> Iterator[Image]:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
-    with _PDFIUM:
+    with turn(_PDFIUM):
         try:
             document = pdfium.PdfDocument(path)
         except pdfium.PdfiumError as error:
@@ -91,7 +93,17 @@ def _opened(path: Path) -> Iterator[Any]:
             yield document
 
 
+def _with_form_values(document: Any, index: int) -> Any:
+    """What was typed into a form is not page text until the page is flattened, which happens only in memory."""
+    document.init_forms()
+    if document.formenv:
+        with closing(document[index]) as page, suppress(pdfium.PdfiumError):
+            page.flatten()
+    return document[index]
+
+
 def _detached(bitmap: Any) -> Image:
+    bitmap.warn_on_close = False  # Only a copy outlives it.
     with closing(bitmap):
         image: Image = bitmap.to_pil().copy()
     return image
@@ -137,6 +149,7 @@ def _characters(page: Any) -> Iterator[_Character]:
 def _grids(path: Path, index: int) -> list[_Grid]:
     import pdfplumber
 
+    logging.getLogger("pdfminer").setLevel(logging.ERROR)  # It warns of every oddity in a file.
     try:
         with pdfplumber.open(path, pages=[index + 1]) as document:
             page = document.pages[0]

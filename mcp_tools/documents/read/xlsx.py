@@ -1,6 +1,7 @@
 """Every sheet of a workbook as CSV."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time, timedelta
@@ -29,6 +30,8 @@ def read(path: Path, only: str | None = None) -> Iterator[str]:
 
 @contextmanager
 def _opened(path: Path, *, values: bool) -> Iterator[Workbook]:
+    # Its warnings are of what would be lost if the workbook were saved again.
+    warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
     # Given a path, openpyxl would judge the file by its extension.
     with path.open("rb") as file:
         yield load_workbook(file, read_only=True, data_only=values, keep_links=False)

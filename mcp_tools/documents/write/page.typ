@@ -13,9 +13,9 @@
 #show heading.where(level: 1): set text(size: 17pt)
 #show heading.where(level: 2): set text(size: 13pt)
 #show heading.where(level: 3): set text(size: 11pt)
-// The East Asian font has one weight, so an outline stands in for its bold.
-#show selector(strong).or(heading): it => {
-  show regex("[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]+"): run => context text(stroke: 0.025em + text.fill, run)
+// The East Asian font has one weight, so an outline stands in for its bold. In small type that would blot.
+#show heading: it => {
+  show regex("[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]+"): set text(stroke: 0.025em + accent)
   it
 }
 #show link: set text(fill: link-colour)

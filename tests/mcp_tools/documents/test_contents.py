@@ -31,13 +31,14 @@ def test_a_web_page_is_what_its_reader_sees(tmp_path):
     assert [middle(image) for image in embedded_images(tmp_path / "page.html")] == [RED]
 
 
-def test_pictures_of_and_in_a_pdf(tmp_path):
+def test_pictures_of_and_in_a_pdf(tmp_path, caplog):
     def covered_in(colour):
         return lambda canvas: canvas.drawImage(ImageReader(swatch(colour)), 0, 0, 595, 842)
 
     path = save_pdf(tmp_path / "two.pdf", covered_in(RED), covered_in(BLUE))
     assert [(middle(page), page.height) for page in page_pictures(path, longest_side=200)] == [(RED, 200), (BLUE, 200)]
     assert [(middle(image), image.size) for image in embedded_images(path, limit=1)] == [(RED, (240, 120))]
+    assert not caplog.text
 
 
 def test_content_decides_the_format(tmp_path):

@@ -7,6 +7,9 @@ import docx
 import pptx
 import pytest
 import xlsxwriter
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from pptx.chart.data import CategoryChartData
@@ -154,6 +157,22 @@ async def test_word_document(tmp_path):
     ]
 
 
+async def test_footnotes_and_text_boxes_are_read_once(tmp_path):
+    document = docx.Document()
+    box = "<w:txbxContent><w:p><w:r><w:t>Boxed</w:t></w:r></w:p></w:txbxContent>"
+    run = f"""<w:r {nsdecls("w")} xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006">
+        <w:footnoteReference w:id="2"/>
+        <mc:AlternateContent><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r>"""
+    document.add_paragraph("Claim")._p.append(parse_xml(run))
+    note = '<w:footnote w:id="2"><w:p><w:r><w:t>Source</w:t></w:r></w:p></w:footnote>'
+    notes = f"<w:footnotes {nsdecls('w')}>{note}</w:footnotes>".encode()
+    part = Part(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, notes, document.part.package)
+    document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
+    document.save(tmp_path / "paper.docx")
+    async with connect(tmp_path) as tools:
+        assert await tools.text("ReadDOCX", file="paper") == "Claim[^2]\nBoxed\n\n--- Footnotes ---\n[^2]: Source"
+
+
 async def test_presentation(tmp_path):
     deck = pptx.Presentation()
     first, second = (deck.slides.add_slide(deck.slide_layouts[layout]) for layout in (1, 6))
@@ -198,6 +217,17 @@ async def test_pdf_keeps_pages_and_tables(tmp_path, form):
         ]
 
 
+async def test_a_filled_form_has_its_values(tmp_path):
+    def form(canvas):
+        canvas.drawString(100, 700, "Name:")
+        canvas.acroForm.textfield(name="name", value="Ana Silva", x=150, y=690)
+
+    saved = save_pdf(tmp_path / "form.pdf", form).read_bytes()
+    async with connect(tmp_path) as tools:
+        assert re.search(r"Name:\s+Ana Silva", await tools.text("ReadPDF", file="form.pdf"))
+    assert (tmp_path / "form.pdf").read_bytes() == saved
+
+
 async def test_a_long_pdf_comes_in_whole_pages(tmp_path):
     save_pdf(tmp_path / "long.pdf", *([f"{page}.{line} {'word ' * 20}" for line in range(70)] for page in (1, 2, 3)))
     async with connect(tmp_path) as tools:
@@ -207,6 +237,20 @@ async def test_a_long_pdf_comes_in_whole_pages(tmp_path):
     assert first.endswith("Call again with page=3 for more.]")
     assert "[Cut" not in rest
     assert re.findall(r"\d\.\d+", first + rest) == [f"{page}.{line}" for page in (1, 2, 3) for line in range(70)]
+
+
+async def test_one_very_long_page_comes_in_parts(tmp_path):
+    def dense(canvas):
+        canvas.setFontSize(3)
+        for line in range(100):
+            canvas.drawString(10, 800 - 5 * line, f"{'word ' * 40}end{line}")
+
+    save_pdf(tmp_path / "dense.pdf", dense, ["Last"])
+    async with connect(tmp_path) as tools:
+        first, second = [await tools.text("ReadPDF", file="dense.pdf", part=part) for part in (1, 2)]
+    assert first.endswith("Call again with page=1, part=2 for more.]")
+    assert second.endswith("Call again with page=2 for more.]")
+    assert re.findall(r"end\d+", first + second) == [f"end{line}" for line in range(100)]
 
 
 async def test_a_scanned_page_is_read_by_ocr(tmp_path):
