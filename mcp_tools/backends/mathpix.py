@@ -28,7 +28,8 @@ def read_formula(image: Image.Image) -> str:
 
     def send() -> dict[str, object]:
         response = httpx2.post(url, json=request, headers={"app_id": app_id, "app_key": key}, timeout=REQUEST_SECONDS)
-        return dict(response.raise_for_status().json())
+        body = response.raise_for_status().json()
+        return body if isinstance(body, dict) else {}
 
     reply = retried("Mathpix", send, key)
     # Mathpix reports a failure to read in a reply whose status is 200.

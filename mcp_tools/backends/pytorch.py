@@ -1,5 +1,6 @@
 """Loading and running the local models."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,6 +54,8 @@ def running() -> Iterator[None]:
 @contextmanager
 def _loading(model: str) -> Iterator[tuple[str, str, Any]]:
     with turn(_busy):
+        # By default PyTorch's threads spin while they wait for each other, on cores that other workers need.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         try:
             import torch
             import transformers

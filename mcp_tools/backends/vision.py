@@ -61,6 +61,7 @@ def _endpoint(choice: Choice, image: Image.Image, question: str) -> str:
     message = reply.choices[0].message if getattr(reply, "choices", None) else None
     if message and message.refusal:
         raise ToolError(f"The vision model refused: {message.refusal}")
-    if not message or not message.content:
+    text = (message.content or "").rpartition("</think>")[2] if message else ""
+    if not text.strip():
         raise BackendError(f"{choice.name} sent no text.")
-    return message.content.rpartition("</think>")[2]
+    return text

@@ -12,10 +12,10 @@ from mcp_tools.settings import ToolSettings
 from mcp_tools.tool import Box, Context, InputFile, tool
 
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
-_NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS.split())} | {"no": 0, "none": 0}
+_NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS.split())} | {"none": 0}
 
 
-@tool("CountGivenObject", backend=vision_backend, cached=True, timeout=300)
+@tool("CountGivenObject", backend=vision_backend, cached=True, timeout=600)
 def count_given_object(
     image: InputFile, text: Annotated[str, "the object, in English"], context: Context, bbox: Box | None = None
 ) -> str:
@@ -25,7 +25,8 @@ def count_given_object(
         picture = picture.crop(clip_box(bbox, picture))
     reply = ask(context.settings, picture, f"How many {text} are in this image? Answer with a number.", max_tokens=24)
     # The description may hold a number of its own, as in "5 dollar bills".
-    words = re.findall(r"\d+(?:,\d{3})*|[a-z]+", reply.lower().replace(text.lower(), "", 1))
+    said = re.sub(r"\b(are|is|see) no\b", "zero", reply.lower().replace(text.lower(), " ", 1))
+    words = re.findall(r"\d+(?:,\d{3})*|[a-z]+", said)
     counts = {int(word.replace(",", "")) for word in words if word[0].isdigit()}
     counts = counts or {_NUMBERS[word] for word in words if word in _NUMBERS}
     if len(counts) != 1:
@@ -40,7 +41,7 @@ def _math_backend(settings: ToolSettings) -> str:
         raise Unavailable(f"{reason} Or set MATHPIX_APP_ID and MATHPIX_APP_KEY.") from None
 
 
-@tool("MathOCR", backend=_math_backend, cached=True, timeout=300)
+@tool("MathOCR", backend=_math_backend, cached=True, timeout=600)
 def math_ocr(image: InputFile, context: Context) -> str:
     """Read the mathematics in an image, as LaTeX."""
     picture = open_image(image)

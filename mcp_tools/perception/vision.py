@@ -8,13 +8,13 @@ from mcp_tools.images import clip_box, open_image
 from mcp_tools.tool import Box, Context, InputFile, tool
 
 
-@tool("ImageDescription", backend=vision_backend, cached=True, timeout=300)
+@tool("ImageDescription", backend=vision_backend, cached=True, timeout=600)
 def image_description(image: InputFile, context: Context) -> str:
     """Describe an image briefly."""
     return ask(context.settings, open_image(image), DESCRIBE)
 
 
-@tool("RegionAttributeDescription", backend=vision_backend, cached=True, timeout=300)
+@tool("RegionAttributeDescription", backend=vision_backend, cached=True, timeout=600)
 def region_attribute_description(
     image: InputFile, bbox: Box, attribute: Annotated[str, "such as color or breed"], context: Context
 ) -> str:
@@ -24,7 +24,7 @@ def region_attribute_description(
     return ask(context.settings, region, f"What is the {attribute} of the main subject of this image? Answer briefly.")
 
 
-@tool("TextToBbox", backend=detection_backend, cached=True, timeout=300)
+@tool("TextToBbox", backend=detection_backend, cached=True, timeout=600)
 def text_to_bbox(
     image: InputFile,
     text: Annotated[str, "the object, in English"],

@@ -34,13 +34,13 @@ def pitch(audio, channel=0):
 
 def save_ramp(path, seconds=4, fps=10, size=(96, 64), sound=True):
     """A grey video whose frame number can be read from its brightness, to the sound of `scale`."""
-    pictures = (Image.new("L", size, 4 * number) for number in range(seconds * fps))
+    pictures = (Image.new("L", size, 6 * number) for number in range(seconds * fps))
     write_video(path, pictures, fps, Audio(scale(seconds)[None], RATE) if sound else None)
     return path
 
 
 def ramp_number(picture):
-    return round(np.median(np.asarray(picture)) / 4)
+    return round(np.median(np.asarray(picture)) / 6)
 
 
 def speak(path, text):
@@ -48,3 +48,15 @@ def speak(path, text):
         pytest.skip("espeak-ng is not installed")
     subprocess.run(["espeak-ng", "-v", "en-us", "-s", "140", "-w", str(path), text], check=True)
     return path
+
+
+def save_flag(path, size=(200, 100)):
+    """Red on the left and blue on the right."""
+    flag = Image.new("RGB", size, "blue")
+    flag.paste("red", (0, 0, size[0] // 2, size[1]))
+    flag.save(path)
+
+
+def endpoint(server):
+    """The value of --vision that reaches a `ModelServer`."""
+    return f"openai/eyes,base_url={server.url}"

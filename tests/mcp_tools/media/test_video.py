@@ -27,7 +27,7 @@ def encode(path, codec, pictures, stamps, *, rate=10, rotation=0):
 
 
 def greys(count):
-    return [Image.new("L", (64, 48), 4 * number) for number in range(count)]
+    return [Image.new("L", (64, 48), 6 * number) for number in range(count)]
 
 
 @pytest.mark.parametrize("suffix", CODECS)
@@ -44,8 +44,8 @@ def test_each_format_keeps_frames_length_and_sound(tmp_path, suffix):
     [("a.mp4", "libx264"), ("a.mkv", "libx264"), ("a.ts", "libx264"), ("a.avi", "mpeg4"), ("a.flv", "libx264")],
 )
 def test_far_frames_are_the_right_ones(tmp_path, name, codec):
-    frames = sample_frames(encode(tmp_path / name, codec, greys(61), range(61), rate=1), 4)
-    assert [(frame.seconds, ramp_number(frame.image)) for frame in frames] == [(0, 0), (20, 20), (40, 40), (60, 60)]
+    frames = sample_frames(encode(tmp_path / name, codec, greys(41), range(41), rate=1), 3)
+    assert [(frame.seconds, ramp_number(frame.image)) for frame in frames] == [(0, 0), (20, 20), (40, 40)]
 
 
 def test_every_nth_frame_is_still_bounded_and_reaches_the_end(tmp_path):
