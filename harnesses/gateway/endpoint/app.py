@@ -159,7 +159,7 @@ def _fault(error: Exception) -> str:
 
 
 async def _ask(chat: Chat, request: Request, exchange: Exchange) -> Completion | Problem:
-    """Every failure is a 400, which no agent tries again: the gateway has done all the retrying that is of use."""
+    """Every failure is a 400, on which agents give up: the gateway has done all the retrying that is of use."""
     try:
         completion = await chat(request)
     except BudgetExceeded as error:
