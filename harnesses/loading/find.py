@@ -29,6 +29,7 @@ BUILT_IN = {
     "opencode": "harnesses.external.opencode:run",
     "lagent": "harnesses.external.lagent:run",
     "manus": "harnesses.external.manus:run",
+    "kortix": "harnesses.external.kortix:run",
 }
 
 

@@ -4,8 +4,9 @@ import asyncio
 import secrets
 import socket
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.datastructures import Headers
@@ -19,6 +20,8 @@ from mcp_tools.server import build_server
 
 if TYPE_CHECKING:
     import uvicorn
+
+_IDLE_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -93,8 +96,17 @@ class Loopback:
         async def app(scope: Scope, receive: Receive, send: Send) -> None:
             await (self._serve_mcp if scope["path"].rstrip("/") == "/mcp" else models)(scope, receive, send)
 
-        config = uvicorn.Config(app, lifespan="off", ws="none", log_config=None, log_level="critical")
-        return uvicorn.Server(config)
+        class Server(uvicorn.Server):
+            def capture_signals(self) -> Any:
+                """The worker's signals are not the server's to handle."""
+                return nullcontext()
+
+        # An idle connection stays open, or it could be closed just as an agent sends its next call on it.
+        config = uvicorn.Config(
+            app, lifespan="off", ws="none", log_config=None, log_level="critical", timeout_keep_alive=_IDLE_SECONDS
+        )
+        config.load()
+        return Server(config)
 
     def _chat_for(self, token: str) -> Callable[[Request], Awaitable[Completion]] | None:
         opened = self._by_token.get(token)

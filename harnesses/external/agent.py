@@ -1,0 +1,83 @@
+"""What the wrappers of well-known command-line agents share."""
+
+import asyncio
+import re
+import shutil
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, NoReturn
+
+from harnesses import Trial
+from harnesses.external import backstage
+from harnesses.external.program import Program, Sandbox, Session, failure
+from harnesses.external.supervisor import Exit, NotStarted, supervised
+from harnesses.traits import Traits
+from tasks.errors import InputError
+
+Tools = Literal["mcp", "native"]
+
+SERVER = "gta"
+"""The MCP server's name, which agents put before the name of each tool."""
+PATIENCE_SECONDS = 7 * 24 * 3600
+"""For an agent's own time limits. They would go on counting while the trial's clock waits for the framework."""
+QUIET = {"DO_NOT_TRACK": "1", "NO_COLOR": "1"}
+
+_VERSION_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Agent:
+    command: str
+    package: str
+    """On npm, at the version that the tests run."""
+
+    def find(self, program: Path | None, allow: tuple[Path, ...], network: bool, sandbox: Sandbox) -> Program:
+        if not (found := program or shutil.which(self.command)):
+            raise InputError(f"{self.command} is not on PATH. Install it with: npm install -g {self.package}")
+        return Program(Path(found).absolute(), allow, network, sandbox)
+
+    def describe(
+        self, tools: Tools, program: Path | None, allow: tuple[Path, ...], network: bool, sandbox: Sandbox, **_: Any
+    ) -> Traits:
+        found = self.find(program, allow, network, sandbox)
+        remedy = f"The tested version is installed with: npm install -g {self.package}"
+        return Traits(version=version(found, ["--version"], remedy), own_tools=tools == "native")
+
+
+def version(program: Program, arguments: Sequence[str], remedy: str) -> str:
+    """Asked under confinement, so that a program which could not start in a trial is found out before the run."""
+    program.check()
+    with tempfile.TemporaryDirectory(prefix="gta-harness-") as folder, ThreadPoolExecutor(1) as thread:
+        launch = program.launch(arguments, Path(folder, "scratch"), Path(folder), ports=())
+        asking = supervised(replace(launch, environment=launch.environment | QUIET))
+        try:
+            # On a thread, since the caller's may have an event loop running.
+            exit = thread.submit(asyncio.run, asyncio.wait_for(asking, _VERSION_SECONDS)).result()
+        except (NotStarted, TimeoutError) as error:
+            raise InputError(f"{program.path} does not start: {str(error) or 'it hangs'}. {remedy}") from None
+    if exit.status or not (found := re.search(r"\d+\.\d+[\w.+-]*", exit.stdout)):
+        raise InputError(f"{program.path} does not tell its version. {str(failure(exit)).rstrip('.')}. {remedy}")
+    return found[0]
+
+
+def output_limit(context_window: int) -> int:
+    """The room that an agent is told to leave for a reply. The gateway sets the real limit."""
+    return min(8192, context_window // 4)
+
+
+def fail(session: Session, exit: Exit, said: object = None) -> NoReturn:
+    """A known agent that fails before its first model call was set up wrongly, which says nothing of its merit."""
+    error = failure(exit, said)
+    if not session.called_model:
+        backstage.outage(session.trial, f"The agent never called the model. {error}")
+    raise error
+
+
+async def check_tools_were_offered(trial: Trial) -> None:
+    """An agent that cannot reach an MCP server goes on without it, and would be scored as if it had had the tools."""
+    offered = await asyncio.to_thread(backstage.offered_tools, trial)
+    if trial.tools and not any(SERVER in name for name in offered):
+        backstage.outage(trial, "The agent never offered the MCP tools to the model. See its output in the trial.")

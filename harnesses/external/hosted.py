@@ -1,0 +1,171 @@
+"""What hosted agents share: upload, start, poll, download and stop. Their model and tools are their own."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable, Collection
+from pathlib import Path, PurePosixPath
+from typing import Any, Protocol
+
+import httpx2
+
+from harnesses import Trial
+from harnesses.external import backstage
+from harnesses.gateway.secrets import scrub
+from harnesses.traits import Traits
+from tasks.errors import InputError
+
+_TRIES = 7
+PASSING = (408, 429, 500, 502, 503, 504)
+_LONGEST_PAUSE = 10
+_LARGEST_REPLY = 512 << 20
+
+
+class Outage(Exception):
+    """The service failed, or said something that its API does not describe. That is nobody's score."""
+
+
+class Unusable(Exception):
+    """A wrong key, or no credit."""
+
+
+class Service:
+    """An API at `{NAME}_BASE_URL`, with the key in `{NAME}_API_KEY`."""
+
+    def __init__(self, name: str, default_url: str, header: str, scheme: str = "") -> None:
+        self.name = name
+        self._key_variable = f"{name.upper()}_API_KEY"
+        self._url = (os.environ.get(f"{name.upper()}_BASE_URL") or default_url).rstrip("/")
+        self._key = {header: scheme + os.environ.get(self._key_variable, "").strip()}
+        self._client: httpx2.AsyncClient | None = None
+
+    def traits(self, *other_variables: str) -> Traits:
+        for variable in (self._key_variable, *other_variables):
+            if not os.environ.get(variable, "").strip():
+                raise InputError(f"{self.name} needs the environment variable {variable}: set it.")
+        return Traits(controlled=False, own_tools=True, uses_model=False)
+
+    async def call(self, method: str, path: str, *, again: Collection[int] = PASSING, **request: Any) -> bytes:
+        """`again` are the statuses worth another try. Redirects are not followed, since the key would go along."""
+        headers = self._key | request.pop("headers", {})
+        status, content = await self._send(method, self._url + path, again, headers=headers, **request)
+        if status in (401, 402, 403):
+            said = f"{self.name} refused the request ({status}: {_words(content)})."
+            raise Unusable(f"{said} Check {self._key_variable} and the account's credit.")
+        return _accepted(status, content, path)
+
+    async def transfer(self, method: str, url: str, **request: Any) -> bytes:
+        """To or from a signed address, which may be on any host and so never gets the key."""
+        status, content = await self._send(method, url, PASSING, follow_redirects=True, **request)
+        return _accepted(status, content, "a file's address")
+
+    async def aclose(self) -> None:
+        if self._client:
+            await self._client.aclose()
+
+    async def _send(self, method: str, url: str, again: Collection[int], **request: Any) -> tuple[int, bytes]:
+        # In a thread, since loading the certificates would hold up other trials.
+        self._client = self._client or await asyncio.to_thread(httpx2.AsyncClient, timeout=120)
+        tries = 0
+        while True:
+            tries, asked = tries + 1, ""
+            try:
+                async with self._client.stream(method, url, **request) as response:
+                    if response.status_code not in again or tries == _TRIES:
+                        return response.status_code, await _read(response)
+                    asked = response.headers.get("retry-after", "")
+            except httpx2.TransportError as error:
+                # A request that is not safe to repeat after a 500 is not safe to repeat after a lost reply.
+                if tries == _TRIES or not (500 in again or isinstance(error, httpx2.ConnectError)):
+                    raise Outage(f"it could not be reached ({error!r})") from None
+            await asyncio.sleep(min(int(asked), 120) if asked.isdecimal() else 2 ** (tries - 1))
+
+
+async def _read(response: httpx2.Response) -> bytes:
+    content = bytearray()
+    async for chunk in response.aiter_bytes():
+        content += chunk
+        if len(content) > _LARGEST_REPLY:
+            raise Outage(f"it sent a file of more than {_LARGEST_REPLY >> 20} MB")
+    return bytes(content)
+
+
+def _accepted(status: int, content: bytes, asked: str) -> bytes:
+    if status >= 300:
+        raise Outage(f"{asked} gave status {status}: {_words(content)}")
+    return content
+
+
+def _words(content: bytes) -> str:
+    return " ".join(scrub(content[:4000].decode(errors="replace")).split())[:300]
+
+
+class Job(Protocol):
+    """One task at a service."""
+
+    async def start(self) -> None: ...
+
+    async def finished(self) -> bool: ...
+
+    async def download(self) -> None:
+        """Put the files that it has made so far in the workspace."""
+
+    def answer(self) -> str:
+        """Raises AgentFailed if the agent gave up."""
+
+    async def stop(self) -> None:
+        """Whatever state it is in, so that it spends nothing more."""
+
+
+async def see_through(trial: Trial, service: Service, job: Job) -> str:
+    """Only the agent's work is charged to the clock. When time is up, its files are still fetched and scored."""
+    limit = trial.remaining.seconds
+    try:
+        with backstage.clock_stopped(trial) as charge:
+            try:
+                await job.start()
+                seconds = await _wait(job, limit)
+                await job.download()
+            finally:
+                await _stop(job, trial.note)
+                await service.aclose()
+            charge(seconds)
+        return job.answer()
+    except Unusable as error:
+        backstage.stop_run(trial, str(error))
+    except (Outage, OSError, httpx2.HTTPError, httpx2.InvalidURL) as error:
+        backstage.outage(trial, f"{service.name} failed: {error}")
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        backstage.outage(trial, f"{service.name} sent a reply that was not understood: {error!r:.300}")
+
+
+async def _wait(job: Job, limit: float) -> float:
+    """The seconds that it took, which are more than `limit` if it did not finish."""
+    began = time.monotonic()
+    while not await job.finished():
+        if (seconds := time.monotonic() - began) > limit:
+            return seconds
+        await asyncio.sleep(min(max(0.2, seconds / 5), _LONGEST_PAUSE, limit - seconds))
+    return time.monotonic() - began
+
+
+async def _stop(job: Job, note: Callable[[str, str], None]) -> None:
+    try:
+        await job.stop()
+    except (Outage, Unusable) as error:
+        note("hosted", f"The task could not be stopped, and may still be spending: {error}")
+
+
+def workspace_files(trial: Trial) -> list[PurePosixPath]:
+    found = (path for path in trial.workspace.rglob("*") if path.is_file())
+    return sorted(PurePosixPath(path.relative_to(trial.workspace)) for path in found)
+
+
+async def save(workspace: Path, name: str, content: bytes) -> None:
+    """`name` comes from the service, so it is made to stay inside the workspace."""
+    parts = [part for part in name.replace("\\", "/").replace("\0", "").split("/") if part not in ("", ".", "..")]
+    target = workspace.joinpath(*(part.encode()[-200:].decode(errors="ignore") for part in parts or ["file"]))
+    if target.is_dir():
+        target = target.with_name(f"file-{target.name}")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    await asyncio.to_thread(target.write_bytes, content)

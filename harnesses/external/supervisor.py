@@ -1,0 +1,206 @@
+"""The process that stands between a worker and an agent, and sees to it that nothing of the agent is left.
+
+It has a session of its own, so it survives a worker that is killed, and it adopts the agent's orphans, so that none
+can leave by a double fork or `setsid`. It ends them all when the agent exits or the worker's end of the socket closes.
+"""
+
+import asyncio
+import os
+import pickle
+import select
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from mcp_tools.sandbox import kernel
+from mcp_tools.sandbox.confinement import Confinement, python_command
+
+KEPT_BYTES = 1 << 20
+"""Of the end of each output stream."""
+
+_CHECK_SECONDS = 0.02
+_PARTING_SECONDS = 1.5
+"""Within the time that a cancelled harness has. The supervisor finishes its work regardless."""
+_SET_DEATH_SIGNAL, _SET_CHILD_SUBREAPER = 1, 36
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: tuple[str, ...]
+    environment: dict[str, str]
+    scratch: Path
+    """Made for the program, with the folders `home` and `tmp`, and removed afterwards."""
+    cwd: Path
+    confinement: Confinement | None
+    stdin: str = ""
+    files: dict[Path, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Exit:
+    status: int
+    """Minus the signal, if one ended it."""
+    stdout: str
+    stderr: str
+
+
+class NotStarted(Exception):
+    """The fault is this machine's, and not the program's."""
+
+
+async def supervised(launch: Launch, keep: Callable[[Exit], None] | None = None) -> Exit:
+    """Run a program to its end, or until cancelled. Either way its processes are gone and `keep` has been called."""
+    ours, theirs = socket.socketpair()
+    with theirs:
+        reader, writer = await asyncio.open_connection(sock=ours)
+        try:
+            supervisor = await asyncio.create_subprocess_exec(
+                *python_command(__name__, "_supervise", str(theirs.fileno())),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                cwd="/",
+                start_new_session=True,
+            )
+        except BaseException:
+            writer.close()
+            raise
+
+    async def outcome() -> Exit | NotStarted:
+        try:
+            result: Exit | NotStarted = pickle.loads(await reader.read())
+        except (EOFError, pickle.UnpicklingError, ConnectionError):
+            result = NotStarted("its supervising process was killed")
+        writer.close()
+        if keep and isinstance(result, Exit):
+            await asyncio.to_thread(keep, result)
+        await supervisor.wait()
+        return result
+
+    writer.write(pickle.dumps(launch))
+    waiting = asyncio.create_task(outcome())
+    try:
+        result = await asyncio.shield(waiting)
+    except asyncio.CancelledError:
+        with suppress(OSError):
+            writer.write_eof()
+        await asyncio.wait([waiting], timeout=_PARTING_SECONDS)
+        raise
+    if isinstance(result, NotStarted):
+        raise result
+    return result
+
+
+def _supervise(descriptor: str) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    with suppress(EOFError, ConnectionError), socket.socket(fileno=int(descriptor)) as worker:
+        with worker.makefile("rb") as stream:
+            launch: Launch = pickle.load(stream)
+        try:
+            try:
+                result: Exit | NotStarted = _run(launch, worker)
+            except (OSError, subprocess.SubprocessError) as error:
+                result = NotStarted(str(error))
+            worker.sendall(pickle.dumps(result))
+            worker.close()  # The output is kept first, in case a large home takes long to remove.
+        finally:
+            shutil.rmtree(launch.scratch, ignore_errors=True)
+
+
+def _run(launch: Launch, worker: socket.socket) -> Exit:
+    agent = _start(launch)
+    tails = {pipe.fileno(): _Tail(pipe.fileno()) for pipe in (agent.stdout, agent.stderr) if pipe}
+
+    def read(timeout: float, *others: int) -> list[int]:
+        ready = select.select([*others, *(pipe for pipe, tail in tails.items() if tail.open)], [], [], timeout)[0]
+        for pipe in tails.keys() & ready:
+            tails[pipe].read()
+        return ready
+
+    try:
+        while agent.poll() is None and worker.fileno() not in read(_CHECK_SECONDS, worker.fileno()):
+            pass
+    finally:
+        _end_descendants(agent)
+    while read(0):
+        pass
+    return Exit(agent.returncode, *(tail.text() for tail in tails.values()))
+
+
+def _start(launch: Launch) -> subprocess.Popen[bytes]:
+    launch.scratch.mkdir(mode=0o700)
+    for name in ("home", "tmp"):
+        (launch.scratch / name).mkdir()
+    for path, text in launch.files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+
+    def prepare() -> None:
+        _prctl(_SET_DEATH_SIGNAL, signal.SIGKILL)
+        if launch.confinement:
+            launch.confinement.apply()
+
+    _prctl(_SET_CHILD_SUBREAPER, 1)
+    # A file and not a pipe, so that a program which never reads its input holds nothing up.
+    with tempfile.TemporaryFile(dir=launch.scratch) as stdin:
+        stdin.write(launch.stdin.encode(errors="replace"))
+        stdin.seek(0)
+        return subprocess.Popen(
+            launch.command,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=launch.cwd,
+            env=launch.environment,
+            start_new_session=True,
+            preexec_fn=prepare,
+        )
+
+
+def _end_descendants(agent: subprocess.Popen[bytes]) -> None:
+    """In rounds, because a process may fork while it is being listed. Its child then falls to this one."""
+    descendants = psutil.Process().children(recursive=True)
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(agent.pid, signal.SIGKILL)
+    agent.wait()
+    with suppress(ChildProcessError):
+        while True:
+            for process in descendants:
+                with suppress(psutil.Error):
+                    process.kill()
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+            descendants = psutil.Process().children(recursive=True)
+
+
+def _prctl(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        kernel.call("prctl", option, value, 0, 0, 0)
+
+
+class _Tail:
+    def __init__(self, pipe: int) -> None:
+        self.open = True
+        self._pipe = pipe
+        self._kept = bytearray()
+        self._size = 0
+
+    def read(self) -> None:
+        chunk = os.read(self._pipe, 1 << 16)
+        self.open = bool(chunk)
+        self._size += len(chunk)
+        self._kept += chunk
+        del self._kept[:-KEPT_BYTES]
+
+    def text(self) -> str:
+        cut = self._size - len(self._kept)
+        return (f"[The first {cut:,} bytes are left out.]\n" if cut else "") + self._kept.decode(errors="replace")
