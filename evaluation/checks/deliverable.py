@@ -35,7 +35,7 @@ def find_deliverable(pattern: str, work: Work) -> str | None:
 
 
 class Deliverable:
-    """What a Python check is given. An attribute that the file cannot give raises `ToolError`, which fails the check."""
+    """What a Python check is given. What the file cannot give raises `ToolError`, which fails the check."""
 
     def __init__(self, name: str | None, work: Work) -> None:
         self.name = name or "The final answer"

@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"]
+_WORDS = (
+    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
+    *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
+)
 _SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "mn": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF)"
 
 _FIGURE = re.compile(
     rf"""(?P<other> \d{{4}}-\d\d(?:-\d\d)?(?!\d) | \d{{1,4}}([/.-])\d{{1,2}}\2\d{{2,4}}(?!\d) | \d+(?::\d\d)+
-        | {_MONTH}\.?\ \d{{1,2}}(?:st|nd|rd|th)?(?![\d.,]?\d)(?:,\ \d{{4}})(?!\d) | (?<![\d.,])\d{{1,2}}\ {_MONTH}\ \d{{4}}
+        | {_MONTH}\.?\ \d{{1,2}}(?:st|nd|rd|th)?,\ \d{{4}}(?!\d) | (?<![\d.,])\d{{1,2}}\ {_MONTH}\ \d{{4}}
         | (?<!\w)(?!{_CURRENCY})[^\W\d_]+(?:-(?=\d{{2}}))?\d[\d.]* | \^\d+ )
     | (?P<bracket>\()? (?P<minus>(?<![\w)%–-])[-–])? (?:{_CURRENCY}\ ?(?P<late_minus>-)?)?
       (?: (?P<spaced> (?<!\d\ )[1-9]\d{{0,2}}(?:\ \d{{3}})+(?:[.,]\d{{1,2}})?(?![.,\ ]?\d) )

@@ -1,0 +1,54 @@
+"""Reading the eval-pack that GTA's scorer takes."""
+
+from os.path import commonpath
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator
+
+from evaluation.outside.result import Result, Results
+from tasks.fields import Several, Words
+from tasks.gta import Dialog, steps_of
+
+
+def _first_trace(outputs: Any) -> Any:
+    return outputs[0] if isinstance(outputs, list) and outputs and isinstance(outputs[0], list) else outputs or []
+
+
+class _Entry(BaseModel):
+    task_id: Words
+    assistant_outputs: Annotated[list[Dialog], BeforeValidator(_first_trace)]
+    attached_files: Several = ()
+    meta: dict[str, Any] | None = None
+
+
+class _Pack(BaseModel):
+    schema_version: int = 1
+    tasks: list[_Entry]
+
+
+def read_eval_pack(path: Path, data: dict[str, Any]) -> Results:
+    pack = _Pack.model_validate(data)
+    if pack.schema_version != 1:
+        raise ValueError(f"its schema_version is {pack.schema_version}, and only 1 is known")
+    results = {}
+    for entry in pack.tasks:
+        meta = entry.meta or {}
+        name = str(meta.get("gta_harness_task", entry.task_id))
+        if name in results:
+            raise ValueError(f"it holds task {name} twice")
+        files = [_found(attached, path, name) for attached in entry.attached_files]
+        root = Path(meta.get("gta_harness_workspace") or commonpath([file.parent for file in files] or ["."]))
+        answers = [step.text for step in steps_of(entry.assistant_outputs) if not step.tool]
+        results[name] = Result(
+            answers[-1] if answers else "", {file.relative_to(root).as_posix(): file for file in files}
+        )
+    return Results("an eval-pack", results)
+
+
+def _found(attached: str, pack: Path, task: str) -> Path:
+    """A relative path starts at the root of GTA's repository, which is some folder above the pack."""
+    for base in (*pack.resolve().parents, Path.cwd()):
+        if (base / attached).is_file():
+            return (base / attached).resolve()
+    raise ValueError(f"task {task}: there is no file {attached}, below the working folder or any folder above the pack")

@@ -1,0 +1,95 @@
+"""`score`, from the sources to the table."""
+
+import asyncio
+from argparse import Namespace
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+
+from rich.console import Console
+
+from evaluation.manifest import Analysis
+from evaluation.report import REPORT, write_report
+from evaluation.report.terminal import print_summary
+from harnesses.cli.progress import RunProgress
+from harnesses.cli.scoring_flags import scoring_entry
+from harnesses.gateway.call import ModelUnusable
+from harnesses.gateway.model import served
+from harnesses.gateway.settings import ModelSettings
+from harnesses.runner.folder import RunFolder
+from harnesses.runner.plan import check_baseline
+from harnesses.runner.rescore import Rescoring, extended, plan_rescoring, rescore
+from harnesses.runner.resume import Past
+from harnesses.runner.sources import Source, read_source
+from tasks.errors import InputError
+from tasks.load import load_tasks, select
+from tasks.spec import Spec
+
+
+def score(arguments: Namespace) -> int:
+    console = Console(markup=False, highlight=False, emoji=False)
+    suite, out = load_tasks(arguments.tasks), arguments.out.expanduser()
+    names = Counter(Path(text).name for text in arguments.sources)
+    sources = [read_source(text, suite, label_by_parent=names[Path(text).name] > 1) for text in arguments.sources]
+    if any(source.path.resolve() == out.resolve() for source in sources):
+        raise InputError(f"--out {out} is also a source: choose another folder, so that its scores are kept.")
+    judge = ModelSettings.parse(Spec.parse(arguments.judge)) if arguments.judge else None
+    plan = plan_rescoring(
+        select(suite, arguments.only, arguments.limit),
+        sources,
+        scoring_entry(arguments, judge.entry() if judge else None),
+        Analysis(baseline=arguments.baseline, count_similarity=arguments.count_similarity),
+    )
+    if judge:
+        judge.check()
+    with RunFolder.locked(out) as folder:
+        past = Past.of(out)
+        manifest = extended(plan, past, out)
+        check_baseline(manifest)
+        _print_sources(plan, sources, console)
+        done = sum(trial.record.key in past.scored for trial in plan.trials)
+        log = Console(stderr=True, markup=False, highlight=False, emoji=False)
+        try:
+            folder.begin(manifest)
+            with (
+                served(judge) if judge and done < len(plan.trials) else nullcontext(None) as running,
+                RunProgress(len(plan.trials), done, 0, out, log) as progress,
+            ):
+                asyncio.run(rescore(plan, past, folder, running, progress.add))
+            summary = write_report(out)
+        except KeyboardInterrupt:
+            log.print("Stopped. Repeat the command to go on.")
+            raise
+        except ModelUnusable as error:
+            raise InputError(str(error)) from None
+        except OSError as error:
+            raise InputError(f"{error}. Scored trials are kept: once that is mended, repeat the command.") from None
+    print_summary(summary, console)
+    console.print(f"\nReport: {out / REPORT}", soft_wrap=True)
+    if progress.unscored:
+        console.print(f"{progress.unscored:,} of the trials have no score. Repeat the command to try them again.")
+    return int(any(cell.unscored or cell.missing for cell in summary.cells))
+
+
+def _print_sources(plan: Rescoring, sources: Sequence[Source], console: Console) -> None:
+    lines = []
+    for source in sources:
+        held = {trial.record.task for trial in source.trials}
+        mode = ", step by step" if source.mode == "step" else ""
+        lines.append(
+            f"{source.path}: {source.layout}{mode}, with {len(held & plan.tasks.keys())} of {len(plan.tasks)} tasks"
+        )
+        if missing := [name for name in plan.tasks if name not in held]:
+            lines.append(f"  missing, and counted in no score: {_some(missing)}")
+        if source.strangers:
+            lines.append(f"  not among the tasks, and passed over: {_some(source.strangers)}")
+    reasons: defaultdict[str, list[str]] = defaultdict(list)
+    for name, reason in plan.manifest.left_out.items():
+        reasons[reason].append(name)
+    lines += [f"Left out {_some(names)}: {reason}" for reason, names in reasons.items()]
+    console.print("\n".join(lines) + "\n", soft_wrap=True)
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")

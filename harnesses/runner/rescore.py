@@ -1,0 +1,173 @@
+"""Scores the trials of some sources into a run folder. No harness and no tool runs."""
+
+import asyncio
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeVar
+
+from evaluation.manifest import Analysis, Manifest, ModelEntry, ScoringEntry
+from evaluation.records import TrialRecord
+from evaluation.run_folder import WORKSPACE
+from evaluation.scoring import Scorer, Work, needs_judge
+from harnesses.gateway.settings import ModelSettings
+from harnesses.runner import workspace
+from harnesses.runner.folder import RunFolder, trial_dir
+from harnesses.runner.grading import Grader
+from harnesses.runner.plan import task_entry, versions
+from harnesses.runner.resume import Past
+from harnesses.runner.shared import QueueGate
+from harnesses.runner.sources import Found, Source
+from tasks.errors import InputError
+from tasks.task import Task
+
+FINGERPRINT = "source.sha256"
+TRIALS_AT_ONCE = 16
+
+Entry = TypeVar("Entry")
+
+
+@dataclass(frozen=True)
+class Rescoring:
+    tasks: Mapping[str, Task]
+    trials: Sequence[Found]
+    manifest: Manifest
+
+
+def plan_rescoring(
+    tasks: Sequence[Task], sources: Sequence[Source], scoring: ScoringEntry, analysis: Analysis
+) -> Rescoring:
+    """Nothing is spent here."""
+    if len(modes := {source.mode for source in sources}) > 1:
+        raise InputError("End-to-end and step-by-step results cannot be compared: score each into its own --out.")
+    mode = modes.pop()
+    runs = [source.run for source in sources if source.run]
+    if len(runs) == len(sources):
+        tasks = [task for task in tasks if any(task.id in run.tasks for run in runs)]
+    found = [trial for source in sources for trial in source.trials]
+    for key, count in Counter(trial.record.key for trial in found).items():
+        if count > 1:
+            raise InputError(
+                f"Two sources hold {key.harness} on task {key.task}: give one another label with ,as=NAME."
+            )
+    scorer, traced = Scorer(scoring), any(trial.traced for trial in found)
+    left_out = {}
+    for task in tasks:
+        if _needs_calls(task) and not traced:
+            left_out[task.id] = "GTA scores it by the agent's tool calls, and these results have none"
+        elif (mode == "step" or not needs_judge(task)) and (reason := scorer.unavailable(task, mode)):
+            left_out[task.id] = reason
+    kept = {task.id: task for task in tasks if task.id not in left_out}
+    trials = [t for t in found if t.record.task in kept and (t.traced or not _needs_calls(kept[t.record.task]))]
+    if not trials:
+        cause = next(iter(left_out.values()), "the results are for other tasks than those that --tasks names")
+        raise InputError(f"There is nothing to score: {cause}.")
+    if not scoring.judge and (judged := sorted({t.record.task for t in trials if needs_judge(kept[t.record.task])})):
+        raise InputError(
+            f"{len(judged)} of the tasks, such as {judged[0]}, have checkpoints that only a judge can score: "
+            "add --judge MODEL."
+        )
+    # An outside result names its model and no more, so it may stand beside a run of that model.
+    run_models = _union("model", [run.models for run in runs])
+    manifest = Manifest(
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        mode=mode,
+        repeats=max((run.repeats for run in runs), default=1),
+        versions=runs[0].versions if runs else versions(),
+        tasks={task.id: task_entry(task) for task in kept.values()},
+        left_out={name: why for run in runs for name, why in run.left_out.items() if name not in kept} | left_out,
+        harnesses=_union("harness", [source.harnesses for source in sources]),
+        models={label: entry for source in sources for label, entry in source.models.items()} | run_models,
+        tools=_union("tool", [run.tools for run in runs]),
+        missing_tools={name: why for run in runs for name, why in run.missing_tools.items()},
+        scoring=scoring.model_copy(update={"reviewer": next((run.scoring.reviewer for run in runs), None)}),
+        analysis=analysis,
+    )
+    return Rescoring(kept, trials, manifest)
+
+
+def _needs_calls(task: Task) -> bool:
+    return task.kind == "similarity" and not task.references
+
+
+def _union(what: str, tables: Sequence[Mapping[str, Entry]]) -> dict[str, Entry]:
+    union: dict[str, Entry] = {}
+    for table in tables:
+        for label, entry in table.items():
+            if union.setdefault(label, entry) != entry:
+                raise InputError(
+                    f"The {what} {label} is not the same in all sources: score them into separate folders."
+                )
+    return union
+
+
+def extended(plan: Rescoring, past: Past, folder: Path) -> Manifest:
+    """The folder's manifest with the plan's added. Other work under a label that it already holds is refused."""
+    for trial in plan.trials:
+        key = trial.record.key
+        mark = folder / trial_dir(key) / FINGERPRINT
+        if (key in past.scored or key in past.unscored) and not (
+            mark.exists() and mark.read_text() == trial.fingerprint
+        ):
+            raise InputError(
+                f"{folder} holds another result of {key.harness} for task {key.task}. "
+                "Give this source a new label with --from PATH,as=NAME, or choose another --out."
+            )
+    new, old = plan.manifest, past.manifest
+    if old:
+        # Outside results say nothing of tools or sampling, so what the folder knows of them stands.
+        models = {
+            label: old.models.get(label, entry) if entry == ModelEntry(name=label) else entry
+            for label, entry in new.models.items()
+        }
+        tools = {} if new.tools else {"tools": old.tools, "missing_tools": old.missing_tools}
+        new = new.model_copy(update={"models": models, **tools})
+    return past.extended(new, folder)
+
+
+async def rescore(
+    plan: Rescoring, past: Past, folder: RunFolder, judge: ModelSettings | None, report: Callable[[TrialRecord], None]
+) -> None:
+    """Score the trials that the folder has no score for. `judge` is as `served` gave it."""
+
+    async def lane(trials: Iterator[Found]) -> None:
+        for trial in trials:
+            task = plan.tasks[trial.record.task]
+            record = past.unscored.get(trial.record.key) or await asyncio.to_thread(_place, trial, task, folder)
+            report(await _score(trial, task, record, grader, folder))
+
+    waiting = (trial for trial in plan.trials if trial.record.key not in past.scored)
+    gate = QueueGate(judge.concurrency) if judge and judge.concurrency else None
+    try:
+        async with Grader.open(folder, plan.manifest.scoring, judge, gate) as grader, asyncio.TaskGroup() as group:
+            for _ in range(TRIALS_AT_ONCE):
+                group.create_task(lane(waiting))
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+
+
+def _place(trial: Found, task: Task, folder: RunFolder) -> TrialRecord:
+    with tempfile.TemporaryDirectory(dir=folder.path) as scratch:
+        (made := Path(scratch, "trial")).mkdir()
+        trial.fill(made)
+        (made / FINGERPRINT).write_text(trial.fingerprint)
+        deliverables = workspace.deliverables(made / WORKSPACE, task.files)
+        return trial.record.model_copy(
+            update={"deliverables": deliverables, "dir": folder.keep(trial.record.key, made)}
+        )
+
+
+async def _score(trial: Found, task: Task, record: TrialRecord, grader: Grader, folder: RunFolder) -> TrialRecord:
+    if trial.record.status == "infra_error" or trial.record.grade:
+        # The agent never finished, or it is a step-mode trial, which no judge could score otherwise.
+        folder.append(record)
+        return record
+    if trial.predicted is not None:
+        return grader.write(record, await grader.scorer.score_steps(task, trial.predicted))
+    if trial.traced:
+        return await grader.grade(task, record)
+    work = Work(record.answer, folder.path / record.dir / WORKSPACE, record.deliverables, steps=None)
+    return grader.write(record, await grader.scorer.score(task, work))

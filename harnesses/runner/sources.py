@@ -1,0 +1,171 @@
+"""What `score --from` names, as trials that only need scoring."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from evaluation.events import EVENTS, ToolEvent, event_line, read_events
+from evaluation.manifest import HarnessEntry, Manifest, Mode, ModelEntry
+from evaluation.outside import Result, read_results
+from evaluation.records import Conduct, TrialRecord
+from evaluation.run_folder import CHECKPOINTS, MANIFEST, WORKSPACE, read_manifest, read_trials
+from harnesses.runner import workspace
+from tasks.errors import InputError, suggest
+from tasks.load import task_hash
+from tasks.spec import Spec
+from tasks.suite import file_hash
+from tasks.task import Step, Task
+
+UNKNOWN_MODEL = "unknown"
+
+_SCORING_FIELDS = {"score", "solved", "grade", "judge_usage", "rounds"}
+
+
+@dataclass(frozen=True)
+class Found:
+    """A trial in a source."""
+
+    record: TrialRecord
+    fill: Callable[[Path], None]
+    """Makes the trial's folder."""
+    fingerprint: str
+    """Of the work, to tell whether a trial that was scored earlier is this one."""
+    traced: bool
+    """Whether its tool calls are known."""
+    predicted: tuple[Step, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    layout: str
+    mode: Mode
+    harnesses: Mapping[str, HarnessEntry]
+    models: Mapping[str, ModelEntry]
+    trials: Sequence[Found]
+    strangers: Sequence[str] = field(default=())
+    """Ids that it has results for, and that the suite does not have."""
+    run: Manifest | None = None
+
+
+def read_source(text: str, suite: Sequence[Task], *, label_by_parent: bool = False) -> Source:
+    """From `PATH[,as=LABEL][,model=NAME]`."""
+    spec = Spec(text) if Path(text).exists() else Spec.parse(text)
+    path = Path(spec.name).expanduser()
+    for key in spec.options.keys() - {"as", "model"}:
+        raise InputError(f"--from {text}: there is no option {key}. {suggest(key, ['as', 'model'])}")
+    if (path / MANIFEST).is_file():
+        return _run(path, spec, {task.id: task for task in suite})
+    results, tasks = read_results(path, suite), {task.id: task for task in suite}
+    whole = path.absolute()
+    label = spec.options.get("as") or "/".join(
+        [whole.parent.name] * label_by_parent + [whole.name.removesuffix(".json")]
+    )
+    model = spec.options.get("model") or UNKNOWN_MODEL
+    trials = [
+        _imported(tasks[name], result, label, model, results.mode)
+        for name, result in results.by_task.items()
+        if name in tasks
+    ]
+    harnesses = {label: HarnessEntry(name="imported", controlled=False)}
+    strangers = [name for name in results.by_task if name not in tasks]
+    return Source(path, results.layout, results.mode, harnesses, {model: ModelEntry(name=model)}, trials, strangers)
+
+
+def _imported(task: Task, result: Result, label: str, model: str, mode: Mode) -> Found:
+    calls = result.steps or () if mode == "end-to-end" else ()
+    record = TrialRecord(
+        **_of_task(task),
+        harness=label,
+        model=model,
+        status="completed",
+        answer=result.answer.encode(errors="replace").decode(),
+        score=None,
+        tool_calls=len(calls),
+        conduct=Conduct(tool_errors=sum(call.failed for call in calls)),
+        dir="",
+    )
+    content = [result.answer, result.steps, [(name, file_hash(file)) for name, file in sorted(result.files.items())]]
+    predicted = result.steps if mode == "step" else None
+    return Found(
+        record, partial(_fill, task, result.files, calls), _digest(content), result.steps is not None, predicted
+    )
+
+
+def _fill(task: Task, files: Mapping[str, Path], calls: Sequence[Step], folder: Path) -> None:
+    # Only the checks and the judge look at files.
+    workspace.fill(folder / WORKSPACE, task.files if task.checkpoints else ())
+    for name, file in files.items():
+        (folder / WORKSPACE / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, folder / WORKSPACE / name)
+    events = [
+        ToolEvent(
+            at=0,
+            seconds=0,
+            name=call.tool or "",
+            arguments=call.arguments,
+            text=call.text,
+            error="failed" if call.failed else None,
+        )
+        for call in calls
+    ]
+    (folder / EVENTS).write_bytes(b"".join(map(event_line, events)))
+
+
+def _run(path: Path, spec: Spec, tasks: Mapping[str, Task]) -> Source:
+    run = read_manifest(path)
+    if "model" in spec.options or ("as" in spec.options and len(run.harnesses) > 1):
+        raise InputError(f"{path} is a run, and keeps its labels: as= renames only a run of one harness.")
+    labels = {label: spec.options.get("as") or label for label in run.harnesses}
+    for name, entry in run.tasks.items():
+        # The scoring may have been mended since, but not the question. Step mode keeps no predictions to score again.
+        if (task := tasks.get(name)) and (
+            task_hash(task) != entry.hash if run.mode == "step" else task.prompt != entry.prompt
+        ):
+            raise InputError(f"Task {name} is not the one that {path} ran: pass the --tasks that it was run with.")
+    trials = [
+        _rerun(
+            path,
+            run,
+            record.model_copy(update={**_of_task(tasks[record.task]), "harness": labels[record.harness]}),
+            entry,
+        )
+        for record in read_trials(path)
+        if record.task in tasks and (entry := run.harnesses.get(record.harness))
+    ]
+    harnesses = {labels[label]: entry for label, entry in run.harnesses.items()}
+    strangers = [name for name in run.tasks if name not in tasks]
+    return Source(path, "a run", run.mode, harnesses, run.models, trials, strangers, run)
+
+
+def _rerun(path: Path, run: Manifest, record: TrialRecord, harness: HarnessEntry) -> Found:
+    origin = path / record.dir
+    if not origin.resolve().is_relative_to(path.resolve()) or (record.deliverables and not origin.is_dir()):
+        raise InputError(f"{path} lacks {record.dir}, which holds a trial's deliverables: copy the whole run folder.")
+    traced = origin.is_dir() and bool(
+        harness.controlled or (record.grade and record.grade.calls) or read_events(origin)
+    )
+
+    def fill(folder: Path) -> None:
+        if origin.is_dir():
+            shutil.copytree(origin, folder, symlinks=True, dirs_exist_ok=True)
+        (folder / CHECKPOINTS).unlink(missing_ok=True)
+        workspace.seal(folder / WORKSPACE)
+
+    if run.mode != "step":
+        kept = record.model_dump(exclude={*_SCORING_FIELDS, "agent_status", "agent_error"})
+        ended = {"status": record.agent_status, "error": record.agent_error} if record.agent_status else {}
+        record = TrialRecord.model_validate(kept | ended | {"score": None})
+    return Found(record, fill, _digest([record.answer, record.deliverables, record.seconds]), traced)
+
+
+def _of_task(task: Task) -> dict[str, Any]:
+    return {"task": task.id, "cluster": task.cluster, "scenario": task.scenario, "kind": task.kind}
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(ascii(content).encode()).hexdigest()
