@@ -3,6 +3,8 @@
 import os
 import re
 
+from mcp_tools import keys
+
 HIDDEN = "[hidden]"
 
 _SECRET_NAME = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)S?(_|$)", re.IGNORECASE)
@@ -25,7 +27,7 @@ def guard(variable: str) -> None:
 def scrub(text: str) -> str:
     """The text less the environment's keys, credentials in URLs, and what has the look of a key."""
     names = (name for name in os.environ if name in _key_variables or _SECRET_NAME.search(name))
-    for value in sorted((os.environ[name].strip() for name in names), key=len, reverse=True):
+    for value in sorted(map(keys.key, [*names, *keys.withheld]), key=len, reverse=True):
         if len(value) >= _SHORTEST:
             text = text.replace(value, HIDDEN)
     return _IN_TEXT.sub(lambda found: (found["keep"] or found["query"] or found["scheme"] or "") + HIDDEN, text)

@@ -37,12 +37,14 @@ async def run_grid(
 ) -> None:
     """Raises what makes going on pointless: ModelUnusable, WorkerFailed, InputError, or OSError from the folder."""
     waiting = [key for key in plan.keys() if key not in past.scored]  # noqa: SIM118
-    gates = _gates([*served.models, *filter(None, [served.judge, served.reviewer])])
+    every_model = [*served.models, *filter(None, [served.judge, served.reviewer])]
+    gates = _gates(every_model)
     cache = FolderCache(folder.path / "cache" / "calls")
     setup = Setup(
         harnesses=tuple(plan.study.harnesses),
         models=tuple(served.models),
         uses_models=plan.uses_models,
+        key_variables=tuple(model.key_env for model in every_model if model.key_env),
         source_hashes={label: entry.source_hash or "" for label, entry in plan.manifest.harnesses.items()},
         tools=plan.study.tools,
         gated=frozenset(gates),

@@ -30,6 +30,8 @@ class Setup:
     harnesses: tuple[HarnessChoice, ...]
     models: tuple[ModelSettings, ...]
     uses_models: bool
+    key_variables: tuple[str, ...]
+    """The names of those that hold the keys of the run's models, judge and reviewer."""
     source_hashes: dict[str, str]
     tools: ToolSettings
     gated: frozenset[str]

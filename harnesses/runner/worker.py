@@ -26,6 +26,7 @@ from harnesses.runner.remote import RemoteCache, RemoteGate
 from harnesses.runner.rounds import Rounds
 from harnesses.runner.workspace import fill
 from harnesses.trial import ModelInfo, Trial
+from mcp_tools.keys import withhold
 from mcp_tools.toolbox import Toolbox
 from tasks.errors import InputError
 from tasks.task import Step
@@ -73,6 +74,7 @@ class Worker:
                         self._models[settings.label] = Model(settings, gate)
                 stack.push_async_callback(self._loopback.aclose)
                 self._toolbox = await stack.enter_async_context(Toolbox(setup.tools, RemoteCache(self.channel)))
+                withhold(["OPENAI_API_KEY", "ANTHROPIC_API_KEY", *setup.key_variables])
                 self._harnesses = {choice.label: bind(choice.spec, choice.base) for choice in setup.harnesses}
                 for label, harness in self._harnesses.items():
                     if harness.source_hash() != setup.source_hashes[label]:
