@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ def write_atif(folder: Path, out: Path) -> None:
             elif isinstance(event, ToolEvent):
                 steps.tool_call(event)
             else:
-                steps.notes.append({"at": event.at, "topic": event.topic, "text": event.text})
+                steps.others.append(asdict(event))
         text = json.dumps(_trajectory(trial, manifest, steps), indent=2)
         (target / "trajectory.json").write_text(text + "\n", encoding="utf-8")
 
@@ -63,7 +64,7 @@ def _trajectory(trial: TrialRecord, manifest: Manifest, gathered: "_Steps") -> J
         },
         "steps": [{"step_id": number, **step} for number, step in enumerate(steps, 1)],
         "final_metrics": {**totals, "total_steps": len(steps)},
-        "extra": trial.model_dump(include=outcome) | {"notes": gathered.notes},
+        "extra": trial.model_dump(include=outcome) | {"other_events": gathered.others},
     }
 
 
@@ -95,7 +96,7 @@ class _Steps:
 
     def __init__(self, folder: Path) -> None:
         self.steps: list[Json] = []
-        self.notes: list[Json] = []
+        self.others: list[Json] = []
         self.tools: dict[str, Json] = {}
         self._folder = folder
         self._images = 0

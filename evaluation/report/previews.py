@@ -1,5 +1,6 @@
 """What the report shows of a trial's deliverables."""
 
+import os
 import re
 import zlib
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,7 @@ from evaluation.report.files import read_start
 Kind = Literal["image", "audio", "video", "pdf", "office", "html", "text", "other", "missing"]
 
 FILES = 40
+PICTURES = 8
 TEXT = 20_000
 MARKUP_BYTES = 300_000
 
@@ -38,6 +40,17 @@ class Preview(NamedTuple):
 
 def previews(workspace: Path, deliverables: Sequence[str]) -> list[dict[str, object]]:
     return [_preview(workspace, path)._asdict() for path in deliverables[:FILES]]
+
+
+def input_pictures(workspace: Path, deliverables: Sequence[str]) -> list[str]:
+    """The task's own images. Not SVG, because the report links to these, and an SVG can hold scripts."""
+    found = [
+        (Path(parent) / name).relative_to(workspace).as_posix()
+        for parent, _, names in os.walk(workspace)
+        for name in names
+        if name.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".webp"))
+    ]
+    return sorted(set(found) - set(deliverables))[:PICTURES]
 
 
 def _preview(workspace: Path, relative: str) -> Preview:

@@ -25,7 +25,7 @@ def print_summary(summary: Summary, console: Console) -> None:
         console.print()
         _say(console, model, style="bold")
         cells = [cell for cell in summary.cells if cell.model == model]
-        console.print(_table(cells, console.width))
+        console.print(_table(cells, console))
         for cell in cells:
             if details := _details(cell):
                 _say(console, f"{cell.harness}: {details}", indent=2, first=0)
@@ -47,7 +47,7 @@ def _plain_table() -> Table:
     return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
 
 
-def _table(cells: Sequence[Cell], width: int) -> Table:
+def _table(cells: Sequence[Cell], console: Console) -> Table:
     columns: dict[str, Callable[[Cell], str]] = {
         "tasks": lambda cell: f"{cell.tasks:,}",
         "score": lambda cell: MISSING if cell.score is None or cell.mostly_unscored else _score(cell.score),
@@ -65,11 +65,11 @@ def _table(cells: Sequence[Cell], width: int) -> Table:
     figures = sum(max(map(len, column)) + 2 for column in zip(columns, *rows, strict=True))
     table = _plain_table()
     # A long label folds, so that no figure is ever cut short.
-    table.add_column("harness", overflow="fold", max_width=max(7, width - figures))
+    table.add_column("harness", overflow="fold", max_width=max(7, console.width - figures))
     for name in columns:
         table.add_column(name, justify="right", overflow="fold", style="bold" if name == "score" else "")
     for cell, row in zip(cells, rows, strict=True):
-        table.add_row(_text(cell.harness), *row)
+        table.add_row(_text(cell.harness, console), *row)
     return table
 
 
@@ -77,7 +77,7 @@ def _details(cell: Cell) -> str:
     details = []
     if not cell.mostly_unscored:
         details += [
-            f"{name} {cell.metrics[name]:.2f} ({counted(cell.metric_tasks[name], 'task')})"
+            f"official {name} {cell.metrics[name]:.2f} ({counted(cell.metric_tasks[name], 'task')})"
             for name in HEADLINE_METRICS
             if name in cell.metrics
         ]
@@ -117,13 +117,15 @@ def _print_verdicts(comparisons: Sequence[Comparison], name_model: bool, console
 
 def _say(console: Console, words: str, indent: int = 0, first: int = 0, style: str = "") -> None:
     """Wraps for a terminal. In a pipe a sentence stays on one line, where grep can find it."""
-    lines = _text(words).wrap(console, max(20, console.width - indent)) if console.is_terminal else [_text(words)]
+    text = _text(words, console)
+    lines = text.wrap(console, max(20, console.width - indent)) if console.is_terminal else [text]
     for number, line in enumerate(lines):
         console.print(Text(" " * (indent if number else first) + line.plain.rstrip(), style=style), soft_wrap=True)
 
 
-def _text(words: str) -> Text:
-    return Text(CONTROL_CHARACTERS.sub(" ", words))
+def _text(words: str, console: Console) -> Text:
+    """A label is the user's: it is not markup, and may hold what this terminal cannot show."""
+    return Text(CONTROL_CHARACTERS.sub(" ", words).encode(console.encoding, "replace").decode(console.encoding))
 
 
 def _score(value: float) -> str:

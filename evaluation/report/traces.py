@@ -13,7 +13,7 @@ from evaluation.events import EVENTS
 from evaluation.manifest import Manifest
 from evaluation.records import TrialRecord
 from evaluation.report.files import read_start, trial_folder, write_atomically
-from evaluation.report.previews import previews
+from evaluation.report.previews import input_pictures, previews
 from evaluation.run_folder import CHECKPOINTS, WORKSPACE
 
 FOLDER = "report-traces"
@@ -66,6 +66,7 @@ def _trace(folder: Path, manifest: Manifest, trial: TrialRecord, record: bytes) 
         "prompt": manifest.tasks[trial.task].prompt if trial.task in manifest.tasks else "",
         "checkpoints": read_start(own / CHECKPOINTS, EVENT_BYTES).decode(errors="replace"),
         "files": previews(own / WORKSPACE, trial.deliverables),
+        "pictures": input_pictures(own / WORKSPACE, trial.deliverables),
         "workspace": f"{trial.dir}/{WORKSPACE}",
         "cut": len(events) == EVENT_BYTES,
     }

@@ -79,7 +79,7 @@ def _header(path: Path, text: str) -> tuple[str, int, list[str]]:
                 candidates.append((delimiter, number, [_clean(cell).lower() for cell in cells]))
     best = max(candidates, key=lambda candidate: len(set(REQUIRED) & set(candidate[2])))
     if missing := [name for name in REQUIRED if name not in best[2]]:
-        raise InputError(f"{path} has no column named {' or '.join(missing)}: its header needs {', '.join(REQUIRED)}.")
+        raise InputError(f"{path} has no column named {missing[0]}: its header needs {', '.join(REQUIRED)}.")
     return best
 
 
@@ -90,7 +90,7 @@ def _clean(cell: str) -> str:
 
 
 def _score(text: str, max_score: float) -> float | None:
-    word = text.lower().removeprefix("'").replace("\N{MINUS SIGN}", "-")
+    word = unicodedata.normalize("NFKC", text).lower().removeprefix("'").replace("\N{MINUS SIGN}", "-")
     if word in NO_SCORE or word in WORDS:
         return WORDS.get(word)
     if not (number := NUMBER.fullmatch(word)):
@@ -118,7 +118,8 @@ class _Table:
             if not row[column]:
                 raise ValueError(f"the {column} is empty. Fill it in, or delete the row.")
         for column in ("harness", "model"):
-            first, spelling = self.spellings.setdefault((column, row[column].casefold()), (number, row[column]))
+            plain = unicodedata.normalize("NFKC", row[column]).casefold().rstrip(".")
+            first, spelling = self.spellings.setdefault((column, plain), (number, row[column]))
             if spelling != row[column]:
                 raise ValueError(f"the {column} {row[column]} is {spelling} in row {first}. Use one spelling.")
         for column in ("cluster", "scenario", "kind"):

@@ -57,7 +57,8 @@ def _price(ahead: Spend, behind: Spend) -> str:
             ratio = getattr(ahead, measure) / getattr(behind, measure)
             if 0.95 <= ratio < 1.05:
                 return f" at about the same {noun}"
-            return f" at {ratio:.1f} times the {noun}" if ratio > 1 else f" at {points(ratio)}% of the {noun}"
+            times = f"{ratio:,.1f}".removesuffix(".0")
+            return f" at {times} times the {noun}" if ratio > 1 else f" at {points(ratio)}% of the {noun}"
     return ""
 
 

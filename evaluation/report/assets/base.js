@@ -40,16 +40,21 @@ const decimal = orMissing((value) => value.toFixed(1));
 const outOf100 = orMissing((value) => (100 * value).toFixed(1));
 const percent = orMissing((value) => `${Math.round(100 * value)}%`);
 const tokens = orMissing((value) => (value < 1e4 ? whole(value) : d3.format(".3~s")(value)));
-const dollars = orMissing((value) => (value >= 0.1 ? d3.format("$,.2f")(value) : value ? d3.format("$.2~r")(value) : "$0"));
+const dollars = orMissing((value) =>
+  value >= 0.1 ? d3.format("$,.2f")(value) : value ? d3.format("$.2~r")(value) : "$0",
+);
 const duration = orMissing((value) => {
   if (value < 1) return value < 0.001 ? "<1 ms" : `${Math.round(1000 * value)} ms`;
   return value < 120 ? `${value.toFixed(1)} s` : `${(value / 60).toFixed(1)} min`;
 });
+const bytes = (size) => (size < 1e6 ? `${(size / 1e3).toFixed(1)} kB` : `${(size / 1e6).toFixed(1)} MB`);
 const range = orMissing(([low, high]) => `${Math.round(100 * low)}–${Math.round(100 * high)}`);
 const counted = (count, noun, plural = `${noun}s`) => `${whole(count)} ${count === 1 ? noun : plural}`;
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 // What is not zero never rounds to zero, which would seem to change a verdict.
-const signed = orMissing((value) => (Math.abs(value) < 1e-9 ? "0" : d3.format(Math.abs(value) < 0.001 ? "+.1r" : "+.1f")(100 * value)));
+const signed = orMissing((value) =>
+  Math.abs(value) < 1e-9 ? "0" : d3.format(Math.abs(value) < 0.001 ? "+.1r" : "+.1f")(100 * value),
+);
 
 // A harness has one colour and one shape throughout, so that either tells it from the others.
 const SHAPES = ["circle", "square", "triangle", "diamond2", "star", "cross", "wye"];
@@ -79,26 +84,48 @@ function intervalBar(value, interval, { from = 0, to = 1, colour = "var(--ink)",
     h(`i.dot.${hollow ? "hollow" : ""}`, { style: `left:${at(value)}%` }),
   );
 }
-const ruler = (...labels) => h("span.ruler", labels.map((label) => h("span", label)));
+const ruler = (...labels) =>
+  h(
+    "span.ruler",
+    labels.map((label) => h("span", label)),
+  );
 
 function section(id, title, lead, ...content) {
-  return h("section", { id, "aria-labelledby": `${id}-title` }, h("h2", { id: `${id}-title` }, title), lead && h("p.lead", lead), content);
+  return h(
+    "section",
+    { id, "aria-labelledby": `${id}-title` },
+    h("h2", { id: `${id}-title` }, title),
+    lead && h("p.lead", lead),
+    content,
+  );
 }
 
 /** Columns are [heading, row => content, class]; the first heads its row. Rows that have a model are grouped by it. */
 function table(label, columns, rows) {
   const line = (row) =>
-    h("tr", columns.map(([, show, kind = ""], n) => (n ? h(`td.${kind}`, show(row)) : h("th", { scope: "row" }, show(row)))));
+    h(
+      "tr",
+      columns.map(([, show, kind = ""], n) => (n ? h(`td.${kind}`, show(row)) : h("th", { scope: "row" }, show(row)))),
+    );
   const body = ([model, group]) =>
     h(
       "tbody",
-      model !== undefined && models.length > 1 && h("tr.group", h("th", { colspan: columns.length, scope: "rowgroup" }, h("span", model))),
+      model !== undefined &&
+        models.length > 1 &&
+        h("tr.group", h("th", { colspan: columns.length, scope: "rowgroup" }, h("span", model))),
       group.map(line),
     );
-  const head = h("thead", h("tr", columns.map(([heading, , kind = ""]) => h(`th.${kind}`, { scope: "col" }, heading))));
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      columns.map(([heading, , kind = ""]) => h(`th.${kind}`, { scope: "col" }, heading)),
+    ),
+  );
   return scroller(label, h("table", head, d3.groups(rows, (row) => row.model).map(body)));
 }
-const scroller = (label, content) => h("div.card.scroller", { role: "region", "aria-label": label, tabindex: 0 }, content);
+const scroller = (label, content) =>
+  h("div.card.scroller", { role: "region", "aria-label": label, tabindex: 0 }, content);
 const HARNESS_COLUMN = ["Harness", (cell) => harnessLabel(cell.harness)];
 
 /** A labelled drop-down of [value, text] pairs; nothing when there is no choice. */

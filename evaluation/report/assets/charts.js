@@ -4,7 +4,10 @@
 function figure(title, caption, options, ...controls) {
   const canvas = h("div.canvas", { role: "img", "aria-label": `${title}. ${caption}` });
   let width = 0;
-  const redraw = () => canvas.replaceChildren(Plot.plot({ width, height: 300, marginTop: 28, marginBottom: 42, marginRight: 24, ...options(width) }));
+  const redraw = () =>
+    canvas.replaceChildren(
+      Plot.plot({ width, height: 300, marginTop: 28, marginBottom: 42, marginRight: 24, ...options(width) }),
+    );
   new ResizeObserver(([{ contentRect }]) => {
     if (!contentRect.width || contentRect.width === width) return;
     width = contentRect.width;
@@ -19,8 +22,21 @@ const series = () => ({
   color: { domain: harnesses, range: harnesses.map(colourOf) },
   symbol: { domain: harnesses, range: harnesses.map(shapeOf) },
 });
-const scoreAxis = (label) => ({ label, domain: [0, 1], ticks: 5, tickFormat: (value) => Math.round(100 * value), grid: true, tickSize: 0 });
-const whisker = { y1: (cell) => cell.ci[0], y2: (cell) => cell.ci[1], stroke: "harness", strokeOpacity: 0.45, strokeWidth: 2 };
+const scoreAxis = (label) => ({
+  label,
+  domain: [0, 1],
+  ticks: 5,
+  tickFormat: (value) => Math.round(100 * value),
+  grid: true,
+  tickSize: 0,
+});
+const whisker = {
+  y1: (cell) => cell.ci[0],
+  y2: (cell) => cell.ci[1],
+  stroke: "harness",
+  strokeOpacity: 0.45,
+  strokeWidth: 2,
+};
 const point = { y: "score", fill: "harness", symbol: "harness", r: 6, stroke: "var(--card)", strokeWidth: 1 };
 const describe = (cell) => `${cellName(cell)}\nscore ${outOf100(cell.score)} (${range(cell.ci)})`;
 const shortened = (text, length) => (text.length > length ? `…${text.slice(1 - length)}` : text);
@@ -32,12 +48,31 @@ function varianceFigure() {
   return figure("Where the variance comes from", caption, () => ({
     marginLeft: 80,
     marginRight: 96,
-    x: { label: "Share of variance (%)", domain: [0, 1], ticks: 5, tickFormat: (value) => Math.round(100 * value), grid: true, tickSize: 0 },
+    x: {
+      label: "Share of variance (%)",
+      domain: [0, 1],
+      ticks: 5,
+      tickFormat: (value) => Math.round(100 * value),
+      grid: true,
+      tickSize: 0,
+    },
     y: { label: null, domain: shares.map((each) => each.source), tickSize: 0, padding: 0.45 },
     marks: [
       Plot.barX(shares, { x: "share", y: "source", fill: "var(--accent)", fillOpacity: 0.55, rx: 2 }),
-      Plot.ruleY(shares, { x1: (each) => each.ci[0], x2: (each) => each.ci[1], y: "source", strokeWidth: 1.5, marker: "tick" }),
-      Plot.text(shares, { y: "source", frameAnchor: "right", textAnchor: "start", dx: 12, text: (each) => `${percent(each.share)} (${range(each.ci)})` }),
+      Plot.ruleY(shares, {
+        x1: (each) => each.ci[0],
+        x2: (each) => each.ci[1],
+        y: "source",
+        strokeWidth: 1.5,
+        marker: "tick",
+      }),
+      Plot.text(shares, {
+        y: "source",
+        frameAnchor: "right",
+        textAnchor: "start",
+        dx: 12,
+        text: (each) => `${percent(each.share)} (${range(each.ci)})`,
+      }),
     ],
   }));
 }
@@ -45,17 +80,28 @@ function varianceFigure() {
 function interactionFigure() {
   const scored = cells.filter(hasScore);
   const step = Math.min(0.07, 0.5 / harnesses.length);
-  const x = (cell) => models.indexOf(cell.model) + step * (harnesses.indexOf(cell.harness) - (harnesses.length - 1) / 2);
-  return figure("Score by model", "Scores with their 95% intervals. Lines cross where the order of harnesses changes with the model.", (width) => ({
-    ...series(),
-    x: { label: null, domain: [-0.5, models.length - 0.5], ticks: d3.range(models.length), tickSize: 0, tickFormat: (n) => shortened(models[n], Math.floor(width / models.length / 8)) },
-    y: scoreAxis("Score"),
-    marks: [
-      Plot.ruleX(scored, { x, ...whisker }),
-      Plot.line(scored, { x, y: "score", stroke: "harness" }),
-      Plot.dot(scored, { x, ...point, title: describe, tip: true }),
-    ],
-  }));
+  const x = (cell) =>
+    models.indexOf(cell.model) + step * (harnesses.indexOf(cell.harness) - (harnesses.length - 1) / 2);
+  return figure(
+    "Score by model",
+    "Scores with their 95% intervals. Lines cross where the order of harnesses changes with the model.",
+    (width) => ({
+      ...series(),
+      x: {
+        label: null,
+        domain: [-0.5, models.length - 0.5],
+        ticks: d3.range(models.length),
+        tickSize: 0,
+        tickFormat: (n) => shortened(models[n], Math.floor(width / models.length / 8)),
+      },
+      y: scoreAxis("Score"),
+      marks: [
+        Plot.ruleX(scored, { x, ...whisker }),
+        Plot.line(scored, { x, y: "score", stroke: "harness" }),
+        Plot.dot(scored, { x, ...point, title: describe, tip: true }),
+      ],
+    }),
+  );
 }
 
 function varianceSection() {
@@ -65,7 +111,8 @@ function varianceSection() {
   return section(
     "variance",
     "Harness or model?",
-    harness && `The harness accounts for ${percent(harness.share)} of the variance in scores, and the model for ${percent(model.share)}. Both are of the ones tested, not of harnesses and models at large.`,
+    harness &&
+      `The harness accounts for ${percent(harness.share)} of the variance in scores, and the model for ${percent(model.share)}. Both are of the ones tested, not of harnesses and models at large.`,
     legend(),
     h("div.figures", harness && varianceFigure(), interactionFigure()),
     changes.length > 0 && h("ul.notes", changes),
@@ -75,8 +122,17 @@ function varianceSection() {
 const MEASURES = { tokens: ["Tokens", tokens], cost_usd: ["Dollars", dollars], seconds: ["Time", duration] };
 const spendAxis = (label, values, format) => {
   const [least, most] = d3.extent(values);
-  const scale = least > 0 && most > 30 * least ? { type: "log", domain: [least / 1.3, most * 1.3] } : { domain: [0, 1.12 * most || 1] };
-  return { label, ...scale, ticks: 5, tickSize: 0, tickFormat: scale.type ? "~g" : (value) => (value ? format(value) : "0") };
+  const scale =
+    least > 0 && most > 30 * least
+      ? { type: "log", domain: [least / 1.3, most * 1.3] }
+      : { domain: [0, 1.12 * most || 1] };
+  return {
+    label,
+    ...scale,
+    ticks: 5,
+    tickSize: 0,
+    tickFormat: scale.type ? "~g" : (value) => (value ? format(value) : "0"),
+  };
 };
 
 function frontierFigure(measures) {
@@ -89,23 +145,49 @@ function frontierFigure(measures) {
     const [name, format] = MEASURES[measure];
     const x = (cell) => cell.spend[measure];
     const points = cells.filter((cell) => hasScore(cell) && x(cell) !== null);
-    const frontier = d3.sort(points.filter((cell) => cell.frontier.includes(measure)), x);
+    const frontier = d3.sort(
+      points.filter((cell) => cell.frontier.includes(measure)),
+      x,
+    );
     return {
       ...series(),
       x: spendAxis(`${name} for a trial`, points.map(x), format),
       y: scoreAxis("Score"),
       marks: [
-        Plot.line(frontier, { x, y: "score", curve: "step-after", stroke: "var(--muted)", strokeDasharray: "3 4", strokeWidth: 1.2 }),
+        Plot.line(frontier, { x, y: "score", stroke: "var(--muted)", strokeDasharray: "3 4", strokeWidth: 1.2 }),
         Plot.ruleX(points, { x, ...whisker }),
         Plot.dot(frontier, { x, y: "score", r: 11, stroke: "var(--muted)", strokeWidth: 1 }),
-        Plot.dot(points, { x, ...point, title: (cell) => `${describe(cell)}\n${name.toLowerCase()} ${format(x(cell))}`, tip: true }),
-        models.length > 1 && Plot.text(points, { x, y: "score", text: (cell) => String(models.indexOf(cell.model) + 1), dx: 15, dy: 9, fill: "var(--muted)" }),
+        Plot.dot(points, {
+          x,
+          ...point,
+          title: (cell) => `${describe(cell)}\n${name.toLowerCase()} ${format(x(cell))}`,
+          tip: true,
+        }),
+        models.length > 1 &&
+          Plot.text(points, {
+            x,
+            y: "score",
+            text: (cell) => String(models.indexOf(cell.model) + 1),
+            dx: 15,
+            dy: 9,
+            fill: "var(--muted)",
+          }),
       ].filter(Boolean),
     };
   };
   const numbers = models.length > 1 ? ` Models: ${models.map((model, n) => `${n + 1} is ${model}`).join(", ")}.` : "";
   const caption = `Ringed points are the Pareto frontier: nothing else scores as much for less.${numbers}`;
-  const element = figure("Score against cost", caption, options, chooser("Measure", measures.map((each) => [each, MEASURES[each][0]]), measure, choose));
+  const element = figure(
+    "Score against cost",
+    caption,
+    options,
+    chooser(
+      "Measure",
+      measures.map((each) => [each, MEASURES[each][0]]),
+      measure,
+      choose,
+    ),
+  );
   return element;
 }
 
@@ -118,21 +200,38 @@ function budgetFigure(curves) {
   };
   const options = () => {
     const shown = curves.filter((cell) => cell.model === model);
-    const x = spendAxis("Tokens for a trial", shown.flatMap((cell) => cell.solved_within.map(([spent]) => spent)), tokens);
-    const steps = (pairs) => shown.flatMap((cell) => pairs(cell.solved_within).map(([spent, share]) => ({ harness: cell.harness, spent, share })));
+    const x = spendAxis(
+      "Tokens for a trial",
+      shown.flatMap((cell) => cell.solved_within.map(([spent]) => spent)),
+      tokens,
+    );
+    const steps = (pairs) =>
+      shown.flatMap((cell) =>
+        pairs(cell.solved_within).map(([spent, share]) => ({ harness: cell.harness, spent, share })),
+      );
     const title = (step) => `${step.harness}\n${percent(step.share)} solved within ${whole(step.spent)} tokens`;
     return {
       ...series(),
       x,
       y: scoreAxis("Tasks solved (%)"),
       marks: [
-        Plot.line(steps((curve) => [[x.domain[0], 0], ...curve, [x.domain[1], curve.at(-1)[1]]]), { x: "spent", y: "share", stroke: "harness", strokeWidth: 2, curve: "step-after" }),
-        Plot.dot(steps((curve) => curve.slice(-1)), { ...point, x: "spent", y: "share" }),
-        Plot.tip(steps((curve) => curve), Plot.pointer({ x: "spent", y: "share", title })),
+        Plot.line(
+          steps((curve) => [[x.domain[0], 0], ...curve, [x.domain[1], curve.at(-1)[1]]]),
+          { x: "spent", y: "share", stroke: "harness", strokeWidth: 2, curve: "step-after" },
+        ),
+        Plot.dot(
+          steps((curve) => curve.slice(-1)),
+          { ...point, x: "spent", y: "share" },
+        ),
+        Plot.tip(
+          steps((curve) => curve),
+          Plot.pointer({ x: "spent", y: "share", title }),
+        ),
       ],
     };
   };
-  const caption = "The share of tasks solved within a number of tokens; the mark is the costliest trial. A harness that only spends more is no higher at the same tokens.";
+  const caption =
+    "The share of tasks solved within a number of tokens; the mark is the costliest trial. A harness that only spends more is no higher at the same tokens.";
   const element = figure("Score against budget", caption, options, chooser("Model", named(choices), model, choose));
   return element;
 }
@@ -142,9 +241,19 @@ function costSection() {
   const measures = Object.keys(MEASURES).filter((measure) => scored.some((cell) => cell.spend[measure]));
   const curves = scored.filter((cell) => cell.solved_within.at(-1)?.[0]);
   if (!measures.length) return null;
-  const totals = [["The agents", "total_cost_usd"], ["judging", "judge_cost_usd"], ["reviews", "review_cost_usd"]]
+  const totals = [
+    ["The agents", "total_cost_usd"],
+    ["judging", "judge_cost_usd"],
+    ["reviews", "review_cost_usd"],
+  ]
     .filter(([, key]) => cells.every((cell) => cell.total_cost_usd !== null) && cells.some((cell) => cell[key]))
     .map(([name, key]) => `${name} cost ${dollars(d3.sum(cells, (cell) => cell[key]))}`);
   const lead = totals.length ? `${capital(totals.join(", "))} in all.` : null;
-  return section("cost", "What it cost", lead, legend(), h("div.figures", frontierFigure(measures), curves.length > 0 && budgetFigure(curves)));
+  return section(
+    "cost",
+    "What it cost",
+    lead,
+    legend(),
+    h("div.figures", frontierFigure(measures), curves.length > 0 && budgetFigure(curves)),
+  );
 }

@@ -1,15 +1,26 @@
 // The page as a whole: its heading, the order of its sections, and the run's settings.
 
 function settingsSection() {
-  const pairs = (object) => Object.entries(object ?? {}).filter(([, value]) => value !== null).map(([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`).join(", ");
+  const pairs = (object) =>
+    Object.entries(object ?? {})
+      .filter(([, value]) => value !== null)
+      .map(([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`)
+      .join(", ");
   const list = (title, object, describe = String) => {
     const entries = Object.entries(object);
-    const items = () => h("dl", entries.map(([name, value]) => [h("dt", name), h("dd", describe(value))]));
-    return entries.length > 0 && disclosure(`${title} (${entries.length})`, items, ["Harnesses", "Models"].includes(title));
+    const items = () =>
+      h(
+        "dl",
+        entries.map(([name, value]) => [h("dt", name), h("dd", describe(value))]),
+      );
+    return (
+      entries.length > 0 && disclosure(`${title} (${entries.length})`, items, ["Harnesses", "Models"].includes(title))
+    );
   };
   const joined = (...parts) => parts.filter(Boolean).join(" · ");
   const model = (entry) => joined(entry.name, pairs(entry.settings));
-  const harness = (entry) => joined(entry.name, entry.version, pairs(entry.options), pairs(entry.budget), !entry.controlled && "ran elsewhere");
+  const harness = (entry) =>
+    joined(entry.name, entry.version, pairs(entry.options), pairs(entry.budget), !entry.controlled && "ran elsewhere");
   const lists = [
     list("Harnesses", run.harnesses, harness),
     list("Models", { ...run.models, ...(run.scoring.judge && { "(judge)": run.scoring.judge }) }, model),
@@ -23,13 +34,17 @@ function settingsSection() {
 
 function themeButton() {
   const root = document.documentElement;
-  const isDark = () => (root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light")) === "dark";
+  const isDark = () =>
+    (root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light")) === "dark";
   const onclick = () => (root.dataset.theme = isDark() ? "light" : "dark");
   return h("button.theme", { onclick, "aria-label": "Switch between light and dark", title: "Light or dark" }, h("i"));
 }
 
 function heading() {
-  const names = (values, plural) => (values.length <= 3 && values.join().length < 60 ? new Intl.ListFormat("en-GB").format(values) : `${values.length} ${plural}`);
+  const names = (values, plural) =>
+    values.length <= 3 && values.join().length < 60
+      ? new Intl.ListFormat("en-GB").format(values)
+      : `${values.length} ${plural}`;
   const facts = [
     counted(tasks.length, "task"),
     run.repeats > 1 && `${run.repeats} repeats`,
@@ -39,7 +54,12 @@ function heading() {
     data.name,
     run.created.slice(0, 10),
   ];
-  const title = cells.length ? [harnesses.length > 1 ? names(harnesses, "harnesses") : harnesses[0], h("span.muted", ` on ${models.length > 1 ? names(models, "models") : models[0]}`)] : "An empty run";
+  const title = cells.length
+    ? [
+        harnesses.length > 1 ? names(harnesses, "harnesses") : harnesses[0],
+        h("span.muted", ` on ${models.length > 1 ? names(models, "models") : models[0]}`),
+      ]
+    : "An empty run";
   return h("header.title", h("h1", title), h("p.muted", facts.filter(Boolean).join(" · ")));
 }
 
@@ -62,6 +82,22 @@ const sections = Object.entries(SECTIONS)
 
 document.title = `${data.name} · gta-harness`;
 document.body.append(
-  h("nav", { "aria-label": "Sections" }, h("div", h("b", "gta-harness"), h("div.links", sections.map(([name, { id }]) => h("a", { href: `#${id}` }, name))), themeButton())),
-  h("main", heading(), sections.map(([, element]) => element)),
+  h(
+    "nav",
+    { "aria-label": "Sections" },
+    h(
+      "div",
+      h("b", "gta-harness"),
+      h(
+        "div.links",
+        sections.map(([name, { id }]) => h("a", { href: `#${id}` }, name)),
+      ),
+      themeButton(),
+    ),
+  ),
+  h(
+    "main",
+    heading(),
+    sections.map(([, element]) => element),
+  ),
 );

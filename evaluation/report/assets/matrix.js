@@ -8,11 +8,13 @@ const spread = (values) => d3.max(values) - d3.min(values);
 
 /** Whether, on one model, two harnesses differ in how often they solve the task, or by ten points of score. */
 function disagree(task, shown) {
-  return d3.groups(shown, (cell) => cell.model).some(([, group]) => {
-    const results = group.map((cell) => task.trials.get(cell) ?? []);
-    const solved = results.map((trials) => d3.mean(trials, (trial) => trial.solved));
-    return spread(solved) > 0 || spread(results.map(meanScore)) > DISAGREEMENT - 1e-9;
-  });
+  return d3
+    .groups(shown, (cell) => cell.model)
+    .some(([, group]) => {
+      const results = group.map((cell) => task.trials.get(cell) ?? []);
+      const solved = results.map((trials) => d3.mean(trials, (trial) => trial.solved));
+      return spread(solved) > 0 || spread(results.map(meanScore)) > DISAGREEMENT - 1e-9;
+    });
 }
 
 function outcome(task, trials) {
@@ -33,8 +35,17 @@ function matrixHead(shown) {
   const groups = d3.groups(shown, (cell) => cell.model);
   return h(
     "thead",
-    groups.length > 1 && h("tr", h("td"), groups.map(([model, group]) => h("th.model", { colspan: group.length, scope: "colgroup" }, model))),
-    h("tr", h("th", { scope: "col" }, "Task"), shown.map((cell) => h("th", { scope: "col" }, harnessLabel(cell.harness)))),
+    groups.length > 1 &&
+      h(
+        "tr",
+        h("td"),
+        groups.map(([model, group]) => h("th.model", { colspan: group.length, scope: "colgroup" }, model)),
+      ),
+    h(
+      "tr",
+      h("th", { scope: "col" }, "Task"),
+      shown.map((cell) => h("th", { scope: "col" }, harnessLabel(cell.harness))),
+    ),
   );
 }
 
@@ -43,19 +54,30 @@ function matrixRow(task, shown, found) {
   const first = shown.find((cell) => task.trials.has(cell));
   return h(
     "tr",
-    h("th", { scope: "row" }, h("button.task", { onclick: open(first), title: task.prompt }, h("b", task.id), h("span", task.prompt))),
+    h(
+      "th",
+      { scope: "row" },
+      h("button.task", { onclick: open(first), title: task.prompt }, h("b", task.id), h("span", task.prompt)),
+    ),
     shown.map((cell) => h("td", { onclick: open(cell) }, outcome(task, task.trials.get(cell)))),
   );
 }
 
 function tasksSection() {
-  const filter = { text: "", model: cells.length > 12 ? models[0] : null, scenario: null, failure: null, disagree: false };
+  const filter = {
+    text: "",
+    model: cells.length > 12 ? models[0] : null,
+    scenario: null,
+    failure: null,
+    disagree: false,
+  };
   const results = h("div");
   const count = h("span.muted", { role: "status" });
 
   function draw() {
     const shown = cells.filter((cell) => filter.model === null || cell.model === filter.model);
-    const failed = (task) => shown.some((cell) => task.trials.get(cell)?.some((trial) => trial.failure === filter.failure));
+    const failed = (task) =>
+      shown.some((cell) => task.trials.get(cell)?.some((trial) => trial.failure === filter.failure));
     const found = tasks.filter(
       (task) =>
         (filter.scenario === null || task.scenario === filter.scenario) &&
@@ -82,7 +104,8 @@ function tasksSection() {
     filter[name] = value;
     draw();
   };
-  const pick = (label, name, values) => values.length > 1 && chooser(label, [[null, "All"], ...named(values)], filter[name], set(name));
+  const pick = (label, name, values) =>
+    values.length > 1 && chooser(label, [[null, "All"], ...named(values)], filter[name], set(name));
   const search = (event) => set("text")(event.target.value.trim().toLowerCase());
   draw();
   return section(
@@ -94,9 +117,17 @@ function tasksSection() {
       h("input", { type: "search", placeholder: "Search tasks", "aria-label": "Search tasks", oninput: search }),
       pick("Model", "model", models),
       pick("Scenario", "scenario", unique(tasks.map((task) => task.scenario).filter(Boolean)).sort()),
-      pick("Failure", "failure", Object.keys(FAILURES).filter((cause) => cells.some((cell) => cell.failures[cause]))),
+      pick(
+        "Failure",
+        "failure",
+        Object.keys(FAILURES).filter((cause) => cells.some((cell) => cell.failures[cause])),
+      ),
       harnesses.length > 1 &&
-        h("label.field", h("input", { type: "checkbox", onchange: (event) => set("disagree")(event.target.checked) }), "Only where harnesses disagree"),
+        h(
+          "label.field",
+          h("input", { type: "checkbox", onchange: (event) => set("disagree")(event.target.checked) }),
+          "Only where harnesses disagree",
+        ),
       count,
     ),
     results,

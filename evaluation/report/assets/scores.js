@@ -7,7 +7,8 @@ function scoresSection() {
   const ks = unique(cells.flatMap((cell) => cell.passes.map((passes) => passes.k)));
   const k = d3.max(ks);
   const passes = (name) => ifScored((cell) => outOf100(cell.passes.find((each) => each.k === k)?.[name]));
-  const known = (heading, value, format) => cells.some((cell) => value(cell) != null) && [heading, (cell) => format(value(cell))];
+  const known = (heading, value, format) =>
+    cells.some((cell) => value(cell) != null) && [heading, (cell) => format(value(cell))];
   const columns = [
     HARNESS_COLUMN,
     ["Score", ifScored((cell) => outOf100(cell.score)), "strong"],
@@ -36,11 +37,15 @@ function metricsSection() {
     const show = (cell) => {
       const [value, over] = [cell.metrics[name], cell.metric_tasks[name]];
       if (value === undefined || mostlyUnscored(cell)) return MISSING;
-      return [name === "Score/Cost" ? d3.format(".3~r")(value) : value.toFixed(2), over < most && h("small", counted(over, "task"))];
+      return [
+        name === "Score/Cost" ? d3.format(".3~r")(value) : value.toFixed(2),
+        over < most && h("small", counted(over, "task")),
+      ];
     };
     return [[name, h("small", counted(most, "task"))], show, "left"];
   };
-  const lead = "By the paper's names and scales. They compare with published figures only when they are over the whole benchmark.";
+  const lead =
+    "By the paper's names and scales. They compare with published figures only when they are over the whole benchmark.";
   return section("metrics", "GTA metrics", lead, table("GTA metrics", [HARNESS_COLUMN, ...names.map(column)], cells));
 }
 
@@ -48,15 +53,32 @@ function scenariosSection() {
   const names = unique(cells.flatMap((cell) => Object.keys(cell.scenarios))).sort();
   if (names.length < 2) return null;
   const column = (name) => [
-    [name, h("small", counted(d3.max(cells, (cell) => own(cell.scenarios, name)?.tasks), "task"))],
+    [
+      name,
+      h(
+        "small",
+        counted(
+          d3.max(cells, (cell) => own(cell.scenarios, name)?.tasks),
+          "task",
+        ),
+      ),
+    ],
     ifScored((cell) => {
       const mean = own(cell.scenarios, name);
-      return mean ? [h("b", outOf100(mean.score)), h("span.muted", ` ${range(mean.ci)}`), scoreBar(mean, cell)] : MISSING;
+      return mean
+        ? [h("b", outOf100(mean.score)), h("span.muted", ` ${range(mean.ci)}`), scoreBar(mean, cell)]
+        : MISSING;
     }),
     "stacked",
   ];
-  const lead = "Scores with their 95% intervals. No test is made within a scenario: a gap here is a hint, not a verdict.";
-  return section("scenarios", "By scenario", lead, table("Scores by scenario", [HARNESS_COLUMN, ...names.map(column)], cells));
+  const lead =
+    "Scores with their 95% intervals. No test is made within a scenario: a gap here is a hint, not a verdict.";
+  return section(
+    "scenarios",
+    "By scenario",
+    lead,
+    table("Scores by scenario", [HARNESS_COLUMN, ...names.map(column)], cells),
+  );
 }
 
 const FAILURES = {
@@ -89,6 +111,9 @@ function failuresSection() {
     "Why trials failed",
     "A trial that did not solve its task counts once, under the first sign that its record shows.",
     table("Why trials failed", columns, cells),
-    h("p.footnote", causes.map((cause) => [h("b", `${capital(cause)}: `), `${FAILURES[cause]}. `])),
+    h(
+      "p.footnote",
+      causes.map((cause) => [h("b", `${capital(cause)}: `), `${FAILURES[cause]}. `]),
+    ),
   );
 }

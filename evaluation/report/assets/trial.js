@@ -26,15 +26,34 @@ function checkpoint(node) {
   const score = node.score === null ? MISSING : `${passed ? "✓" : "✗"} ${decimal(node.score)}`;
   return h(
     "li",
-    h("div.checkpoint", h("span.outcome", { style: `--level:${(node.score ?? 0) / 10}` }, score), h("div", h("p", node.requirements || node.id, node.weight !== 1 && h("span.muted", ` (weight ${node.weight})`)), node.reason && h("p.muted", node.reason))),
+    h(
+      "div.checkpoint",
+      h("span.outcome", { style: `--level:${(node.score ?? 0) / 10}` }, score),
+      h(
+        "div",
+        h("p", node.requirements || node.id, node.weight !== 1 && h("span.muted", ` (weight ${node.weight})`)),
+        node.reason && h("p.muted", node.reason),
+      ),
+    ),
     node.sub_tasks?.length > 0 && h("ul", node.sub_tasks.map(checkpoint)),
   );
 }
 
+const address = (workspace, path) => `./${workspace}/${path}`.split("/").map(encodeURIComponent).join("/");
+
+function requestView({ prompt, pictures = [], workspace }) {
+  const picture = (path) => {
+    const src = address(workspace, path);
+    return h("a", { href: src, target: "_blank", rel: "noopener" }, h("img", { src, alt: path, title: path }));
+  };
+  return h("div", verbatim(prompt, "prose"), pictures.map(picture));
+}
+
 function deliverable(file, workspace, open) {
-  const src = `./${workspace}/${file.path}`.split("/").map(encodeURIComponent).join("/");
+  const src = address(workspace, file.path);
   const note = (text) => h("p.muted", text);
-  const orNote = (event) => event.target.replaceWith(note("This browser cannot show the file, or it is not beside the report."));
+  const orNote = (event) =>
+    event.target.replaceWith(note("This browser cannot show the file, or it is not beside the report."));
   const views = {
     image: () => h("img", { src, alt: file.path, onerror: orNote }),
     audio: () => h("audio", { src, controls: true, onerror: orNote }),
@@ -42,44 +61,71 @@ function deliverable(file, workspace, open) {
     pdf: () => navigator.pdfViewerEnabled && h("iframe", { src: `${src}#navpanes=0&view=FitH`, title: file.path }),
     office: () => (file.text ? verbatim(file.text) : note("No text could be read from it.")),
     // An empty sandbox: no script, no form, no origin. The page's own policy keeps it off the network.
-    html: () => [h("iframe", { sandbox: "", srcdoc: file.text, title: file.path }), disclosure("Source", () => verbatim(file.text))],
+    html: () => [
+      h("iframe", { sandbox: "", srcdoc: file.text, title: file.path }),
+      disclosure("Source", () => verbatim(file.text)),
+    ],
     text: () => verbatim(file.text),
     other: () => note("No preview for this kind of file."),
     missing: () => note("The file is not in the run folder."),
   };
   // A browser would run the scripts in a page or an SVG that it opened by itself, so those get no link.
   const linked = ["image", "audio", "video", "pdf", "office"].includes(file.kind) && !/\.svg$/i.test(file.path);
-  const place = linked ? h("a", { href: src, target: "_blank", rel: "noopener" }, "Open the file") : `${workspace}/${file.path}`;
-  const title = [h("code", file.path), file.kind !== "missing" && h("span.muted", ` ${file.size < 1000 ? `${file.size} ` : d3.format(".2~s")(file.size)}B`)];
-  return disclosure(title, () => [views[file.kind](), h("p.footnote", file.cut && "Only the start is shown. ", place)], open);
+  const place = linked
+    ? h("a", { href: src, target: "_blank", rel: "noopener" }, "Open the file")
+    : `${workspace}/${file.path}`;
+  const title = [h("code", file.path), file.kind !== "missing" && h("span.muted", ` ${bytes(file.size)}`)];
+  return disclosure(
+    title,
+    () => [views[file.kind](), h("p.footnote", file.cut && "Only the start is shown. ", place)],
+    open,
+  );
 }
 
 function argumentList(value) {
-  if (value === null || typeof value !== "object" || Array.isArray(value)) return verbatim(typeof value === "string" ? value : JSON.stringify(value));
-  const lines = Object.entries(value).map(([name, each]) => `${name}: ${typeof each === "string" ? each : JSON.stringify(each)}`);
+  if (value === null || typeof value !== "object" || Array.isArray(value))
+    return verbatim(typeof value === "string" ? value : JSON.stringify(value));
+  const lines = Object.entries(value).map(
+    ([name, each]) => `${name}: ${typeof each === "string" ? each : JSON.stringify(each)}`,
+  );
   return lines.length > 0 && verbatim(lines.join("\n"), "arguments");
 }
 
 function part(each) {
   if (each.type === "text") return each.text.trim() && verbatim(each.text, "prose");
   if (each.type === "tool_call") return verbatim(`${each.name} ${each.arguments}`, "arguments");
-  if (each.type === "tool_result") return [verbatim(each.text), each.images.map((image) => part({ ...image, type: "image" }))];
+  if (each.type === "tool_result")
+    return [verbatim(each.text), each.images.map((image) => part({ ...image, type: "image" }))];
   if (each.type !== "image") return h("p.muted", "The provider's reasoning, which is not shown.");
-  if (!each.data || !/^image\/[\w.+-]+$/.test(each.media_type)) return h("p.muted", "An image, which is in events.jsonl.");
-  return h("img", { alt: "An image sent to the model", src: `data:${each.media_type};base64,${each.data.replaceAll("-", "+").replaceAll("_", "/")}` });
+  if (!each.data || !/^image\/[\w.+-]+$/.test(each.media_type))
+    return h("p.muted", "An image, which is in events.jsonl.");
+  return h("img", {
+    alt: "An image sent to the model",
+    src: `data:${each.media_type};base64,${each.data.replaceAll("-", "+").replaceAll("_", "/")}`,
+  });
 }
 
 function timeline(events) {
   const ran = new Set(events.map((event) => event.call_id).filter(Boolean));
   const results = new Set(events.filter((event) => event.type === "tool").map((event) => event.text));
   const heading = (name, ...facts) => h("p.event", h("b", name), h("span.muted", facts.filter(Boolean).join(" · ")));
-  const isResult = (message) => message.parts.every((each) => each.type === "tool_result" && results.has(each.text) && !each.images.length);
+  const isResult = (message) =>
+    message.parts.every((each) => each.type === "tool_result" && results.has(each.text) && !each.images.length);
   const sent = (message) => disclosure(`${capital(message.role)} message`, () => message.parts.map(part));
-  const asked = (each) => (each.type === "tool_call" && ran.has(each.id) ? h("p.muted", `Calls ${each.name}`) : part(each));
+  const asked = (each) =>
+    each.type === "tool_call" && ran.has(each.id) ? h("p.muted", `Calls ${each.name}`) : part(each);
   const views = {
     model: ({ usage, seconds, reply, error, tools, ...event }) => [
-      heading("Model", !usage.unmetered_calls && reply && `${whole(usage.input_tokens)} in, ${whole(usage.output_tokens)} out`, duration(seconds), reply?.truncated && "cut by the output limit"),
-      tools?.length > 0 && disclosure(`${counted(tools.length, "tool")} offered`, () => verbatim(tools.map((tool) => tool.name).join(", "))),
+      heading(
+        "Model",
+        !usage.unmetered_calls && reply && `${whole(usage.input_tokens)} in, ${whole(usage.output_tokens)} out`,
+        duration(seconds),
+        reply?.truncated && "cut by the output limit",
+      ),
+      tools?.length > 0 &&
+        disclosure(`${counted(tools.length, "tool")} offered`, () =>
+          verbatim(tools.map((tool) => tool.name).join(", ")),
+        ),
       event.new.filter((message) => !isResult(message)).map(sent),
       reply?.parts.map(asked),
       error && verbatim(error, "error"),
@@ -89,10 +135,18 @@ function timeline(events) {
       argumentList(event.arguments),
       verbatim(event.text, event.error ? "error" : ""),
     ],
+    review: ({ failed }) => [
+      heading("Review", `${counted(failed.length, "checkpoint")} failed`),
+      failed.length > 0 && verbatim(failed.join(", "), "prose"),
+    ],
+    round: (event) => [heading(`End of round ${event.number}`), event.answer && verbatim(event.answer, "prose")],
     note: (event) => [heading(capital(event.topic.replaceAll("_", " "))), event.text && verbatim(event.text, "prose")],
   };
   const known = events.filter((event) => Object.hasOwn(views, event.type));
-  return h("ol.timeline", known.map((event) => h(`li.${event.type}`, views[event.type](event))));
+  return h(
+    "ol.timeline",
+    known.map((event) => h(`li.${event.type}`, views[event.type](event))),
+  );
 }
 
 function trialView({ record, files, workspace, checkpoints, events, cut }) {
@@ -112,7 +166,10 @@ function trialView({ record, files, workspace, checkpoints, events, cut }) {
     record.answer.trim() ? verbatim(record.answer, "prose.answer") : h("p.muted", "None."),
     files.length > 0 && [h("h4", "Deliverables"), files.map((file, n) => deliverable(file, workspace, n < 2))],
     unlisted > 0 && h("p.muted", `And ${counted(unlisted, "more file")} in ${workspace}.`),
-    checkpoints && [h("h4", "Checkpoints, out of 10"), h("ul.tree", checkpoint(checkpoints))],
+    checkpoints && [
+      h("h4", "Checkpoints, out of 10"),
+      h("ul.tree", checkpoint({ ...checkpoints, requirements: "The whole task" })),
+    ],
     record.grade?.cut?.length > 0 && h("p.muted", `Not shown to the judge: ${record.grade.cut.join("; ")}`),
     h("h4", "Calls"),
     events.length ? timeline(events) : h("p.muted", "None on record."),

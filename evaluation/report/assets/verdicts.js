@@ -1,11 +1,14 @@
 // The verdicts, and the paired differences behind them.
 
-const byCertainty = (a, b) => (b.winner !== null) - (a.winner !== null) || Math.abs(b.diff ?? 0) - Math.abs(a.diff ?? 0);
+const byCertainty = (a, b) =>
+  (b.winner !== null) - (a.winner !== null) || Math.abs(b.diff ?? 0) - Math.abs(a.diff ?? 0);
 
 /** A comparison with the harness that is ahead as `a`, which is how its verdict reads. */
 function leaderFirst(comparison) {
   const { a, b, diff, ci, wins, losses } = comparison;
-  return diff < 0 ? { ...comparison, a: b, b: a, diff: -diff, ci: [-ci[1], -ci[0]], wins: losses, losses: wins } : comparison;
+  return diff < 0
+    ? { ...comparison, a: b, b: a, diff: -diff, ci: [-ci[1], -ci[0]], wins: losses, losses: wins }
+    : comparison;
 }
 
 const reach = Math.ceil(10 * Math.max(0.1, ...summary.comparisons.flatMap((each) => each.ci ?? []).map(Math.abs))) / 10;
@@ -17,7 +20,10 @@ function verdictCard(comparison) {
   const { verdict, winner, caveats, diff, wins, ties, losses } = comparison;
   const [finding, advice] = verdict.split(/(?<=\.) (?=That could be chance|Too few tasks)/);
   const checks = caveats.length
-    ? h("ul.caveats", caveats.map((caveat) => h("li", h("b", `${capital(caveat.check)}: `), caveat.text)))
+    ? h(
+        "ul.caveats",
+        caveats.map((caveat) => h("li", h("b", `${capital(caveat.check)}: `), caveat.text)),
+      )
     : h("p.controlled", "Same model, tools and budget; the control check found no other difference.");
   return h(
     `li.card.verdict.${winner ? "decided" : ""}`,
@@ -41,16 +47,29 @@ function verdictsSection() {
     models.length > 1 && h("h3", model),
     list(comparisons.slice(0, shown)),
     comparisons.length > shown &&
-      h("details.more", h("summary", counted(comparisons.length - shown, "more comparison")), list(comparisons.slice(shown))),
+      h(
+        "details.more",
+        h("summary", counted(comparisons.length - shown, "more comparison")),
+        list(comparisons.slice(shown)),
+      ),
   ];
-  const none = cells.length ? "Nothing to compare: a verdict takes two harnesses on one model." : "No trial has finished.";
-  const notes = [...summary.order_changes.filter((change) => change.confirmed).map((change) => change.text), ...summary.notes];
+  const none = cells.length
+    ? "Nothing to compare: a verdict takes two harnesses on one model."
+    : "No trial has finished.";
+  const notes = [
+    ...summary.order_changes.filter((change) => change.confirmed).map((change) => change.text),
+    ...summary.notes,
+  ];
   return section(
     "verdicts",
     "Verdicts",
     null,
     groups.length ? d3.sort(groups, ([model]) => models.indexOf(model)).map(group) : h("p.card.empty", none),
-    notes.length > 0 && h("ul.notes", notes.map((note) => h("li", note))),
+    notes.length > 0 &&
+      h(
+        "ul.notes",
+        notes.map((note) => h("li", note)),
+      ),
   );
 }
 

@@ -24,8 +24,8 @@ function parsed(text) {
 
 async function loadTrace(number) {
   const pack = await loadPack(Math.floor(number / data.traces.size));
-  const bytes = Uint8Array.from(atob(pack[number % data.traces.size]), (character) => character.charCodeAt(0));
-  const text = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
+  const packed = Uint8Array.from(atob(pack[number % data.traces.size]), (character) => character.charCodeAt(0));
+  const text = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
   const [record, beside, ...events] = text.split("\n").map(parsed);
   return { ...beside, record, checkpoints: parsed(beside.checkpoints), events: events.filter(Boolean) };
 }
@@ -37,7 +37,7 @@ function standing(trial) {
   return trial.solved ? `✓ Solved, ${score}` : `✗ ${capital(trial.failure)}, ${score}`;
 }
 
-function trialColumn(cell, trials, onPrompt) {
+function trialColumn(cell, trials, onTrace) {
   const badge = h("span.outcome");
   const body = h("div.body");
   let wanted;
@@ -47,15 +47,24 @@ function trialColumn(cell, trials, onPrompt) {
     badge.style.setProperty("--level", trial.score ?? 0);
     const trace = await loadTrace(trial.number).catch(() => null);
     if (wanted !== trial) return;
-    if (trace) onPrompt(trace.prompt);
-    const lost = "The trace could not be loaded. Keep the report-traces folder beside this file, or run gta-harness report again.";
+    if (trace) onTrace(trace);
+    const lost =
+      "The trace could not be loaded. Keep the report-traces folder beside this file, or run gta-harness report again.";
     body.replaceChildren(h("div", trace ? trialView(trace) : h("p.muted", lost)));
   }
   show(trials[0]);
-  const repeats = trials.map((trial) => [trial, `${trial.repeat + 1} ${trial.solved === null ? "" : trial.solved ? "✓" : "✗"}`]);
+  const repeats = trials.map((trial) => [
+    trial,
+    `${trial.repeat + 1} ${trial.solved === null ? "" : trial.solved ? "✓" : "✗"}`,
+  ]);
   const title = h("h3", harnessLabel(cell.harness), models.length > 1 && h("small", cell.model));
   const head = h("header", title, badge, chooser("Repeat", repeats, trials[0], show));
-  return h("article.card.trial", { "aria-label": cellName(cell), style: `--edge:${colourOf(cell.harness)}` }, head, body);
+  return h(
+    "article.card.trial",
+    { "aria-label": cellName(cell), style: `--edge:${colourOf(cell.harness)}` },
+    head,
+    body,
+  );
 }
 
 /** Opens on `task`, with the trials of the model of `cell`. `found` are the tasks that Previous and Next go through. */
@@ -70,21 +79,29 @@ function openViewer(found, task, cell) {
 
   function show() {
     const { id, prompt, scenario, trials } = found[position];
-    const request = h("div.request", verbatim(prompt, "prose"));
-    const onPrompt = (text) => request.replaceChildren(verbatim(text, "prose"));
+    const request = h("div.request", requestView({ prompt }));
+    const onTrace = (trace) => request.replaceChildren(requestView(trace));
     const shown = cells.filter((each) => trials.has(each) && (model === null || each.model === model));
-    const columns = shown.map((each) => trialColumn(each, trials.get(each), onPrompt));
+    const columns = shown.map((each) => trialColumn(each, trials.get(each), onTrace));
     title.replaceChildren(h("span", `Task ${id}`, scenario && h("small", scenario)));
     previous.disabled = position === 0;
     next.disabled = position === found.length - 1;
-    content.replaceChildren(request, columns.length ? h("div.columns", columns) : h("p.card.empty", "No trials of this task on this model."));
+    content.replaceChildren(
+      request,
+      columns.length ? h("div.columns", columns) : h("p.card.empty", "No trials of this task on this model."),
+    );
     content.scrollTo(0, 0);
     return columns[shown.indexOf(cell)];
   }
 
   const choices = models.length > 1 && chooser("Model", [...named(models), [null, "All"]], model, choose);
   const close = h("button", { autofocus: true, onclick: () => dialog.close() }, "Close");
-  const dialog = h("dialog", { "aria-labelledby": "viewer-title", onclose: () => dialog.remove() }, h("div.bar", title, choices, previous, next, close), content);
+  const dialog = h(
+    "dialog",
+    { "aria-labelledby": "viewer-title", onclose: () => dialog.remove() },
+    h("div.bar", title, choices, previous, next, close),
+    content,
+  );
   document.body.append(dialog);
   const clicked = show();
   dialog.showModal();

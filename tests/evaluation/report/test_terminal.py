@@ -1,4 +1,4 @@
-from io import StringIO
+from io import BytesIO, StringIO, TextIOWrapper
 
 from rich.console import Console
 
@@ -47,3 +47,9 @@ def test_a_label_is_neither_markup_nor_an_escape_sequence():
     text = printed(cell("[/red]\x1b[2J", [1]) + cell("b", [0], model="m"), terminal=True)
     assert "[/red]" in text
     assert "\x1b" not in text
+
+
+def test_an_ascii_terminal_gets_ascii():
+    console = Console(file=TextIOWrapper(BytesIO(), encoding="ascii"))
+    print_summary(summarize(cell("Zoë", [1]) + cell("b", [0])), console)
+    assert b"Zo? leads b" in console.file.buffer.getvalue()

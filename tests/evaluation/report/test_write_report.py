@@ -5,7 +5,7 @@ import openpyxl
 import pptx
 
 from evaluation.report import write_report
-from evaluation.report.previews import previews
+from evaluation.report.previews import input_pictures, previews
 from harnesses.cli import main
 from tests.support.made_up_runs import cell, manifest_of, read_summary, trial, write_run
 
@@ -49,6 +49,13 @@ def test_previews_stay_inside_the_workspace(tmp_path):
     (tmp_path / "secret.txt").write_text("secret")
     (workspace / "link.txt").symlink_to(tmp_path / "secret.txt")
     assert {each["kind"] for each in previews(workspace, ["link.txt", "../secret.txt", "gone.txt"])} == {"missing"}
+
+
+def test_the_tasks_own_pictures_are_told_from_deliverables(tmp_path):
+    (tmp_path / "image").mkdir()
+    for name in ("image/given.JPG", "made.png", "given.svg"):
+        (tmp_path / name).touch()
+    assert input_pictures(tmp_path, ["made.png"]) == ["image/given.JPG"]
 
 
 def test_previews_of_documents(tmp_path):
