@@ -6,12 +6,16 @@ from typing import Any, Literal
 
 Role = Literal["system", "user", "assistant", "tool"]
 
+Marks = Mapping[str, Mapping[str, Any]]
+"""An outside program's cache markers in one of OpenAI's formats, by format. They go on unchanged in that one."""
+
 
 @dataclass(frozen=True)
 class Text:
     text: str
     phase: str | None = field(default=None, repr=False, compare=False, kw_only=True)
     """OpenAI's label of a reply as commentary or as the final answer, which its models need back."""
+    marks: Marks | None = field(default=None, repr=False, compare=False, kw_only=True)
     type: Literal["text"] = field(default="text", repr=False, kw_only=True)
 
 
@@ -19,6 +23,7 @@ class Text:
 class Image:
     data: bytes = field(repr=False)
     media_type: str = "image/png"
+    marks: Marks | None = field(default=None, repr=False, compare=False, kw_only=True)
     type: Literal["image"] = field(default="image", repr=False, kw_only=True)
 
 
@@ -46,6 +51,7 @@ class ToolResult:
     is_error: bool = False
     call_id: str = ""
     images: tuple[Image, ...] = ()
+    marks: Marks | None = field(default=None, repr=False, compare=False, kw_only=True)
     type: Literal["tool_result"] = field(default="tool_result", repr=False, kw_only=True)
 
 

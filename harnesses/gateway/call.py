@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from evaluation.messages import Message, Tool, Usage
+from evaluation.messages import Marks, Message, Tool, Usage
 
 ToolChoice = Literal["auto", "none", "required"]
 
@@ -22,6 +22,7 @@ class Request:
     """A JSON Schema that the reply's text must fit."""
     parallel_calls: bool = True
     """Whether one reply may hold several tool calls."""
+    marks: Marks | None = None
     dropped: tuple[str, ...] = ()
     """What an outside program asked for that these fields cannot hold."""
 

@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from evaluation.messages import Image, Message, Text, ToolResult
+from evaluation.messages import Image, Message, Text
 from harnesses.gateway.call import Completion, Request, ToolChoice
 from harnesses.gateway.endpoint.exchange import Exchange, Problem, reply_schema
 from harnesses.gateway.wire import chat
-from harnesses.gateway.wire.common import Json, new_id, paragraphs, to_json
+from harnesses.gateway.wire.common import Json, new_id, to_json
 
 
 class ChatExchange(Exchange):
@@ -40,16 +41,15 @@ class ChatExchange(Exchange):
             return Message(role, tuple(chat.read_assistant(message)))
         parts = self._content(message.get("content") or "")
         if role == "tool":
-            images = tuple(part for part in parts if isinstance(part, Image))
-            return Message.results(ToolResult(paragraphs(parts), call_id=message["tool_call_id"], images=images))
+            return self.result(message["tool_call_id"], parts)
         return Message("system" if role == "developer" else role, parts)
 
     def _content(self, content: str | list[Json]) -> tuple[Text | Image, ...]:
-        return (Text(content),) if isinstance(content, str) else tuple(map(self._part, content))
+        if isinstance(content, str):
+            return (Text(content),)
+        return tuple(replace(self._part(part), marks=self.marks(part)) for part in content)
 
     def _part(self, part: Json) -> Text | Image:
-        if part.get("cache_control") or part.get("prompt_cache_breakpoint"):
-            self.dropped.append("cache markers")
         if part["type"] == "text":
             return Text(part["text"])
         if part["type"] == "image_url":

@@ -2,19 +2,20 @@
 
 from abc import ABC, abstractmethod
 from base64 import b64decode
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, ClassVar, NamedTuple
 
-from evaluation.messages import Image, Message, Part, Reasoning, Text, Tool
+from evaluation.messages import Image, Marks, Message, Part, Reasoning, Text, Tool, ToolResult
 from harnesses.gateway.call import Completion, Request, ToolChoice
 from harnesses.gateway.endpoint.memory import Memory
-from harnesses.gateway.wire.common import Json, to_json
+from harnesses.gateway.wire.common import Json, paragraphs, to_json
 
 OVERFLOW = "context_length_exceeded"
 
 _WITHOUT_EFFECT = {"model", "stream", "stream_options", "store", "include"}
+_CACHE_FIELDS = {"prompt_cache_key", "prompt_cache_options", "prompt_cache_retention"}
 _BOOKKEEPING = {"metadata", "client_metadata", "user", "safety_identifier"}
 
 
@@ -33,7 +34,7 @@ class Exchange(ABC):
         self.body = body
         self.memory = memory
         self.model = str(body.get("model", ""))
-        ignored = body.keys() - self.FIELDS - _WITHOUT_EFFECT - _BOOKKEEPING
+        ignored = body.keys() - self.FIELDS - _WITHOUT_EFFECT - _BOOKKEEPING - _CACHE_FIELDS
         self.dropped = [f"the caller's {name:.40}" for name in sorted(ignored) if body[name] is not None]
 
     @abstractmethod
@@ -84,6 +85,15 @@ class Exchange(ABC):
             return self.left_out("an image given by address")
         return Image(b64decode("".join(data.split()), validate=True), head.removeprefix("data:"))
 
+    def marks(self, source: Json, fields: Iterable[str] = ("prompt_cache_breakpoint", "cache_control")) -> Marks | None:
+        given = {name: source[name] for name in sorted(fields) if source.get(name)}
+        return {self.FORMAT: given} if given else None
+
+    def result(self, call_id: str, parts: Sequence[Text | Image]) -> Message:
+        images = tuple(part for part in parts if isinstance(part, Image))
+        marks = next((part.marks for part in reversed(parts) if isinstance(part, Text) and part.marks), None)
+        return Message.results(ToolResult(paragraphs(parts), call_id=call_id, images=images, marks=marks))
+
     def function(self, definition: Json, schema_field: str = "parameters") -> Tool:
         if definition.get("strict"):
             self.dropped.append("strict decoding of tool arguments")
@@ -107,6 +117,7 @@ class Exchange(ABC):
             tuple(self.memory.restore(_joined(messages))),
             offered,
             choice if offered else "auto",
+            marks=self.marks(self.body, _CACHE_FIELDS),
             dropped=tuple(dict.fromkeys(self.dropped)),
             **rest,
         )

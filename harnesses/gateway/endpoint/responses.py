@@ -8,12 +8,12 @@ from hashlib import sha256
 from itertools import count
 from typing import Any
 
-from evaluation.messages import Image, Message, Part, Reasoning, Text, Tool, ToolCall, ToolResult
+from evaluation.messages import Image, Message, Part, Reasoning, Text, Tool, ToolCall
 from harnesses.gateway.call import Completion, Request, ToolChoice
 from harnesses.gateway.endpoint.exchange import OVERFLOW, Exchange, Problem, named_event, reply_schema
 from harnesses.gateway.endpoint.memory import Memory
 from harnesses.gateway.wire import responses
-from harnesses.gateway.wire.common import Json, arguments_object, new_id, paragraphs, present
+from harnesses.gateway.wire.common import Json, arguments_object, new_id, present
 
 _LONGEST_NAME = 64
 _FREE_TEXT = {"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}
@@ -92,9 +92,7 @@ class ResponsesExchange(Exchange):
         if kind == "message" and item["role"] != "assistant":
             return Message("system" if item["role"] == "developer" else item["role"], self._content(item["content"]))
         if kind in ("function_call_output", "custom_tool_call_output"):
-            parts = self._content(item["output"])
-            images = tuple(part for part in parts if isinstance(part, Image))
-            return Message.results(ToolResult(paragraphs(parts), call_id=item["call_id"], images=images))
+            return self.result(item["call_id"], self._content(item["output"]))
         if kind in _STREAMED:
             arguments = item["arguments"] if kind == "function_call" else json.dumps({"input": item["input"]})
             return Message("assistant", (ToolCall(item["call_id"], _flat_name(item), arguments),))
@@ -105,11 +103,11 @@ class ResponsesExchange(Exchange):
         return None
 
     def _content(self, content: str | list[Json]) -> tuple[Text | Image, ...]:
-        return (Text(content),) if isinstance(content, str) else tuple(map(self._part, content))
+        if isinstance(content, str):
+            return (Text(content),)
+        return tuple(replace(self._part(part), marks=self.marks(part)) for part in content)
 
     def _part(self, part: Json) -> Text | Image:
-        if part.get("prompt_cache_breakpoint"):
-            self.dropped.append("cache markers")
         if part["type"] in ("input_text", "output_text", "text"):
             return Text(part["text"])
         if part["type"] == "input_image":

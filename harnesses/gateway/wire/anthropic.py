@@ -30,7 +30,7 @@ def write_request(request: Request, settings: ModelSettings, dropped: list[str])
         | _marker(tool)
         for tool in request.tools
     ]
-    turns = _write_turns(common.system_first(common.in_format(request.messages, "anthropic", dropped), dropped))
+    turns = _write_turns(common.system_first(common.in_format(request, "anthropic", dropped), dropped))
     system = turns.pop(0)["content"] if turns and turns[0]["role"] == "system" else []
     _settle_markers([*tools, *system], turns, settings.cache, dropped)
     effort = None if settings.reasoning == "none" else settings.reasoning

@@ -18,7 +18,7 @@ _SIGNATURE = "extra_content"  # Where Gemini signs the thinking behind a tool ca
 
 
 def write_request(request: Request, settings: ModelSettings, dropped: list[str]) -> Json:
-    messages = common.in_format(request.messages, "chat", dropped)
+    messages = common.in_format(request, "chat", dropped)
     if settings.base_url:
         messages = common.system_first(messages, dropped)
     body = present(
@@ -29,6 +29,7 @@ def write_request(request: Request, settings: ModelSettings, dropped: list[str])
         seed=settings.seed,
         reasoning_effort=settings.reasoning,
         stop=request.stop or None,
+        **common.marked(request, "chat"),
     )
     if settings.max_tokens:
         # OpenAI's newer models refuse the older name, and some other servers ignore the newer one.
@@ -63,7 +64,7 @@ def _write_messages(messages: Iterable[Message]) -> Iterator[Json]:
             if not isinstance(part, ToolResult):
                 shown.append(part)
                 continue
-            yield {"role": "tool", "tool_call_id": part.call_id, "content": part.text}
+            yield {"role": "tool", "tool_call_id": part.call_id, "content": _write_content([common.as_text(part)])}
             if part.images:  # A tool message holds only text.
                 shown += [Text(f"Images in the result of {part.call_id}:"), *part.images]
         if shown:
@@ -78,12 +79,12 @@ def _readable(part: Part) -> Part:
 
 
 def _write_content(parts: list[Part]) -> str | list[Json]:
-    if not any(isinstance(part, Image) for part in parts):
+    if not any(isinstance(part, Image) or (isinstance(part, Text) and common.marked(part, "chat")) for part in parts):
         return common.paragraphs(parts)
     return [
-        {"type": "text", "text": part.text}
+        {"type": "text", "text": part.text, **common.marked(part, "chat")}
         if isinstance(part, Text)
-        else {"type": "image_url", "image_url": {"url": common.data_url(part)}}
+        else {"type": "image_url", "image_url": {"url": common.data_url(part)}, **common.marked(part, "chat")}
         for part in parts
         if isinstance(part, Text | Image)
     ]

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from evaluation.messages import Image, Message, Part, Reasoning, Text, ToolCall
+from evaluation.messages import Image, Message, Part, Reasoning, Text, ToolCall, ToolResult
+from harnesses.gateway.call import Request
 from harnesses.gateway.provider import Tokens
 
 Json = dict[str, Any]
@@ -58,6 +59,10 @@ def paragraphs(parts: Iterable[Part]) -> str:
     return "\n\n".join(part.text for part in parts if isinstance(part, Text) and part.text)
 
 
+def as_text(result: ToolResult) -> Text:
+    return Text(result.text, marks=result.marks)
+
+
 def arguments_object(call: ToolCall) -> Json:
     """For where only an object will do. Anything else is wrapped, so that the mistake stays in sight."""
     try:
@@ -92,10 +97,18 @@ def counted(input: Any, output: Any, cache_read: Any = 0, cache_write: Any = 0, 
     return Tokens(int(input), int(output), int(read), int(written), int(min(hour or 0, written)))
 
 
-def in_format(messages: Iterable[Message], format: str, dropped: list[str]) -> Iterator[Message]:
+def marked(item: Text | Image | ToolResult | Request, format: str) -> Json:
+    """The caller's cache markers, if it wrote them in this format."""
+    return dict((item.marks or {}).get(format, {}))
+
+
+def in_format(request: Request, format: str, dropped: list[str]) -> Iterator[Message]:
     """The messages less what means something only in another format."""
-    for message in messages:
-        if message.cache and format != "anthropic":
+    if request.marks and format not in request.marks:
+        dropped.append("cache markers")
+    for message in request.messages:
+        foreign = any(format not in marks for part in message.parts if (marks := getattr(part, "marks", None)))
+        if foreign or (message.cache and format != "anthropic"):
             dropped.append("cache markers")
         kept = tuple(part for part in message.parts if not isinstance(part, Reasoning) or part.format == format)
         if len(kept) < len(message.parts):

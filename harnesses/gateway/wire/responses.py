@@ -17,7 +17,7 @@ PATH = "/responses"
 def write_request(request: Request, settings: ModelSettings, dropped: list[str]) -> Json:
     if request.stop:
         dropped += without_stop(request).dropped
-    messages = common.in_format(request.messages, "responses", dropped)
+    messages = common.in_format(request, "responses", dropped)
     body = present(
         model=settings.name,
         input=[item for message in messages for item in _write_items(message)],
@@ -28,6 +28,7 @@ def write_request(request: Request, settings: ModelSettings, dropped: list[str])
         top_p=settings.top_p,
         max_output_tokens=settings.max_tokens,
         reasoning={"effort": settings.reasoning} if settings.reasoning else None,
+        **common.marked(request, "responses"),
     )
     if request.tools:
         # Left unsaid, `strict` is on here and off in the other formats, and would make optional arguments required.
@@ -52,7 +53,8 @@ def _write_items(message: Message) -> Iterator[Json]:
     if message.role != "assistant":
         for part in message.parts:
             if isinstance(part, ToolResult):
-                output = _write_content((Text(part.text), *part.images)) if part.images else part.text
+                in_parts = part.images or common.marked(part, "responses")
+                output = _write_content((common.as_text(part), *part.images)) if in_parts else part.text
                 yield {"type": "function_call_output", "call_id": part.call_id, "output": output}
         if content := _write_content(message.parts):
             yield {"role": "user" if message.role == "tool" else message.role, "content": content}
@@ -71,9 +73,12 @@ def _write_items(message: Message) -> Iterator[Json]:
 
 def _write_content(parts: tuple[Part, ...]) -> list[Json]:
     return [
-        {"type": "input_text", "text": part.text}
-        if isinstance(part, Text)
-        else {"type": "input_image", "image_url": common.data_url(part), "detail": "auto"}
+        common.marked(part, "responses")
+        | (
+            {"type": "input_text", "text": part.text}
+            if isinstance(part, Text)
+            else {"type": "input_image", "image_url": common.data_url(part), "detail": "auto"}
+        )
         for part in parts
         if isinstance(part, Text | Image)
     ]

@@ -83,6 +83,27 @@ async def test_cache_markers_and_reasoning_pass_through_unchanged(server, open_d
 
 
 @each_api
+@pytest.mark.parametrize("caller", ["chat", "responses"])
+async def test_openai_cache_markers_go_on_in_their_own_format_only(server, open_door, http, api, caller):
+    server.play("Done.")
+    door = await open_door(api)
+    path, key, kind = (
+        ("chat/completions", "messages", "text") if caller == "chat" else ("responses", "input", "input_text")
+    )
+    content = [
+        {"type": kind, "text": "Long.", "prompt_cache_breakpoint": {"mode": "explicit"}},
+        {"type": kind, "text": "Go."},
+    ]
+    body = {key: [{"role": "user", "content": content}], "prompt_cache_key": "one"}
+    await http.post(f"{door.origin}/v1/{path}", json={"model": "m", **body})
+    sent = server.requests[0].body
+    if api == caller:
+        assert ({name: sent[name] for name in body}, door.completions[0].dropped) == (body, ())
+    else:
+        assert ("prompt_cache" in str(sent), door.completions[0].dropped) == (False, ("cache markers",))
+
+
+@each_api
 async def test_claude_code_on_any_model(server, open_door, http, api):
     server.play("Done.")
     door = await open_door(api)
