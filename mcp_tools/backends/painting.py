@@ -45,7 +45,8 @@ def repaint(settings: ToolSettings, image: Image.Image, instruction: str) -> Ima
         return _diffuse(choice, pipeline, STRENGTH, prompt=instruction, image=start, strength=STRENGTH).resize(
             image.size
         )
-    options = _api_options(choice) | {"image": ("image.png", encoded(image, "PNG"), "image/png")}
+    options = _api_options(choice)
+    options["image"] = ("image.png", encoded(image, "PNG"), "image/png")
     return _received(choice, call_openai(choice, lambda client: client.images.edit(prompt=instruction, **options)))
 
 

@@ -12,7 +12,7 @@ from av.container import InputContainer, OutputContainer
 from numpy.typing import NDArray
 
 from mcp_tools.errors import ToolError
-from mcp_tools.media.container import created, decoded, opened, probe, span
+from mcp_tools.media.container import created, decoded, opened, origin, probe, span
 
 Samples = NDArray[np.float32]
 
@@ -63,11 +63,13 @@ def read_audio(
     if (last - first) * channels > MAX_SAMPLES:
         minutes = MAX_SAMPLES // (rate * channels * 60)
         raise ToolError(f"{path.name} is too long: the limit is {minutes} minutes at a time. Cut it into parts first.")
-    samples = np.empty((channels, last - first), dtype=np.float32)
-    position = 0
+    samples = np.zeros((channels, last - first), dtype=np.float32)
     with opened(path) as container:
+        # The sound of a video may begin after its pictures.
+        stream = container.streams.audio[0]
+        position = max(round(((stream.start_time or 0) * (stream.time_base or 0) - origin(container)) * rate), 0)
         for block in _decode(container, rate, "mono" if channels == 1 else "stereo"):
-            wanted = block[:, max(first - position, 0) : last - position]
+            wanted = block[:, max(first - position, 0) : max(last - position, 0)]
             offset = max(position - first, 0)
             samples[:, offset : offset + wanted.shape[1]] = wanted
             position += block.shape[1]

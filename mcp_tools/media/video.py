@@ -100,8 +100,9 @@ def rewrite_video(
         fps *= 2
     count = max(round((end - start) * fps), 1)
     width, height = next(_pictures_at(source, [start])).size
-    if count * width * height > MAX_WRITTEN_PIXELS:
-        minutes = float(MAX_WRITTEN_PIXELS / (width * height * fps * 60))
+    pixels = max(width * height, 320 * 240)  # A tiny frame takes its time too.
+    if count * pixels > MAX_WRITTEN_PIXELS:
+        minutes = float(MAX_WRITTEN_PIXELS / (pixels * fps * 60))
         raise ToolError(f"{source.name} is too long: the limit at its size is {minutes:.0f} minutes. Cut it first.")
     audio = read_audio(source, start=start, end=end) if media.audio and start < media.audio.seconds else None
     # The middle of each new frame's interval, so that rounded timestamps neither drop nor double a frame.

@@ -82,6 +82,19 @@ def test_a_cover_picture_is_not_video(tmp_path):
     assert probe(tmp_path / "b.mp3").video is None
 
 
+def test_sound_that_begins_late_stays_with_its_pictures(tmp_path):
+    with av.open(save_ramp(tmp_path / "a.mkv")) as source, av.open(tmp_path / "b.mkv", "w") as target:
+        copies = [target.add_stream_from_template(stream) for stream in source.streams]
+        for packet in source.demux():
+            if packet.size:
+                if packet.stream.type == "audio":
+                    packet.pts = packet.dts = packet.pts + round(2 / packet.time_base)
+                packet.stream = copies[packet.stream.index]
+                target.mux(packet)
+    assert not read_audio(tmp_path / "b.mkv", end=1.5).samples.any()
+    assert pitch(read_audio(tmp_path / "b.mkv", start=3.2, end=3.8)) == pytest.approx(400, abs=2)
+
+
 def test_a_playlist_cannot_name_another_file(tmp_path):
     save_sound(tmp_path / "other.wav", tone(440))
     (tmp_path / "list.wav").write_text("ffconcat version 1.0\nfile other.wav\n")
