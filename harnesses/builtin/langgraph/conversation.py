@@ -31,6 +31,8 @@ async def execute(state: State, context: Context) -> State:
     advice = [state.advice] if state.advice else []
     if state.next != "plan" and (turns := context.turns(request_size(state, context))) <= FEW_TURNS:
         advice.append(prompts.FEW_TURNS.format(turns=turns - 1))
+    if state.journal and not _fits(state, context):
+        context.trial.note("shorten", "The conversation starts again from the journal.")
     state = _fitted(state, context)
     messages = (*state.messages, *map(Message.user, advice))
     reply = await context.trial.chat(messages, context.trial.tools)
@@ -59,7 +61,7 @@ def check(state: State, context: Context) -> State:
 
 def request_size(state: State, context: Context) -> int:
     """In characters."""
-    return _fixed_size(context) + _size(state.messages[2:])
+    return _size(_fitted(state, context), context)
 
 
 def _after_calls(state: State, context: Context) -> State:
@@ -93,17 +95,20 @@ def _after_draft(state: State, context: Context) -> State:
     return replace(state, next="answer" if journal.is_pasted(state.draft, state.journal) else "end")
 
 
+def _fits(state: State, context: Context) -> bool:
+    return bool(state.messages) and (state.room is None or _size(state, context) <= state.room)
+
+
 def _fitted(state: State, context: Context) -> State:
     """The state with a conversation that fits, begun again from the journal where it must be.
 
     Editing old turns would keep more of their form, but providers refuse reasoning blocks whose past has changed.
     """
-    if state.messages and (state.room is None or request_size(state, context) <= state.room):
+    if _fits(state, context):
         return state
     messages = [Message.system(prompts.SYSTEM), Message.user(context.trial.prompt)]
     if not state.journal:
         return replace(state, messages=tuple(messages))
-    context.trial.note("shorten", "The conversation starts again from the journal.")
     # A third for the past and a third for the newest results leaves a third to grow into.
     share = None if state.room is None else (state.room - _fixed_size(context) - len(state.plan)) // 3
     older = len(state.journal) - sum(not outcome.repeat for outcome in state.outcomes)
@@ -117,8 +122,9 @@ def _fixed_size(context: Context) -> int:
     return len(prompts.SYSTEM) + len(context.trial.prompt) + sum(map(len, tools))
 
 
-def _size(messages: Sequence[Message]) -> int:
-    return sum(map(len, _texts(messages)))
+def _size(state: State, context: Context) -> int:
+    _system, _request, *later = state.messages
+    return _fixed_size(context) + sum(map(len, _texts(later)))
 
 
 def _texts(messages: Sequence[Message]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The graph, and the nodes that both styles share."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Protocol, get_args
 
@@ -60,8 +61,11 @@ async def recover(state: State, runtime: Runtime[Context]) -> State:
         if state.draft:
             return replace(state, next="end")
         raise refusal
-    room = _style(state).request_size(state, context) // 2 if isinstance(refusal, ContextOverflow) else state.room
-    state = replace(state, room=room, messages=(), refusal=None, refusals=state.refusals + 1)
+    if isinstance(refusal, ContextOverflow) and state.journal:
+        # Halves the part that can be cut, which the request and the list of tools are not.
+        size, bare = _style(state).request_size, replace(state, messages=(), journal=())
+        state = replace(state, room=(size(bare, context) + size(state, context)) // 2)
+    state = replace(state, messages=(), refusal=None, refusals=state.refusals + 1)
     if not state.guided and context.may_guide and (not state.journal or state.refusals >= 3):
         # What is left to blame is the list of tools, which the guided style does not send.
         state = replace(state, guided=True, next="answer" if state.next == "answer" else "replan", advice="")
@@ -79,7 +83,8 @@ async def _answer(state: State, context: Context) -> State:
     if (not text or journal.is_pasted(text, state.journal)) and context.trial.remaining.turns:
         # The other style's wording, since the same request would get the same reply.
         other = replace(state, guided=not state.guided, messages=())
-        text = (await _style(other).answer(other, context)).text.strip() or text
+        with suppress(RequestRefused):
+            text = (await _style(other).answer(other, context)).text.strip() or text
     return replace(state, draft=text or state.draft)
 
 

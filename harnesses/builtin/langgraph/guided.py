@@ -4,8 +4,10 @@ A schema holds every reply to its form, and the model never sees an earlier call
 """
 
 import json
+import re
 from collections import Counter
 from dataclasses import replace
+from itertools import dropwhile
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -16,13 +18,17 @@ from harnesses.builtin.langgraph.state import Context, State, Step
 MOST_STEPS = 12
 MOST_REPLANS = 2
 INSTRUCTION_SIZE = 600
+REASONING_SIZE = 250
+EXAMPLE = re.compile(r"[\s,;:(]*\b(such as|for example|e\.g\.).*", re.IGNORECASE | re.DOTALL)
+PATH_ARGUMENT = "file path"
+"""How the tools describe an argument that names an existing file."""
 
 
 async def plan(state: State, context: Context) -> State:
     trial, again = context.trial, state.next == "replan"
     tools = {tool.name: tool for tool in trial.tools}
     most = max(1, min(MOST_STEPS, context.turns() - 2, trial.remaining.tool_calls))
-    listed = "\n".join(f"- {tool.name}: {tool.description.partition('. ')[0].rstrip('.')}." for tool in trial.tools)
+    listed = "\n".join(f"- {tool.name}: {_first_sentence(tool.description)}" for tool in trial.tools)
     system = prompts.GUIDED_PLAN.format(tools=listed)
     step = _closed(tool={"type": "string", "enum": list(tools)}, goal={"type": "string"})
     reply = await trial.chat(
@@ -42,17 +48,23 @@ async def plan(state: State, context: Context) -> State:
 async def execute(state: State, context: Context) -> State:
     step = state.steps[0]
     parameters = {"additionalProperties": False, **step.tool.parameters}
+    # Left to itself, a small model writes a path such as path/to/image.png.
+    if paths := _paths(step.tool, state, context):
+        choices = {name: {"type": "string", "enum": paths} for name in _path_arguments(step.tool)}
+        parameters["properties"] = {**parameters.get("properties", {}), **choices}
     # References point at the root of a schema, so the definitions move there.
     definitions = {key: parameters.pop(key) for key in ("$defs", "definitions") if key in parameters}
     # Once there are results to use, a sentence of reasoning first makes a small model's arguments far better.
-    reasoning = {"reasoning": {"type": "string"}} if state.journal else {}
+    reasoning = {"reasoning": {"type": "string", "maxLength": REASONING_SIZE}} if state.journal else {}
     # A goal was written before any result was known and misleads as often as it helps, so it is shown only to
     # tell apart the calls of one tool.
     uses = Counter([*(entry.call.name for entry in state.journal), *(planned.tool.name for planned in state.steps)])
+    # The details of a simple tool mislead too: a small model sends their example as its own argument.
+    brief = len(_descriptions(step.tool)) == 1 and not step.retried
     asked = (prompts.LATER_STEP if state.journal else prompts.FIRST_STEP).format(
         tool=step.tool.name,
-        description=step.tool.description,
-        arguments=_arguments(step.tool),
+        description=_first_sentence(step.tool.description) if brief else step.tool.description,
+        arguments=_arguments(step.tool, with_examples=not brief),
         goal=prompts.GOAL.format(goal=step.goal) if uses[step.tool.name] > 1 + step.retried else "",
     )
     schema = _closed(**reasoning, arguments=parameters) | definitions
@@ -77,10 +89,11 @@ def check(state: State, context: Context) -> State:
     if state.calls:
         (outcome,), (step, *rest) = state.outcomes, state.steps
         if outcome.result.is_error and not step.retried:
-            return replace(state, next="execute", steps=(replace(step, retried=True), *rest))
-        if outcome.result.is_error and may_replan:
+            rest.insert(0, replace(step, retried=True))
+        elif outcome.result.is_error and may_replan:
             return replace(state, next="replan", advice=prompts.STEP_FAILED)
         state = replace(state, steps=tuple(rest))
+    state = replace(state, steps=tuple(dropwhile(lambda step: _is_spent(step.tool, state, context), state.steps)))
     if state.steps:
         return replace(state, next="execute")
     if may_replan and not state.reviews and (advice := _loose_ends(state, context)):
@@ -91,6 +104,28 @@ def check(state: State, context: Context) -> State:
 def request_size(state: State, context: Context) -> int:
     """In characters."""
     return sum(len(message.text) for message in _prompt(state, context, "")) + INSTRUCTION_SIZE
+
+
+def _path_arguments(tool: Tool) -> list[str]:
+    return [name for name, about in _descriptions(tool).items() if about == PATH_ARGUMENT]
+
+
+def _paths(tool: Tool, state: State, context: Context) -> list[str]:
+    """The files to choose from. A tool that takes nothing but a path has no more to say on one it was given."""
+    present = files.snapshot(context.trial.workspace)
+    if not _takes_only_a_path(tool):
+        return list(present)
+    (name,) = _path_arguments(tool)
+    made = {journal.identity(entry.call) for entry in state.journal if entry.files == present}
+    return [path for path in present if (tool.name, json.dumps({name: path})) not in made]
+
+
+def _takes_only_a_path(tool: Tool) -> bool:
+    return list(_descriptions(tool).values()) == [PATH_ARGUMENT]
+
+
+def _is_spent(tool: Tool, state: State, context: Context) -> bool:
+    return _takes_only_a_path(tool) and not _paths(tool, state, context)
 
 
 def _loose_ends(state: State, context: Context) -> str:
@@ -110,12 +145,18 @@ def _prompt(state: State, context: Context, asked: str, system: str = prompts.GU
     return [Message.system(system), Message.user("\n\n".join(filter(None, parts)))]
 
 
-def _arguments(tool: Tool) -> str:
-    described = (
-        f"{name} ({about['description']})" if isinstance(about, dict) and "description" in about else name
-        for name, about in tool.parameters.get("properties", {}).items()
-    )
-    return ", ".join(described) or "none"
+def _descriptions(tool: Tool) -> dict[str, str]:
+    properties = tool.parameters.get("properties", {})
+    return {name: about.get("description", "") if isinstance(about, dict) else "" for name, about in properties.items()}
+
+
+def _arguments(tool: Tool, with_examples: bool) -> str:
+    told = {name: about if with_examples else EXAMPLE.sub("", about) for name, about in _descriptions(tool).items()}
+    return ", ".join(f"{name} ({about})" if about else name for name, about in told.items()) or "none"
+
+
+def _first_sentence(text: str) -> str:
+    return re.split(r"(?<=\.)\s+(?=[A-Z])|\n\n", text, maxsplit=1)[0]
 
 
 def _closed(**properties: Any) -> dict[str, Any]:

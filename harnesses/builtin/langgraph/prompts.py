@@ -58,7 +58,7 @@ that you made, and what is not done. Use your own words, and do not paste raw to
 # The guided style. A small model reads slowly and copies what it reads, so these are short and hold no examples.
 
 GUIDED_PLAN = """\
-Plan the tool calls that the task needs, in order, as few as possible. \
+Plan the tool calls that the task needs, in order, as few as possible. Any arithmetic needs a call too. \
 Reply in JSON: {{"steps": [{{"tool": "name", "goal": "a few words"}}]}}
 
 Tools:

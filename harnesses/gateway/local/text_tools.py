@@ -4,12 +4,12 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from uuid import uuid4
 
 from evaluation.messages import Message, Text, Tool, ToolCall, ToolResult
+from harnesses.gateway.wire.common import new_id
 
 OPEN, CLOSE = "<tool_call>", "</tool_call>"
-BLOCK = re.compile(f"{OPEN}(.*?)(?:{CLOSE}|$)", re.DOTALL)
+CALL_START = re.compile(r'\{\s*"name"\s*:\s*"([^"]*)"[\s,]*(?:"arguments"\s*:\s*)?')
 
 # From the model card of HuggingFaceTB/SmolLM2-1.7B-Instruct (Apache-2.0). The model learnt these very words.
 INSTRUCTIONS = (
@@ -60,8 +60,14 @@ def write_without_tools(messages: Sequence[Message]) -> tuple[Message, ...]:
 
 def read_calls(reply: Message, at_most: int | None = None) -> Message:
     """The reply with its written calls as calls. One that is malformed stays a call, so that the model is told."""
-    calls = [call for block in BLOCK.findall(reply.text) for call in _calls(block)]
-    text = BLOCK.sub("", reply.text).strip()
+    text, calls = "", []
+    rest = reply.text
+    while rest:
+        before, _, rest = rest.partition(OPEN)
+        found, rest = _read_block(rest)
+        text += before
+        calls += found
+    text = text.strip()
     return replace(reply, parts=(*([Text(text)] if text not in ("", "[]") else []), *calls[:at_most]))
 
 
@@ -86,17 +92,21 @@ def _result_text(result: ToolResult, call: ToolCall | None, with_arguments: bool
     return Text(f"{source} {'failed' if result.is_error else 'returned'}:\n{result.text}")
 
 
-def _calls(block: str) -> Iterator[ToolCall]:
-    try:
-        found = json.loads(block, strict=False)
-    except ValueError:
-        name = re.search(r'"name"\s*:\s*"([^"]*)"', block)
-        yield _call(name[1] if name else "unnamed", block.strip())
-        return
-    for entry in found if isinstance(found, list) else [found]:
+def _read_block(text: str) -> tuple[list[ToolCall], str]:
+    """The calls up to the closing tag, and the text after it. They are read one by one, so a slip loses only one."""
+    calls = []
+    while (text := text.lstrip(" \t\r\n,[]")) and not text.startswith(CLOSE):
+        try:
+            entry, end = json.JSONDecoder(strict=False).raw_decode(text)
+        except (ValueError, RecursionError):
+            broken, _, text = text.partition(CLOSE)
+            start = CALL_START.match(broken)
+            return [*calls, _call(start[1], broken[start.end() :]) if start else _call("", broken)], text
         fields = entry if isinstance(entry, dict) else {"arguments": entry}
-        yield _call(str(fields.get("name") or "unnamed"), json.dumps(fields.get("arguments", {}), ensure_ascii=False))
+        calls.append(_call(fields.get("name"), json.dumps(fields.get("arguments", {}), ensure_ascii=False)))
+        text = text[end:]
+    return calls, text.removeprefix(CLOSE)
 
 
-def _call(name: str, arguments: str) -> ToolCall:
-    return ToolCall(f"call_{uuid4().hex[:12]}", name, arguments)
+def _call(name: object, arguments: str) -> ToolCall:
+    return ToolCall(new_id("call"), str(name or "unnamed"), arguments)
