@@ -113,6 +113,9 @@ def _workflow(trials: list[_Trial], manifest: Manifest) -> _Figures:
     yield "Tool SR", _percent(trials, _sound_calls, lambda trial: trial.record.tool_calls)
     for initial in CATEGORIES:
         yield f"{initial}-SR", _percent([trial for trial in trials if initial in categories(trial)], _solved)
+    sampled = [trial for trial in trials if trial.grade.spread is not None]
+    if spread := _percent(sampled, lambda trial: trial.grade.spread or 0):
+        yield "Judge spread", Metric(spread.value / 100, spread.tasks)
     cost = _total(trials, lambda trial: trial.record.cost_usd or 0)
     if cost and all(trial.record.cost_usd is not None for trial in trials):
         yield "Score/Cost", Metric(root.value / cost, root.tasks)

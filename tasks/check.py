@@ -1,11 +1,11 @@
 """A programmatic check: what must hold of one deliverable for a leaf checkpoint to be met."""
 
 import re
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import NonNegativeFloat, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeFloat, StrictFloat, model_validator
 
-from tasks.fields import Frozen, Groups, Several, Words
+from tasks.fields import Frozen, Groups, Several, Words, as_list
 
 
 class Range(Frozen):
@@ -40,6 +40,11 @@ class Number(Frozen):
     percent: bool = False
     """The value is a percentage: 12.5 is met by `12.5%`, `12.5` and `0.125`."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_label(cls, given: Any) -> Any:
+        return {"value": given} if isinstance(given, int | float | str) else given
+
 
 class Choice(Frozen):
     """A name, date or time that is stated for a label, when its rivals are not."""
@@ -60,7 +65,7 @@ class Cell(Frozen):
 
     row: Groups
     column: Several
-    value: float | Several
+    value: Annotated[StrictFloat | Several, Field(union_mode="left_to_right")]
     tolerance: NonNegativeFloat = 0.005
     percent: bool = False
 
@@ -75,7 +80,7 @@ class Check(Frozen):
     order: Groups = ()
     number: Number | None = None
     choice: Choice | None = None
-    cells: tuple[Cell, ...] = ()
+    cells: Annotated[tuple[Cell, ...], BeforeValidator(as_list)] = ()
     headings: Groups = ()
     rows: Range | None = None
     words: Range | None = None

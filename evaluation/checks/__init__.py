@@ -37,14 +37,17 @@ def run_checks(task: Task, work: Work) -> dict[str, Mark]:
             deliverable.open()
         except ToolError as error:
             return str(error)
-        if (path := deliverable.path) and any(filecmp.cmp(path, file.source, shallow=False) for file in task.files):
-            return f"{name} is only a copy of a file that came with the task."
         return deliverable
 
     def mark(check: Check) -> Mark:
         name = check.file and find_deliverable(check.file, work)
         found = "The file that was asked for is missing." if check.file and not name else opened(name)
-        return Mark(0, found) if isinstance(found, str) else _mark(check, found, task.prompt)
+        if isinstance(found, str):
+            return Mark(0, found)
+        # A function decides for itself: picking one of the given files may be the task.
+        if found.path and not check.python and any(filecmp.cmp(found.path, f.source, False) for f in task.files):
+            return Mark(0, f"{name} is only a copy of a file that came with the task.")
+        return _mark(check, found, task.prompt)
 
     marks = {}
     for leaf in task.leaves():
@@ -103,8 +106,10 @@ def _faults(check: Check, deliverable: Deliverable, prompt: str) -> Iterator[str
         yield "lacks a required heading"
     if check.order and not any(_in_order(part, check.order) for part in _parts(deliverable)):
         yield "does not give these in the required order"
-    yield check.number and number_fault(outline, text, check.number)
-    yield check.choice and choice_fault(outline, check.choice)
+    if check.number:
+        yield number_fault(outline, text, check.number)
+    if check.choice:
+        yield choice_fault(outline, check.choice)
     yield from (cell_fault(outline, text, cell) for cell in check.cells)
 
 

@@ -42,6 +42,9 @@ class Claim:
 
 _CAPTION_WORDS = 10
 _CARDS = 24
+_MOST_MENTIONS = 100
+"""A sentence with more values than this is a list of them."""
+_LOOK_BACK = 500
 _REFERS_BACK = re.compile(r"(?:It|Its|This|That|They|Their|These|He|His|She|Her|There|The answer)\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bvs\.)(?<!\bapprox\.)(?<!\b[ie][nx]cl\.)(?<!\b[A-Z]\.)\s+(?=[A-Z(\"])")
 _CONTRAST = r"not|than|versus|vs|compared|against|instead|ahead of|followed by|while|whereas|but|unlike"
@@ -83,7 +86,7 @@ def _in_table(table: Table, label: Label, find: Finder) -> Iterator[Claim]:
         if not all(has("\n".join((under, *header, *row)), group) for group in label):
             continue
         for column, cell in enumerate(row):
-            if not cell:
+            if not find(cell):
                 continue
             above = header[column] if row is not header else ""
             keys = "\n".join((*row[:column], *row[column + 1 :], above))
@@ -118,7 +121,7 @@ def _in_text(text: str, keys: str, under: str, label: Label, find: Finder, place
     """`keys` is said of all of the text, as a cell's row and column are."""
     earlier = ""
     for sentence in _SENTENCE_END.split(text):
-        earlier = f"{earlier} {sentence}" if _REFERS_BACK.match(sentence) else sentence
+        earlier = f"{earlier[-_LOOK_BACK:]} {sentence}" if _REFERS_BACK.match(sentence) else sentence
         context = f"{under}\n{earlier.removesuffix(sentence)}"
         if not all(has(f"{context}\n{keys}\n{sentence}", group) for group in label):
             continue
@@ -142,8 +145,10 @@ def _in_text(text: str, keys: str, under: str, label: Label, find: Finder, place
 
 def _unlabelled(text: str, label: Label, find: Finder) -> list[Mention]:
     """The mentions that are not part of the label, as the 12 of `Room 12` is."""
+    if len(found := find(text)) > _MOST_MENTIONS:
+        return []
     taken = [span for group in label for span in spans(text, group)]
-    return [m for m in find(text) if not any(start < m.span[1] and m.span[0] < end for start, end in taken)]
+    return [m for m in found if not any(start < m.span[1] and m.span[0] < end for start, end in taken)]
 
 
 def _clauses(sentence: str, mentions: list[Mention]) -> Iterator[tuple[str, list[Mention], int]]:

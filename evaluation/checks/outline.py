@@ -11,6 +11,7 @@ _BOUNDARY = re.compile(r"--- (?:Sheet: (?P<sheet>.*)|.*) ---")
 _HEADING = re.compile(r"#{1,9} +(.*)")
 _BULLET = re.compile(r"(?:[-+*•◦▪‣·–] +|•|\d{1,2}[.)] +(?=\D))")
 _RULE = re.compile(r"[\s|:=+-]*")
+MAX_COLUMNS = 256
 _WRAPPED_AT = 70
 _LABEL_WORDS = 10
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "‐": "-", "\u00ad": "", "\u200b": ""})
@@ -57,7 +58,7 @@ def outline_of(text: str, *, delimited: bool = False) -> Outline:
     outline, heading, lead_in = Outline(), "", ""
     for is_table, run in groupby(_rows(text, delimited), key=lambda row: len(row) > 1):
         if is_table:
-            rows = list(run)
+            rows = [row[:MAX_COLUMNS] for row in run]
             width = max(map(len, rows))
             padded = tuple((*row, *[""] * (width - len(row))) for row in rows)
             outline.blocks.append(Table(padded, f"{heading}\n{lead_in}"))

@@ -30,5 +30,5 @@ def read_results(path: Path, suite: Sequence[Task]) -> Results:
     except ValueError as error:
         raise InputError(f"{path}: {explain(error)}") from None
     raise InputError(
-        f"{path} is not a run folder, a folder of ID/final.txt, or a JSON file of OpenCompass predictions or an eval-pack."
+        f"{path} is not a run folder, a folder of ID/final.txt, an eval-pack or a file of OpenCompass predictions."
     )

@@ -38,7 +38,7 @@ def read_eval_pack(path: Path, data: dict[str, Any]) -> Results:
         if name in results:
             raise ValueError(f"it holds task {name} twice")
         files = [_found(attached, path, name) for attached in entry.attached_files]
-        root = Path(meta.get("gta_harness_workspace") or commonpath([file.parent for file in files] or ["."]))
+        root = Path(meta.get("gta_harness_workspace") or commonpath([file.parent for file in files] or [Path()]))
         answers = [step.text for step in steps_of(entry.assistant_outputs) if not step.tool]
         results[name] = Result(
             answers[-1] if answers else "", {file.relative_to(root).as_posix(): file for file in files}

@@ -8,10 +8,12 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from rich.console import Console
+from rich.table import Table
 
 from evaluation.manifest import Analysis
 from evaluation.report import REPORT, write_report
 from evaluation.report.terminal import print_summary
+from evaluation.summary.shape import Summary
 from harnesses.cli.progress import RunProgress
 from harnesses.cli.scoring_flags import scoring_entry
 from harnesses.gateway.call import ModelUnusable
@@ -66,6 +68,7 @@ def score(arguments: Namespace) -> int:
         except OSError as error:
             raise InputError(f"{error}. Scored trials are kept: once that is mended, repeat the command.") from None
     print_summary(summary, console)
+    _print_metrics(summary, console)
     console.print(f"\nReport: {out / REPORT}", soft_wrap=True)
     if progress.unscored:
         console.print(f"{progress.unscored:,} of the trials have no score. Repeat the command to try them again.")
@@ -89,6 +92,21 @@ def _print_sources(plan: Rescoring, sources: Sequence[Source], console: Console)
         reasons[reason].append(name)
     lines += [f"Left out {_some(names)}: {reason}" for reason, names in reasons.items()]
     console.print("\n".join(lines) + "\n", soft_wrap=True)
+
+
+def _print_metrics(summary: Summary, console: Console) -> None:
+    cells = [cell for cell in summary.cells if cell.metrics and not cell.mostly_unscored]
+    table = Table("GTA's metrics", box=None, pad_edge=False)
+    for cell in cells:
+        table.add_column(f"{cell.harness}\n{cell.model}", justify="right", overflow="fold")
+        table.add_column("tasks", justify="right", style="dim")
+    for name in dict.fromkeys(name for cell in cells for name in cell.metrics):
+        figures = [
+            (f"{c.metrics[name]:.2f}", str(c.metric_tasks[name])) if name in c.metrics else ("", "") for c in cells
+        ]
+        table.add_row(name, *(text for figure in figures for text in figure))
+    if cells:
+        console.print("", table)
 
 
 def _some(names: Sequence[str]) -> str:

@@ -21,7 +21,6 @@ def add_scoring_arguments(parser: ArgumentParser) -> None:
 def scoring_entry(arguments: Namespace, judge: "ModelEntry | None") -> "ScoringEntry":
     """What `run.json` records of these flags, given the entry of the model that `--judge` names."""
     from evaluation.judge import JUDGE_PROMPT_HASH
-
     from evaluation.manifest import ScoringEntry
 
     given = {"judge_samples": arguments.judge_samples, "threshold": arguments.threshold}

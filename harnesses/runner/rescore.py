@@ -14,7 +14,6 @@ from evaluation.records import TrialRecord
 from evaluation.run_folder import WORKSPACE
 from evaluation.scoring import Scorer, Work, needs_judge
 from harnesses.gateway.settings import ModelSettings
-from harnesses.runner import workspace
 from harnesses.runner.folder import RunFolder, trial_dir
 from harnesses.runner.grading import Grader
 from harnesses.runner.plan import task_entry, versions
@@ -136,7 +135,7 @@ async def rescore(
     async def lane(trials: Iterator[Found]) -> None:
         for trial in trials:
             task = plan.tasks[trial.record.task]
-            record = past.unscored.get(trial.record.key) or await asyncio.to_thread(_place, trial, task, folder)
+            record = past.unscored.get(trial.record.key) or await asyncio.to_thread(_place, trial, folder)
             report(await _score(trial, task, record, grader, folder))
 
     waiting = (trial for trial in plan.trials if trial.record.key not in past.scored)
@@ -149,15 +148,12 @@ async def rescore(
         raise errors.exceptions[0] from None
 
 
-def _place(trial: Found, task: Task, folder: RunFolder) -> TrialRecord:
+def _place(trial: Found, folder: RunFolder) -> TrialRecord:
     with tempfile.TemporaryDirectory(dir=folder.path) as scratch:
         (made := Path(scratch, "trial")).mkdir()
         trial.fill(made)
         (made / FINGERPRINT).write_text(trial.fingerprint)
-        deliverables = workspace.deliverables(made / WORKSPACE, task.files)
-        return trial.record.model_copy(
-            update={"deliverables": deliverables, "dir": folder.keep(trial.record.key, made)}
-        )
+        return trial.record.model_copy(update={"dir": folder.keep(trial.record.key, made)})
 
 
 async def _score(trial: Found, task: Task, record: TrialRecord, grader: Grader, folder: RunFolder) -> TrialRecord:

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -47,7 +47,7 @@ class Source:
     harnesses: Mapping[str, HarnessEntry]
     models: Mapping[str, ModelEntry]
     trials: Sequence[Found]
-    strangers: Sequence[str] = field(default=())
+    strangers: Sequence[str] = ()
     """Ids that it has results for, and that the suite does not have."""
     run: Manifest | None = None
 
@@ -78,6 +78,10 @@ def read_source(text: str, suite: Sequence[Task], *, label_by_parent: bool = Fal
 
 def _imported(task: Task, result: Result, label: str, model: str, mode: Mode) -> Found:
     calls = result.steps or () if mode == "end-to-end" else ()
+    hashes = {name: file_hash(file) for name, file in sorted(result.files.items())}
+    unchanged = {
+        file.path for file in task.files if file.path in hashes and hashes[file.path] == file_hash(file.source)
+    }
     record = TrialRecord(
         **_of_task(task),
         harness=label,
@@ -87,9 +91,10 @@ def _imported(task: Task, result: Result, label: str, model: str, mode: Mode) ->
         score=None,
         tool_calls=len(calls),
         conduct=Conduct(tool_errors=sum(call.failed for call in calls)),
+        deliverables=tuple(name for name in hashes if name not in unchanged),
         dir="",
     )
-    content = [result.answer, result.steps, [(name, file_hash(file)) for name, file in sorted(result.files.items())]]
+    content = [result.answer, result.steps, hashes]
     predicted = result.steps if mode == "step" else None
     return Found(
         record, partial(_fill, task, result.files, calls), _digest(content), result.steps is not None, predicted
@@ -121,25 +126,27 @@ def _run(path: Path, spec: Spec, tasks: Mapping[str, Task]) -> Source:
     if "model" in spec.options or ("as" in spec.options and len(run.harnesses) > 1):
         raise InputError(f"{path} is a run, and keeps its labels: as= renames only a run of one harness.")
     labels = {label: spec.options.get("as") or label for label in run.harnesses}
-    for name, entry in run.tasks.items():
-        # The scoring may have been mended since, but not the question. Step mode keeps no predictions to score again.
-        if (task := tasks.get(name)) and (
-            task_hash(task) != entry.hash if run.mode == "step" else task.prompt != entry.prompt
-        ):
-            raise InputError(f"Task {name} is not the one that {path} ran: pass the --tasks that it was run with.")
-    trials = [
-        _rerun(
-            path,
-            run,
-            record.model_copy(update={**_of_task(tasks[record.task]), "harness": labels[record.harness]}),
-            entry,
-        )
-        for record in read_trials(path)
-        if record.task in tasks and (entry := run.harnesses.get(record.harness))
-    ]
+    edited = {name for name, entry in run.tasks.items() if name in tasks and task_hash(tasks[name]) != entry.hash}
+    trials = []
+    for record in read_trials(path):
+        if (task := tasks.get(record.task)) and record.harness in labels:
+            # Step mode keeps no predictions to score again.
+            if task.id in edited and (run.mode == "step" or not _asks_the_same(task, run, path / record.dir, record)):
+                raise InputError(
+                    f"Task {task.id} is not the one that {path} ran: pass the --tasks that it was run with."
+                )
+            renamed = record.model_copy(update={**_of_task(task), "harness": labels[record.harness]})
+            trials.append(_rerun(path, run, renamed, run.harnesses[record.harness]))
     harnesses = {labels[label]: entry for label, entry in run.harnesses.items()}
     strangers = [name for name in run.tasks if name not in tasks]
     return Source(path, "a run", run.mode, harnesses, run.models, trials, strangers, run)
+
+
+def _asks_the_same(task: Task, run: Manifest, folder: Path, record: TrialRecord) -> bool:
+    """A task's scoring may have been mended since the run, but not its prompt or its files."""
+    copies = {file: folder / WORKSPACE / file.path for file in task.files if file.path not in record.deliverables}
+    same_files = all(file_hash(copy) == file_hash(file.source) for file, copy in copies.items() if copy.is_file())
+    return same_files and task.prompt == run.tasks[task.id].prompt
 
 
 def _rerun(path: Path, run: Manifest, record: TrialRecord, harness: HarnessEntry) -> Found:

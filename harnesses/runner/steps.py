@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from evaluation.messages import Message, Part, Text, Tool, ToolCall, ToolResult
-from harnesses.gateway.call import RequestRefused, ToolChoice
+from harnesses.gateway.call import BudgetExceeded, RequestRefused, ToolChoice
 from mcp_tools.catalog import all_tools
 from mcp_tools.errors import ToolError
 from mcp_tools.schema import as_object
@@ -24,7 +24,7 @@ class Chat(Protocol):
 
 
 async def predict_steps(task: Task, chat: Chat) -> tuple[Step, ...]:
-    """One prediction for each step of the task's chain."""
+    """One prediction for each step of the task's chain, as far as the budget goes."""
     tools = [
         Tool(name, tool.description, tool.signature.schema)
         for name, tool in all_tools().items()
@@ -41,6 +41,8 @@ async def predict_steps(task: Task, chat: Chat) -> tuple[Step, ...]:
             predicted.append(_as_step(reply, tools, _files_at(task, number)))
         except RequestRefused:
             predicted.append(Step(failed=True))
+        except BudgetExceeded:
+            break
         history = [*history, *_as_messages(step, f"call_{number}")]
     return tuple(predicted)
 

@@ -99,6 +99,8 @@ def test_another_number_is_not_mistaken_for_it(written):
         (CHEAPEST, "Bolt looks cheapest, but with shipping Acme is cheapest."),
         (CHEAPEST, "| Supplier | Verdict |\n|---|---|\n| Bolt | |\n| Acme | Recommended |\n| Corex | slow |"),
         (CELL, "| Region | Revenue (EUR) |\n|---|---|\n| North East | 9 |\n| north | €400.00 |"),
+        ({"cells": {"row": "North", "column": "revenue", "value": 400, "tolerance": 1}}, "a | Revenue\nNorth | 400.6"),
+        ({"number": 400}, "It comes to 400 for the 12 orders."),
         (CELL, "| Region | South | North |\n|---|---|---|\n| Sales | 500 | 400 |"),
         (CELL, "| Region | Measure | Value |\n|---|---|---|\n| North | Orders | 12 |\n| North | Revenue | 400 |"),
         ({"text": ["2025-03-04", "14:30"]}, "Tuesday, March 4th, 2025 at 2:30 p.m."),

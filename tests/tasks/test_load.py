@@ -1,0 +1,163 @@
+import json
+import shutil
+
+import pytest
+
+from tasks.errors import InputError
+from tasks.load import bundled_suites, load_tasks, read_suite, select, task_hash
+
+TASKS = """\
+- id: 1.10
+  prompt: What does the café charge?
+  files: [prix d'été.txt]
+  answer: 16.80
+- {id: 007, prompt: Is it open?, answer: no}
+- {id: 3, prompt: When?, answer: 12:30, tools: OCR}
+"""
+
+
+def write(folder, text, name="tasks.yaml", encoding="utf-8"):
+    (folder / "prix d'été.txt").write_text("2.40 an hour")
+    (folder / name).write_bytes(text.encode(encoding))
+    return str(folder / name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_task_file_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
+    tasks = load_tasks(write(tmp_path, TASKS.replace("\n", line_end), encoding=encoding))
+    assert [(task.id, task.answer.whitelist[0][0]) for task in tasks] == [
+        ("1.10", "16.80"),
+        ("007", "no"),
+        ("3", "12:30"),
+    ]
+    assert tasks[0].request == "What does the café charge?\n\nFiles: prix d'été.txt"
+    assert [task.tools for task in tasks] == [None, None, ("OCR",)]
+
+
+def test_yaml_json_and_json_lines_give_the_same_task(tmp_path):
+    entry = '{"id": 1, "prompt": "How much?", "answer": 16.80}'
+    texts = {"a.yaml": f"- {entry}", "a.json": f"[{entry}]", "a.jsonl": f"\n{entry}\n\n"}
+    assert len({task_hash(*load_tasks(write(tmp_path, text, name))) for name, text in texts.items()}) == 1
+
+
+def test_anchors_and_merges_are_followed(tmp_path):
+    tasks = load_tasks(write(tmp_path, "- &a {id: a, prompt: Hi, answer: 0}\n- {<<: *a, id: b}"))
+    assert [(task.id, task.answer.whitelist) for task in tasks] == [("a", (("0",),)), ("b", (("0",),))]
+
+
+def tree(*nodes):
+    return f"- {{id: t, prompt: Hi, checkpoints: [{', '.join(nodes)}]}}"
+
+
+BOMB = "- &a0 [x, x, x, x]\n" + "".join(f"- &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "should hold a list of tasks"),
+        ("- {id: t, promt: Hi, answer: 1}", "task t: unknown key 'promt'. Did you mean prompt?"),
+        ("- {prompt: Hi, answer: 1}", "task number 1: id is missing"),
+        ("- just words", "task number 1: it should hold keys and values"),
+        ("- {id: t, prompt: Hi}", "task t: give exactly one of answer"),
+        ("- {id: t, prompt: Hi, answer: ''}", "task t: give exactly one of answer"),
+        ("- {id: t, prompt: Hi, answer: [a, b]}", "task t: answer: a list is ambiguous"),
+        ("- {id: t, prompt: Hi, answer: {whitelist: []}}", "the whitelist is empty"),
+        ("- {id: t, prompt: Hi, answer: {whitelist: [['']]}}", "whitelist: item 1: item 1 is empty"),
+        ("- {id: t, prompt: Hi, answer: 1, files: [gone.png]}", "task t: there is no file gone.png"),
+        ("- {id: t, prompt: Hi, answer: 1, files: [.]}", "would hand tasks.yaml, and so the answers"),
+        ("- {id: t, prompt: Hi, answer: 1, corpus: .}", "a search would find the answers"),
+        ("- {id: t, prompt: Hi, answer: 1}\n- {id: t, prompt: Ho, answer: 2}", "an earlier task has the same id"),
+        ("- id: t\n  answer: 1\n  answer: 2", "line 3: the key 'answer' is given twice"),
+        ("- id: t\n  prompt: Say: hi", "line 2, column 14"),
+        ("[" * 500, "nested more than 100 levels"),
+        (BOMB, "more than 2,000,000 values"),
+        (tree("{id: a, requirements: x}", "{id: a, requirements: y}"), "task t: checkpoint a: 2 checkpoints have"),
+        (tree("{id: a, requirements: x, weight: -1}"), "task t: checkpoint a: weight should be greater"),
+        (tree("{id: a, requirements: x, weight: .nan}"), "task t: checkpoint a: weight should be"),
+        (tree("{id: a, requirements: x, weight: 0}"), "task t: the weights of a are all zero"),
+        (
+            tree("{id: a, requirements: x, sub_tasks: [{id: b, requirements: y, weight: 0}]}"),
+            "checkpoint a: the weights",
+        ),
+        (tree("{id: a, requirements: x, sub_tasks: [{id: b}]}"), "task t: checkpoint b: requirements is missing"),
+        (tree("{id: a, requirements: x, check: {}}"), "checkpoint a: check: it checks nothing"),
+        (tree("{id: a, requirements: x, check: {txt: hi}}"), "unknown key 'txt'. Did you mean text?"),
+        (tree("{id: a, requirements: x, check: {pages: 2}}"), "pages needs a file"),
+        (tree("{id: a, requirements: x, check: {python: 'c.py:f'}}"), "checkpoint a: there is no file c.py"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_a_bad_file_is_refused_with_the_place_and_the_cause(tmp_path, text, message):
+    with pytest.raises(InputError) as refusal:
+        load_tasks(write(tmp_path, text))
+    assert str(refusal.value).startswith(str(tmp_path / "tasks.yaml"))
+    assert message in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [("a.jsonl", '{"id": 1}\n{"id":', "line 2, column 7: not JSON"), ("a.json", "[" * 10**5, "nested more than")],
+    ids=["torn", "deep"],
+)
+def test_bad_json_is_refused(tmp_path, name, text, message):
+    with pytest.raises(InputError, match=message):
+        load_tasks(write(tmp_path, text, name))
+
+
+def test_files_keep_their_relative_paths_and_never_leave_the_workspace(tmp_path):
+    for name in ("suite/notes/a.txt", "suite/notes/.hidden", "shared/b.txt"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(name)
+    [task] = load_tasks(write(tmp_path / "suite", r"- {id: t, prompt: Hi, answer: 1, files: [notes, ..\shared\b.txt]}"))
+    assert [file.path for file in task.files] == ["notes/a.txt", "b.txt"]
+
+
+def test_the_hash_follows_content_and_not_place(tmp_path):
+    (first := tmp_path / "first").mkdir()
+    (first / "c.py").write_text("def f(file): return True")
+    text = tree("{id: a, requirements: x, check: {python: 'c.py:f'}}").replace("Hi,", "Hi, files: prix d'été.txt,")
+    hashes = [task_hash(*load_tasks(write(first, text)))]
+    moved = shutil.copytree(first, tmp_path / "moved")
+    assert task_hash(*load_tasks(str(moved))) == hashes[0]
+    for name in ("c.py", "prix d'été.txt"):
+        (moved / name).write_text("# edited")
+        hashes.append(task_hash(*load_tasks(str(moved))))
+    assert len(set(hashes)) == 3
+
+
+def test_selecting(tmp_path):
+    tasks = load_tasks(write(tmp_path, TASKS))
+    assert [task.id for task in select(tasks, "3, 1.10")] == ["1.10", "3"]
+    assert [task.id for task in select(tasks, [3, "007"], 1)] == ["007"]
+    with pytest.raises(InputError, match=r"no task 07\. Did you mean 007"):
+        select(tasks, "07")
+
+
+def test_a_mistyped_suite_gets_a_suggestion():
+    assert "starter" in bundled_suites()
+    with pytest.raises(InputError, match="Did you mean starter"):
+        load_tasks("startr")
+
+
+def test_gta_tasks_that_share_a_prompt_or_a_picture_are_one_cluster(tmp_path):
+    def entry(prompt, image):
+        (tmp_path / image).write_text(image[0])
+        dialogs = [{"role": "user", "content": prompt}]
+        return {"dialogs": dialogs, "files": [{"path": image}], "tools": [], "gt_answer": {"whitelist": [["1"]]}}
+
+    entries = [entry("Who?", "a1"), entry("What?", "b1"), entry("who? ", "b2"), entry("When?", "c1"), {"dialogs": 3}]
+    (tmp_path / "dataset.json").write_text(json.dumps(dict(enumerate(entries))))
+    suite = read_suite(str(tmp_path))
+    assert [task.cluster for task in suite.tasks] == ["0", "0", "0", "3"]
+    assert "task 4: dialogs should be" in suite.problems[0]
+
+
+def test_gta_atomic(gta_data):
+    tasks = load_tasks(str(gta_data / "gta-atomic"))
+    assert len(tasks) == 229
+    assert (sum(bool(task.answer) for task in tasks), sum(bool(task.references) for task in tasks)) == (156, 16)
+    steps = [step for task in tasks for step in task.chain]
+    assert (len(steps), sum(bool(step.tool) for step in steps)) == (770, 557)
+    assert len({task.cluster for task in tasks[54:64]}) == len({task.cluster for task in tasks[132:136]}) == 1
