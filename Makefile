@@ -11,7 +11,7 @@ run: .venv/has-local
 test: .venv/has-dev
 	$(BIN)/python -m pytest -n auto --dist loadfile $(ARGS)
 
-test-real: .venv/has-dev .venv/has-local .venv/has-models .venv/has-search
+test-real: .venv/has-dev .venv/has-local .venv/has-models .venv/has-ray .venv/has-search
 	$(BIN)/python -m pytest -m real $(ARGS)
 
 lint: .venv/has-dev

@@ -1,12 +1,12 @@
 """What --vision, --speech and --images choose: `local[/MODEL]` or `openai/MODEL`, then `,key=value` options."""
 
-import os
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
+from mcp_tools import keys
 from mcp_tools.errors import SettingsError, Unavailable
 
 _EXTRA = 'install the models extra (pip install ".[models]" in the project\'s folder)'
@@ -59,7 +59,7 @@ def choose(
     choice = Choice(provider == "local", model, dict(_option(f"{flag} {provider}", pair, known) for pair in pairs))
     if (choice.local or "detector" in choice.options) and not has_models_extra():
         raise SettingsError(f"{flag} names a local model: {_EXTRA}.")
-    if not choice.local and choice.key_env and not os.environ.get(choice.key_env, "").strip():
+    if not choice.local and choice.key_env and not keys.key(choice.key_env):
         # A key_env= that names no variable may be the key itself.
         variable = "the variable that key_env= names" if "key_env" in choice.options else choice.key_env
         raise SettingsError(f"{flag} {name} needs a key: set {variable}.")

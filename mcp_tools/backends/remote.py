@@ -2,7 +2,6 @@
 
 import base64
 import io
-import os
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from PIL import Image
 
+from mcp_tools import keys
 from mcp_tools.backends.choice import Choice
 from mcp_tools.clock import abandoned, waiting
 from mcp_tools.errors import BackendError, ToolError
@@ -28,7 +28,7 @@ _REFUSALS = ("moderation_blocked", "content_policy_violation")
 
 
 def call_openai(choice: Choice, send: Callable[["OpenAI"], T]) -> T:
-    key = os.environ.get(choice.key_env, "").strip() if choice.key_env else ""
+    key = keys.key(choice.key_env) if choice.key_env else ""
     client = _client(choice.options.get("base_url"), key)
     return retried(choice.name, lambda: send(client), key)
 
