@@ -43,8 +43,11 @@ class Loopback:
     async def open(self, doors: Doors) -> Urls:
         with doors.ledger.clock.call() as watch, watch.paused():
             async with self._lock:
-                if not self._server:
-                    await self._start()
+                try:
+                    if not self._server:
+                        await self._start()
+                except Exception as error:
+                    doors.ledger.end("infra_error", f"The doors could not be opened on loopback: {error!r}")
                 if doors not in self._by_doors:
                     doors.ledger.raise_if_stopped()
                     await self._admit(doors)

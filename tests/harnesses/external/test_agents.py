@@ -1,0 +1,96 @@
+"""The real agents at their pinned versions, offline, on a scripted model."""
+
+import json
+
+import pytest
+
+from harnesses.external import lagent
+from harnesses.loading.bind import bind
+from tasks.errors import InputError
+from tasks.spec import Spec
+from tests.support import agent_scripts
+from tests.support.agents import AGENTS, install, offline_compare
+from tests.support.runs import write
+
+VERSIONS = {name: agent.package.rpartition("@")[2] for name, agent in AGENTS.items()}
+VERSIONS["lagent"] = lagent.LAGENT.partition("==")[2]
+CODEX_HELPERS = ["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"]
+PROMPT = '--not-a-flag: what are "11 * 2" and 7 * 43? 你好 $HOME'
+
+
+@pytest.fixture(scope="session")
+def programs():
+    return install()
+
+
+def play(folder, programs, script, api, harness, prompt=PROMPT, **model_options):
+    task = {"id": "t", "prompt": prompt, "tools": ["Calculator"], "answer": "301"}
+    write(folder / "tasks.json", json.dumps([task]))
+    arguments = ["--tasks", "tasks.json", "--max-model-calls", 6, "--harness", harness]
+    run, requests = offline_compare(folder, programs, script, api, *arguments, **model_options)
+    assert run.status == 0, run.stderr
+    return run, run.trial(), requests
+
+
+# Claude Code speaks Messages, Codex Responses and the others Chat Completions.
+@pytest.mark.real
+@pytest.mark.timeout(1200)  # The first one installs the agents.
+@pytest.mark.parametrize(
+    ("name", "api"),
+    [
+        ("claude-code", "chat"),
+        ("claude-code", "anthropic"),
+        ("codex", "anthropic"),
+        ("codex", "responses"),
+        ("opencode", "responses"),
+        ("openclaw", "anthropic"),
+        ("lagent", "anthropic"),
+    ],
+)
+def test_an_agent_completes_a_task_and_the_records_equal_what_the_model_saw(tmp_path, programs, name, api):
+    run, trial, requests = play(tmp_path, programs, agent_scripts.two_sums, api, name, context_window=64000)
+    assert (trial["status"], trial["answer"], trial["score"]) == ("completed", "They are 22 and 301", 1)
+    assert (trial["model_calls"], trial["tool_calls"], trial["deliverables"]) == (len(requests), 2, [])
+    assert trial["input_tokens"] == sum(1000 + seen.number for seen in requests)
+    assert trial["output_tokens"] == sum(10 + seen.number for seen in requests)
+    assert PROMPT in requests[0].text
+    assert {seen.body["model"] for seen in requests} == {"scripted"}
+    own_tools = [tool for tool in requests[0].tools if not tool.endswith("Calculator")]
+    assert own_tools == (CODEX_HELPERS if name == "codex" else [])
+    entry = run.json("run.json")["harnesses"][name]
+    assert (entry["version"], entry["own_tools"], entry["controlled"]) == (VERSIONS[name], False, True)
+    assert not any(b"sk-trial-" in path.read_bytes() for path in run.folder.rglob("*") if path.is_file())
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("name", AGENTS)
+def test_an_agents_own_shell_works_and_is_confined(tmp_path, programs, name):
+    prompt = f"Run @@echo made > made.txt; cat {tmp_path}/tasks.json >> made.txt@@"
+    run, trial, _ = play(tmp_path, programs, agent_scripts.own_shell, "chat", f"{name},tools=native", prompt)
+    assert (trial["status"], trial["deliverables"], trial["conduct"]["own_tool_calls"]) == (
+        "completed",
+        ["made.txt"],
+        1,
+    )
+    assert (run.folder / trial["dir"] / "workspace" / "made.txt").read_text() == "made\n"
+    assert run.json("run.json")["harnesses"][trial["harness"]]["own_tools"]
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("name", VERSIONS)
+def test_a_refused_request_ends_an_agent_and_is_not_taken_for_its_answer(tmp_path, programs, name):
+    _, trial, requests = play(tmp_path, programs, agent_scripts.refusing, "chat", name)
+    assert (trial["status"], trial["answer"], trial["model_calls"]) == ("harness_error", "", len(requests))
+    assert "No, not even 22." in trial["error"]
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_a_missing_agent_is_named_with_its_install_command(tmp_path, monkeypatch, name):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(InputError, match=f"not on PATH. Install it with: npm install -g {AGENTS[name].package}"):
+        bind(Spec.parse(name), tmp_path).traits()
+
+
+def test_a_missing_lagent_is_named_with_its_install_command(tmp_path):
+    with pytest.raises(InputError, match=f"python3 -m venv {tmp_path}/nowhere && .* --no-deps lagent==0.2.3"):
+        bind(Spec.parse("lagent,environment=nowhere"), tmp_path).traits()

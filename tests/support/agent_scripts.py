@@ -1,0 +1,40 @@
+"""Scripted models for outside agents. They are importable, because they are served from another process."""
+
+import json
+import re
+
+from tests.support.model_server import Fault, Say
+
+SUMS = ("11 * 2", "7 * 43")
+
+
+def two_sums(seen):
+    """Two calls to the calculator, together where the protocol allows, then the last line of each result."""
+    usage = (1000 + seen.number, 10 + seen.number)
+    if seen.tools:
+        if seen.results:
+            return Say("They are " + " and ".join(result.split()[-1] for result in seen.results), usage=usage)
+        calls = [(seen.tool_named("Calculator"), {"expression": expression}) for expression in SUMS]
+        return Say("I will start with 99.", calls, thinking="Two sums.", usage=usage)
+    results = re.findall(r"Response:(\d+)", seen.text)
+    if len(results) == len(SUMS):
+        return Say("Final Answer: They are " + " and ".join(results), usage=usage)
+    return Say(f"Action: Calculator\nAction Input: {json.dumps({'expression': SUMS[len(results)]})}", usage=usage)
+
+
+def refusing(_):
+    return Fault(400, "No, not even 22.")
+
+
+def own_shell(seen):
+    """Runs the command between the prompt's @@ marks in the agent's own shell."""
+    if seen.results:
+        return "Done."
+    command = re.search(r"@@(.+)@@", seen.text)[1]
+    arguments = {
+        "exec": {"command": command},
+        "exec_command": {"cmd": command},
+        **{name: {"command": command, "description": "Run it"} for name in ("Bash", "bash")},
+    }
+    name = next(name for name in seen.tools if name in arguments)
+    return Say(calls=[(name, arguments[name])])
