@@ -24,7 +24,7 @@ async def run_calls(state: State, trial: Trial) -> State:
     # Asking again for a result that was shortened is how the model gets it back, and is no repeat.
     in_sight = {identity(entry.call) for entry in state.journal[0 if state.guided else state.abridged :]} - new.keys()
     thought = state.reply.text if state.reply and not state.guided and state.reply.text != state.plan else ""
-    outcomes = []
+    outcomes: list[Entry] = []
     for call in state.calls:
         entry, repeat = known[identity(call)], identity(call) in in_sight
         result = replace(entry.result, call_id=call.id)

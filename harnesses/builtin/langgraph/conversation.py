@@ -65,7 +65,6 @@ def request_size(state: State, context: Context) -> int:
 
 
 def _after_calls(state: State, context: Context) -> State:
-    assert state.reply
     loops = state.loops + 1 if all(outcome.repeat for outcome in state.outcomes) else 0
     failures = state.failures + 1 if all(outcome.result.is_error for outcome in state.outcomes) else 0
     state = replace(state, loops=loops, failures=failures)
@@ -76,7 +75,7 @@ def _after_calls(state: State, context: Context) -> State:
         return replace(state, next="replan", advice=prompts.GOES_IN_CIRCLES)
     if failures >= FAILURES_BEFORE_REPLAN:
         return replace(state, next="replan", advice=prompts.KEEPS_FAILING, failures=0)
-    return replace(state, next="execute", advice=prompts.CUT_OFF if state.reply.truncated else "")
+    return replace(state, next="execute", advice=prompts.CUT_OFF if state.reply and state.reply.truncated else "")
 
 
 def _after_draft(state: State, context: Context) -> State:

@@ -15,7 +15,6 @@ from harnesses.gateway.local.vocabulary import add_vocabulary
 from tasks.errors import InputError
 
 Config = dict[str, Any]
-Kind = gguf.GGMLQuantizationType
 
 STORED_TYPES = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
 BLOCK = 32
@@ -46,7 +45,7 @@ def convert(
 ) -> None:
     config = read_config(folder / "config.json")
     tensors = list(_tensors(folder, config))
-    kinds = {tensor.name: _kind(tensor, Kind[quantization]) for tensor in tensors}
+    kinds = {tensor.name: gguf.GGMLQuantizationType[_kind(tensor, quantization)] for tensor in tensors}
 
     writer = gguf.GGUFWriter(None, "llama")
     _add_shape(writer, config)
@@ -108,13 +107,13 @@ def _read_safetensors(path: Path) -> Iterator[tuple[str, NDArray[Any]]]:
         yield name, data[start + first : start + last].view(STORED_TYPES[entry["dtype"]]).reshape(entry["shape"])
 
 
-def _kind(tensor: Tensor, wanted: Kind) -> Kind:
+def _kind(tensor: Tensor, wanted: str) -> str:
     if tensor.stored.ndim == 1:
-        return Kind.F32
-    if wanted == Kind.F16 or tensor.stored.shape[-1] % BLOCK:
-        return Kind.F16
+        return "F32"
+    if wanted == "F16" or tensor.stored.shape[-1] % BLOCK:
+        return "F16"
     # Every token's probability comes straight from these, so they lose the most from four bits.
-    return Kind.Q8_0 if tensor.name in ("token_embd.weight", "output.weight") else wanted
+    return "Q8_0" if tensor.name in ("token_embd.weight", "output.weight") else wanted
 
 
 def _values(tensor: Tensor, config: Config) -> NDArray[np.float32]:

@@ -94,7 +94,7 @@ def _result_text(result: ToolResult, call: ToolCall | None, with_arguments: bool
 
 def _read_block(text: str) -> tuple[list[ToolCall], str]:
     """The calls up to the closing tag, and the text after it. They are read one by one, so a slip loses only one."""
-    calls = []
+    calls: list[ToolCall] = []
     while (text := text.lstrip(" \t\r\n,[]")) and not text.startswith(CLOSE):
         try:
             entry, end = json.JSONDecoder(strict=False).raw_decode(text)
