@@ -56,10 +56,14 @@ def build(label, folder):
 def browse(report):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable")
         start = time.perf_counter()
         page.goto(report.as_uri())
         page.wait_for_selector("#cost .canvas svg")
-        print(f"open {report.stat().st_size / 1e6:.1f} MB: {time.perf_counter() - start:.1f} s")
+        seconds = time.perf_counter() - start
+        cpu = next(m["value"] for m in session.send("Performance.getMetrics")["metrics"] if m["name"] == "ProcessTime")
+        print(f"open {report.stat().st_size / 1e6:.1f} MB: {seconds:.1f} s ({cpu:.1f} s of the page's CPU)")
         start = time.perf_counter()
         page.locator("button.task").first.click()
         page.locator(".timeline").nth(4).wait_for()

@@ -70,7 +70,15 @@ function mark(harness) {
   }
   return marks.get(harness).cloneNode(true);
 }
-const harnessLabel = (harness) => h("span.harness", mark(harness), h("span", harness));
+const breakable = (label) => label.split(/(?<=,)/).map((piece) => [piece, h("wbr")]);
+const harnessLabel = (harness) => h("span.harness", mark(harness), h("span", breakable(harness)));
+
+/** A model's label without its provider, where that still tells it from the others. */
+function shortModel(model) {
+  const short = (label) => label.replace(/^[\w./-]*\/(?=.)/, "");
+  return unique(models.map(short)).length === models.length ? short(model) : model;
+}
+const modelChoices = (labels) => labels.map((model) => [model, shortModel(model)]);
 
 /** An estimate and its interval on a line from `from` to `to`, with a rule at zero when that is inside. */
 function intervalBar(value, interval, { from = 0, to = 1, colour = "var(--ink)", hollow = false } = {}) {

@@ -39,7 +39,7 @@ const whisker = {
 };
 const point = { y: "score", fill: "harness", symbol: "harness", r: 6, stroke: "var(--card)", strokeWidth: 1 };
 const describe = (cell) => `${cellName(cell)}\nscore ${outOf100(cell.score)} (${range(cell.ci)})`;
-const shortened = (text, length) => (text.length > length ? `…${text.slice(1 - length)}` : text);
+const shortened = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 
 function varianceFigure() {
   const shares = Object.entries(summary.variance).map(([source, share]) => ({ source: capital(source), ...share }));
@@ -92,7 +92,7 @@ function interactionFigure() {
         domain: [-0.5, models.length - 0.5],
         ticks: d3.range(models.length),
         tickSize: 0,
-        tickFormat: (n) => shortened(models[n], Math.floor(width / models.length / 8)),
+        tickFormat: (n) => shortened(shortModel(models[n]), Math.floor(width / models.length / 8)),
       },
       y: scoreAxis("Score"),
       marks: [
@@ -175,7 +175,8 @@ function frontierFigure(measures) {
       ].filter(Boolean),
     };
   };
-  const numbers = models.length > 1 ? ` Models: ${models.map((model, n) => `${n + 1} is ${model}`).join(", ")}.` : "";
+  const numbers =
+    models.length > 1 ? ` Models: ${models.map((model, n) => `${n + 1} is ${shortModel(model)}`).join(", ")}.` : "";
   const caption = `Ringed points are the Pareto frontier: nothing else scores as much for less.${numbers}`;
   const element = figure(
     "Score against cost",
@@ -232,7 +233,12 @@ function budgetFigure(curves) {
   };
   const caption =
     "The share of tasks solved within a number of tokens; the mark is the costliest trial. A harness that only spends more is no higher at the same tokens.";
-  const element = figure("Score against budget", caption, options, chooser("Model", named(choices), model, choose));
+  const element = figure(
+    "Score against budget",
+    caption,
+    options,
+    chooser("Model", modelChoices(choices), model, choose),
+  );
   return element;
 }
 

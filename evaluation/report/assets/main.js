@@ -57,7 +57,7 @@ function heading() {
   const title = cells.length
     ? [
         harnesses.length > 1 ? names(harnesses, "harnesses") : harnesses[0],
-        h("span.muted", ` on ${models.length > 1 ? names(models, "models") : models[0]}`),
+        h("span.muted", ` on ${models.length > 1 ? names(models.map(shortModel), "models") : shortModel(models[0])}`),
       ]
     : "An empty run";
   return h("header.title", h("h1", title), h("p.muted", facts.filter(Boolean).join(" · ")));

@@ -39,7 +39,7 @@ function matrixHead(shown) {
       h(
         "tr",
         h("td"),
-        groups.map(([model, group]) => h("th.model", { colspan: group.length, scope: "colgroup" }, model)),
+        groups.map(([model, group]) => h("th.model", { colspan: group.length, scope: "colgroup" }, shortModel(model))),
       ),
     h(
       "tr",
@@ -104,8 +104,8 @@ function tasksSection() {
     filter[name] = value;
     draw();
   };
-  const pick = (label, name, values) =>
-    values.length > 1 && chooser(label, [[null, "All"], ...named(values)], filter[name], set(name));
+  const pick = (label, name, values, choices = named) =>
+    values.length > 1 && chooser(label, [[null, "All"], ...choices(values)], filter[name], set(name));
   const search = (event) => set("text")(event.target.value.trim().toLowerCase());
   draw();
   return section(
@@ -115,7 +115,7 @@ function tasksSection() {
     h(
       "div.filters",
       h("input", { type: "search", placeholder: "Search tasks", "aria-label": "Search tasks", oninput: search }),
-      pick("Model", "model", models),
+      pick("Model", "model", models, modelChoices),
       pick("Scenario", "scenario", unique(tasks.map((task) => task.scenario).filter(Boolean)).sort()),
       pick(
         "Failure",

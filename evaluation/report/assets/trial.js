@@ -58,7 +58,7 @@ function deliverable(file, workspace, open) {
     image: () => h("img", { src, alt: file.path, onerror: orNote }),
     audio: () => h("audio", { src, controls: true, onerror: orNote }),
     video: () => h("video", { src, controls: true, onerror: orNote }),
-    pdf: () => navigator.pdfViewerEnabled && h("iframe", { src: `${src}#navpanes=0&view=FitH`, title: file.path }),
+    pdf: () => navigator.pdfViewerEnabled && h("iframe", { src: `${src}#toolbar=0&view=FitH`, title: file.path }),
     office: () => (file.text ? verbatim(file.text) : note("No text could be read from it.")),
     // An empty sandbox: no script, no form, no origin. The page's own policy keeps it off the network.
     html: () => [

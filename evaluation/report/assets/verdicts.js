@@ -76,25 +76,31 @@ function verdictsSection() {
 function differencesSection() {
   if (!summary.comparisons.length) return null;
   const p = orMissing((value) => (value < 0.001 ? "<0.001" : value.toFixed(Math.abs(value - 0.05) < 0.001 ? 5 : 3)));
+  const columns = [
+    ["Harnesses", ({ a, b }) => h("span.pair", harnessLabel(a), h("span.muted", "minus"), harnessLabel(b))],
+    ["Difference", ({ diff }) => signed(diff), "strong"],
+    [differenceRuler(), differenceBar, "plot"],
+    ["95% interval", ({ ci }) => (ci ? ci.map(signed).join(" to ") : MISSING)],
+    ["Tasks", (each) => whole(each.tasks)],
+    ["Won–tied–lost", ({ wins, ties, losses }) => `${wins}–${ties}–${losses}`],
+    ["p", (each) => p(each.p)],
+    ["Holm p", (each) => p(each.p_adjusted)],
+  ];
+  const holder = h("div");
+  const show = (model) => {
+    const rows = summary.comparisons.filter((each) => model === null || each.model === model);
+    holder.replaceChildren(table("Paired differences", columns, rows.map(leaderFirst)));
+  };
+  const compared = unique(summary.comparisons.map((each) => each.model));
+  const first = summary.comparisons.length > 12 && compared.length > 1 ? compared[0] : null;
+  show(first);
   const corrected = summary.comparisons.some((each) => each.ci_level > 0.951);
   return section(
     "differences",
     "Paired differences",
     "Points gained on the same tasks. A filled dot is a verdict, and its interval leaves out zero." +
-      (corrected ? " Intervals are widened to match Holm's correction for each model's comparisons." : ""),
-    table(
-      "Paired differences",
-      [
-        ["Harnesses", ({ a, b }) => h("span.pair", harnessLabel(a), h("span.muted", "minus"), harnessLabel(b))],
-        ["Difference", ({ diff }) => signed(diff), "strong"],
-        [differenceRuler(), differenceBar, "plot"],
-        ["95% interval", ({ ci }) => (ci ? ci.map(signed).join(" to ") : MISSING)],
-        ["Tasks", (each) => whole(each.tasks)],
-        ["Won–tied–lost", ({ wins, ties, losses }) => `${wins}–${ties}–${losses}`],
-        ["p", (each) => p(each.p)],
-        ["Holm p", (each) => p(each.p_adjusted)],
-      ],
-      summary.comparisons.map(leaderFirst),
-    ),
+      (corrected ? " Intervals are widened to match Holm's correction." : ""),
+    first !== null && chooser("Model", [...modelChoices(compared), [null, "All"]], first, show),
+    holder,
   );
 }

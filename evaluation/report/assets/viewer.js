@@ -57,7 +57,7 @@ function trialColumn(cell, trials, onTrace) {
     trial,
     `${trial.repeat + 1} ${trial.solved === null ? "" : trial.solved ? "✓" : "✗"}`,
   ]);
-  const title = h("h3", harnessLabel(cell.harness), models.length > 1 && h("small", cell.model));
+  const title = h("h3", harnessLabel(cell.harness), models.length > 1 && h("small", shortModel(cell.model)));
   const head = h("header", title, badge, chooser("Repeat", repeats, trials[0], show));
   return h(
     "article.card.trial",
@@ -80,7 +80,10 @@ function openViewer(found, task, cell) {
   function show() {
     const { id, prompt, scenario, trials } = found[position];
     const request = h("div.request", requestView({ prompt }));
-    const onTrace = (trace) => request.replaceChildren(requestView(trace));
+    const onTrace = (trace) => {
+      // A harness may have changed or removed the task's pictures, so any one trial may lack them.
+      if (trace.pictures.length >= request.querySelectorAll("img").length) request.replaceChildren(requestView(trace));
+    };
     const shown = cells.filter((each) => trials.has(each) && (model === null || each.model === model));
     const columns = shown.map((each) => trialColumn(each, trials.get(each), onTrace));
     title.replaceChildren(h("span", `Task ${id}`, scenario && h("small", scenario)));
@@ -94,7 +97,7 @@ function openViewer(found, task, cell) {
     return columns[shown.indexOf(cell)];
   }
 
-  const choices = models.length > 1 && chooser("Model", [...named(models), [null, "All"]], model, choose);
+  const choices = models.length > 1 && chooser("Model", [...modelChoices(models), [null, "All"]], model, choose);
   const close = h("button", { autofocus: true, onclick: () => dialog.close() }, "Close");
   const dialog = h(
     "dialog",

@@ -61,6 +61,14 @@ def test_a_bad_out_is_one_line_and_loses_nothing(tmp_path, capsys, form, out):
     assert (run / "trials.jsonl").read_bytes() == before
 
 
+def test_an_eval_pack_holds_the_trials_that_have_checkpoints(tmp_path):
+    run = write_run(tmp_path / "run", [trial(7, "a", 1, kind="checkpoints", dir="trials/t")])
+    (run / "trials/t").mkdir(parents=True)
+    (run / "trials/t/checkpoints.json").write_text('{"id": "root", "requirements": "", "weight": 1, "score": 10}')
+    assert export(run, "eval-pack", tmp_path / "pack.json") == 0
+    assert [task["task_id"] for task in json.loads((tmp_path / "pack.json").read_text())["tasks"]] == [7]
+
+
 @pytest.fixture
 def outside_agent(tmp_path):
     """It calls MCP without ids and has a tool of its own. The second trial has no events, as imported ones have not."""
