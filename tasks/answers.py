@@ -45,7 +45,8 @@ def _has_alias(text: str, alias: str) -> bool:
         unit = numeric["currency"] or numeric["percent"]
         return any(_is_number(match, _value(numeric), unit) for match in _NUMBER.finditer(text))
     inside_a_number = r"(?<!\d\.)" if alias[0].isdigit() else ""
-    return re.search(rf"(?<!\w){inside_a_number}{re.escape(alias)}(?!\w)", text, re.IGNORECASE) is not None
+    words = r"\s+".join(map(re.escape, alias.split()))
+    return re.search(rf"(?<!\w){inside_a_number}{words}(?!\w)", text, re.IGNORECASE) is not None
 
 
 def _is_number(match: re.Match[str], value: Decimal, unit: str | None) -> bool:

@@ -83,6 +83,8 @@ def read_data(path: Path) -> Any:
         mark = error.problem_mark
         place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
         hint = "Indent with spaces, and quote text that holds a colon or starts with a symbol."
+        if re.search(r"^[ -]*(\w+:)?\xa0", text, re.MULTILINE):
+            hint = "The file has a no-break space where YAML needs a plain one: replace them."
         raise InputError(f"{path}: {place}{error.problem}. {hint}") from None
     except (ValueError, yaml.YAMLError) as error:
         raise InputError(f"{path}: {error}.") from None

@@ -49,9 +49,11 @@ _REFERS_BACK = re.compile(r"(?:It|Its|This|That|They|Their|These|He|His|She|Her|
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bvs\.)(?<!\bapprox\.)(?<!\b[ie][nx]cl\.)(?<!\b[A-Z]\.)\s+(?=[A-Z(\"])")
 _CONTRAST = r"not|than|versus|vs|compared|against|instead|ahead of|followed by|while|whereas|but|unlike"
 _CLAUSE_END = re.compile(rf"[;,|•·](?!\d)|\s[–—/]\s|\band\b|(?=\b(?:{_CONTRAST})\b)", re.IGNORECASE)
+_FULL_BREAK = re.compile(r";|(?:while|whereas|but)\b", re.IGNORECASE)
+_CIRCUMSTANCE = re.compile(r"\b(?:for|in|across|over|among|after|since|all|the|these|our)\s$", re.IGNORECASE)
 _CONTRASTS = re.compile(rf"\W*(?:{_CONTRAST})\b", re.IGNORECASE)
 _DENIED = re.compile(r"(?:\bnot|n't|\bnever)(?: be| equal(?: to)?)?\W*$", re.IGNORECASE)
-_ALTERNATIVES = re.compile(r"(?:[\s,;/|]|\b(?:or|maybe|perhaps|possibly|either)\b)*", re.IGNORECASE)
+_ALTERNATIVES = re.compile(r"(?:[\s,;|]|(?<=\s)/|\b(?:or|maybe|perhaps|possibly|either)\b)*", re.IGNORECASE)
 _LIST_GAP = re.compile(
     r"(?:[\s,;/|$€£]|\b(?:or|and|maybe|perhaps|possibly|USD|EUR|GBP|dollars|euros)\b)*", re.IGNORECASE
 )
@@ -125,7 +127,7 @@ def _in_text(text: str, keys: str, under: str, label: Label, find: Finder, place
         context = f"{under}\n{earlier.removesuffix(sentence)}"
         if not all(has(f"{context}\n{keys}\n{sentence}", group) for group in label):
             continue
-        mentions = _unlabelled(sentence, label, find)
+        mentions = [each for each in _unlabelled(sentence, label, find) if not _is_incidental(sentence, each)]
         guesses = set() if "respectively" in sentence else _guesses(sentence, mentions)
         ranked = [
             (sum(has(f"{keys}\n{scope}", group) for group in label), own)
@@ -151,6 +153,13 @@ def _unlabelled(text: str, label: Label, find: Finder) -> list[Mention]:
     return [m for m in found if not any(start < m.span[1] and m.span[0] < end for start, end in taken)]
 
 
+def _is_incidental(sentence: str, mention: Mention) -> bool:
+    """As the numbers are in "the total for 4 people in 2024", where they must not take the label for themselves."""
+    start, end = mention.span
+    is_year = re.fullmatch(r"(19|20)\d\d", sentence[start:end]) and not mention.right
+    return bool((is_year or not mention.plausible) and _CIRCUMSTANCE.search(sentence, max(start - 10, 0), start))
+
+
 def _clauses(sentence: str, mentions: list[Mention]) -> Iterator[tuple[str, list[Mention], int]]:
     """For each clause with a value: the words that speak of it, its values, and where it ends."""
     cuts = [] if "respectively" in sentence else _cuts(sentence, mentions)
@@ -161,8 +170,11 @@ def _clauses(sentence: str, mentions: list[Mention]) -> Iterator[tuple[str, list
             continue  # Its words go to the next value: "The total, after refunds, was 900".
         if own[-1] is mentions[-1]:
             end = len(sentence)
+        else:
+            following = mentions[mentions.index(own[-1]) + 1].span[0]
+            end = next((cut for cut in cuts if end <= cut <= following and _FULL_BREAK.match(sentence, cut)), end)
         lead = sentence[start : own[0].span[0]]
-        if not subject or _CONTRASTS.match(lead) or not _NO_SUBJECT.fullmatch(lead):
+        if not subject or _CONTRASTS.match(lead) or not _NO_SUBJECT.fullmatch(re.split("[,)]", lead)[-1]):
             subject = lead
         # A clause with no subject of its own goes on with the last: "North sold 12 units and made 900".
         yield f"{subject}\n{sentence[start:end]}", own, end
@@ -181,9 +193,9 @@ def _cuts(sentence: str, mentions: list[Mention]) -> list[int]:
 
 
 def _guesses(sentence: str, mentions: list[Mention]) -> set[Mention]:
-    """Values in a bare list of them: "12 or 13", "10, 11, 12"."""
+    """Values in a bare list of them: "12 or 13", "10 kg, 11 kg, 12 kg"."""
     guesses: set[Mention] = set()
-    pairs = [(a, b, sentence[a.span[1] : b.span[0]]) for a, b in pairwise(mentions)]
+    pairs = [(a, b, _gap(sentence, a, b)) for a, b in pairwise(mentions)]
     for listed, links in groupby(pairs, key=lambda pair: _LIST_GAP.fullmatch(pair[2]) is not None):
         run = list(links)
         members = {mention for first, second, _ in run for mention in (first, second)}
@@ -192,6 +204,15 @@ def _guesses(sentence: str, mentions: list[Mention]) -> set[Mention]:
         if listed and (len({mention.value for mention in members}) > 2 or (len(rivals) > 1 and offered)):
             guesses |= members
     return guesses
+
+
+def _gap(sentence: str, first: Mention, second: Mention) -> str:
+    """What stands between two values, less a unit that both have. The two ends of a range count as alternatives."""
+    gap = sentence[first.span[1] : second.span[0]]
+    if gap in ("-", "–") or sentence[: first.span[0]].lower().endswith("between "):
+        return re.sub(r"^[-–]$|\band\b", " or ", gap)
+    unit = re.match(r" ?(?!or\b|and\b)[^\W\d]+\b", sentence[second.span[1] :])
+    return gap.removeprefix(unit[0]) if unit else gap
 
 
 def _without(text: str, taken: Iterable[Span]) -> str:

@@ -104,7 +104,9 @@ def _is_set_aside(text: str, mention: Mention) -> bool:
     """As Bolt is in "Acme over Bolt", "do not choose Bolt" and "Bolt is not the cheapest"."""
     start, end = mention.span
     before = re.split(r"[,;:.]|\bbut\b", text[max(start - 30, 0) : start])[-1]
-    passed_over = re.search(r"\b(?:over|than|beats?|beating)\s+$", before, re.IGNORECASE) or _DENIAL.search(before)
+    passed_over = re.search(
+        r"\b(?:over|than|beats?|beating|(?:moved|changed) from)\s+$", before, re.IGNORECASE
+    ) or _DENIAL.search(before)
     return bool(passed_over or _RUNNER_UP.search(before) or _NOT_IT.match(text, end))
 
 

@@ -46,6 +46,7 @@ def only(alias):
         ("007", "7", False, False),
         ("48 million", "1.48 million", True, False),
         ("Tim Cook", "TIM COOK's", True, True),
+        ("48 million", "48\u202fmillion", False, True),
         ("C++", "in C++.", False, True),
     ],
 )

@@ -71,6 +71,7 @@ BOMB = "- &a0 [x, x, x, x]\n" + "".join(f"- &a{n + 1} [{f'*a{n}, ' * 9}]\n" for 
         ("- {id: t, prompt: Hi, answer: 1}\n- {id: t, prompt: Ho, answer: 2}", "an earlier task has the same id"),
         ("- id: t\n  answer: 1\n  answer: 2", "line 3: the key 'answer' is given twice"),
         ("- id: t\n  prompt: Say: hi", "line 2, column 14"),
+        ("- id:\xa0t\n  prompt:\xa0Hi\n  answer: 1", "no-break space"),
         ("[" * 500, "nested more than 100 levels"),
         (BOMB, "more than 2,000,000 values"),
         (tree("{id: a, requirements: x}", "{id: a, requirements: y}"), "task t: checkpoint a: 2 checkpoints have"),
