@@ -59,6 +59,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the run").add_argument
     add("--out", metavar="DIR", help="the run folder, resumed if it exists (default: a new one under runs/)")
     add("--concurrency", type=count, metavar="N", help="trials at a time (default: 8, or 1 on local models)")
+    add("--max-run-cost", type=amount, metavar="USD", help="stop, resumably, when the run's model calls have cost this")
     add("--dry-run", action="store_true", default=None, help="print the plan and stop")
     add("--baseline", metavar="LABEL", help="compare each harness with this one, and not with every other")
     add("--count-similarity", action="store_true", default=None, help="let tasks scored by likeness into verdicts")

@@ -22,8 +22,9 @@ from harnesses.gateway.call import ModelUnusable
 from harnesses.gateway.model import served
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.folder import RunFolder, check_usable
-from harnesses.runner.grid import Served, run_grid
-from harnesses.runner.plan import Plan, Study, check_baseline, make_plan
+from harnesses.runner.grid import Means, Served, run_grid
+from harnesses.runner.limits import Purse
+from harnesses.runner.plan import Plan, check_baseline, make_plan
 from harnesses.runner.process import WorkerFailed
 from harnesses.runner.resume import Past
 from mcp_tools.errors import SettingsError
@@ -40,7 +41,7 @@ def compare(arguments: Namespace) -> int:
         plan = asyncio.run(make_plan(study))
     except SettingsError as error:
         raise InputError(str(error)) from None
-    _check_costs(study)
+    _check_costs(plan, arguments.max_run_cost)
     out = Path(arguments.out).expanduser() if arguments.out else None
     if arguments.dry_run:
         if out:
@@ -50,18 +51,18 @@ def compare(arguments: Namespace) -> int:
         print_plan(plan, _done(plan, past), console)
         status = 0
     else:
-        for model in [*(study.models if plan.uses_models else ()), *filter(None, [study.judge, study.reviewer])]:
+        for model in plan.called_models:
             model.check()
         if not out:
             check_baseline(plan.manifest)
         with RunFolder.locked(out or _new_folder()) as folder:
-            status = _run(plan, folder, arguments.concurrency, console)
+            status = _run(plan, folder, arguments, console)
     if arguments.model is None:
         print_hosted_hint(console)
     return status
 
 
-def _run(plan: Plan, folder: RunFolder, concurrency: int | None, console: Console) -> int:
+def _run(plan: Plan, folder: RunFolder, arguments: Namespace, console: Console) -> int:
     past = Past.of(folder.path)
     manifest = past.extended(plan.manifest, folder.path)
     check_baseline(manifest)
@@ -71,15 +72,16 @@ def _run(plan: Plan, folder: RunFolder, concurrency: int | None, console: Consol
     console.print(f"\nWriting {folder.path}. If it is stopped, {resume}\n", soft_wrap=True)
     log = Console(stderr=True, markup=False, highlight=False, emoji=False)
     progress = RunProgress(plan.size, done, past.cost_usd, folder.path, log)
+    purse = Purse(arguments.max_run_cost, folder.spent() or past.cost_usd, folder.note_spent)
     try:
         folder.begin(manifest)
-        if done < plan.size:
+        if done < plan.size and purse.left > 0:
             with ExitStack() as servers:
                 ready = _serve(plan, servers)
                 local = plan.uses_models and all(model.concurrency for model in plan.study.models)
-                lanes = concurrency or (1 if local else DEFAULT_CONCURRENCY)
+                means = Means(arguments.concurrency or (1 if local else DEFAULT_CONCURRENCY), purse)
                 with progress:
-                    asyncio.run(_until_stopped(run_grid(plan, past, folder, ready, lanes, progress.add)))
+                    asyncio.run(_until_stopped(run_grid(plan, past, folder, ready, means, progress.add)))
         summary = write_report(folder.path)
     except (KeyboardInterrupt, asyncio.CancelledError):
         log.print(f"Stopped after {progress.done:,} of {plan.size:,} trials. To go on, {resume}", soft_wrap=True)
@@ -91,9 +93,15 @@ def _run(plan: Plan, folder: RunFolder, concurrency: int | None, console: Consol
         return 1
     print_summary(summary, console)
     console.print(f"\nReport: {folder.path / 'report.html'}", soft_wrap=True)
-    if progress.unscored:
-        console.print(f"{progress.unscored:,} of the trials have no score. To try them again, {resume}", soft_wrap=True)
-    return 1 if progress.unscored else 0
+    if (lacking := plan.size - progress.done + progress.unscored) and purse.left <= 0:
+        console.print(
+            f"The run has spent ${purse.spent:,.2f} of its --max-run-cost of ${purse.limit:g}, and {lacking:,} of the "
+            f"trials have no score. To go on, raise that and {resume}",
+            soft_wrap=True,
+        )
+    elif lacking:
+        console.print(f"{lacking:,} of the trials have no score. To try them again, {resume}", soft_wrap=True)
+    return 1 if lacking else 0
 
 
 async def _until_stopped(work: Coroutine[Any, Any, None]) -> None:
@@ -118,14 +126,17 @@ def _serve(plan: Plan, servers: ExitStack) -> Served:
     return Served(models, study.judge and serve(study.judge), study.reviewer and serve(study.reviewer))
 
 
-def _check_costs(study: Study) -> None:
+def _check_costs(plan: Plan, max_run_cost: float | None) -> None:
+    study = plan.study
+    limited = [("--max-run-cost", model) for model in plan.called_models if max_run_cost]
     if any(budget.max_cost for budget in (study.budget, *(choice.budget for choice in study.harnesses))):
-        for model in study.models:
-            if not model.priced:
-                raise InputError(
-                    f"--max-cost cannot be enforced, since the price of {model.label} is not known: add "
-                    "input_price= and output_price=, in dollars for a million tokens, or use --max-total-tokens."
-                )
+        limited += [("--max-cost", model) for model in study.models]
+    for flag, model in limited:
+        if not model.priced:
+            raise InputError(
+                f"{flag} cannot be enforced, since the price of {model.label} is not known: add "
+                "input_price= and output_price=, in dollars for a million tokens, or use --max-total-tokens."
+            )
 
 
 def _done(plan: Plan, past: Past) -> int:

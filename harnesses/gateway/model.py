@@ -3,7 +3,7 @@
 import asyncio
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
@@ -15,7 +15,9 @@ from harnesses.gateway.settings import ModelSettings
 
 _LONGEST_BACKOFF = 60
 _LONGEST_RETRY_AFTER = 600
-_jitter = random.Random()  # Its own, because a harness may seed the shared one.
+_PATIENCE = 4
+"""A provider that throttles a call while it serves others is busy and not down: the call's retries are multiplied."""
+_jitter = random.SystemRandom()  # A harness may seed the shared one, and forked workers would draw alike.
 
 
 @contextmanager
@@ -33,20 +35,25 @@ def served(settings: ModelSettings) -> Iterator[ModelSettings]:
 class Model:
     """One for each process. Making it imports an SDK, which takes seconds: do that before a trial's clock runs."""
 
-    def __init__(self, settings: ModelSettings, gate: Gate | None = None) -> None:
+    def __init__(
+        self, settings: ModelSettings, gate: Gate | None = None, spend: Callable[[float], None] | None = None
+    ) -> None:
+        """`spend` is told the cost of each call that has one."""
         self.settings = settings
         self._gate = gate
+        self._spend = spend
+        self._served = 0
         self._provider = _provider(settings)
         self._fallbacks = Fallbacks()
         self._usage(Tokens(0, 0))  # Loads the price list now, and not inside the first call.
 
     async def complete(self, request: Request, clock: Clock | None = None) -> Completion:
         """Raises `RequestRefused`, `ContextOverflow`, `ProviderDown` or `ModelUnusable`, with no key in their text."""
-        failures = 0
+        failures, served_before = 0, self._served
         while True:
             sent = self._fallbacks.apply(request)
             try:
-                reply, seconds = await self._attempt(sent, clock)
+                reply, usage, seconds = await self._attempt(sent, clock)
             except RequestRefused as refusal:
                 if not self._fallbacks.learn(sent, refusal):
                     raise
@@ -54,19 +61,22 @@ class Model:
                 raise ModelUnusable(f"{self.settings.label}: {error}") from None
             except Transient as failure:
                 failures += 1
-                if failures > self.settings.retries or failure.retry_after > _LONGEST_RETRY_AFTER:
+                retries = self.settings.retries
+                if failure.throttled and self._served > served_before:
+                    retries *= _PATIENCE
+                if failures > retries or failure.retry_after > _LONGEST_RETRY_AFTER:
                     times = "once" if failures == 1 else f"{failures} times"
                     raise ProviderDown(f"{self.settings.label} failed {times}: {failure}") from None
                 with clock.paused() if clock else nullcontext():
                     await asyncio.sleep(max(failure.retry_after, self._backoff(failures)))
             else:
                 dropped = tuple(dict.fromkeys(sent.dropped + reply.dropped))
-                return Completion(_cut(reply.message, request.stop), self._usage(reply.tokens), seconds, dropped)
+                return Completion(_cut(reply.message, request.stop), usage, seconds, dropped)
 
     async def aclose(self) -> None:
         await self._provider.aclose()
 
-    async def _attempt(self, request: Request, clock: Clock | None) -> tuple[Reply, float]:
+    async def _attempt(self, request: Request, clock: Clock | None) -> tuple[Reply, Usage, float]:
         if self._gate:
             with clock.paused() if clock else nullcontext():
                 await self._gate.enter()
@@ -74,8 +84,12 @@ class Model:
         tokens, throttled = 0, False
         try:
             reply = await self._provider.complete(request)
-            tokens = reply.tokens.input + reply.tokens.output if reply.tokens else 0
-            return reply, time.monotonic() - started
+            usage = self._usage(reply.tokens)
+            tokens = usage.input_tokens + usage.output_tokens
+            self._served += 1
+            if self._spend and usage.cost_usd:
+                self._spend(usage.cost_usd)
+            return reply, usage, time.monotonic() - started
         except Transient as failure:
             throttled = failure.throttled
             if clock:

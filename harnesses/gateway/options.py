@@ -78,6 +78,8 @@ OPTIONS = {
     "retries": Option(_whole(0)),
     "backoff": Option(_number(0)),
     "stall": Option(_number(0.01)),
+    "rpm": Option(_whole(1), _REMOTE),
+    "tpm": Option(_whole(1), _REMOTE),
     "file": Option(_TEXT, ("local",), in_label=True),
     "quant": Option(_TEXT, ("local",), in_label=True),
     "threads": Option(_whole(1), ("local",)),

@@ -52,6 +52,9 @@ class ModelSettings:
     retries: int = 7
     backoff: float = 0.5
     stall: float = 600
+    rpm: int | None = None
+    tpm: int | None = None
+    """Requests and tokens in a minute, for the whole run."""
 
     file: str | None = None
     quant: str | None = None

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -17,6 +17,7 @@ from evaluation.run_folder import MANIFEST, TRIALS
 from tasks.errors import InputError
 
 LOCK = ".lock"
+SPENT = "spent.txt"
 
 
 class RunFolder:
@@ -58,15 +59,28 @@ class RunFolder:
                 trials.truncate(trials.tell() - len(tail))
 
     def append(self, record: TrialRecord) -> None:
-        with (self.path / TRIALS).open("ab") as trials:
+        line = record.model_dump_json().encode() + b"\n"
+        # Unbuffered, or closing the file would write the rest of a line that has just been taken back.
+        with (self.path / TRIALS).open("ab", buffering=0) as trials:
             size = trials.tell()
             try:
-                trials.write(record.model_dump_json().encode() + b"\n")
-                trials.flush()
+                while line:
+                    line = line[trials.write(line) :]
             except OSError:
                 # On a full disk, a later line must not be joined to half of this one.
-                os.truncate(self.path / TRIALS, size)
+                trials.truncate(size)
                 raise
+
+    def spent(self) -> float | None:
+        """The dollars that the run's model calls have cost so far, if that was noted."""
+        with suppress(OSError, ValueError):
+            return float((self.path / SPENT).read_text())
+        return None
+
+    def note_spent(self, dollars: float) -> None:
+        # In place and at one width, so that it is whole after a kill. A full disk stops the run at the next trial.
+        with suppress(OSError), os.fdopen(os.open(self.path / SPENT, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
+            file.write(b"%20.9f\n" % dollars)
 
     def keep(self, key: TrialKey, scratch: Path) -> str:
         """Move a trial's events and workspace in, over those of an earlier attempt. Returns its `dir`."""

@@ -10,12 +10,13 @@ from evaluation.messages import Message, Usage
 from evaluation.records import TrialRecord
 from evaluation.run_folder import CHECKPOINTS, WORKSPACE
 from evaluation.scoring import Capacity, Scored, Scorer, Work
-from harnesses.gateway.call import Gate, ModelUnusable, Request
+from harnesses.gateway.call import ModelUnusable, Request
 from harnesses.gateway.model import Model
 from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner import tally
 from harnesses.runner.folder import RunFolder
+from harnesses.runner.limits import Limits
 from harnesses.runner.round_scores import score_rounds
 from tasks.task import Step, Task
 
@@ -48,10 +49,11 @@ class Grader:
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, folder: RunFolder, scoring: ScoringEntry, judge: ModelSettings | None, gate: Gate | None = None
+        cls, folder: RunFolder, scoring: ScoringEntry, judge: ModelSettings | None, limits: Limits | None = None
     ) -> AsyncIterator["Grader"]:
         """`judge` is as `served` gave it."""
-        model = Model(judge, gate) if judge else None
+        limits = limits or Limits()
+        model = Model(judge, limits.gate(judge), limits.purse.spend) if judge else None
         try:
             yield cls(folder, scoring, Judge(model) if model else None)
         finally:

@@ -1,7 +1,7 @@
 """Runs the trials of a plan that the run folder still lacks."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,17 +10,18 @@ from evaluation.events import Event, ToolEvent, read_events
 from evaluation.manifest import ScoringEntry
 from evaluation.records import TrialKey, TrialRecord
 from evaluation.run_folder import WORKSPACE
-from harnesses.gateway.call import Gate
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner import tally, workspace
 from harnesses.runner.folder import RunFolder
 from harnesses.runner.grading import Grader
 from harnesses.runner.jobs import AskReview, Ending, Job, Reviewed, Setup
+from harnesses.runner.lanes import run_lanes
+from harnesses.runner.limits import Limits, Purse
 from harnesses.runner.plan import Plan
 from harnesses.runner.pool import Pool
 from harnesses.runner.resume import Past
 from harnesses.runner.reviews import review
-from harnesses.runner.shared import FolderCache, Loans, QueueGate
+from harnesses.runner.shared import FolderCache, Loans
 
 
 @dataclass(frozen=True)
@@ -32,13 +33,22 @@ class Served:
     reviewer: ModelSettings | None
 
 
+@dataclass(frozen=True)
+class Means:
+    """What the run may use. None of it changes a result."""
+
+    concurrency: int
+    purse: Purse
+
+
 async def run_grid(
-    plan: Plan, past: Past, folder: RunFolder, served: Served, concurrency: int, report: Callable[[TrialRecord], None]
+    plan: Plan, past: Past, folder: RunFolder, served: Served, means: Means, report: Callable[[TrialRecord], None]
 ) -> None:
     """Raises what makes going on pointless: ModelUnusable, WorkerFailed, InputError, or OSError from the folder."""
     waiting = [key for key in plan.keys() if key not in past.scored]  # noqa: SIM118
     every_model = [*served.models, *filter(None, [served.judge, served.reviewer])]
-    gates = _gates(every_model)
+    limits = Limits(means.purse)
+    gates = {model.label: limits.gate(model) for model in served.models}
     cache = FolderCache(folder.path / "cache" / "calls")
     setup = Setup(
         harnesses=tuple(plan.study.harnesses),
@@ -47,15 +57,13 @@ async def run_grid(
         key_variables=tuple(model.key_env for model in every_model if model.key_env),
         source_hashes={label: entry.source_hash or "" for label, entry in plan.manifest.harnesses.items()},
         tools=plan.study.tools,
-        gated=frozenset(gates),
     )
-    lanes = min(concurrency, len(waiting))
+    lanes = min(means.concurrency, len(waiting))
     scoring = plan.manifest.scoring
     async with AsyncExitStack() as stack:
 
         async def grader_of(model: ModelSettings | None, entry: ScoringEntry) -> Grader:
-            gate = gates.get(model.label) if model else None
-            return await stack.enter_async_context(Grader.open(folder, entry, model, gate))
+            return await stack.enter_async_context(Grader.open(folder, entry, model, limits))
 
         grader = reviewer = await grader_of(served.judge, scoring)
         if served.reviewer:
@@ -66,13 +74,9 @@ async def run_grid(
             reviewer.check_judge()
             return reviewed
 
-        pool = Pool(setup, lambda: Loans(gates, cache, answer_review), lanes)
+        pool = Pool(setup, lambda: Loans(gates, means.purse, cache, answer_review), lanes)
         stack.push_async_callback(pool.close)
-        await _Grid(plan, past, folder, pool, grader).run(iter(waiting), lanes, report)
-
-
-def _gates(models: Sequence[ModelSettings]) -> Mapping[str, Gate]:
-    return {model.label: QueueGate(model.concurrency) for model in models if model.concurrency}
+        await run_lanes(waiting, _Grid(plan, past, folder, pool, grader).trial, lanes, means.purse, report)
 
 
 @dataclass(frozen=True)
@@ -82,18 +86,6 @@ class _Grid:
     folder: RunFolder
     pool: Pool
     grader: Grader
-
-    async def run(self, keys: Iterator[TrialKey], lanes: int, report: Callable[[TrialRecord], None]) -> None:
-        async def lane() -> None:
-            for key in keys:
-                report(await self.trial(key))
-
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(lanes):
-                    group.create_task(lane())
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from errors.exceptions[0].__cause__
 
     async def trial(self, key: TrialKey) -> TrialRecord:
         task, step_mode = self.plan.tasks[key.task], self.plan.study.mode == "step"

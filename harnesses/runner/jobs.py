@@ -34,8 +34,6 @@ class Setup:
     """The names of those that hold the keys of the run's models, judge and reviewer."""
     source_hashes: dict[str, str]
     tools: ToolSettings
-    gated: frozenset[str]
-    """The labels of the models whose calls must be admitted by the main process."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +106,11 @@ class LeaveGate:
     model: str
     tokens: int
     throttled: bool
+
+
+@dataclass(frozen=True)
+class Spend:
+    dollars: float
 
 
 @dataclass(frozen=True)

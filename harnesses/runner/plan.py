@@ -61,6 +61,12 @@ class Plan:
     def uses_models(self) -> bool:
         return any(traits.uses_model for traits in self.traits.values())
 
+    @property
+    def called_models(self) -> list[ModelSettings]:
+        """The judge and the reviewer included."""
+        study = self.study
+        return [*(study.models if self.uses_models else ()), *filter(None, [study.judge, study.reviewer])]
+
     def keys(self) -> Iterator[TrialKey]:
         """A task's harnesses are side by side, so a run cut short has whole pairs, and each goes first in turn."""
         labels = list(self.manifest.harnesses)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from harnesses.runner.channel import Channel
-from harnesses.runner.jobs import Claim, EnterGate, LeaveGate, Settle
+from harnesses.runner.jobs import Claim, EnterGate, LeaveGate, Settle, Spend
 
 
 class RemoteGate:
@@ -18,6 +18,9 @@ class RemoteGate:
 
     def leave(self, *, tokens: int, throttled: bool) -> None:
         self._channel.tell(LeaveGate(self._model, tokens, throttled))
+
+    def spend(self, dollars: float) -> None:
+        self._channel.tell(Spend(dollars))
 
 
 class RemoteCache:

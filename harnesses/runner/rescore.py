@@ -18,7 +18,6 @@ from harnesses.runner.folder import RunFolder, trial_dir
 from harnesses.runner.grading import Grader
 from harnesses.runner.plan import task_entry, versions
 from harnesses.runner.resume import Past
-from harnesses.runner.shared import QueueGate
 from harnesses.runner.sources import Found, Source
 from tasks.errors import InputError
 from tasks.task import Task
@@ -139,9 +138,8 @@ async def rescore(
             report(await _score(trial, task, record, grader, folder))
 
     waiting = (trial for trial in plan.trials if trial.record.key not in past.scored)
-    gate = QueueGate(judge.concurrency) if judge and judge.concurrency else None
     try:
-        async with Grader.open(folder, plan.manifest.scoring, judge, gate) as grader, asyncio.TaskGroup() as group:
+        async with Grader.open(folder, plan.manifest.scoring, judge) as grader, asyncio.TaskGroup() as group:
             for _ in range(TRIALS_AT_ONCE):
                 group.create_task(lane(waiting))
     except ExceptionGroup as errors:

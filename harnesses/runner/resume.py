@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from evaluation.manifest import Manifest
 from evaluation.records import TrialKey, TrialRecord
 from evaluation.run_folder import MANIFEST, iter_lines, read_manifest
+from harnesses.runner import tally
 from tasks.errors import InputError
 
 Entry = TypeVar("Entry")
@@ -25,6 +26,7 @@ class Past:
     """Trials whose agent has finished, and which only need scoring."""
     judged: bool = False
     cost_usd: float = 0
+    """Of the scored trials."""
 
     @classmethod
     def of(cls, folder: Path) -> "Past":
@@ -37,7 +39,7 @@ class Past:
             if record.score is not None:
                 past.scored.add(record.key)
                 past.judged |= record.judge_usage is not None
-                past.cost_usd += record.cost_usd or 0
+                past.cost_usd += tally.dollars(record)
             elif record.agent_status:
                 past.unscored[record.key] = record
         return past

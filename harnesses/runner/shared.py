@@ -9,22 +9,10 @@ from pathlib import Path
 
 from harnesses.gateway.call import Gate
 from harnesses.runner.folder import write_whole
-from harnesses.runner.jobs import AskReview, Claim, EnterGate, LeaveGate, Reviewed, Settle
+from harnesses.runner.jobs import AskReview, Claim, EnterGate, LeaveGate, Reviewed, Settle, Spend
+from harnesses.runner.limits import Purse
 
 Reviewer = Callable[[AskReview], Awaitable[Reviewed]]
-
-
-class QueueGate:
-    """Lets a fixed number of calls through at a time."""
-
-    def __init__(self, width: int) -> None:
-        self._places = asyncio.Semaphore(width)
-
-    async def enter(self) -> None:
-        await self._places.acquire()
-
-    def leave(self, *, tokens: int, throttled: bool) -> None:
-        self._places.release()
 
 
 class FolderCache:
@@ -58,14 +46,15 @@ class FolderCache:
 class Loans:
     """What one worker holds of the shared things, so that it is given back if the worker dies."""
 
-    def __init__(self, gates: Mapping[str, Gate], cache: FolderCache, review: Reviewer) -> None:
+    def __init__(self, gates: Mapping[str, Gate], purse: Purse, cache: FolderCache, review: Reviewer) -> None:
+        self._purse = purse
         self._gates = gates
         self._review = review
         self._cache = cache
         self._entered: Counter[str] = Counter()
         self._claimed: set[str] = set()
 
-    async def handle(self, message: EnterGate | LeaveGate | Claim | Settle | AskReview) -> bytes | Reviewed | None:
+    async def handle(self, message: object) -> bytes | Reviewed | None:
         match message:
             case AskReview():
                 return await self._review(message)
@@ -75,6 +64,8 @@ class Loans:
             case LeaveGate(model, tokens, throttled):
                 self._entered[model] -= 1
                 self._gates[model].leave(tokens=tokens, throttled=throttled)
+            case Spend(dollars):
+                self._purse.spend(dollars)
             case Claim(key):
                 if (value := await self._cache.claim(key)) is not None:
                     return value

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from evaluation.events import Event, ModelEvent, NoteEvent, ReviewEvent, ToolEvent
 from evaluation.messages import Image, Usage
-from evaluation.records import Conduct
+from evaluation.records import Conduct, TrialRecord
 from tasks.task import Step
 
 
@@ -16,6 +16,12 @@ def usage(events: Sequence[Event]) -> Usage:
 def review_usage(events: Sequence[Event]) -> Usage | None:
     usages = [event.usage for event in events if isinstance(event, ReviewEvent) and event.usage]
     return sum(usages, Usage()) if usages else None
+
+
+def dollars(record: TrialRecord) -> float:
+    """What is known of a trial's cost, with its judging and its reviews."""
+    usages = filter(None, [record.judge_usage, record.review_usage])
+    return sum(filter(None, [record.cost_usd, *(usage.cost_usd for usage in usages)]))
 
 
 def reveal(events: Sequence[Event]) -> float | None:

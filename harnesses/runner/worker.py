@@ -69,9 +69,9 @@ class Worker:
             try:
                 for settings in setup.models:
                     self._info[settings.label] = ModelInfo(settings.name, settings.context_window)
-                    gate = RemoteGate(self.channel, settings.label) if settings.label in setup.gated else None
+                    gate = RemoteGate(self.channel, settings.label)
                     if setup.uses_models:
-                        self._models[settings.label] = Model(settings, gate)
+                        self._models[settings.label] = Model(settings, gate, gate.spend)
                 stack.push_async_callback(self._loopback.aclose)
                 self._toolbox = await stack.enter_async_context(Toolbox(setup.tools, RemoteCache(self.channel)))
                 withhold(["OPENAI_API_KEY", "ANTHROPIC_API_KEY", *setup.key_variables])
