@@ -4,7 +4,8 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,15 +15,21 @@ from pydantic import ValidationError
 from evaluation.manifest import Manifest
 from evaluation.records import TrialKey, TrialRecord
 from evaluation.run_folder import MANIFEST, TRIALS
+from harnesses.runner import workspace
 from tasks.errors import InputError
+from tasks.suite import file_hash
+from tasks.task import TaskFile
 
 LOCK = ".lock"
 SPENT = "spent.txt"
+INPUTS = "cache/inputs"
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._stored: dict[Path, Path] = {}
+        self._storing = threading.Lock()
 
     @classmethod
     @contextmanager
@@ -82,14 +89,38 @@ class RunFolder:
         with suppress(OSError), os.fdopen(os.open(self.path / SPENT, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
             file.write(b"%20.9f\n" % dollars)
 
-    def keep(self, key: TrialKey, scratch: Path) -> str:
-        """Move a trial's events and workspace in, over those of an earlier attempt. Returns its `dir`."""
+    def keep(self, key: TrialKey, scratch: Path, files: Sequence[TaskFile] = ()) -> str:
+        """Move a trial's events and workspace in, over those of an earlier attempt. Returns its `dir`.
+
+        Copies of `files` become links to one read-only file. No harness can reach them any more.
+        """
+        inputs = workspace.unchanged_inputs(scratch, files)
+        for path in inputs:
+            (scratch / path).unlink()
         relative = trial_dir(key)
         target = self.path / relative
         shutil.rmtree(target, ignore_errors=True)
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(scratch, target)
+        for path, file in inputs.items():
+            try:
+                (target / path).hardlink_to(self._store(file.source))
+            except OSError:
+                # The file system has no links, or this file has as many as it can.
+                workspace.clone(file.source, target / path)
         return relative
+
+    def _store(self, source: Path) -> Path:
+        with self._storing:
+            if source not in self._stored:
+                stored = self.path / INPUTS / (digest := file_hash(source))
+                # Somebody may have edited it through a kept workspace since the last session.
+                if not stored.exists() or file_hash(stored) != digest:
+                    stored.unlink(missing_ok=True)
+                    workspace.clone(source, stored)
+                    stored.chmod(0o444)
+                self._stored[source] = stored
+            return self._stored[source]
 
 
 def check_usable(path: Path) -> None:

@@ -129,7 +129,7 @@ class _Grid:
             unmetered_calls=usage.unmetered_calls,
             cost_usd=usage.cost_usd if priced and measured else None,
             seconds=round(ending.seconds, 3),
-            dir=self.folder.keep(job.key, scratch),
+            dir=self.folder.keep(job.key, scratch, job.files),
             deliverables=deliverables,
             conduct=tally.conduct(events, job.tools),
             review_usage=tally.review_usage(events),

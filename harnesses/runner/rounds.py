@@ -5,20 +5,17 @@ import hashlib
 import io
 import json
 import shutil
-import zipfile
 from itertools import count
 
 from evaluation.events import EVENTS, ReviewEvent, RoundEvent, parse_events
-from evaluation.run_folder import ROUNDS, WORKSPACE
+from evaluation.run_folder import ROUNDS
 from harnesses.gateway.call import ModelUnusable
-from harnesses.runner import workspace
+from harnesses.runner import parcel, workspace
 from harnesses.runner.channel import Channel
 from harnesses.runner.doors import Doors
 from harnesses.runner.jobs import AskReview, Ending, Reviewed
 from harnesses.runner.remote import RemoteCache
 from harnesses.trial import Finding
-
-_ENDING = "ending.json"
 
 
 class Rounds:
@@ -107,28 +104,26 @@ class Rounds:
         await self.share_first(Ending("completed", self._ledger.clock.elapsed, answer))
 
     def _pack(self, ending: Ending) -> bytes:
+        """A line of JSON, then the workspace."""
+        told = {name: getattr(ending, name) for name in ("status", "seconds", "answer", "error")}
+        events = (self._doors.folder / EVENTS).read_bytes().decode()
         buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w", strict_timestamps=False) as archive:
-            told = {name: getattr(ending, name) for name in ("status", "seconds", "answer", "error")}
-            archive.writestr(_ENDING, json.dumps(told))
-            archive.write(self._doors.folder / EVENTS, EVENTS)
-            workspace.seal(self._doors.workspace)
-            for path in self._doors.workspace.rglob("*"):
-                archive.write(path, path.relative_to(self._doors.folder))
+        buffer.write(json.dumps([told, events]).encode() + b"\n")
+        parcel.pack(self._doors.folder, self._doors.job.files, buffer, only_workspace=True)
         return buffer.getvalue()
 
     async def _restore(self, packed: bytes) -> Ending:
-        archive = zipfile.ZipFile(io.BytesIO(packed))
+        buffer = io.BytesIO(packed)
+        told, events = json.loads(buffer.readline())
 
         def unpack() -> None:
             shutil.rmtree(self._doors.workspace)
-            self._doors.workspace.mkdir()
-            archive.extractall(self._doors.folder, [n for n in archive.namelist() if n.startswith(f"{WORKSPACE}/")])
+            parcel.unpack(buffer, self._doors.job.files, self._doors.folder)
 
         try:
             await asyncio.to_thread(unpack)
         except OSError as error:
             return Ending("infra_error", 0, error=f"The first round could not be restored: {error}")
-        self._doors.replay(parse_events(archive.read(EVENTS)))
+        self._doors.replay(parse_events(events.encode()))
         self._ledger.note("shared", "The first round is that of another trial, and is charged to both.")
-        return Ending(**json.loads(archive.read(_ENDING)))
+        return Ending(**told)
