@@ -134,7 +134,7 @@ async def rescore(
     async def lane(trials: Iterator[Found]) -> None:
         for trial in trials:
             task = plan.tasks[trial.record.task]
-            record = past.unscored.get(trial.record.key) or await asyncio.to_thread(_place, trial, folder)
+            record = past.unscored.get(trial.record.key) or await asyncio.to_thread(_place, trial, task, folder)
             report(await _score(trial, task, record, grader, folder))
 
     waiting = (trial for trial in plan.trials if trial.record.key not in past.scored)
@@ -146,7 +146,7 @@ async def rescore(
         raise errors.exceptions[0] from None
 
 
-def _place(trial: Found, folder: RunFolder) -> TrialRecord:
+def _place(trial: Found, task: Task, folder: RunFolder) -> TrialRecord:
     with tempfile.TemporaryDirectory(dir=folder.path) as scratch:
         (made := Path(scratch, "trial")).mkdir()
         trial.fill(made)
