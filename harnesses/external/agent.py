@@ -43,7 +43,7 @@ class Agent:
         self, tools: Tools, program: Path | None, allow: tuple[Path, ...], network: bool, sandbox: Sandbox, **_: Any
     ) -> Traits:
         found = self.find(program, allow, network, sandbox)
-        remedy = f"The tested version is installed with: npm install -g {self.package}"
+        remedy = f"Name any other files that it needs with allow=, or run: npm install -g {self.package}"
         return Traits(version=version(found, ["--version"], remedy), own_tools=tools == "native")
 
 

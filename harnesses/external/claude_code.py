@@ -11,6 +11,9 @@ from harnesses.traits import described_by
 
 CLAUDE_CODE = agent.Agent("claude", "@anthropic-ai/claude-code@2.1.358")
 
+# Approved by name, because it refuses the mode that approves everything when it runs as root.
+_NEED_APPROVAL = ("Bash", "Edit", "Write", "NotebookEdit", "Skill", "WebFetch")
+
 
 @described_by(CLAUDE_CODE.describe)
 async def run(
@@ -33,7 +36,7 @@ async def run(
     if tools == "mcp":
         arguments += ["--allowedTools", f"mcp__{SERVER}", "--tools", "ToolSearch" if tool_search else ""]
     else:
-        arguments += ["--permission-mode", "bypassPermissions"]
+        arguments += ["--permission-mode", "acceptEdits", "--allowedTools", f"mcp__{SERVER}", *_NEED_APPROVAL]
     exit = await session.run(
         CLAUDE_CODE.find(program, allow, network, sandbox),
         arguments,

@@ -22,6 +22,14 @@ def two_sums(seen):
     return Say(f"Action: Calculator\nAction Input: {json.dumps({'expression': SUMS[len(results)]})}", usage=usage)
 
 
+def searching(seen):
+    """Has Claude Code load the calculator first."""
+    calculator = "mcp__gta__Calculator"
+    if calculator not in seen.tools:
+        return Say(calls=[("ToolSearch", {"query": f"select:{calculator}"})])
+    return seen.results[1] if seen.results[1:] else Say(calls=[(calculator, {"expression": SUMS[1]})])
+
+
 def refusing(_):
     return Fault(400, "No, not even 22.")
 

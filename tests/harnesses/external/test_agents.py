@@ -10,7 +10,8 @@ from tasks.errors import InputError
 from tasks.spec import Spec
 from tests.support import agent_scripts
 from tests.support.agents import AGENTS, install, offline_compare
-from tests.support.runs import write
+from tests.support.model_server import ModelServer
+from tests.support.runs import compare, sums, write
 
 VERSIONS = {name: agent.package.rpartition("@")[2] for name, agent in AGENTS.items()}
 VERSIONS["lagent"] = lagent.LAGENT.partition("==")[2]
@@ -81,7 +82,26 @@ def test_an_agents_own_shell_works_and_is_confined(tmp_path, programs, name):
 def test_a_refused_request_ends_an_agent_and_is_not_taken_for_its_answer(tmp_path, programs, name):
     _, trial, requests = play(tmp_path, programs, agent_scripts.refusing, "chat", name)
     assert (trial["status"], trial["answer"], trial["model_calls"]) == ("harness_error", "", len(requests))
-    assert "No, not even 22." in trial["error"]
+    assert "No, not even 22" in trial["error"]
+
+
+@pytest.mark.real
+def test_a_tool_behind_tool_search_can_be_found_and_called(tmp_path, programs):
+    _, trial, _ = play(tmp_path, programs, agent_scripts.searching, "chat", "claude-code,tool_search=true")
+    assert (trial["answer"], trial["model_calls"], trial["tool_calls"]) == ("301", 3, 1)
+
+
+def test_an_agent_that_was_set_up_wrongly_gets_no_score(tmp_path):
+    endings = {"dies": "echo 'bad config' >&2; exit 1", "toolless": """echo '{"type": "turn.completed"}'"""}
+    for name, ending in endings.items():
+        write(tmp_path / name, f'#!/bin/sh\n[ "$1" = --version ] && echo 9.9.9 && exit\n{ending}\n').chmod(0o755)
+    harnesses = [f"codex,program={name},sandbox=none,as={name}" for name in endings]
+    with ModelServer() as server:
+        run = compare(tmp_path, "--tasks", sums(tmp_path, 1), "--model", server.spec(), "--harness", *harnesses)
+    assert [(trial["status"], trial["score"]) for trial in run.trials] == [("infra_error", None)] * 2
+    assert run.trial(harness="dies")["error"].endswith("exit status 1: bad config")
+    assert "never offered the MCP tools" in run.trial(harness="toolless")["error"]
+    assert run.json("run.json")["harnesses"]["dies"]["version"] == "9.9.9"
 
 
 @pytest.mark.parametrize("name", AGENTS)
