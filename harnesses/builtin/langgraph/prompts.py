@@ -76,4 +76,4 @@ Its arguments: {arguments}.{goal}
 Reply in JSON: first "reasoning", one sentence on how to get the answer from the values above, \
 then the tool's "arguments"."""
 GOAL = "\nThe goal of this call: {goal}"
-GUIDED_ANSWER = "Using these results, give the final answer to the request, in your own words."
+GUIDED_ANSWER = "Using these results, give the final answer to the request. Be brief, and say only what was asked for."

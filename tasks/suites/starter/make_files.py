@@ -50,7 +50,7 @@ def make_files(folder: Path) -> None:
         folder / "receipt.png",
         "Alder Street Deli",
         [("Sandwich", "11.50"), ("Salad", "9.65"), ("Coffee", "4.25"), ("Tax", "2.03"), ("TOTAL", "$27.43")],
-        "Receipt no. 58213",
+        "Please come again",
     )
     draw_sign(
         folder / "ferry.png",

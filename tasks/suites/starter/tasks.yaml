@@ -1,12 +1,12 @@
 # Eight small tasks for a first run. They and their files are model-written; make_files.py draws the files.
-# Where the answer stands in a file, the blacklist holds something else from that file which no answer
-# needs, so that pasting a tool's whole output earns nothing.
+# Where the answer stands in a file, the blacklist holds words of that file which an answer has no cause to
+# quote, so that pasting a tool's whole output earns nothing.
 
 - id: printing
   prompt: A print shop charges $0.135 for each page. What do 2840 pages cost?
   tools: [Calculator]
   answer:
-    whitelist: [["383.4", "383.40000000000003"]]  # The second is what floating point makes of it.
+    whitelist: [["383.4", "383.40", "383.40000000000003"]]  # The last is what floating point makes of it.
 
 - id: receipt
   prompt: How much did I pay in total, according to this receipt?
@@ -14,7 +14,7 @@
   tools: [OCR]
   answer:
     whitelist: [["27.43"]]
-    blacklist: [["58213"]]
+    blacklist: [["Please come again"]]
 
 - id: ferry
   prompt: When does the last ferry leave on Sundays, according to this sign?
@@ -22,7 +22,7 @@
   tools: [OCR]
   answer:
     whitelist: [["18:25", "6:25", "6:25pm"]]
-    blacklist: [["0142"]]
+    blacklist: [["Enquiries: 555-0142"]]
 
 - id: parking
   prompt: Here is the sign at the car park. What will I pay for 7 hours?
@@ -36,7 +36,7 @@
   tools: [ReadCSV]
   answer:
     whitelist: [["137"]]
-    blacklist: [["482"]]
+    blacklist: [["notebook,482"]]
 
 - id: rainfall
   prompt: How many millimetres of rain fell in total over the months in this table?
@@ -51,10 +51,11 @@
   tools: [ReadPDF]
   answer:
     whitelist: [["614"]]
-    blacklist: [["0177"]]
+    blacklist: [["Thank you for your booking"]]
 
 - id: lease
   prompt: How much rent will I pay over the whole term of this lease?
   files: [lease.pdf]
   tools: [ReadPDF, Calculator]
-  answer: "21330"
+  answer:
+    whitelist: [["21330", "21,330"]]

@@ -297,7 +297,7 @@ class TestGuided:
     async def test_a_failed_step_is_corrected_and_the_failure_kept_from_the_answer(self, run):
         ran = await run(plan("Calculator"), fill(calc("six*7")), fill(calc("6*7")), "42.", window=SMALL)
         assert ["six*7" in seen.text for seen in ran.requests] == [False, False, True, False]
-        assert ["such as" in seen.text for seen in ran.requests] == [False, False, True, False]
+        assert ["sqrt" in seen.text for seen in ran.requests] == [False, False, True, False]
         assert ran.answer == "42."
 
     async def test_a_step_that_fails_twice_brings_a_new_plan(self, run):
