@@ -82,7 +82,7 @@ def test_an_agents_own_shell_works_and_is_confined(tmp_path, programs, name):
 def test_a_refused_request_ends_an_agent_and_is_not_taken_for_its_answer(tmp_path, programs, name):
     _, trial, requests = play(tmp_path, programs, agent_scripts.refusing, "chat", name)
     assert (trial["status"], trial["answer"], trial["model_calls"]) == ("harness_error", "", len(requests))
-    assert "No, not even 22" in trial["error"]
+    assert ("rejected the request" if name == "openclaw" else "No, not even 22") in trial["error"]
 
 
 @pytest.mark.real
