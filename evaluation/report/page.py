@@ -16,7 +16,7 @@ from evaluation.summary.shape import Summary
 
 ASSETS = Path(__file__).with_name("assets")
 LIBRARIES = ("vendor/d3.min.js", "vendor/plot.umd.min.js")
-SCRIPTS = ("base.js", "verdicts.js", "scores.js", "charts.js", "matrix.js", "trial.js", "viewer.js", "main.js")
+SCRIPTS = ("base", "verdicts", "scores", "charts", "rounds", "matrix", "trial", "viewer", "main")
 """Joined in this order into one module, because a page opened from a file cannot import."""
 PROMPT_START = 240
 
@@ -30,7 +30,7 @@ def render_page(name: str, summary: Summary, manifest: Manifest, trials: Sequenc
         **_index(summary, manifest, trials),
     }
     libraries = ";\n".join(map(_asset, LIBRARIES))
-    script = "\n".join(map(_asset, SCRIPTS))
+    script = "\n".join(_asset(f"{name}.js") for name in SCRIPTS)
     return Template(_asset("page.html")).substitute(
         hashes=f"{_hash(libraries)} {_hash(script)}",
         style=_asset("style.css"),

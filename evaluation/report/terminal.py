@@ -1,19 +1,23 @@
 """The summary as a table and verdicts in plain words."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import TypeVar
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from evaluation.summary.shape import Cell, Comparison, Summary
-from evaluation.summary.wording import counted
+from evaluation.summary.shape import Cell, Comparison, Gain, Progress, Summary
+from evaluation.summary.wording import counted, points
 
 MISSING = "n/a"
 HEADLINE_METRICS = ("AnsAcc", "Root Score", "InstAcc", "ToolAcc", "ArgAcc", "SummAcc")
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+Row = TypeVar("Row", Cell, Progress)
 
 
 def print_summary(summary: Summary, console: Console) -> None:
@@ -36,6 +40,8 @@ def print_summary(summary: Summary, console: Console) -> None:
     for note in summary.notes:
         _say(console, f"Note: {note}", indent=2, first=0)
     _print_variance(summary, console)
+    for model in models:
+        _print_rounds([each for each in summary.rounds if each.model == model], len(models) > 1, console)
     for model in models:
         _print_verdicts([each for each in summary.comparisons if each.model == model], len(models) > 1, console)
     for change in summary.order_changes:
@@ -61,13 +67,19 @@ def _table(cells: Sequence[Cell], console: Console) -> Table:
             "cost": lambda cell: _dollars(cell.spend.cost_usd),
             "time": lambda cell: _duration(cell.spend.seconds),
         }
+    return _by_harness(cells, columns, "score", console)
+
+
+def _by_harness(
+    cells: Sequence[Row], columns: Mapping[str, Callable[[Row], str]], bold: str, console: Console
+) -> Table:
     rows = [[show(cell) for show in columns.values()] for cell in cells]
     figures = sum(max(map(len, column)) + 2 for column in zip(columns, *rows, strict=True))
     table = _plain_table()
     # A long label folds, so that no figure is ever cut short.
     table.add_column("harness", overflow="fold", max_width=max(7, console.width - figures))
     for name in columns:
-        table.add_column(name, justify="right", overflow="fold", style="bold" if name == "score" else "")
+        table.add_column(name, justify="right", overflow="fold", style="bold" if name == bold else "")
     for cell, row in zip(cells, rows, strict=True):
         table.add_row(_text(cell.harness, console), *row)
     return table
@@ -102,6 +114,61 @@ def _print_variance(summary: Summary, console: Console) -> None:
         table.add_row(source, f"{share.share:.0%}", _range(share.ci))
     console.print()
     console.print(table)
+
+
+def _print_rounds(arms: Sequence[Progress], name_model: bool, console: Console) -> None:
+    if not arms:
+        return
+    last = len(arms[0].rounds)
+    columns: dict[str, Callable[[Progress], str]] = {
+        **{f"round {number}": partial(_round_score, number) for number in range(1, last + 1) if number in (1, 2, last)},
+        "gain": lambda arm: f"{100 * arm.gain.diff:+.1f}" if arm.gain else MISSING,
+        "95% CI": lambda arm: _between(arm.gain),
+        "fixed": lambda arm: f"{arm.leaves.fixed}/{arm.leaves.failing}",
+        "broken": lambda arm: f"{arm.leaves.broken}/{arm.leaves.passing}",
+    }
+    console.print()
+    _say(console, f"Rounds on {arms[0].model}" if name_model else "Rounds", style="bold")
+    console.print(_by_harness(arms, columns, "gain", console))
+    _say(console, "Fixed is out of the leaves that failed in round 1, and broken out of the rest.", style="dim")
+    for share in sorted({split.reveal for arm in arms for split in arm.splits}):
+        _print_split(arms, share, console)
+    console.print()
+    for arm in arms:
+        if words := " ".join(filter(None, [arm.text, *_round_details(arm)])):
+            _say(console, words, indent=4, first=2)
+
+
+def _round_score(number: int, arm: Progress) -> str:
+    return _score(arm.rounds[number - 1].score or 0)
+
+
+def _print_split(arms: Sequence[Progress], share: float, console: Console) -> None:
+    splits = {arm.harness: split for arm in arms for split in arm.splits if split.reveal == share}
+    columns: dict[str, Callable[[Progress], str]] = {
+        "reviewed on": lambda arm: f"{points(arm.reviews.reveal or 1)}%" if arm.reviews else "nothing",
+        f"revealed {points(share)}%": lambda arm: _with_interval(splits[arm.harness].revealed),
+        "hidden": lambda arm: _with_interval(splits[arm.harness].hidden),
+    }
+    console.print()
+    console.print(_by_harness([arm for arm in arms if arm.harness in splits], columns, "hidden", console))
+    _say(console, "The gain on the same two sets of leaves, whatever each harness was told.", style="dim")
+
+
+def _round_details(arm: Progress) -> Iterator[str]:
+    if arm.cut_short:
+        yield f"A budget or an error ended {counted(arm.cut_short, 'trial')} of {arm.harness}."
+    if arm.reviews and arm.reviews.tokens:
+        cost = f" ({_dollars(arm.reviews.cost_usd)})" if arm.reviews.cost_usd else ""
+        yield f"Reviews of {arm.harness} took {_tokens(arm.reviews.tokens)} tokens a trial{cost}, beside the agent's."
+
+
+def _between(gain: Gain | None) -> str:
+    return f"{points(gain.ci[0])} to {points(gain.ci[1])}" if gain else MISSING
+
+
+def _with_interval(gain: Gain) -> str:
+    return f"{100 * gain.diff:+.1f} ({_between(gain)})"
 
 
 def _print_verdicts(comparisons: Sequence[Comparison], name_model: bool, console: Console) -> None:

@@ -14,10 +14,11 @@ from evaluation.manifest import Manifest
 from evaluation.records import TrialRecord
 from evaluation.report.files import read_start, trial_folder, write_atomically
 from evaluation.report.previews import input_pictures, previews
-from evaluation.run_folder import CHECKPOINTS, WORKSPACE
+from evaluation.reveal import revealed
+from evaluation.run_folder import CHECKPOINTS, ROUNDS, WORKSPACE
 
 FOLDER = "report-traces"
-VERSION = b"1"
+VERSION = b"2"
 """Raise it when a pack's content changes, since a pack that exists is not written again."""
 PACK_SIZE = 32
 INLINE_BYTES = 3 * 2**20
@@ -62,12 +63,19 @@ def _trace(folder: Path, manifest: Manifest, trial: TrialRecord, record: bytes) 
     """Lines of JSON, compressed: the record, what lies beside it, then the events, which only the page parses."""
     own = trial_folder(folder, trial.dir)
     events = read_start(own / EVENTS, EVENT_BYTES)
+    leaves = trial.grade.leaves if trial.grade else {}
     beside = {
         "prompt": manifest.tasks[trial.task].prompt if trial.task in manifest.tasks else "",
         "checkpoints": read_start(own / CHECKPOINTS, EVENT_BYTES).decode(errors="replace"),
         "files": previews(own / WORKSPACE, trial.deliverables),
         "pictures": input_pictures(own / WORKSPACE, trial.deliverables),
         "workspace": f"{trial.dir}/{WORKSPACE}",
+        # The last round is the trial's own result.
+        "rounds": [
+            {"workspace": f"{trial.dir}/{ROUNDS}/{n}", "files": previews(own / ROUNDS / str(n), each.deliverables)}
+            for n, each in enumerate(trial.rounds[:-1], 1)
+        ],
+        "hidden": sorted(leaves.keys() - revealed(trial.task, leaves, trial.reveal or 1)),
         "cut": len(events) == EVENT_BYTES,
     }
     if len(events) > WITH_IMAGES_BYTES:

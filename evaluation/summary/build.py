@@ -10,6 +10,7 @@ from evaluation.statistics import ALPHA
 from evaluation.statistics.variance import variance_shares
 from evaluation.summary.cells import describe_cell, with_frontier
 from evaluation.summary.comparisons import compare_family, order_changes
+from evaluation.summary.rounds import describe_rounds
 from evaluation.summary.sample import Sample
 from evaluation.summary.shape import Share, Summary, VarianceBasis
 from evaluation.summary.wording import counted, listed
@@ -27,11 +28,11 @@ def summarize(
     harnesses = list(dict.fromkeys([*(manifest.harnesses if manifest else ()), *(harness for harness, _ in grid)]))
     if analysis.baseline is not None and analysis.baseline not in harnesses:
         raise InputError(f"The baseline {analysis.baseline} is not a harness. {suggest(analysis.baseline, harnesses)}")
-    comparisons = [
-        comparison
-        for model in dict.fromkeys(model for _, model in grid)
-        for comparison in compare_family([each for each in grid.values() if each.model == model], analysis.baseline)
-    ]
+    comparisons, rounds = [], []
+    for model in dict.fromkeys(model for _, model in grid):
+        samples = [each for each in grid.values() if each.model == model]
+        comparisons += (family := compare_family(samples, analysis.baseline))
+        rounds += describe_rounds(samples, family, manifest.scoring.threshold) if manifest else []
     variance, basis = _variance(grid)
     similarity = set() if analysis.count_similarity else {trial.task for trial in trials if trial.kind == "similarity"}
     summary = Summary(
@@ -41,6 +42,7 @@ def summarize(
         variance=variance,
         variance_basis=basis,
         order_changes=order_changes(comparisons),
+        rounds=tuple(rounds),
         similarity_tasks=len(similarity),
     )
     return summary.model_copy(update={"notes": tuple(_notes(summary, grid, manifest))})

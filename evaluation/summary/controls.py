@@ -6,11 +6,15 @@ from functools import lru_cache
 
 from evaluation.manifest import Budget
 from evaluation.records import TrialRecord
+from evaluation.summary.rounds import is_control, rounds_of
 from evaluation.summary.sample import Measure, Sample, task_mean
 from evaluation.summary.shape import Caveat
-from evaluation.summary.wording import counted, listed
+from evaluation.summary.wording import counted, listed, points
 
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+
+OVERRIDDEN = ("the caller's ", "Claude Code's billing line")
+"""The gateway drops these to hold the model's settings equal, so they are no difference between harnesses."""
 
 HABITS: dict[str, tuple[str, Callable[[TrialRecord], object]]] = {
     "rubric": ("had its work reviewed against the rubric", lambda trial: trial.conduct.reviews),
@@ -22,7 +26,13 @@ HABITS: dict[str, tuple[str, Callable[[TrialRecord], object]]] = {
 
 def control_check(a: Sample, b: Sample, shared: Sequence[str]) -> tuple[Caveat, ...]:
     """`shared` are the tasks that both scored."""
-    checks = (_settings(a, b), _habits(a, b), _coverage(a, b, shared), _answers(a, b, shared))
+    checks = (
+        _settings(a, b),
+        _habits(a, b),
+        _first_rounds(a, b, shared),
+        _coverage(a, b, shared),
+        _answers(a, b, shared),
+    )
     return tuple(Caveat(check=check, text=text) for found in checks for check, text in found)
 
 
@@ -38,7 +48,10 @@ def _settings(a: Sample, b: Sample) -> Iterator[tuple[str, str]]:
             if (ours := getattr(a.entry.budget, name)) != (theirs := getattr(b.entry.budget, name))
         ]
         yield "budget", f"Budgets differ: {'; '.join(limits)}."
-    dropped = [{name for trial in side.eligible for name in trial.conduct.dropped} for side in (a, b)]
+    dropped = [
+        {name for trial in side.eligible for name in trial.conduct.dropped if not name.startswith(OVERRIDDEN)}
+        for side in (a, b)
+    ]
     for side, names in ((a, dropped[0] - dropped[1]), (b, dropped[1] - dropped[0])):
         if names:
             yield "model settings", f"{listed(sorted(names))} had to be left out of {side.harness}'s model requests."
@@ -53,11 +66,31 @@ def _habits(a: Sample, b: Sample) -> Iterator[tuple[str, str]]:
         seen = {check: sum(map(bool, map(sign, side.eligible))) for check, (_, sign) in HABITS.items()}
         for check, (habit, _) in HABITS.items():
             if seen[check]:
-                yield check, f"{side.harness} {habit} in {seen[check]:,} of {counted(len(side.eligible), 'trial')}."
+                often = f"{side.harness} {habit} in {seen[check]:,} of {counted(len(side.eligible), 'trial')}"
+                yield check, f"{often}{_review_use(side) if check == 'rubric' else ''}."
         if side.entry and side.entry.sees_rubric and not seen["rubric"]:
             yield "rubric", f"{side.harness} has access to the rubric or the reference solution."
         if side.entry and side.entry.own_tools and not seen["own tools"]:
             yield "own tools", f"{side.harness} has tools of its own."
+
+
+def _review_use(side: Sample) -> str:
+    share = max(filter(None, (trial.reveal for trial in side.eligible)), default=1)
+    partly = f", on {points(share)}% of the leaves" if share < 1 else ""
+    paid = any(trial.review_usage and trial.review_usage.calls for trial in side.eligible)
+    return partly + ("; the reviewer's tokens are not counted as its own" if paid else "")
+
+
+def _first_rounds(a: Sample, b: Sample, shared: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Modes of one inner harness share a first round, unless the run's cache was lost between them."""
+    if not (is_control(a, b) or is_control(b, a)):
+        return
+    ours, theirs = (
+        {(task, trial.repeat): rounds_of(trial)[0].score for task in shared for trial in side.scored[task]}
+        for side in (a, b)
+    )
+    if apart := sum(score != theirs.get(key, score) for key, score in ours.items()):
+        yield "first round", f"The two started from different scores in {counted(apart, 'trial')}."
 
 
 def _coverage(a: Sample, b: Sample, shared: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -120,6 +120,76 @@ class OrderChange(Record):
     text: str
 
 
+class Gain(Record):
+    """A paired difference over tasks."""
+
+    tasks: int
+    diff: float
+    ci: Interval
+
+
+class RoundMean(Mean):
+    """All trials as they stood after a round. One that stopped before it keeps its last score and spend."""
+
+    trials: int
+    """Those that ran this round."""
+    tokens: float | None
+    """The agent's, from the start of a trial, as is the cost."""
+    cost_usd: float | None
+
+
+class LeafChanges(Record):
+    """Leaves of all trials that failed and that passed in the first round, and those that changed by the last."""
+
+    failing: int
+    fixed: int
+    passing: int
+    broken: int
+
+
+class Reviews(Record):
+    """Reviews against the rubric, as means of a trial. None of this is in the agent's spend."""
+
+    count: float
+    reveal: float | None
+    tokens: float | None
+    cost_usd: float | None
+
+
+class Split(Record):
+    """The gain in the mean of the leaves that a share reveals, and in that of the rest, whatever a harness was told."""
+
+    reveal: float
+    revealed: Gain
+    hidden: Gain
+    revealed_added: Gain | None
+    """The last round less the control's last round, as is `hidden_added`."""
+    hidden_added: Gain | None
+
+
+class Progress(Record):
+    """A cell that works in rounds. Only `added` has an interval that allows for the number of comparisons."""
+
+    harness: str
+    model: str
+    rounds: tuple[RoundMean, ...]
+    gain: Gain | None
+    """The last round less the first; None when no trial had a second."""
+    control: str | None = None
+    """The harness that differs from this one only in that its mode is `retry`."""
+    second_attempt: Gain | None = None
+    """The control's gain, over the tasks that both scored."""
+    added: Gain | None = None
+    """This harness less its control, as in `comparisons`; None when the two are not compared."""
+    leaves: LeafChanges
+    cut_short: int
+    """Trials that a budget or an error ended."""
+    reviews: Reviews | None
+    splits: tuple[Split, ...]
+    """One for each `reveal` below 1 that a harness used on this model."""
+    text: str = ""
+
+
 class Summary(Record):
     format: int = FORMAT
     baseline: str | None = None
@@ -128,6 +198,7 @@ class Summary(Record):
     variance: dict[str, Share] | None = None
     variance_basis: VarianceBasis | None = None
     order_changes: tuple[OrderChange, ...] = ()
+    rounds: tuple[Progress, ...] = ()
     similarity_tasks: int = 0
     """Tasks that are left out of scores and verdicts, because their score measures likeness and not correctness."""
     notes: tuple[str, ...] = ()

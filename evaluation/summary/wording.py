@@ -5,7 +5,7 @@ from math import floor, log10
 
 from evaluation.statistics import ALPHA
 from evaluation.statistics.power import fewest_clusters, too_few_clusters
-from evaluation.summary.shape import Comparison, Spend
+from evaluation.summary.shape import Comparison, Gain, Progress, Spend
 
 
 def counted(count: int, noun: str) -> str:
@@ -49,6 +49,33 @@ def verdict(comparison: Comparison, family: int) -> str:
         f"detecting a difference of that size takes about {_rounded_up(comparison.tasks_needed):,} tasks, "
         f"and this comparison has {comparison.tasks:,}."
     )
+
+
+def gain_in_words(progress: Progress, comparison: Comparison | None) -> str:
+    """`comparison` is the one with its control. Empty when there was no second round."""
+    gain, control, alone, added = progress.gain, progress.control, progress.second_attempt, progress.added
+    if not gain:
+        return ""
+    words = [f"{progress.harness} gains {_gained(gain)} from its first round to its last."]
+    if alone and added and comparison:
+        over = f"On the {counted(added.tasks, 'task')} that both scored, a" if added.tasks < gain.tasks else "A"
+        words.append(
+            f"{over} second attempt alone ({control}) gains {points(alone.diff)}, and the feedback adds "
+            f"{_gained(added)}{'' if comparison.winner else ', which could be chance'}."
+        )
+    elif alone:
+        words.append(f"--baseline {control} would tell how much of that the feedback adds to a second attempt.")
+    for split in progress.splits:
+        if progress.reviews and split.reveal == progress.reviews.reveal:
+            words.append(
+                f"It gains {_gained(split.revealed)} on revealed leaves, and {_gained(split.hidden)} on hidden ones."
+            )
+    return " ".join(words)
+
+
+def _gained(gain: Gain) -> str:
+    size = points(gain.diff)
+    return f"{size} point{'' if size in ('1', '-1') else 's'} ({points(gain.ci[0])} to {points(gain.ci[1])})"
 
 
 def _price(ahead: Spend, behind: Spend) -> str:

@@ -21,9 +21,10 @@ function settingsSection() {
   const model = (entry) => joined(entry.name, pairs(entry.settings));
   const harness = (entry) =>
     joined(entry.name, entry.version, pairs(entry.options), pairs(entry.budget), !entry.controlled && "ran elsewhere");
+  const role = (name) => run.scoring[name] && { [`(${name})`]: run.scoring[name] };
   const lists = [
     list("Harnesses", run.harnesses, harness),
-    list("Models", { ...run.models, ...(run.scoring.judge && { "(judge)": run.scoring.judge }) }, model),
+    list("Models", { ...run.models, ...role("judge"), ...role("reviewer") }, model),
     list("Tools", run.tools),
     list("Tools that were not available", run.missing_tools),
     list("Tasks that could not run", run.left_out),
@@ -65,6 +66,7 @@ function heading() {
 
 const SECTIONS = {
   Verdicts: verdictsSection,
+  Rounds: roundsSection,
   Scores: scoresSection,
   Metrics: metricsSection,
   Differences: differencesSection,

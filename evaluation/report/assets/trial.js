@@ -21,9 +21,13 @@ function disclosure(title, content, open = false) {
   return details;
 }
 
-function checkpoint(node) {
+function checkpoint(node, hidden) {
   const passed = node.score > run.scoring.threshold;
   const score = node.score === null ? MISSING : `${passed ? "✓" : "✗"} ${decimal(node.score)}`;
+  const remarks = [node.weight !== 1 && `weight ${node.weight}`, hidden.includes(node.id) && "hidden from reviews"]
+    .filter(Boolean)
+    .join(", ");
+  const children = node.sub_tasks?.map((child) => checkpoint(child, hidden));
   return h(
     "li",
     h(
@@ -31,11 +35,11 @@ function checkpoint(node) {
       h("span.outcome", { style: `--level:${(node.score ?? 0) / 10}` }, score),
       h(
         "div",
-        h("p", node.requirements || node.id, node.weight !== 1 && h("span.muted", ` (weight ${node.weight})`)),
+        h("p", node.requirements || node.id, remarks && h("span.muted", ` (${remarks})`)),
         node.reason && h("p.muted", node.reason),
       ),
     ),
-    node.sub_tasks?.length > 0 && h("ul", node.sub_tasks.map(checkpoint)),
+    children?.length > 0 && h("ul", children),
   );
 }
 
@@ -149,7 +153,42 @@ function timeline(events) {
   );
 }
 
-function trialView({ record, files, workspace, checkpoints, events, cut }) {
+/** Each round's score, the leaves that it fixed and broke, and the work as it left it. */
+function roundsView({ record, rounds, hidden, checkpoints, events }) {
+  const nodes = checkpoints ? d3.hierarchy(checkpoints, (node) => node.sub_tasks).leaves() : [];
+  const requirements = new Map(nodes.map(({ data }) => [data.id, data.requirements]));
+  const passes = (round, leaf) => round.leaves[leaf] > run.scoring.threshold;
+  const item = (round, n) => {
+    const before = record.rounds[n - 1] ?? round;
+    const changed = Object.keys(round.leaves).filter((leaf) => passes(round, leaf) !== passes(before, leaf));
+    const fixed = changed.filter((leaf) => passes(round, leaf)).length;
+    const change = (leaf) =>
+      h(
+        "p",
+        h("b", passes(round, leaf) ? "✓ Fixed: " : "✗ Broken: "),
+        requirements.get(leaf) || leaf,
+        hidden.includes(leaf) && h("span.muted", " (hidden from reviews)"),
+      );
+    const answer = events.find((event) => event.type === "round" && event.number === n + 1)?.answer;
+    const work = ({ files, workspace }) => [
+      answer?.trim() ? verbatim(answer, "prose") : h("p.muted", "No answer."),
+      files.length ? files.map((file, at) => deliverable(file, workspace, at < 2)) : h("p.muted", "No files."),
+    ];
+    const facts = [
+      fixed && `${fixed} fixed`,
+      changed.length > fixed && `${changed.length - fixed} broken`,
+      !record.unmetered_calls && round.tokens && `${tokens(round.tokens)} tokens so far`,
+    ];
+    return disclosure(
+      [h("b", `Round ${n + 1}: ${Math.round(100 * round.score)} `), h("span.muted", facts.filter(Boolean).join(" · "))],
+      () => [changed.map(change), rounds[n] ? work(rounds[n]) : h("p.muted", "Its answer and files are those below.")],
+    );
+  };
+  return [h("h4", "Rounds"), h("div.rounds", record.rounds.map(item))];
+}
+
+function trialView(trace) {
+  const { record, files, workspace, checkpoints, hidden, events, cut } = trace;
   const measured = record.model_calls > 0 || own(run.harnesses, record.harness)?.controlled;
   const facts = measured && [
     counted(record.model_calls, "model call"),
@@ -157,18 +196,20 @@ function trialView({ record, files, workspace, checkpoints, events, cut }) {
     !record.unmetered_calls && `${tokens(record.input_tokens + record.output_tokens)} tokens`,
     record.cost_usd > 0 && dollars(record.cost_usd),
     duration(record.seconds),
+    record.conduct.reviews > 0 && counted(record.conduct.reviews, "review"),
   ];
   const unlisted = record.deliverables.length - files.length;
   return [
     facts && h("p.muted", facts.filter(Boolean).join(" · ")),
     record.error && verbatim(record.error, "error"),
+    record.rounds.length > 1 && roundsView(trace),
     h("h4", "Answer"),
     record.answer.trim() ? verbatim(record.answer, "prose.answer") : h("p.muted", "None."),
     files.length > 0 && [h("h4", "Deliverables"), files.map((file, n) => deliverable(file, workspace, n < 2))],
     unlisted > 0 && h("p.muted", `And ${counted(unlisted, "more file")} in ${workspace}.`),
     checkpoints && [
       h("h4", "Checkpoints, out of 10"),
-      h("ul.tree", checkpoint({ ...checkpoints, requirements: "The whole task" })),
+      h("ul.tree", checkpoint({ ...checkpoints, requirements: "The whole task" }, hidden)),
     ],
     record.grade?.cut?.length > 0 && h("p.muted", `Not shown to the judge: ${record.grade.cut.join("; ")}`),
     h("h4", "Calls"),
