@@ -17,7 +17,7 @@ from tasks.spec import Spec
 
 EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DEFAULT_HARNESSES = ("react", "langgraph")
-STARTER_MODEL_CALLS = 6
+STARTER_MODEL_CALLS = 4
 """The budget when neither tasks nor a model are named, which keeps the first run to minutes on a laptop."""
 
 

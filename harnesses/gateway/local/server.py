@@ -19,8 +19,6 @@ import psutil
 from harnesses.gateway.settings import ModelSettings
 from tasks.errors import InputError
 
-CONTEXT_WINDOW = 8192
-MAX_TOKENS = 1024
 """Without a limit, a small model that falls into a loop writes until its context is full."""
 PROMPT_CACHE_SHARE = 0.15
 """Of the free memory."""
@@ -45,7 +43,7 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
     orders = {
         "path": str(find_gguf(settings.name, settings.file, settings.quant)),
         "key": key,
-        "context_window": settings.context_window or CONTEXT_WINDOW,
+        "context_window": settings.context_window,
         "threads": settings.threads or _cores(),
         "cache_mib": int(psutil.virtual_memory().available * PROMPT_CACHE_SHARE) >> 20,
     }
@@ -62,7 +60,6 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
         found = {
             "base_url": f"{address}/v1",
             "context_window": properties["default_generation_settings"]["n_ctx"],
-            "max_tokens": settings.max_tokens or MAX_TOKENS,
             "server_key": key,
             "template_has_tools": properties["chat_template_caps"]["supports_tools"],
         }

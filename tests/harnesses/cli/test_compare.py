@@ -32,7 +32,7 @@ def test_with_no_arguments_it_plans_the_starter_comparison_and_leaves_a_key_alon
     monkeypatch.setenv("ANTHROPIC_API_KEY", "invented")
     assert main(["compare", "--dry-run"]) == 0
     printed = capsys.readouterr().out
-    for words in ("react", "langgraph", "SmolLM2-1.7B-Instruct", "6 model calls", "--model anthropic/"):
+    for words in ("react", "langgraph", "SmolLM2-1.7B-Instruct", "4 model calls", "--model anthropic/"):
         assert words in printed
     assert not (tmp_path / "runs").exists()
 
