@@ -62,7 +62,7 @@ def font_for(text: str, size: float, *, bold: bool = False) -> ImageFont.FreeTyp
 
 @cache
 def _code_points(font: Path) -> frozenset[int]:
-    from fontTools.ttLib import TTFont  # type: ignore[import-untyped]
+    from fontTools.ttLib import TTFont
 
     try:
         with TTFont(font, fontNumber=0, lazy=True) as file:

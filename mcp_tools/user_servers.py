@@ -102,7 +102,8 @@ class UserServer:
             ready: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
             self._release.clear()
             self._holder = holder = asyncio.create_task(self._hold(ready))
-            await asyncio.wait([ready, holder], timeout=START_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [ready, holder]
+            await asyncio.wait(either, timeout=START_SECONDS, return_when=asyncio.FIRST_COMPLETED)
             if not ready.done():
                 error = holder.exception() if holder.done() else None
                 await self._disconnect()
@@ -132,7 +133,7 @@ class UserServer:
         # The hash makes a resumed run notice tools that were edited under the same version.
         listed = "".join(self.tools[name].model_dump_json() for name in sorted(self.tools))
         info = client.server_info
-        words = ["MCP server", info and info.name, info and info.version]
+        words = ["MCP server", *([info.name, info.version] if info else [])]
         self.backend = f"{' '.join(filter(None, words))} ({hashlib.sha256(listed.encode()).hexdigest()[:8]})"
 
     async def _disconnect(self) -> None:
@@ -155,7 +156,7 @@ def _parse(spec: str) -> list[UserServer]:
         words = shlex.split(spec)
     except ValueError as error:
         raise SettingsError(f"--mcp-server is not a command line: {error}.") from None
-    if spec.endswith(".json") and (len(words) == 1 or Path(spec).is_file()):
+    if spec.lower().endswith(".json") and (len(words) == 1 or Path(spec).is_file()):
         return _from_file(Path(spec))
     if not words:
         raise SettingsError("--mcp-server is empty. Give a URL, a command line or a JSON file of mcpServers.")

@@ -1,5 +1,6 @@
 """RapidOCR, whose models come in its wheel."""
 
+import os
 import threading
 from dataclasses import dataclass
 from functools import cache
@@ -60,4 +61,6 @@ def _fitted(image: Image.Image) -> tuple[Image.Image, float]:
 def _engine() -> Any:
     from rapidocr import RapidOCR
 
-    return RapidOCR(params={"Global.log_level": "error"})
+    # By default it takes every core and spins between steps, while other workers and a local model need them.
+    threads = min(4, max(1, (os.cpu_count() or 1) // 2))
+    return RapidOCR(params={"Global.log_level": "error", "EngineConfig.onnxruntime.intra_op_num_threads": threads})

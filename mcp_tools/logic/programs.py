@@ -46,8 +46,8 @@ def plot(context: Context, command: Annotated[str, "Python code that defines sol
         fallback_font=str(font_file(source)) if missing_characters(source, bundled_font()) else "",
     )
     path.write_bytes(reply.content)
-    boxes = "missing from font" in reply.printed
-    return Made(path, "Some characters are in no installed font, and show as boxes." if boxes else "")
+    boxes = "missing from font" in reply.printed or "does not have a glyph" in reply.printed
+    return Made(path, "Some characters are not in the font, and show as boxes." if boxes else "")
 
 
 def _source(command: str) -> str:

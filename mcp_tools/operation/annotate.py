@@ -57,7 +57,7 @@ def add_text(
     fill = _color(color)
     margin = min(picture.size) // 40
     room = picture.width - 2 * margin, picture.height - 2 * margin
-    text, font = _fit(text, max(12, round(sum(picture.size) / 45)), room)
+    text, font = _fit(text, max(18, round(sum(picture.size) / 45)), room)
     x, y, width, height = _extent(text, font)
     if anchor := _anchor(position):
         left, top = margin + anchor[0] * (room[0] - width), margin + anchor[1] * (room[1] - height)
@@ -79,9 +79,9 @@ def _anchor(position: str) -> tuple[float, float] | None:
         code = "".join(_WORDS.get(word, "m") for word in words).ljust(2, "m")
     else:
         code = "".join(words)
-    for across, down in (code, code[::-1]) if len(code) == 2 else ():
-        if across in _ACROSS and down in _DOWN:
-            return _ACROSS[across], _DOWN[down]
+    for letters in (code, code[::-1]):
+        if letters[:1] in _ACROSS and letters[1:] in _DOWN:
+            return _ACROSS[letters[0]], _DOWN[letters[1]]
     return None
 
 
@@ -132,13 +132,13 @@ def _wrap(text: str, font: FreeTypeFont, width: int) -> list[str]:
     return lines
 
 
-def _extent(text: str, font: FreeTypeFont) -> tuple[float, float, float, float]:
+def _extent(text: str, font: FreeTypeFont) -> tuple[int, int, int, int]:
     """The offset and the size of the ink."""
     draw = ImageDraw.Draw(Image.new("L", (1, 1)))
-    left, top, right, bottom = draw.multiline_textbbox((0, 0), text, font, stroke_width=_stroke(font))
+    left, top, right, bottom = map(round, draw.multiline_textbbox((0, 0), text, font, stroke_width=_stroke(font)))
     return left, top, right - left, bottom - top
 
 
 def _stroke(font: FreeTypeFont) -> int:
     """A thin outline keeps text legible on any background."""
-    return int(font.size // 20)
+    return max(1, int(font.size // 20))

@@ -48,7 +48,8 @@ GTA = {
         "NoiseReduction": f"audio {FILE}",
         "PitchShifting": f"audio {FILE}",
         "VideoClip": f"video start_time? end_time? {FILE}",
-        "AddTextVideoTool": f"video text? position? font? font_scale? color? thickness? {FILE}",
+        # In GTA, text is optional. Here it is required, because any default would be a placeholder.
+        "AddTextVideoTool": f"video text position? font? font_scale? color? thickness? {FILE}",
     },
     "creativity": {
         "TextToImage": f"keywords {FILE}",

@@ -56,6 +56,9 @@ async def test_plot_saves_what_was_drawn(tmp_path, ending):
 async def test_plot_formats_and_failures(tmp_path):
     async with connect(tmp_path, sandbox=SANDBOX) as tools:
         assert "<svg" in (await tools.file("Plot", command=BARS, filename="chart.svg")).read_text()
+        assert "show as boxes" in await tools.text(
+            "Plot", command=f"{BARS}    ax.set_title('你好 $x$')", filename="chart.svg"
+        )
         assert "Nothing was drawn" in await tools.error("Plot", command="def solution(): return 1")
     assert [path.name for path in tmp_path.iterdir()] == ["chart.svg"]
 
