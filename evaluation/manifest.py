@@ -56,6 +56,8 @@ class ScoringEntry(Record):
     """The model behind reviews during a trial, where it is not the judge."""
     judge_prompt_hash: str | None = None
     judge_samples: int = 1
+    judge_pictures: int | None = None
+    """The most that the judge takes in a request, where that is fewer than there is room for."""
     threshold: float = 7
 
 

@@ -5,7 +5,7 @@ import hashlib
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median
 from weakref import WeakValueDictionary
@@ -50,6 +50,8 @@ class Judge:
         self._model = model
         self._scoring = scoring
         self._capacity = capacity
+        if scoring.judge_pictures is not None:
+            self._capacity = replace(capacity, pictures=min(capacity.pictures, scoring.judge_pictures))
         self._cache = _Verdicts(cache_dir)
         self._requests = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -110,7 +112,9 @@ class Judge:
             except InputError:
                 raise
             except Exception as error:
-                case.failure = f"The judge failed: {error or type(error).__name__}"
+                case.failure = f"The judge failed: {str(error) or type(error).__name__}"
+                if "image" in str(error).lower() and self._capacity.pictures:
+                    case.failure += " If it takes no pictures, or only a few, pass --judge-pictures N."
                 raise ScoringError(case.failure) from error
         case.usage += usage
         return reply.text

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from io import BytesIO
+from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,8 @@ class Capacity:
 
     characters: int = 160_000
     pictures: int = 24
+    seconds: int = 3600
+    """Of sound to transcribe."""
 
     @classmethod
     def of(cls, context_window: int | None, sees: bool = True) -> "Capacity":
@@ -51,8 +54,8 @@ def gather_evidence(task: Task, work: Work, capacity: Capacity) -> Evidence:
     given = {file.path: file.source for file in task.files}
     made = {name: work.workspace / name for name in sorted(work.deliverables)}
     # The room for the work does not depend on the work, so that equal files are cut equally for every harness.
-    for_given = Capacity(capacity.characters // 4, capacity.pictures // 4) if given else Capacity(0, 0)
-    for_made = Capacity(capacity.characters - for_given.characters, capacity.pictures - for_given.pictures)
+    for_given = Capacity(*(room // 4 if given else 0 for room in astuple(capacity)))
+    for_made = Capacity(*(room - room // 4 if given else room for room in astuple(capacity)))
     inputs = _fitted(_exhibits("input file", given, for_given), for_given)
     outputs = _fitted([Exhibit("final answer", work.answer), *_exhibits("deliverable", made, for_made)], for_made)
     sections = {
@@ -81,6 +84,9 @@ def _exhibits(role: str, files: dict[str, Path], capacity: Capacity) -> list["Ex
 
 
 def _fitted(exhibits: list["Exhibit"], capacity: Capacity) -> list["Exhibit"]:
+    sounds = _shares([ceil(exhibit.seconds) for exhibit in exhibits], capacity.seconds)
+    for exhibit, seconds in zip(exhibits, sounds, strict=True):
+        exhibit.transcribe(seconds)
     texts = _shares([len(exhibit.text) for exhibit in exhibits], capacity.characters)
     pictures = _shares([exhibit.picture_count for exhibit in exhibits], capacity.pictures)
     for exhibit, characters, count in zip(exhibits, texts, pictures, strict=True):

@@ -34,8 +34,27 @@ class Exhibit:
     picture_count: int = 0
     draw: Callable[[int], list[Picture]] = lambda _: []
     """Gives that many of its pictures. They are drawn only once it is known how many there is room for."""
+    sound: Path | None = None
+    seconds: float = 0
+    """The length of its sound."""
     left_out: list[str] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
+
+    def transcribe(self, seconds: int) -> None:
+        if not self.sound:
+            return
+        from mcp_tools.media.speech import transcribe
+
+        if seconds < self.seconds:
+            self.left_out.append(f"its sound after the first {seconds:,} seconds")
+        try:
+            self.text += f"\nAutomatic transcript: {transcribe(self.sound, end=seconds) or '(no speech)'}"
+        except Unavailable as reason:
+            self.left_out.append(f"its transcript ({reason})")
+        except ToolError as error:
+            self.text += f"\n[Its sound cannot be played. {_cause(error, self.sound)}]"
+        except BackendError as error:
+            raise ScoringError(f"The {self.title} could not be transcribed for the judge: {error}") from error
 
     def fit(self, characters: int, pictures: int) -> None:
         if len(self.text) > characters:
@@ -62,10 +81,15 @@ def exhibit_of(title: str, path: Path, characters: int) -> Exhibit:
             case "document":
                 return _document(title, path, characters)
     except ToolError as error:
-        cause = str(error).replace(f"{path.parent}/", "")
-        return Exhibit(title, f"[It does not open. {cause}]", left_out=["its content, which could not be read"])
+        text = f"[It does not open. {_cause(error, path)}]"
+        return Exhibit(title, text, left_out=["its content, which could not be read"])
     except BackendError as error:
         raise ScoringError(f"The {title} could not be prepared for the judge: {error}") from error
+
+
+def _cause(error: ToolError, path: Path) -> str:
+    """Without the folder, whose name would tell the judge who made the file."""
+    return str(error).replace(f"{path.parent}/", "")
 
 
 def _image(title: str, path: Path) -> Exhibit:
@@ -91,7 +115,6 @@ def _document(title: str, path: Path, characters: int) -> Exhibit:
 
 def _recording(title: str, path: Path) -> Exhibit:
     from mcp_tools.media.container import probe
-    from mcp_tools.media.speech import transcribe
     from mcp_tools.media.video import sample_frames
 
     media = probe(path)
@@ -101,10 +124,7 @@ def _recording(title: str, path: Path) -> Exhibit:
         exhibit.picture_count = min(VIDEO_FRAMES, len(media.video.times))
         exhibit.draw = lambda count: [Picture(f"At {at.seconds:.1f} s", at.image) for at in sample_frames(path, count)]
     if media.audio:
-        try:
-            exhibit.text += f"\nAutomatic transcript: {transcribe(path) or '(no speech)'}"
-        except Unavailable as reason:
-            exhibit.left_out.append(f"its transcript ({reason})")
+        exhibit.sound, exhibit.seconds = path, media.seconds
     return exhibit
 
 

@@ -96,6 +96,23 @@ async def test_speech_is_shown_as_a_transcript(tmp_path):
     assert "monday" in judge.evidence.lower()
 
 
+async def test_recordings_share_a_limit_on_what_is_transcribed(tmp_path):
+    for name, seconds in (("long.wav", 9), ("short.wav", 1)):
+        write_audio(tmp_path / name, Audio(np.zeros((1, 8000 * seconds), np.float32), 8000))
+    judge, scored = await judged(tmp_path, capacity=Capacity(seconds=4))
+    [note] = [note for note in scored.grade.cut if "its sound" in note]
+    assert note == "deliverable 'long.wav': its sound after the first 3 seconds"
+    assert "its sound after the first 3 seconds" in judge.evidence
+
+
+async def test_a_judge_that_cannot_see_is_shown_no_pictures(tmp_path):
+    write_picture(tmp_path / "a.png")
+    _, scored = await judged(tmp_path, ValueError("image_url is not supported."))
+    assert "--judge-pictures" in scored.error
+    judge, scored = await judged(tmp_path, judge_pictures=0)
+    assert (judge.pictures, scored.grade.cut) == ([], ("deliverable 'a.png': 1 of its 1 pictures",))
+
+
 async def test_what_is_cut_is_said_and_a_long_file_crowds_out_no_other(tmp_path):
     (tmp_path / "a.txt").write_text("filler " * 50_000)
     (tmp_path / "b.txt").write_text("the short one")
