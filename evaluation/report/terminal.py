@@ -15,6 +15,10 @@ from evaluation.summary.wording import counted, points
 
 MISSING = "n/a"
 HEADLINE_METRICS = ("AnsAcc", "Root Score", "InstAcc", "ToolAcc", "ArgAcc", "SummAcc")
+ROUNDS_LEGEND = (
+    "Fixed is out of the leaves that failed in round 1, and broken out of the rest. "
+    "The intervals of gains do not allow for the number of comparisons."
+)
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 Row = TypeVar("Row", Cell, Progress)
@@ -122,7 +126,7 @@ def _print_rounds(arms: Sequence[Progress], name_model: bool, console: Console) 
     last = len(arms[0].rounds)
     columns: dict[str, Callable[[Progress], str]] = {
         **{f"round {number}": partial(_round_score, number) for number in range(1, last + 1) if number in (1, 2, last)},
-        "gain": lambda arm: f"{100 * arm.gain.diff:+.1f}" if arm.gain else MISSING,
+        "gain": lambda arm: _signed(arm.gain),
         "95% CI": lambda arm: _between(arm.gain),
         "fixed": lambda arm: f"{arm.leaves.fixed}/{arm.leaves.failing}",
         "broken": lambda arm: f"{arm.leaves.broken}/{arm.leaves.passing}",
@@ -130,7 +134,7 @@ def _print_rounds(arms: Sequence[Progress], name_model: bool, console: Console) 
     console.print()
     _say(console, f"Rounds on {arms[0].model}" if name_model else "Rounds", style="bold")
     console.print(_by_harness(arms, columns, "gain", console))
-    _say(console, "Fixed is out of the leaves that failed in round 1, and broken out of the rest.", style="dim")
+    _say(console, ROUNDS_LEGEND, style="dim")
     for share in sorted({split.reveal for arm in arms for split in arm.splits}):
         _print_split(arms, share, console)
     console.print()
@@ -163,12 +167,16 @@ def _round_details(arm: Progress) -> Iterator[str]:
         yield f"Reviews of {arm.harness} took {_tokens(arm.reviews.tokens)} tokens a trial{cost}, beside the agent's."
 
 
+def _signed(gain: Gain | None) -> str:
+    return f"{gain.diff * (100 + 1e-9):+.1f}" if gain else MISSING
+
+
 def _between(gain: Gain | None) -> str:
     return f"{points(gain.ci[0])} to {points(gain.ci[1])}" if gain else MISSING
 
 
 def _with_interval(gain: Gain) -> str:
-    return f"{100 * gain.diff:+.1f} ({_between(gain)})"
+    return f"{_signed(gain)} ({_between(gain)})"
 
 
 def _print_verdicts(comparisons: Sequence[Comparison], name_model: bool, console: Console) -> None:

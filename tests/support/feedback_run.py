@@ -19,7 +19,7 @@ def agent(seen):
     return Say(calls=[("HtmlFileGenerator", {"filename": "report.html", "html_code": page})])
 
 
-def feedback_run(folder, tasks=2):
+def feedback_run(folder, tasks=2, harnesses=None):
     leaves = [
         {
             "id": name,
@@ -30,7 +30,7 @@ def feedback_run(folder, tasks=2):
     ]
     task = {"prompt": "Write report.html.", "tools": ["HtmlFileGenerator"], "checkpoints": leaves}
     write(folder / "tasks.json", json.dumps([{"id": f"t{n}", **task} for n in range(tasks)]))
-    harnesses = [f"feedback,{options},as={label}" for label, options in MODES.items()]
+    harnesses = harnesses or [f"feedback,{options},as={label}" for label, options in MODES.items()]
     with ModelServer(agent) as server:
         arguments = ["--harness", *harnesses, "--model", server.spec(), "--baseline", "retry"]
         done = compare(folder, "--tasks", "tasks.json", *arguments)

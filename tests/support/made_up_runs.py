@@ -6,7 +6,7 @@ import numpy as np
 
 from evaluation.grade import Grade
 from evaluation.manifest import Budget, HarnessEntry, Manifest, ModelEntry, TaskEntry
-from evaluation.records import TrialRecord
+from evaluation.records import Round, TrialRecord
 
 
 def trial(task, harness, score, model="m", repeat=0, **fields):
@@ -24,6 +24,26 @@ def trial(task, harness, score, model="m", repeat=0, **fields):
 
 def cell(harness, scores, **fields):
     return [trial(task, harness, score, **fields) for task, score in enumerate(scores)]
+
+
+def in_rounds(task, harness, *rounds, **fields):
+    """Each round is the scores of the leaves "0", "1" and so on, and takes 100 tokens."""
+    made = [
+        Round(
+            score=(score := sum(leaves) / len(leaves) / 10),
+            solved=score > 0.7,
+            leaves={str(leaf): mark for leaf, mark in enumerate(leaves)},
+            model_calls=number,
+            tokens=100 * number,
+            cost_usd=None,
+            seconds=number,
+        )
+        for number, leaves in enumerate(rounds, 1)
+    ]
+    last = made[-1]
+    grade = Grade(score=last.score, solved=last.solved, leaves=last.leaves)
+    defaults = {"kind": "checkpoints", "rounds": made, "grade": grade, "input_tokens": last.tokens}
+    return trial(task, harness, last.score, **defaults | fields)
 
 
 def manifest_of(trials, harnesses=None, **fields):

@@ -7,7 +7,7 @@ function gainColumns(columns, rows) {
   const show = (gain, harness) =>
     gain && [
       h("b", signed(gain.diff)),
-      h("span.muted", ` ${gain.ci.map(signed).join(" to ")}`),
+      h("span.muted", ` (${gain.ci.map(signed).join(" to ")})`),
       intervalBar(gain.diff, gain.ci, {
         from: -to,
         to,
@@ -61,7 +61,7 @@ function splitTable(share, arms) {
     h("h3", `Revealed and hidden leaves, at reveal=${share}`),
     h(
       "p.lead",
-      `The same two sets of leaves for every harness, whatever it was told, over ${over}. Feedback that adds only on revealed leaves teaches to the test; where it adds on hidden ones too, the work got better.`,
+      `The same two sets of leaves for every harness, whatever it was told, over ${over}. Where only revealed leaves were reviewed, what feedback adds on hidden ones is real improvement, and the excess on revealed ones may be teaching to the test.`,
     ),
     table(
       `Gains at reveal=${share}`,
@@ -88,7 +88,7 @@ function roundCostTable(arms) {
   ];
   return [
     h("h3", "What the rounds took"),
-    h("p.lead", "Means of a trial, but for the count of those that a budget or an error cut short."),
+    h("p.lead", "Means of a trial. Trials cut short are those that a budget or an error ended, in all."),
     table("What the rounds took", columns.filter(Boolean), arms),
   ];
 }

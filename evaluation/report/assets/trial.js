@@ -177,7 +177,7 @@ function roundsView({ record, rounds, hidden, checkpoints, events }) {
     const facts = [
       fixed && `${fixed} fixed`,
       changed.length > fixed && `${changed.length - fixed} broken`,
-      !record.unmetered_calls && round.tokens && `${tokens(round.tokens)} tokens so far`,
+      !record.unmetered_calls && round.tokens && `at ${tokens(round.tokens)} tokens`,
     ];
     return disclosure(
       [h("b", `Round ${n + 1}: ${Math.round(100 * round.score)} `), h("span.muted", facts.filter(Boolean).join(" · "))],

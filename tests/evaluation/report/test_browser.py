@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from evaluation.report import traces, write_report
-from tests.support.made_up_runs import cell, manifest_of, random_trials, write_run
+from tests.support.feedback_run import feedback_run
+from tests.support.made_up_runs import cell, in_rounds, manifest_of, random_trials, write_run
 from tests.support.sample_run import HOSTILE, HOSTILE_FILE, sample_run
 
 pytestmark = pytest.mark.real
@@ -47,6 +48,7 @@ def test_filtering_and_opening_trials_side_by_side_with_the_keyboard(page, run, 
     visit(page, tmp_path)
     expect(page.locator(".verdict")).to_contain_text("react beats maker by 66 points")
     expect(page.locator("#cost .canvas svg")).to_have_count(2)
+    expect(page.locator("#rounds")).to_have_count(0)
     rows = page.locator(".matrix tbody tr")
     expect(rows).to_have_count(8)
     page.get_by_label("Only where harnesses disagree").press("Space")
@@ -95,6 +97,28 @@ def test_hostile_text_stays_text_and_an_agents_page_does_not_run(page, run):
     assert all(url.startswith(("file:", "data:")) for url in page.urls)
 
 
+def test_a_feedback_study_shows_its_gains_and_each_rounds_work(page, tmp_path):
+    visit(page, feedback_run(tmp_path).folder)
+    expect(page.locator(".gains")).to_contain_text("A second attempt alone (retry) gains 0, and the feedback adds 25")
+    expect(page.locator("#rounds .canvas svg")).to_have_count(2)
+    expect(page.get_by_label("Gains", exact=True).get_by_role("row", name="retry")).to_contain_text("2 of 62 of 2")
+    expect(page.get_by_label("Gains at reveal=0.5").locator("tbody tr")).to_have_count(3)
+    expect(page.locator(".verdict", has_text="half")).to_contain_text("on 50% of the leaves")
+    assert not {"NaN", "undefined", "null", "false"} & set(page.locator("main").inner_text().split())
+
+    page.locator("button.task").first.click()
+    expect(page.get_by_role("article", name="half").get_by_text("hidden from reviews")).to_have_count(2)
+    rounds = page.get_by_role("article", name="checkpoint").locator(".rounds > details")
+    expect(rounds).to_have_count(3)
+    first, second, _ = rounds.all()
+    for each in (first, second):
+        each.locator("summary").first.click()
+    expect(first.frame_locator("iframe").locator("body")).to_contain_text("east: unknown")
+    expect(second.frame_locator("iframe").locator("body")).to_contain_text("east: 33")
+    expect(second).to_contain_text("✗ Broken: It gives the north total.")
+    assert all("sandboxed" in error for error in page.errors)
+
+
 def test_a_large_run_loads_only_the_traces_that_are_opened(page, tmp_path, monkeypatch):
     monkeypatch.setattr(traces, "INLINE_BYTES", 0)
     write_report(write_run(tmp_path, random_trials(60, ["a", "b", "c"], ["m", "n"], repeats=2)))
@@ -121,6 +145,7 @@ def test_a_large_run_loads_only_the_traces_that_are_opened(page, tmp_path, monke
     [
         [],
         cell("a", [None] * 2) + cell("b", [None] * 2),
+        [in_rounds("x", "a", [10, 0])],
         cell("a", [0], seconds=1) + cell("a", [0.4], model="n", kind="similarity"),
     ],
 )

@@ -2,9 +2,11 @@ from io import BytesIO, StringIO, TextIOWrapper
 
 from rich.console import Console
 
+from evaluation.messages import Usage
+from evaluation.records import Conduct
 from evaluation.report.terminal import print_summary
 from evaluation.summary.build import summarize
-from tests.support.made_up_runs import cell, manifest_of, random_trials
+from tests.support.made_up_runs import cell, in_rounds, manifest_of, random_trials
 
 
 def printed(trials, terminal=False):
@@ -41,6 +43,19 @@ def test_long_labels_fit_80_columns_and_cut_no_figure():
     assert "…" not in text
     assert len(row(text, "react")) == 9
     assert "interaction" in text
+
+
+def test_rounds_have_a_table_only_in_a_run_that_has_them():
+    usage = Usage(calls=1, input_tokens=900, cost_usd=0.25)
+    reviewed = {"reveal": 0.5, "conduct": Conduct(reviews=1), "review_usage": usage}
+    trials = [in_rounds(n, "a-long-label," * 4, [0, 0], [10, 0], [10, 0], [10, 10], **reviewed) for n in range(8)]
+    text = printed([*trials, in_rounds(0, "b", [10, 0], [0, 0])], terminal=True)
+    rounds = text.partition("Rounds")[2]
+    assert row(rounds, "b") == ["b", "50.0", "0.0", "0.0", "-50.0", "-100", "to", "100", "0/1", "1/1"]
+    assert "took 900 tokens a trial ($0.25), beside the agent's" in " ".join(rounds.split())
+    assert "revealed 50%" in rounds
+    assert max(map(len, text.splitlines())) <= 80
+    assert "round" not in printed(cell("a", [1]) + cell("b", [0])).lower()
 
 
 def test_a_label_is_neither_markup_nor_an_escape_sequence():

@@ -150,6 +150,11 @@ def test_the_control_check_names_what_differs(check, fields, entry):
     assert "odd" in caveat.text
 
 
+def test_settings_that_the_gateway_overrode_are_no_caveat():
+    conduct = Conduct(dropped=("the caller's max_tokens", "Claude Code's billing line"))
+    assert summary_of(cell("a", [1, 0]) + cell("b", [1, 1], conduct=conduct)).comparisons[0].caveats == ()
+
+
 def test_uneven_repeats_are_a_caveat():
     (comparison,) = summary_of([*cell("a", [1, 0]), *cell("b", [1, 1]), trial(0, "b", 0, repeat=1)]).comparisons
     assert [caveat.check for caveat in comparison.caveats] == ["repeats"]
