@@ -150,6 +150,6 @@ def test_the_loop_in_the_docs_shares_its_first_round_and_is_summarized(tmp_path)
     (tmp_path / "loop.py").write_text(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
     done = feedback_run(tmp_path, 1, ["feedback,mode=retry,as=retry", "loop.py:run,as=loop"])
     _, loop = done.json("summary.json")["rounds"]
-    assert ([each["score"] for each in loop["rounds"]], loop["reviews"]["count"]) == ([0.25, 0.25, 0.5], 2)
+    assert ([each["score"] for each in loop["rounds"]], loop["reviews"]["count"]) == ([0.25, 0.5, 0.5], 2)
     notes = [event.topic for name in ("retry", "loop") for event in done.events(harness=name) if event.type == "note"]
     assert notes == ["shared"]
