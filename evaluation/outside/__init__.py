@@ -24,7 +24,7 @@ def read_results(path: Path, suite: Sequence[Task]) -> Results:
     data = read_data(path) if path.suffix.lower() == ".json" and path.is_file() else None
     try:
         if isinstance(data, dict) and isinstance(data.get("tasks"), list):
-            return read_eval_pack(path, data)
+            return read_eval_pack(path, data, suite)
         if isinstance(data, dict) and any(isinstance(entry, dict) and "prediction" in entry for entry in data.values()):
             return read_predictions(data, suite)
     except ValueError as error:

@@ -30,4 +30,9 @@ def _result(folder: Path) -> Result:
         if not file.resolve().is_relative_to(folder.resolve()):
             raise InputError(f"{file} is a link out of its folder: remove it, or put the file itself there.")
     answer = read_text(final).strip() if final.is_file() else ""
-    return Result(answer, {file.relative_to(files).as_posix(): file for file in made})
+    signs = {
+        "no final.txt, so the answer is empty": not final.is_file(),
+        "files outside files/, which are not scored": set(files_under(folder)) - {final, *made},
+    }
+    doubts = tuple(doubt for doubt, seen in signs.items() if seen)
+    return Result(answer, {file.relative_to(files).as_posix(): file for file in made}, doubts=doubts)

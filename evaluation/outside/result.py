@@ -15,6 +15,8 @@ class Result:
     """By the path that each takes in the workspace."""
     steps: tuple[Step, ...] | None = None
     """The tool calls, or in step mode the predictions. None when the layout does not hold them."""
+    doubts: tuple[str, ...] = ()
+    """Signs that it is not read as its maker meant."""
 
 
 @dataclass(frozen=True)

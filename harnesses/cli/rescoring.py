@@ -2,15 +2,14 @@
 
 import asyncio
 from argparse import Namespace
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 
-from evaluation.manifest import Analysis
+from evaluation.manifest import Analysis, ScoringEntry
 from evaluation.report import REPORT, write_report
 from evaluation.report.terminal import print_summary
 from evaluation.summary.shape import Summary
@@ -23,7 +22,7 @@ from harnesses.runner.folder import RunFolder
 from harnesses.runner.plan import check_baseline
 from harnesses.runner.rescore import Rescoring, extended, plan_rescoring, rescore
 from harnesses.runner.resume import Past
-from harnesses.runner.sources import Source, read_source
+from harnesses.runner.sources import Source, read_sources
 from tasks.errors import InputError
 from tasks.load import load_tasks, select
 from tasks.spec import Spec
@@ -32,8 +31,7 @@ from tasks.spec import Spec
 def score(arguments: Namespace) -> int:
     console = Console(markup=False, highlight=False, emoji=False)
     suite, out = load_tasks(arguments.tasks), arguments.out.expanduser()
-    names = Counter(Path(text).name for text in arguments.sources)
-    sources = [read_source(text, suite, label_by_parent=names[Path(text).name] > 1) for text in arguments.sources]
+    sources = read_sources(arguments.sources, suite)
     if any(source.path.resolve() == out.resolve() for source in sources):
         raise InputError(f"--out {out} is also a source: choose another folder, so that its scores are kept.")
     judge = ModelSettings.parse(Spec.parse(arguments.judge)) if arguments.judge else None
@@ -69,9 +67,13 @@ def score(arguments: Namespace) -> int:
             raise InputError(f"{error}. Scored trials are kept: once that is mended, repeat the command.") from None
     print_summary(summary, console)
     _print_metrics(summary, console)
+    if (threshold := manifest.scoring.threshold) != ScoringEntry().threshold:
+        console.print(f"A checkpoint passes above {threshold:g} here: the success rates do not compare with GTA's.")
     console.print(f"\nReport: {out / REPORT}", soft_wrap=True)
     if progress.unscored:
-        console.print(f"{progress.unscored:,} of the trials have no score. Repeat the command to try them again.")
+        unfinished = any(trial.record.status == "infra_error" for trial in plan.trials)
+        remedy = "Finish the source's run with `compare`, then repeat this" if unfinished else "Repeat the"
+        console.print(f"{progress.unscored:,} of the trials have no score. {remedy} command to try them again.")
     return int(any(cell.unscored or cell.missing for cell in summary.cells))
 
 
@@ -87,10 +89,9 @@ def _print_sources(plan: Rescoring, sources: Sequence[Source], console: Console)
             lines.append(f"  missing, and counted in no score: {_some(missing)}")
         if source.strangers:
             lines.append(f"  not among the tasks, and passed over: {_some(source.strangers)}")
-    reasons: defaultdict[str, list[str]] = defaultdict(list)
-    for name, reason in plan.manifest.left_out.items():
-        reasons[reason].append(name)
-    lines += [f"Left out {_some(names)}: {reason}" for reason, names in reasons.items()]
+        doubts = [(trial.record.task, doubt) for trial in source.trials for doubt in trial.doubts]
+        lines += [f"  {doubt}: {names}" for doubt, names in _by_reason(d for d in doubts if d[0] in plan.tasks)]
+    lines += [f"Left out {names}: {reason}" for reason, names in _by_reason(plan.manifest.left_out.items())]
     console.print("\n".join(lines) + "\n", soft_wrap=True)
 
 
@@ -107,6 +108,14 @@ def _print_metrics(summary: Summary, console: Console) -> None:
         table.add_row(name, *(text for figure in figures for text in figure))
     if cells:
         console.print("", table)
+
+
+def _by_reason(tasks: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """From pairs of a task and a reason to pairs of a reason and some of its tasks."""
+    grouped: defaultdict[str, list[str]] = defaultdict(list)
+    for name, reason in tasks:
+        grouped[reason].append(name)
+    return [(reason, _some(names)) for reason, names in grouped.items()]
 
 
 def _some(names: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ import asyncio
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
@@ -81,10 +81,20 @@ def plan_rescoring(
         models={label: entry for source in sources for label, entry in source.models.items()} | run_models,
         tools=_union("tool", [run.tools for run in runs]),
         missing_tools={name: why for run in runs for name, why in run.missing_tools.items()},
-        scoring=scoring.model_copy(update={"reviewer": next((run.scoring.reviewer for run in runs), None)}),
+        scoring=scoring.model_copy(update={"reviewer": _reviewer(runs, scoring)}),
         analysis=analysis,
     )
     return Rescoring(kept, trials, manifest)
+
+
+def _reviewer(runs: Sequence[Manifest], scoring: ScoringEntry) -> ModelEntry | None:
+    """Reviews during a trial were by the judge of that time, and not by the new one."""
+    reviewers = (run.scoring.reviewer or run.scoring.judge for run in runs if _is_reviewed(run))
+    return next((reviewer for reviewer in reviewers if reviewer and reviewer != scoring.judge), None)
+
+
+def _is_reviewed(run: Manifest) -> bool:
+    return any(harness.sees_rubric for harness in run.harnesses.values())
 
 
 def _needs_calls(task: Task) -> bool:
@@ -116,14 +126,22 @@ def extended(plan: Rescoring, past: Past, folder: Path) -> Manifest:
             )
     new, old = plan.manifest, past.manifest
     if old:
-        # Outside results say nothing of tools or sampling, so what the folder knows of them stands.
-        models = {
-            label: old.models.get(label, entry) if entry == ModelEntry(name=label) else entry
-            for label, entry in new.models.items()
-        }
-        tools = {} if new.tools else {"tools": old.tools, "missing_tools": old.missing_tools}
-        new = new.model_copy(update={"models": models, **tools})
+        new, past = _informed(new, old), replace(past, manifest=_informed(old, new))
     return past.extended(new, folder)
+
+
+def _informed(run: Manifest, other: Manifest) -> Manifest:
+    """Outside results say nothing of tools or sampling, nor unreviewed work of a reviewer: there the other's stand."""
+    models = {
+        label: other.models.get(label, entry) if entry == ModelEntry(name=label) else entry
+        for label, entry in run.models.items()
+    }
+    known: dict[str, object] = {"models": models}
+    if not any(harness.budget for harness in run.harnesses.values()):
+        known |= {"tools": other.tools, "missing_tools": other.missing_tools}
+    if not _is_reviewed(run):
+        known["scoring"] = run.scoring.model_copy(update={"reviewer": other.scoring.reviewer})
+    return run.model_copy(update=known)
 
 
 async def rescore(
@@ -151,7 +169,7 @@ def _place(trial: Found, task: Task, folder: RunFolder) -> TrialRecord:
         (made := Path(scratch, "trial")).mkdir()
         trial.fill(made)
         (made / FINGERPRINT).write_text(trial.fingerprint)
-        return trial.record.model_copy(update={"dir": folder.keep(trial.record.key, made)})
+        return trial.record.model_copy(update={"dir": folder.keep(trial.record.key, made, task.files)})
 
 
 async def _score(trial: Found, task: Task, record: TrialRecord, grader: Grader, folder: RunFolder) -> TrialRecord:

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -37,6 +38,7 @@ class Found:
     traced: bool
     """Whether its tool calls are known."""
     predicted: tuple[Step, ...] | None = None
+    doubts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,19 +54,23 @@ class Source:
     run: Manifest | None = None
 
 
-def read_source(text: str, suite: Sequence[Task], *, label_by_parent: bool = False) -> Source:
-    """From `PATH[,as=LABEL][,model=NAME]`."""
-    spec = Spec(text) if Path(text).exists() else Spec.parse(text)
-    path = Path(spec.name).expanduser()
+def read_sources(texts: Sequence[str], suite: Sequence[Task]) -> list[Source]:
+    """From `PATH[,as=LABEL][,model=NAME]`. The label is the path's name, with its parent's if two share one."""
+    specs = [Spec(text) if Path(text).exists() else Spec.parse(text) for text in texts]
+    paths = [Path(spec.name).expanduser().absolute() for spec in specs]
+    names = Counter(path.name for path in paths)
+    labels = [f"{path.parent.name}/{path.name}" if names[path.name] > 1 else path.name for path in paths]
+    return [_source(spec, label.removesuffix(".json"), suite) for spec, label in zip(specs, labels, strict=True)]
+
+
+def _source(spec: Spec, name: str, suite: Sequence[Task]) -> Source:
+    path, tasks = Path(spec.name).expanduser(), {task.id: task for task in suite}
     for key in spec.options.keys() - {"as", "model"}:
-        raise InputError(f"--from {text}: there is no option {key}. {suggest(key, ['as', 'model'])}")
+        raise InputError(f"--from {spec}: there is no option {key}. {suggest(key, ['as', 'model'])}")
     if (path / MANIFEST).is_file():
-        return _run(path, spec, {task.id: task for task in suite})
-    results, tasks = read_results(path, suite), {task.id: task for task in suite}
-    whole = path.absolute()
-    label = spec.options.get("as") or "/".join(
-        [whole.parent.name] * label_by_parent + [whole.name.removesuffix(".json")]
-    )
+        return _run(path, spec, tasks)
+    results = read_results(path, suite)
+    label = spec.options.get("as") or name
     model = spec.options.get("model") or UNKNOWN_MODEL
     trials = [
         _imported(tasks[name], result, label, model, results.mode)
@@ -96,9 +102,8 @@ def _imported(task: Task, result: Result, label: str, model: str, mode: Mode) ->
     )
     content = [result.answer, result.steps, hashes]
     predicted = result.steps if mode == "step" else None
-    return Found(
-        record, partial(_fill, task, result.files, calls), _digest(content), result.steps is not None, predicted
-    )
+    fill = partial(_fill, task, result.files, calls)
+    return Found(record, fill, _digest(content), result.steps is not None, predicted, result.doubts)
 
 
 def _fill(task: Task, files: Mapping[str, Path], calls: Sequence[Step], folder: Path) -> None:
@@ -151,8 +156,13 @@ def _asks_the_same(task: Task, run: Manifest, folder: Path, record: TrialRecord)
 
 def _rerun(path: Path, run: Manifest, record: TrialRecord, harness: HarnessEntry) -> Found:
     origin = path / record.dir
-    if not origin.resolve().is_relative_to(path.resolve()) or (record.deliverables and not origin.is_dir()):
-        raise InputError(f"{path} lacks {record.dir}, which holds a trial's deliverables: copy the whole run folder.")
+    if not origin.resolve().is_relative_to(path.resolve()):
+        raise InputError(f"{record.dir} lies outside {path}: copy the whole run folder.")
+    # Work that was lost on the way would be scored as work that was never done.
+    needed = [origin / WORKSPACE / name for name in record.deliverables]
+    for file in [*needed, origin / EVENTS] if record.tool_calls and origin.is_dir() else needed:
+        if not file.is_file():
+            raise InputError(f"{file} is missing, and a trial's score rests on it: copy the whole run folder.")
     traced = origin.is_dir() and bool(
         harness.controlled or (record.grade and record.grade.calls) or read_events(origin)
     )

@@ -63,6 +63,14 @@ def test_two_products_are_compared_in_one_folder_as_uncontrolled(judge):
     assert [cell["judge_cost_usd"] for cell in summary()["cells"]] == pytest.approx([0.1, 0.1])
 
 
+def test_a_threshold_moves_both_success_rates_and_is_not_mixed_with_another(judge, capsys):
+    command = ["score", "--tasks", "tasks.yaml", "--judge", judge.spec(), "--out", "out", "--from"]
+    assert main([*command, "kortix", "--threshold", "2.5"]) == 0
+    assert {"Root SR": 100, "Leaf SR": 50}.items() <= summary()["cells"][0]["metrics"].items()
+    assert "passes above 2.5" in capsys.readouterr().out
+    assert main([*command, "manus"]) == 2
+
+
 def test_a_missing_task_is_reported_and_is_no_zero(judge, capsys):
     Path("manus/sum").rename("manus/other")
     assert score("manus", judge=judge) == 1
@@ -70,6 +78,17 @@ def test_a_missing_task_is_reported_and_is_no_zero(judge, capsys):
     assert "missing, and counted in no score: sum" in printed
     assert "passed over: other" in printed
     assert summary()["cells"][0]["score"] == 0.8
+
+
+def test_files_that_are_not_where_they_belong_are_pointed_out(judge, capsys):
+    Path("manus/note/final.txt").rename("manus/note/final.md")
+    score("manus,model=a/b", "kortix,model=a/b", judge=judge)
+    assert {harness for harness, _ in scores()} == {"manus", "kortix"}
+    assert capsys.readouterr().out.splitlines()[1:4] == [
+        "  no final.txt, so the answer is empty: note",
+        "  files outside files/, which are not scored: note",
+        "kortix: result folders, with 2 of 2 tasks",
+    ]
 
 
 def test_an_unscored_trial_is_judged_again_on_resume(judge):
@@ -96,6 +115,8 @@ def test_what_cannot_be_scored_is_refused_in_one_line(judge, capsys):
     assert not Path("out").exists()
     assert not judge.requests
     score("manus", judge=judge)
+    next(Path("out").rglob("note.md")).unlink()
+    assert "note.md is missing" in refusal("out", judge=judge, out="other")
     assert "holds another result of manus" in refusal("kortix,as=manus", judge=judge)
     Path("kortix/note/files/link.md").symlink_to(Path("tasks.yaml").resolve())
     assert "link out of its folder" in refusal("kortix", judge=judge)
@@ -118,11 +139,11 @@ def test_a_live_run_resumes_its_judging_and_is_scored_again_by_another_judge(tmp
         "--tasks",
         "tasks.yaml",
         "--harness",
-        "agent.py:run,as=mine",
+        "feedback,inner=agent.py:run,rounds=2,max-model-calls=1,as=mine",
         "--model",
         judge.spec(),
         "--judge",
-        judge.spec(),
+        judge.spec(name="first"),
     ]
     judge.play("No verdict.")
     assert compare(tmp_path, *arguments, out="live").status == 1
@@ -131,6 +152,7 @@ def test_a_live_run_resumes_its_judging_and_is_scored_again_by_another_judge(tmp
     assert Path("ran.log").read_text() == "xx"
     judge.play(verdict(2))
     assert score("live", judge=judge) == 0
+    assert sorted(each.score for trial in read_trials(Path("out")) for each in trial.rounds) == [0.6, 1]
     assert (scores("live"), scores()) == (
         {("mine", "note"): 0.8, ("mine", "sum"): 1},
         {("mine", "note"): 0.6, ("mine", "sum"): 1},
@@ -139,13 +161,16 @@ def test_a_live_run_resumes_its_judging_and_is_scored_again_by_another_judge(tmp
         (1, 1)
     ]
     assert read_manifest(Path("out")).harnesses["mine"].controlled
+    assert score("manus", judge=judge) == score("manus,model=openai/scripted", judge=judge, out="later") == 0
+    assert score(Path("live").rename("moved"), judge=judge, out="later") == 0
+    assert {read_manifest(Path(out)).scoring.reviewer.name for out in ("out", "later")} == {"openai/first"}
     write(Path("mended.yaml"), TASKS.replace("answer: 4", "answer: 5"))
     write(Path("other.yaml"), TASKS.replace("2 and 2", "2 and 3"))
-    assert [score("live", judge=judge, tasks=f"{name}.yaml", out=name) for name in ("mended", "other")] == [0, 2]
+    assert [score("moved", judge=judge, tasks=f"{name}.yaml", out=name) for name in ("mended", "other")] == [0, 2]
     assert scores("mended")["mine", "sum"] == 0
 
 
-def test_an_exported_eval_pack_holds_what_gta_reads_and_scores_the_same(judge):
+def test_an_exported_eval_pack_holds_what_gta_reads_and_scores_the_same(judge, capsys):
     score("manus", judge=judge)
     assert main(["export", "out", "--format", "eval-pack", "--out", "pack.json"]) == 0
     [entry] = json.loads(Path("pack.json").read_text())["tasks"]
@@ -155,9 +180,23 @@ def test_an_exported_eval_pack_holds_what_gta_reads_and_scores_the_same(judge):
     assert [Path(file).read_text() for file in entry["attached_files"]] == ["Total: 900"]
     score("pack.json", judge=judge, out="again")
     assert scores("again") == {("pack", "note"): 0.8}
+    assert "another prompt" not in capsys.readouterr().out
+    write(Path("reworded.yaml"), TASKS.replace("Write out", "Draft out"))
+    score("pack.json", judge=judge, tasks="reworded.yaml", out="reworded")
+    assert "made for another prompt than the task's: note" in capsys.readouterr().out
+    write(Path("atomic.yaml"), "- {id: note, prompt: Which note?, answer: C}")
+    assert score("pack.json", tasks="atomic.yaml", out="atomic") == 2
     score("kortix", judge=judge)
     assert main(["export", "out", "--format", "eval-pack", "--out", "packs"]) == 0
     assert len(list(Path("packs").iterdir())) == 2
+
+
+def test_trials_share_one_copy_of_a_task_s_files(judge):
+    write(Path("sales.csv"), "North,900")
+    write(Path("tasks.yaml"), TASKS.replace("  checkpoints:", "  files: [sales.csv]\n  checkpoints:"))
+    score("manus", "kortix", judge=judge)
+    one, other = Path("out/trials").rglob("sales.csv")
+    assert one.samefile(other)
 
 
 def test_a_pack_s_paths_may_start_at_a_folder_above_it(judge):
