@@ -44,9 +44,11 @@ def _has_alias(text: str, alias: str) -> bool:
     if numeric := _NUMERIC_ALIAS.fullmatch(alias):
         unit = numeric["currency"] or numeric["percent"]
         return any(_is_number(match, _value(numeric), unit) for match in _NUMBER.finditer(text))
-    inside_a_number = r"(?<!\d\.)" if alias[0].isdigit() else ""
+    # A number at either end must be whole too: `500 g` is not in `1,500 g`, nor `Python 3` in `Python 3.5`.
+    before = r"(?<!\d\.)(?!(?<=\d,)\d{3}(?!\d))" if alias[0].isdigit() else ""
+    after = r"(?!\.\d|,\d{3}(?!\d))" if alias[-1].isdigit() else ""
     words = r"\s+".join(map(re.escape, alias.split()))
-    return re.search(rf"(?<!\w){inside_a_number}{words}(?!\w)", text, re.IGNORECASE) is not None
+    return re.search(rf"(?<!\w){before}{words}{after}(?!\w)", text, re.IGNORECASE) is not None
 
 
 def _is_number(match: re.Match[str], value: Decimal, unit: str | None) -> bool:

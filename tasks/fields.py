@@ -38,6 +38,8 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else (value,)
 
 
+Typed = Annotated[str, BeforeValidator(_as_text)]
+"""Text that may have been typed without quotes, as a number is."""
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), BeforeValidator(_as_text)]
 Several = Annotated[tuple[Words, ...], BeforeValidator(as_list)]
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, NonNegativeFloat, model_validator
 
 from tasks.check import Check
-from tasks.fields import Frozen, Groups, Words, as_list
+from tasks.fields import Frozen, Groups, Typed, Words, as_list
 
 TaskKind = Literal["answer", "checkpoints", "similarity"]
 
@@ -65,7 +65,7 @@ class Step(Frozen):
 
     tool: str | None = None
     arguments: dict[str, Any] = {}
-    text: str = ""
+    text: Typed = ""
     """The tool's result, or the answer."""
     thought: str = ""
     failed: bool = False

@@ -39,6 +39,8 @@ class _Entry(Frozen):
     def _is_scored_one_way(self) -> Self:
         if sum(map(bool, (self.answer, self.checkpoints, self.references))) != 1:
             raise ValueError("give exactly one of answer, checkpoints and references")
+        if not all(step.tool for step in self.chain[:-1]):
+            raise ValueError("chain: every step but the last needs a tool")
         return self
 
 

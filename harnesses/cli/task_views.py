@@ -10,6 +10,7 @@ from rich.table import Table
 
 from tasks import archives
 from tasks.answers import passes_corrected, passes_official
+from tasks.errors import suggest
 from tasks.load import bundled_suites, download, load_tasks, read_suite, select
 from tasks.task import Checkpoint, Task
 
@@ -93,6 +94,8 @@ def check_suite(source: str) -> int:
         print(
             f"note: GTA's own rule, and so AnsAcc, rejects the right answer of {', '.join(flawed)}; the score does not."
         )
+    for note in _unknown_tools(suite.tasks):
+        print(f"note: {note}")
     print(f"{_count(len(suite.tasks) + len(suite.problems), 'task')}, {_count(len(problems), 'problem')}")
     return int(bool(problems))
 
@@ -112,6 +115,16 @@ def _faults(task: Task) -> Iterator[str]:
                 check_function(leaf.check.python)
             except Exception as error:
                 yield f"checkpoint {leaf.id}: its check cannot be loaded ({type(error).__name__}: {error})"
+
+
+def _unknown_tools(tasks: Sequence[Task]) -> Iterator[str]:
+    """No fault for certain, since the user's own server may have them."""
+    from mcp_tools.catalog import all_tools
+
+    named = {name: task.id for task in tasks for name in (*(task.tools or ()), *(step.tool for step in task.chain))}
+    for name, task in named.items():
+        if name and name not in all_tools():
+            yield f"task {task}: {name} is no built-in tool, so it needs --mcp-server. {suggest(name, all_tools())}"
 
 
 def _reference_answer(task: Task) -> str:

@@ -74,16 +74,18 @@ def test_a_zip_file_can_be_listed_and_shown(tmp_path, capsys):
 def test_check_lists_every_problem(tmp_path, capsys):
     (tmp_path / "c.py").write_text("")
     (tmp_path / "tasks.yaml").write_text("""
-- {id: fine, prompt: Hi, answer: 1}
+- {id: fine, prompt: Hi, answer: 1, tools: [Calcultor], chain: [{tool: Solver, text: 1}, {text: 1}]}
+- {id: talk, prompt: Hi, answer: 1, chain: [{text: 1}, {text: 1}]}
 - {id: lost, prompt: Hi, answer: 1, files: [gone.png]}
 - {id: tree, prompt: Hi, checkpoints: [{id: a, requirements: x, weight: -1}]}
 - {id: self, prompt: Hi, answer: {whitelist: [red wine], blacklist: [wine]}}
 - {id: code, prompt: Hi, checkpoints: [{id: a, requirements: x, check: {python: "c.py:absent"}}]}
 """)
     assert main(["tasks", "check", str(tmp_path)]) == 1
-    *problems, total = capsys.readouterr().out.splitlines()
-    assert [line.partition("task ")[2][:4] for line in problems] == ["lost", "tree", "self", "code"]
-    assert total == "5 tasks, 4 problems"
+    *problems, note, total = capsys.readouterr().out.splitlines()
+    assert [line.partition("task ")[2][:4] for line in problems] == ["talk", "lost", "tree", "self", "code"]
+    assert "Calcultor is no built-in tool" in note
+    assert total == "6 tasks, 5 problems"
     assert main(["tasks", "check", "starter"]) == 0
 
 
