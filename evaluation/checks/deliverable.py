@@ -18,6 +18,8 @@ from mcp_tools.images import open_image
 
 MAX_CHARACTERS = 1_000_000
 _SMALLEST_IMAGE = 16
+_VIDEO_FRAMES = 5
+_COMPRESSION_NOISE = 32
 _IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".gif": "GIF", ".webp": "WEBP"}
 
 
@@ -70,7 +72,7 @@ class Deliverable:
 
     @cached_property
     def text(self) -> str:
-        """With tables as Markdown, sheets as CSV, and an image's words by OCR. Accents and emphasis are taken out."""
+        """With tables as Markdown, sheets as CSV, and the words of an image or video by OCR. Without accents."""
         return re.sub(r"^(--- .* ---|Sheets: .*)$", "", self._marked, flags=re.MULTILINE).strip()
 
     @property
@@ -92,6 +94,8 @@ class Deliverable:
             from mcp_tools.backends.ocr import read_lines
 
             return plain("\n".join(line.text for line in read_lines(open_image(path))))
+        if kind_of(path) == "video":
+            return plain("\n".join(_video_lines(path)))
         if len(text := text_of(path, MAX_CHARACTERS)) > MAX_CHARACTERS:
             raise ToolError(f"{path.name} holds more than the limit of {MAX_CHARACTERS:,} characters.")
         if path.suffix.lower() == ".json":
@@ -152,6 +156,24 @@ class Deliverable:
         if not self.path:
             raise ValueError("the check names no file")
         return self.path
+
+
+def _video_lines(path: Path) -> list[str]:
+    """The different lines of text in a few frames."""
+    from PIL import ImageChops
+
+    from mcp_tools.backends.ocr import read_lines
+    from mcp_tools.media.video import sample_frames
+
+    lines: list[str] = []
+    last = None
+    for frame in sample_frames(path, _VIDEO_FRAMES):
+        small = frame.image.convert("L").reduce(4)
+        # Reading a frame takes a second, and one that differs only by compression says the same.
+        if last is None or max(ImageChops.difference(small, last).tobytes()) > _COMPRESSION_NOISE:
+            lines += [line.text for line in read_lines(frame.image)]
+            last = small
+    return list(dict.fromkeys(lines))
 
 
 def _image_format(path: Path) -> str | None:

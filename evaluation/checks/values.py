@@ -29,6 +29,7 @@ _NOT_IT = re.compile(
     r" (?:looks|seems|appears|\w+n't|(?:is|was|are|does|should|would) (?:not|(?:the )?(?:next|second)))\b"
 )
 _DENIAL = re.compile(r"\b(?:not|never|no longer)\b|n't\b", re.IGNORECASE)
+_OR_DATE = re.compile(r"\W*(?:or\b|[/,;] ?(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* )?\d)")
 
 
 def number_fault(outline: Outline, text: str, number: Number) -> str | None:
@@ -113,8 +114,7 @@ def _is_set_aside(text: str, mention: Mention) -> bool:
 def cell_fault(outline: Outline, text: str, cell: Cell) -> str | None:
     def is_right(content: str) -> bool:
         if isinstance(cell.value, tuple):
-            alternatives = re.search(r"\bor\b|[/,;]", content) and not is_only(content, cell.value)
-            return has(content, cell.value) and not alternatives and not _is_denied(content, cell.value)
+            return _says(content, cell.value)
         mentions = _numbers(cell.value, cell.tolerance, cell.percent, uses_decimal_commas(text))(content)
         return bool(mentions) and mentions[0].right and all(m.right or not m.plausible for m in mentions)
 
@@ -126,8 +126,15 @@ def cell_fault(outline: Outline, text: str, cell: Cell) -> str | None:
     return "has a table cell that is wrong or given several times" if found else "has no table with this row and column"
 
 
-def _is_denied(content: str, aliases: Sequence[str]) -> bool:
-    return bool(_DENIAL.search(content)) and not any(map(_DENIAL.search, aliases))
+def _says(content: str, aliases: Sequence[str]) -> bool:
+    """Whether a cell gives this, and neither denies it nor offers something else as well."""
+    if not (span := max(spans(content, aliases), key=lambda span: span[1] - span[0], default=None)):
+        return False
+    before, after = content[: span[0]], content[span[1] :]
+    if any(re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d?:\d\d", alias) for alias in aliases):
+        # Only another date or time can rival one, so words after it are a remark: "4 March (can no longer be met)".
+        return not (_DENIAL.search(before) or re.search(r"\d.*(?:\bor\b|[/,;])\W*$", before) or _OR_DATE.match(after))
+    return not _DENIAL.search(rest := f"{before} {after}") and not re.search(r"\bor\b|[/,;]", rest)
 
 
 def _cells(table: Table, cell: Cell) -> Iterator[list[str]]:

@@ -195,3 +195,20 @@ def test_a_reason_is_the_same_whether_or_not_a_guess_held_the_value():
     reasons = {mark(TOTAL, guess).reason for guess in guesses}
     assert len(reasons) == 1
     assert not any(character.isdigit() for character in reasons.pop())
+
+
+@pytest.mark.parametrize(
+    ("content", "right"),
+    [
+        ("March 4, 2025 (passed)", True),
+        ("04/03/2025, can no longer be met", True),
+        ("Tuesday, 4 March 2025", True),
+        ("4 March 2025 or 5 March 2025", False),
+        ("4 March 2025, March 5", False),
+        ("3 March 2025 / 4 March 2025", False),
+        ("not 4 March 2025", False),
+    ],
+)
+def test_a_date_in_a_cell_may_have_a_remark_but_no_rival(content, right):
+    check = {"cells": {"row": "Acme", "column": "deadline", "value": "2025-03-04"}}
+    assert passes(check, f"| Supplier | Deadline |\n| --- | --- |\n| Acme | {content} |") == right
