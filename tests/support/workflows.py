@@ -22,6 +22,12 @@ async def replay(task, workspace, steps):
         return [await tools.text(step.tool, **step.arguments) for step in steps if step.tool]
 
 
+def facts_missed(task, results):
+    """What the reference solution rests on, and its tool calls did not give."""
+    pairs = zip(task.chain[:-1], ("".join(result.split()) for result in results), strict=True)
+    return [fact for step, text in pairs for fact in step.text.splitlines() if "".join(fact.split()) not in text]
+
+
 def marks_of(task, workspace):
     names = {path.relative_to(workspace).as_posix() for path in workspace.rglob("*") if path.is_file()}
     marks = run_checks(task, Work("", workspace, tuple(sorted(names - {file.path for file in task.files}))))

@@ -1,7 +1,8 @@
 """What a template makes from a seed, and the words that it is written in."""
 
+import inspect
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,6 +44,10 @@ class Output:
         # Counting its words also turns away a document that only repeats the prompt.
         return self.must("opens", f"{self.name} opens, and has content of its own.", words={"min": 3})
 
+    def charts(self) -> Checkpoint:
+        """Any picture counts: no program can tell a good chart from a bad one."""
+        return self.must("chart", f"{self.name} has a chart.", images={"min": 1})
+
 
 def group(id: str, requirements: str, weight: float, *leaves: Checkpoint) -> Checkpoint:
     return Checkpoint(id=id, requirements=requirements, weight=weight, sub_tasks=leaves)
@@ -57,6 +62,22 @@ def call(tool: str, *shows: object, **arguments: object) -> Step:
     """A step of the reference solution. `shows` are the parts of its result that the solution rests on."""
     given = {name: json.dumps(value) if name.endswith("_str") else value for name, value in arguments.items()}
     return Step(tool=tool, arguments=given, text="\n".join(map(str, shows)))
+
+
+def program(function: Callable[..., object], *shows: object, **arguments: object) -> Step:
+    """Run a function in Solver. It goes there as source, so it imports what it needs itself."""
+    source = f"{inspect.getsource(function)}\n\ndef solution():\n    return {function.__name__}(**{arguments!r})\n"
+    return call("Solver", *shows, command=f"from __future__ import annotations\n\n{source}")
+
+
+def bar_chart(title: str, bars: Mapping[str, float]) -> Step:
+    """Draw chart.png."""
+    lines = (
+        "import matplotlib.pyplot as plt",
+        f"plt.bar({list(bars)}, {list(bars.values())})",
+        f"plt.title({title!r})",
+    )
+    return call("Plot", command="\n".join(lines), filename="chart.png")
 
 
 def reply(text: str) -> Step:

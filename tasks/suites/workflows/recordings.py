@@ -33,8 +33,9 @@ def wav_file(samples: Samples) -> bytes:
 
 def mp4_file(pictures: Iterable[Image.Image], size: tuple[int, int], fps: int, samples: Samples) -> bytes:
     with av.open(data := BytesIO(), "w", format="mp4", options={"fflags": "+bitexact"}) as container:
-        # The encoder's output depends on its number of threads.
-        video = container.add_stream("libx264", rate=fps, options={"preset": "ultrafast", "threads": "1"})
+        # The output depends on the number of threads. A key frame each second keeps a still scene exactly still.
+        options = {"preset": "ultrafast", "qp": "20", "threads": "1", "g": str(fps)}
+        video = container.add_stream("libx264", rate=fps, options=options)
         audio = container.add_stream("aac", rate=RATE, layout="mono")
         assert isinstance(video, av.VideoStream)
         video.width, video.height = size

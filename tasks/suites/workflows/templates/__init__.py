@@ -23,12 +23,21 @@ TEMPLATES = {
     for template in (
         Template("sales-summary", "Data Analysis", "easy"),
         Template("expense-claim", "Data Analysis", "easy"),
+        Template("quarter-revenue", "Data Analysis", "hard"),
         Template("progress-report", "Education & Instruction", "easy"),
         Template("practice-track", "Education & Instruction", "easy"),
+        Template("final-grades", "Education & Instruction", "hard"),
         Template("supplier-choice", "Planning & Decision", "easy"),
+        Template("shift-rota", "Planning & Decision", "hard"),
+        Template("rail-trip", "Planning & Decision", "hard"),
         Template("event-poster", "Creative Design", "easy"),
         Template("menu-page", "Creative Design", "easy"),
+        Template("sale-teaser", "Creative Design", "hard"),
         Template("campaign-slides", "Marketing Strategy", "easy"),
+        Template("ab-readout", "Marketing Strategy", "hard"),
+        Template("win-back", "Marketing Strategy", "hard"),
         Template("welcome-sheet", "Retrieval & QA", "easy"),
+        Template("contract-renewals", "Retrieval & QA", "hard"),
+        Template("recall-trace", "Retrieval & QA", "hard"),
     )
 }
