@@ -1,5 +1,6 @@
 """GTA's archives: where they come from, and where they are unpacked."""
 
+import lzma
 import shutil
 import tempfile
 import zipfile
@@ -54,26 +55,33 @@ def unpacked(archive: Path) -> Path:
     return folder
 
 
-def unpack(archive: Path, folder: Path, origin: str, verify: Callable[[Path], None] = lambda _: None) -> None:
+def unpack(
+    archive: Path,
+    folder: Path,
+    origin: str,
+    verify: Callable[[Path], None] = lambda _: None,
+    *,
+    max_bytes: int = MAX_UNPACKED_BYTES,
+) -> None:
     """Make `folder` from a zip file, whole or not at all. What it held before stays unless `verify` passes."""
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch, zipfile.ZipFile(archive) as zipped:
-            _refuse_unsafe(zipped.infolist(), archive.stat().st_size, origin)
+            limit = min(max_bytes, max(2**26, MAX_INFLATION * archive.stat().st_size))
+            _refuse_unsafe(zipped.infolist(), limit, origin)
             content = Path(scratch, "content")
             content.mkdir()
             zipped.extractall(content, [name for name in zipped.namelist() if not name.startswith("__MACOSX/")])
             verify(content)
             shutil.rmtree(folder, ignore_errors=True)
             content.rename(folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError) as error:
         raise InputError(f"{origin} is not a readable zip file ({error}): download it again.") from None
     except OSError as error:
         raise InputError(f"{origin} could not be unpacked into {folder}: {error.strerror}.") from None
 
 
-def _refuse_unsafe(members: list[zipfile.ZipInfo], packed: int, origin: str) -> None:
-    limit = min(MAX_UNPACKED_BYTES, max(2**26, MAX_INFLATION * packed))
+def _refuse_unsafe(members: list[zipfile.ZipInfo], limit: int, origin: str) -> None:
     if len(members) > MAX_MEMBERS or sum(member.file_size for member in members) > limit:
         raise InputError(f"{origin} unpacks to more than the limit of {limit // 2**20:,} MB or {MAX_MEMBERS:,} files.")
     for member in members:

@@ -1,21 +1,28 @@
 """The message that shows the judge a trial's work. It is made once, and begins the request for every leaf."""
 
 import hashlib
+import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import astuple, dataclass
 from io import BytesIO
 from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from evaluation.file_kinds import kind_of
 from evaluation.messages import Image, Message, Text
 from evaluation.work import Work
+from tasks.archives import unpack
+from tasks.errors import InputError
+from tasks.suite import file_hash, files_under
 from tasks.task import Task
 
 if TYPE_CHECKING:
     from evaluation.judge.exhibits import Exhibit, Picture
 
 MAX_FILES = 100
+MAX_UNPACKED_BYTES = 256 * 2**20
 MAX_CUT_NOTES = 10
 PICTURE_PIXELS = 1280
 _TOKENS_PER_PICTURE = 1600
@@ -56,8 +63,10 @@ def gather_evidence(task: Task, work: Work, capacity: Capacity) -> Evidence:
     # The room for the work does not depend on the work, so that equal files are cut equally for every harness.
     for_given = Capacity(*(room // 4 if given else 0 for room in astuple(capacity)))
     for_made = Capacity(*(room - room // 4 if given else room for room in astuple(capacity)))
-    inputs = _fitted(_exhibits("input file", given, for_given), for_given)
-    outputs = _fitted([Exhibit("final answer", work.answer), *_exhibits("deliverable", made, for_made)], for_made)
+    with tempfile.TemporaryDirectory() as scratch:
+        inputs = _fitted(_exhibits("input file", given, for_given, Path(scratch, "given")), for_given)
+        deliverables = _exhibits("deliverable", made, for_made, Path(scratch, "made"))
+        outputs = _fitted([Exhibit("final answer", work.answer), *deliverables], for_made)
     sections = {
         "The task": [Exhibit("task", task.prompt)],
         "The files that came with the task": inputs,
@@ -72,15 +81,33 @@ def gather_evidence(task: Task, work: Work, capacity: Capacity) -> Evidence:
     return Evidence(Message("user", parts, cache=True), digest.hexdigest(), tuple(cut))
 
 
-def _exhibits(role: str, files: dict[str, Path], capacity: Capacity) -> list["Exhibit"]:
+def _exhibits(role: str, files: dict[str, Path], capacity: Capacity, scratch: Path) -> list["Exhibit"]:
     from evaluation.judge.exhibits import Exhibit, exhibit_of
 
+    unpacked = _unpacked(files, scratch)
+    files = files | {f"{archive}/{name}": path for archive, held in unpacked.items() for name, path in held.items()}
     # What lies deepest is least likely to be the point: installed packages, say.
     names = sorted(files, key=lambda name: name.count("/"))
     shown = [exhibit_of(f"{role} {name!r}", files[name], capacity.characters) for name in names[:MAX_FILES]]
+    for name, exhibit in zip(names, shown, strict=False):
+        if kind_of(files[name]) == "archive" and name not in unpacked:
+            exhibit.left_out.append("the content of the files in it")
     if more := len(names[MAX_FILES:]):
         shown.append(Exhibit(f"other {role}s", "\n".join(names[MAX_FILES:]), left_out=[f"all but the names of {more}"]))
     return shown
+
+
+def _unpacked(files: dict[str, Path], scratch: Path) -> dict[str, dict[str, Path]]:
+    """The files in each zip file that unpacks within the limit, less those that are shown anyway."""
+    archives = [name for name, path in files.items() if kind_of(path) == "archive"]
+    loose = {file_hash(path) for path in files.values() if archives and path.is_file()}
+    unpacked = {}
+    for number, name in enumerate(archives):
+        with suppress(InputError):
+            unpack(files[name], folder := scratch / str(number), name, max_bytes=MAX_UNPACKED_BYTES // len(archives))
+            new = (file for file in files_under(folder) if file_hash(file) not in loose)
+            unpacked[name] = {file.relative_to(folder).as_posix(): file for file in new}
+    return unpacked
 
 
 def _fitted(exhibits: list["Exhibit"], capacity: Capacity) -> list["Exhibit"]:

@@ -131,7 +131,7 @@ def _recording(title: str, path: Path) -> Exhibit:
 def _archive(title: str, path: Path) -> Exhibit:
     with reading(path), zipfile.ZipFile(path) as archive:
         listing = "\n".join(f"{entry.filename} ({entry.file_size:,} bytes)" for entry in archive.infolist())
-    return Exhibit(title, f"[A zip archive]\n{listing}", left_out=["the content of the files in it"])
+    return Exhibit(title, f"[A zip archive]\n{listing}")
 
 
 def _numbered(caption: str, images: list[Image]) -> list[Picture]:

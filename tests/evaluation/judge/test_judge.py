@@ -1,6 +1,7 @@
 import asyncio
 import json
 import re
+import zipfile
 
 import numpy as np
 import pytest
@@ -94,6 +95,20 @@ async def test_speech_is_shown_as_a_transcript(tmp_path):
     speak(tmp_path / "note.wav", "The meeting is on Monday morning.")
     judge, _ = await judged(tmp_path)
     assert "monday" in judge.evidence.lower()
+
+
+async def test_what_a_zip_file_holds_is_shown_once(tmp_path):
+    (tmp_path / "loose.md").write_text("also handed in loose")
+    with zipfile.ZipFile(tmp_path / "site.zip", "w") as site, zipfile.ZipFile(tmp_path / "bad.zip", "w") as bad:
+        site.writestr("pages/about.md", "purple walrus quota")
+        site.write(tmp_path / "loose.md", "loose.md")
+        site.write(picture := write_picture(tmp_path / "logo.png"), "logo.png")
+        bad.writestr("../escapes.md", "never unpacked")
+    picture.unlink()
+    judge, scored = await judged(tmp_path)
+    assert re.search(r"deliverable 'site.zip/pages/about.md' \w+>>>\npurple walrus quota", judge.evidence)
+    assert (judge.evidence.count("also handed in loose"), len(judge.pictures)) == (1, 1)
+    assert scored.grade.cut == ("deliverable 'bad.zip': the content of the files in it",)
 
 
 async def test_recordings_share_a_limit_on_what_is_transcribed(tmp_path):
