@@ -2,9 +2,12 @@
 
 import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import closing
 
 from harnesses.cli.scoring_flags import add_scoring_arguments
 from mcp_tools.settings import add_tool_arguments
+
+DEFAULT_CONCURRENCY = 8
 
 
 def whole_number(text: str) -> int:
@@ -60,6 +63,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--out", metavar="DIR", help="the run folder, resumed if it exists (default: a new one under runs/)")
     add("--concurrency", type=count, metavar="N", help="trials at a time (default: 8, or 1 on local models)")
     add("--max-run-cost", type=amount, metavar="USD", help="stop, resumably, when the run's model calls have cost this")
+    add("--ray", metavar="ADDRESS", help="run the trials on this Ray cluster; local starts one")
     add("--dry-run", action="store_true", default=None, help="print the plan and stop")
     add("--baseline", metavar="LABEL", help="compare each harness with this one, and not with every other")
     add("--count-similarity", action="store_true", default=None, help="let tasks scored by likeness into verdicts")
@@ -69,6 +73,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from harnesses.cli.comparison import compare
+    from harnesses.runner.child import head_start
+    from harnesses.runner.sites import ThisMachine
 
-    return compare(arguments)
+    with closing(ThisMachine()) as machine:
+        if not (arguments.dry_run or arguments.ray):
+            sdks = {name.partition("/")[0] for name in arguments.model or ()} & {"openai", "anthropic"}
+            machine.spares = head_start(machine.workers(arguments.concurrency or DEFAULT_CONCURRENCY), sorted(sdks))
+        from harnesses.cli.comparison import compare
+
+        return compare(arguments, machine)

@@ -15,26 +15,27 @@ from rich.console import Console
 
 from evaluation.report import write_report
 from evaluation.report.terminal import print_summary
+from harnesses.cli.compare import DEFAULT_CONCURRENCY
 from harnesses.cli.plan_view import print_hosted_hint, print_plan
 from harnesses.cli.progress import RunProgress
 from harnesses.cli.study import read_study
 from harnesses.gateway.call import ModelUnusable
 from harnesses.gateway.model import served
 from harnesses.gateway.settings import ModelSettings
+from harnesses.runner.cluster import check_cluster, cluster
 from harnesses.runner.folder import RunFolder, check_usable
 from harnesses.runner.grid import Means, Served, run_grid
 from harnesses.runner.limits import Purse
 from harnesses.runner.plan import Plan, check_baseline, make_plan
-from harnesses.runner.process import WorkerFailed
 from harnesses.runner.resume import Past
+from harnesses.runner.sites import Machines, WorkerFailed
 from mcp_tools.errors import SettingsError
 from tasks.errors import InputError
 
-DEFAULT_CONCURRENCY = 8
 INTERRUPTED = 130
 
 
-def compare(arguments: Namespace) -> int:
+def compare(arguments: Namespace, machine: Machines) -> int:
     console = Console(markup=False, highlight=False, emoji=False)
     try:
         study = read_study(arguments)
@@ -42,6 +43,8 @@ def compare(arguments: Namespace) -> int:
     except SettingsError as error:
         raise InputError(str(error)) from None
     _check_costs(plan, arguments.max_run_cost)
+    if arguments.ray:
+        check_cluster(arguments.ray, plan)
     out = Path(arguments.out).expanduser() if arguments.out else None
     if arguments.dry_run:
         if out:
@@ -56,13 +59,13 @@ def compare(arguments: Namespace) -> int:
         if not out:
             check_baseline(plan.manifest)
         with RunFolder.locked(out or _new_folder()) as folder:
-            status = _run(plan, folder, arguments, console)
+            status = _run(plan, folder, arguments, machine, console)
     if arguments.model is None:
         print_hosted_hint(console)
     return status
 
 
-def _run(plan: Plan, folder: RunFolder, arguments: Namespace, console: Console) -> int:
+def _run(plan: Plan, folder: RunFolder, arguments: Namespace, machine: Machines, console: Console) -> int:
     past = Past.of(folder.path)
     manifest = past.extended(plan.manifest, folder.path)
     check_baseline(manifest)
@@ -77,9 +80,10 @@ def _run(plan: Plan, folder: RunFolder, arguments: Namespace, console: Console) 
         folder.begin(manifest)
         if done < plan.size and purse.left > 0:
             with ExitStack() as servers:
+                machines = servers.enter_context(cluster(arguments.ray, plan)) if arguments.ray else machine
                 ready = _serve(plan, servers)
                 local = plan.uses_models and all(model.concurrency for model in plan.study.models)
-                means = Means(arguments.concurrency or (1 if local else DEFAULT_CONCURRENCY), purse)
+                means = Means(arguments.concurrency or (1 if local else DEFAULT_CONCURRENCY), purse, machines)
                 with progress:
                     asyncio.run(_until_stopped(run_grid(plan, past, folder, ready, means, progress.add)))
         summary = write_report(folder.path)

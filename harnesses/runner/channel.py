@@ -32,8 +32,12 @@ class Channel:
     async def over(cls, connection: socket.socket, handle: Handler) -> "Channel":
         return cls(*await asyncio.open_connection(sock=connection), handle)
 
+    @property
+    def closed(self) -> bool:
+        return self._writer.is_closing()
+
     async def ask(self, message: object) -> Any:
-        if self._writer.is_closing():
+        if self.closed:
             raise ChannelClosed
         number = next(self._numbers)
         self._awaited[number] = asyncio.get_running_loop().create_future()
@@ -64,7 +68,8 @@ class Channel:
             await asyncio.gather(*self._serving, return_exceptions=True)
 
     def close(self) -> None:
-        self._writer.close()
+        # Not `close`, which would first wait for a stuck worker to read what it has been sent.
+        self._writer.transport.abort()
 
     def _receive(self, kind: str, number: int, value: Any) -> None:
         if kind == "ask":
@@ -86,7 +91,7 @@ class Channel:
                 self._send("reply", number, reply)
 
     def _send(self, kind: str, number: int, value: object) -> None:
-        if not self._writer.is_closing():
+        if not self.closed:
             data = pickle.dumps((kind, number, value), pickle.HIGHEST_PROTOCOL)
             self._writer.write(_LENGTH.pack(len(data)) + data)
 

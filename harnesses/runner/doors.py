@@ -1,7 +1,8 @@
 """The two doors of one trial. Every call that passes is budgeted and recorded, whoever makes it and however."""
 
 import asyncio
-from collections.abc import Coroutine, Iterable, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,7 +27,14 @@ Result = TypeVar("Result")
 class Doors:
     """Lives on the worker's event loop."""
 
-    def __init__(self, job: Job, folder: Path, model: Model | None, toolbox: Toolbox) -> None:
+    def __init__(
+        self,
+        job: Job,
+        folder: Path,
+        model: Model | None,
+        toolbox: Toolbox,
+        around_tool: Callable[[], AbstractContextManager[None]] = nullcontext,
+    ) -> None:
         self.job = job
         self.folder = folder
         self.workspace = folder / WORKSPACE
@@ -36,6 +44,7 @@ class Doors:
         self.in_flight: set[asyncio.Task[Any]] = set()
         self._model = model
         self._toolbox = toolbox
+        self._around_tool = around_tool
         self._numbers = MessageNumbers()
         self._last_tools: tuple[Tool, ...] | None = None
 
@@ -114,7 +123,7 @@ class Doors:
             return completion
 
     async def _call_tool(self, name: str, arguments: object, call_id: str) -> Outcome:
-        with self.ledger.clock.call() as watch:
+        with self.ledger.clock.call() as watch, self._around_tool():
             outcome = Outcome("The trial ended before the tool did.", "failed")
             try:
                 if name in self.job.tools:

@@ -1,6 +1,7 @@
 """One trial, from a filled workspace to its ending."""
 
 import asyncio
+import errno
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,7 +67,10 @@ async def execute(harness: Harness, handle: Handle, *, trusted_to_yield: bool) -
     if outcome.error is None:
         return Ending("infra_error", seconds, error="The MCP client could not be connected.")
     ledger.note("traceback", _traceback(outcome.error))
-    return Ending("harness_error", seconds, error=_describe(outcome.error))
+    error = _first(outcome.error)
+    disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    described = clean(f"{type(error).__name__}: {error}".removesuffix(": "))[:2000]
+    return Ending("infra_error" if disk_full else "harness_error", seconds, error=described)
 
 
 async def _wait(futures: set[asyncio.Future[Any]], ledger: Ledger, until: str) -> None:
@@ -78,10 +82,10 @@ async def _wait(futures: set[asyncio.Future[Any]], ledger: Ledger, until: str) -
         futures = set() if done and until == asyncio.FIRST_COMPLETED else waiting
 
 
-def _describe(error: BaseException) -> str:
+def _first(error: BaseException) -> BaseException:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    return clean(f"{type(error).__name__}: {error}".removesuffix(": "))[:2000]
+    return error
 
 
 def _traceback(error: BaseException) -> str:

@@ -22,6 +22,7 @@ from harnesses.runner.pool import Pool
 from harnesses.runner.resume import Past
 from harnesses.runner.reviews import review
 from harnesses.runner.shared import FolderCache, Loans
+from harnesses.runner.sites import Machines
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Means:
 
     concurrency: int
     purse: Purse
+    machines: Machines
 
 
 async def run_grid(
@@ -57,6 +59,7 @@ async def run_grid(
         key_variables=tuple(model.key_env for model in every_model if model.key_env),
         source_hashes={label: entry.source_hash or "" for label, entry in plan.manifest.harnesses.items()},
         tools=plan.study.tools,
+        backends=plan.manifest.tools,
     )
     lanes = min(means.concurrency, len(waiting))
     scoring = plan.manifest.scoring
@@ -74,7 +77,7 @@ async def run_grid(
             reviewer.check_judge()
             return reviewed
 
-        pool = Pool(setup, lambda: Loans(gates, means.purse, cache, answer_review), lanes)
+        pool = Pool(means.machines, setup, lambda: Loans(gates, means.purse, cache, answer_review), lanes)
         stack.push_async_callback(pool.close)
         await run_lanes(waiting, _Grid(plan, past, folder, pool, grader).trial, lanes, means.purse, report)
 

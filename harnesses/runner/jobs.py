@@ -34,6 +34,10 @@ class Setup:
     """The names of those that hold the keys of the run's models, judge and reviewer."""
     source_hashes: dict[str, str]
     tools: ToolSettings
+    backends: dict[str, str]
+    """Those that the run has on record, which a worker must have too."""
+    alone: bool = False
+    """Whether the worker is given one trial at a time."""
 
 
 @dataclass(frozen=True)
@@ -78,8 +82,8 @@ class Ending:
 class AskReview:
     task: str
     answer: str
-    workspace: Path
-    """A sealed copy."""
+    folder: Path
+    """Holds a sealed copy of the workspace."""
     reveal: float
 
 
@@ -94,6 +98,8 @@ class Reviewed:
 class Heartbeat:
     seconds_left: float
     """The least that any of the worker's trials has."""
+    in_tool: bool = False
+    """Told at once by a worker that has one trial, so that a tool's crash is not taken for the harness's."""
 
 
 @dataclass(frozen=True)

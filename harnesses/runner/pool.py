@@ -1,70 +1,74 @@
 """Gives each trial a worker, and decides who is charged when a worker is lost."""
 
 import asyncio
-import math
-import os
-import signal
+import tempfile
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from harnesses.runner.jobs import Ending, Job, Setup
-from harnesses.runner.process import WorkerLost, WorkerProcess
+from harnesses.runner.process import Death, WorkerProcess
 from harnesses.runner.shared import Loans
+from harnesses.runner.sites import Machines, SiteLost
 
-TRIALS_PER_WORKER = 16
-"""Workers are added until each has this many trials, or each core has a worker."""
-LONE_WORKERS = 4
+FEWEST_LONE_WORKERS = 4
 KILLS_FORGIVEN = 2
-"""SIGKILL comes from outside as often as from a harness that eats memory, so one is not proof."""
+LOSSES_BORNE = 5
 
 
 class Pool:
-    def __init__(self, setup: Setup, loans: Callable[[], Loans], concurrency: int) -> None:
+    def __init__(self, machines: Machines, setup: Setup, loans: Callable[[], Loans], concurrency: int) -> None:
+        self._machines = machines
         self._setup = setup
         self._loans = loans
-        self._size = min(os.cpu_count() or 1, math.ceil(concurrency / TRIALS_PER_WORKER))
+        self._size = machines.workers(concurrency)
         self._workers: set[WorkerProcess] = set()
         self._shared: list[WorkerProcess] = []
-        self._idle_lone: list[WorkerProcess] = []
-        self._lone_places = asyncio.Semaphore(LONE_WORKERS)
+        self._lone: list[WorkerProcess] = []
+        self._lone_places = asyncio.Semaphore(max(FEWEST_LONE_WORKERS, machines.cores))
         self._dangerous: set[str] = set()
 
     @asynccontextmanager
     async def run(self, job: Job) -> AsyncIterator[tuple[Ending, Path]]:
         """Run a trial. Its folder is there to be taken until the context ends."""
-        if job.key.harness not in self._dangerous:
-            async with self._using(self._least_busy()) as worker:
-                folder = worker.new_folder()
-                ending = await _try(worker, job, folder)
-                if ending and not ending.crowded:
-                    yield ending, folder
-                    return
-        async with self._lone_places:
-            for attempt in range(KILLS_FORGIVEN + 1):
-                async with self._using(self._lone()) as worker:
-                    folder, began = worker.new_folder(), time.monotonic()
-                    ending = await _try(worker, job, folder)
-                    if ending is None:
-                        status = await worker.death()
-                        if status == -signal.SIGKILL and not worker.stuck and attempt < KILLS_FORGIVEN:
+        alone, kills, losses = job.key.harness in self._dangerous, 0, list[SiteLost]()
+        while len(losses) <= LOSSES_BORNE:
+            async with self._lent(alone) as worker, AsyncExitStack() as stack:
+                began = time.monotonic()
+                try:
+                    ending, folder = await worker.run(job)
+                    if not alone and (isinstance(ending, Death) or ending.crowded):
+                        alone = True
+                        continue
+                    if isinstance(ending, Death):
+                        if ending.by_request and (kills := kills + 1) <= KILLS_FORGIVEN:
                             continue
                         # Its other trials would take their neighbours down too.
                         self._dangerous.add(job.key.harness)
-                        ending = _charge(job, worker.stuck, status, time.monotonic() - began)
-                    yield ending, folder
-                    self._idle_lone.append(worker)
-                    return
+                        ending = _charge(job, ending, time.monotonic() - began)
+                    folder = await stack.enter_async_context(worker.site.fetched(folder, job))
+                except SiteLost as loss:
+                    worker.retired = True
+                    losses.append(loss)
+                    continue
+                yield ending, folder
+                return
+        with tempfile.TemporaryDirectory() as empty:
+            error = f"The trial was lost {len(losses)} times, last because {losses[-1]}."
+            yield Ending("infra_error", 0, error=error), Path(empty, "trial")
 
     async def close(self) -> None:
         await asyncio.gather(*(worker.close() for worker in self._workers))
 
     @asynccontextmanager
-    async def _using(self, worker: WorkerProcess) -> AsyncIterator[WorkerProcess]:
-        worker.trials += 1
-        yield worker
-        worker.trials -= 1
+    async def _lent(self, alone: bool) -> AsyncIterator[WorkerProcess]:
+        async with self._lone_places if alone else nullcontext():
+            worker = self._idle() if alone else self._least_busy()
+            worker.trials += 1
+            yield worker
+            worker.trials -= 1
         if worker.retired and not worker.trials:
             await worker.close()
             self._workers.discard(worker)
@@ -75,27 +79,22 @@ class Pool:
             self._shared.append(self._start(alone=False))
         return min(self._shared, key=lambda worker: worker.trials)
 
-    def _lone(self) -> WorkerProcess:
-        self._idle_lone = [worker for worker in self._idle_lone if not worker.retired]
-        return self._idle_lone.pop() if self._idle_lone else self._start(alone=True)
+    def _idle(self) -> WorkerProcess:
+        self._lone = [worker for worker in self._lone if not worker.retired]
+        if all(worker.trials for worker in self._lone):
+            self._lone.append(self._start(alone=True))
+        return min(self._lone, key=lambda worker: worker.trials)
 
     def _start(self, *, alone: bool) -> WorkerProcess:
-        worker = WorkerProcess(self._setup, self._loans(), alone=alone)
+        worker = WorkerProcess(self._machines.new_site(), replace(self._setup, alone=alone), self._loans())
         self._workers.add(worker)
         return worker
 
 
-async def _try(worker: WorkerProcess, job: Job, folder: Path) -> Ending | None:
-    try:
-        ending = await worker.run(job, folder)
-    except WorkerLost:
-        return None
-    worker.retired |= ending.runaway
-    return ending
-
-
-def _charge(job: Job, stuck: bool, status: int, seconds: float) -> Ending:
-    if stuck:
+def _charge(job: Job, death: Death, seconds: float) -> Ending:
+    if death.stuck:
         return Ending("budget", job.budget.timeout, error=f"The harness hung past {job.budget.timeout:g} seconds.")
-    how = f"signal {-status}, {signal.strsignal(-status)}" if status < 0 else f"exit status {status}"
-    return Ending("harness_error", min(seconds, job.budget.timeout), error=f"The harness ended its process ({how}).")
+    seconds = min(seconds, job.budget.timeout)
+    if death.in_tool:
+        return Ending("infra_error", seconds, error=f"The worker's process ended during a tool call ({death}).")
+    return Ending("harness_error", seconds, error=f"The harness ended its process ({death}).")

@@ -2,21 +2,15 @@
 
 import asyncio
 import math
-import os
-import shutil
 import signal
-import socket
-import subprocess
-import sys
-import tempfile
 from contextlib import suppress
-from itertools import count
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from harnesses.runner.channel import Channel, ChannelClosed
-from harnesses.runner.jobs import Ending, Heartbeat, Job, Run, Setup
+from harnesses.runner.jobs import AskReview, Ending, Heartbeat, Job, Run, Setup
 from harnesses.runner.shared import Loans
+from harnesses.runner.sites import Site, SiteLost, WorkerFailed
 
 SILENCE_SECONDS = 30.0
 """A worker that has several trials is stuck after this long without a heartbeat."""
@@ -25,81 +19,86 @@ OVERTIME_SECONDS = 5.0
 _TICK = 0.5
 
 
-class WorkerLost(Exception):
-    """The worker died, or was stuck and has been ended."""
+@dataclass(frozen=True)
+class Death:
+    status: int
+    """The exit status, or minus the signal."""
+    stuck: bool
+    in_tool: bool
 
+    @property
+    def by_request(self) -> bool:
+        """These signals come from a person or a scheduler at least as often as from a harness that eats memory."""
+        return not self.stuck and -self.status in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)
 
-class WorkerFailed(Exception):
-    """A worker could not start, so no trial can run."""
+    def __str__(self) -> str:
+        number = -self.status
+        return f"signal {number}, {signal.strsignal(number)}" if number > 0 else f"exit status {self.status}"
 
 
 class WorkerProcess:
-    def __init__(self, setup: Setup, loans: Loans, *, alone: bool) -> None:
+    def __init__(self, site: Site, setup: Setup, loans: Loans) -> None:
+        self.site = site
         self.trials = 0
         self.retired = False
-        self.stuck = False
-        self._alone = alone
-        self._killed = False
+        self._alone = setup.alone
         self._loans = loans
+        self._jobs: dict[Path, Job] = {}
         self._silence = 0.0
-        self._seconds_left = math.inf
-        self._folders = count()
-        self._scratch = Path(tempfile.mkdtemp(prefix="gta-harness-"))
-        ours, theirs = socket.socketpair()
-        with theirs:
-            # -P keeps a user's own tasks.py from shadowing ours; a new session keeps Ctrl-C for the main process.
-            command = [sys.executable, "-P", "-m", "harnesses.runner.worker", str(theirs.fileno()), str(self._scratch)]
-            self._process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], start_new_session=True
-            )
+        self._last_beat = Heartbeat(math.inf)
+        self._stuck = False
         self._channel: Channel | None = None
         self._chores: list[asyncio.Task[None]] = []
-        self._ready = asyncio.create_task(self._start(ours, setup))
+        self._death: asyncio.Task[Death] | None = None
+        self._ready = asyncio.create_task(self._start(setup))
 
-    def new_folder(self) -> Path:
-        return self._scratch / str(next(self._folders))
-
-    async def run(self, job: Job, folder: Path) -> Ending:
-        channel = await asyncio.shield(self._ready)
-        self._seconds_left = min(self._seconds_left, job.budget.timeout)
+    async def run(self, job: Job) -> tuple[Ending | Death, Path]:
+        """How the trial or else the worker ended, and the trial's folder at the site. Raises SiteLost."""
         try:
-            ending: Ending = await channel.ask(Run(job, folder))
-        except ChannelClosed:
+            channel = await asyncio.shield(self._ready)
+            placed, folder = await self.site.place(job)
+            if channel.closed:
+                raise SiteLost("its worker had ended")
+            self._jobs[folder] = job
+            try:
+                ending: Ending = await channel.ask(Run(placed, folder))
+            except ChannelClosed:
+                return await self._died(), folder
+            finally:
+                del self._jobs[folder]
+        except SiteLost:
             self.retired = True
-            raise WorkerLost from None
-        return ending
-
-    async def death(self) -> int:
-        """How a lost worker ended: its exit status, or minus the signal."""
-        status = await self._exit(patience=2)
-        self._kill()
-        return self._process.wait() if status is None else status
+            raise
+        self.retired |= ending.runaway
+        return ending, folder
 
     async def close(self) -> None:
         self.retired = True
+        started = len(self._chores) > 1
         self._ready.cancel()
         if self._channel:
             self._channel.close()
             # It stops its trials, and the programs that they started, when the channel closes.
-            await self._exit(patience=5 if self._chores[1:] else 0)
-        self._kill()
-        self._process.wait()
-        for chore in self._chores:
-            chore.cancel()
-        await asyncio.gather(self._ready, *self._chores, return_exceptions=True)
-        shutil.rmtree(self._scratch, ignore_errors=True)
+            with suppress(SiteLost, TimeoutError):
+                async with asyncio.timeout(5 if started else 0):
+                    await self._exit()
+        tasks = [self._ready, *self._chores, *filter(None, [self._death])]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self.site.close()
 
-    async def _start(self, connection: socket.socket, setup: Setup) -> Channel:
+    async def _start(self, setup: Setup) -> Channel:
+        connection, setup = await self.site.start(setup)
         channel = self._channel = await Channel.over(connection, self._handle)
         self._chores.append(asyncio.create_task(self._listen(channel)))
         try:
             await channel.ask(setup)
         except ChannelClosed:
-            self.retired = True
-            if (status := await self.death()) == -signal.SIGKILL:
-                raise WorkerLost from None
-            raise WorkerFailed(f"A worker process ended with status {status} while it was starting.") from None
-        self._chores.append(asyncio.create_task(self._watch()))
+            if (death := await self._died()).by_request:
+                raise SiteLost(f"its worker was ended while it was starting ({death})") from None
+            raise WorkerFailed(f"A worker process ended while it was starting ({death}).") from None
+        self._chores.append(asyncio.create_task(self._watch(channel)))
         return channel
 
     async def _listen(self, channel: Channel) -> None:
@@ -109,31 +108,42 @@ class WorkerProcess:
             self.retired = True
             self._loans.give_back()
 
-    async def _handle(self, message: Any) -> object:
+    async def _handle(self, message: object) -> object:
         if isinstance(message, Heartbeat):
-            self._silence, self._seconds_left = 0, message.seconds_left
+            self._silence, self._last_beat = 0, message
             return None
+        if isinstance(message, AskReview):
+            job = next(job for job in self._jobs.values() if job.key.task == message.task)
+            async with self.site.fetched(message.folder, job) as folder:
+                return await self._loans.handle(replace(message, folder=folder))
         return await self._loans.handle(message)
 
-    async def _watch(self) -> None:
-        while self._process.poll() is None:
-            await asyncio.sleep(_TICK)
-            # Ticks and not the time, so that a stall of this process is not blamed on the worker.
-            self._silence += _TICK
-            if self._silence > min(self._seconds_left + OVERTIME_SECONDS, math.inf if self._alone else SILENCE_SECONDS):
-                self.stuck = True
-                break
-        self._kill()
+    async def _watch(self, channel: Channel) -> None:
+        # Ticks that the site answers, and not the time: a stall of this process or of the network is not the worker's.
+        try:
+            while not self._stuck and await self.site.status() is None:
+                await asyncio.sleep(_TICK)
+                self._silence += _TICK
+                # A trial can stop the worker before any heartbeat has told of it.
+                left = min([self._last_beat.seconds_left, *(job.budget.timeout for job in self._jobs.values())])
+                self._stuck = self._silence > min(left + OVERTIME_SECONDS, math.inf if self._alone else SILENCE_SECONDS)
+            await self.site.kill()
+        except SiteLost:
+            channel.close()
 
-    async def _exit(self, patience: float) -> int | None:
-        deadline = asyncio.get_running_loop().time() + patience
-        while self._process.poll() is None and asyncio.get_running_loop().time() < deadline:
+    async def _died(self) -> Death:
+        async def find_out() -> Death:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(2):
+                    await self._exit()
+            await self.site.kill()
+            return Death(await self._exit(), self._stuck, self._last_beat.in_tool)
+
+        self.retired = True
+        self._death = self._death or asyncio.create_task(find_out())
+        return await asyncio.shield(self._death)
+
+    async def _exit(self) -> int:
+        while (status := await self.site.status()) is None:
             await asyncio.sleep(0.01)
-        return self._process.poll()
-
-    def _kill(self) -> None:
-        """End the worker and whatever its harnesses started, once: its id may be another's later."""
-        if not self._killed:
-            self._killed = True
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+        return status

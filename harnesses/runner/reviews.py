@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from evaluation.grade import ScoredCheckpoint
 from evaluation.reveal import revealed
+from evaluation.run_folder import WORKSPACE
 from evaluation.scoring import Scorer, Work
 from harnesses.runner import workspace
 from harnesses.runner.jobs import AskReview, Reviewed
@@ -19,11 +20,12 @@ async def review(task: Task, asked: AskReview, scorer: Scorer, threshold: float)
     if task.kind == "similarity":
         # Likeness has no pass mark, so nothing can be said to fail.
         return Reviewed(())
-    deliverables = await asyncio.to_thread(workspace.deliverables, asked.workspace, task.files)
+    work = asked.folder / WORKSPACE
+    deliverables = await asyncio.to_thread(workspace.deliverables, work, task.files)
     shown = revealed(task.id, (leaf.id for leaf in task.leaves()), asked.reveal)
     # Hidden leaves are not even scored: they must not decide when the loop ends.
     visible = task.model_copy(update={"checkpoints": tuple(_pruned(task.checkpoints, shown))})
-    scored = await scorer.score(visible, Work(asked.answer, asked.workspace, deliverables, None), "review")
+    scored = await scorer.score(visible, Work(asked.answer, work, deliverables, None), "review")
     if not scored.grade:
         return Reviewed((), scored.judge_usage, scored.error or "The review failed.")
     if not scored.tree:

@@ -8,7 +8,7 @@ import shutil
 from itertools import count
 
 from evaluation.events import EVENTS, ReviewEvent, RoundEvent, parse_events
-from evaluation.run_folder import ROUNDS
+from evaluation.run_folder import ROUNDS, WORKSPACE
 from harnesses.gateway.call import ModelUnusable
 from harnesses.runner import parcel, workspace
 from harnesses.runner.channel import Channel
@@ -37,10 +37,11 @@ class Rounds:
         copy = self._doors.folder.with_name(f"{self._doors.folder.name}-review-{next(self._reviews)}")
         with self._ledger.clock.call() as watch, watch.paused():
             try:
-                await asyncio.to_thread(workspace.snapshot, self._doors.workspace, copy)
+                await asyncio.to_thread(workspace.snapshot, self._doors.workspace, copy / WORKSPACE)
                 result: Reviewed = await self._channel.ask(AskReview(self._doors.job.key.task, answer, copy, reveal))
             except Exception as error:
-                self._doors.unusable = error if isinstance(error, ModelUnusable) else None
+                if isinstance(error, ModelUnusable):
+                    self._doors.unusable = error
                 result = Reviewed((), error=repr(error))
             finally:
                 shutil.rmtree(copy, ignore_errors=True)

@@ -1,6 +1,8 @@
 """A worker process: it runs the trials that it is sent, many at a time."""
 
 import asyncio
+import errno
+import gc
 import math
 import os
 import resource
@@ -9,7 +11,8 @@ import signal
 import socket
 import sys
 import time
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,6 +35,7 @@ from tasks.errors import InputError
 from tasks.task import Step
 
 HEARTBEAT_SECONDS = 0.5
+LEAST_FREE_BYTES = 2**20
 
 
 class Worker:
@@ -46,6 +50,7 @@ class Worker:
         self._info: dict[str, ModelInfo] = {}
         self._loopback = Loopback()
         self._harnesses: dict[str, Bound] = {}
+        self._tool_calls = 0
 
     async def serve(self, connection: socket.socket) -> None:
         self.channel = await Channel.over(connection, self._handle)
@@ -74,6 +79,7 @@ class Worker:
                         self._models[settings.label] = Model(settings, gate, gate.spend)
                 stack.push_async_callback(self._loopback.aclose)
                 self._toolbox = await stack.enter_async_context(Toolbox(setup.tools, RemoteCache(self.channel)))
+                _check_backends(self._toolbox, setup.backends)
                 withhold(["OPENAI_API_KEY", "ANTHROPIC_API_KEY", *setup.key_variables])
                 self._harnesses = {choice.label: bind(choice.spec, choice.base) for choice in setup.harnesses}
                 for label, harness in self._harnesses.items():
@@ -82,35 +88,51 @@ class Worker:
             except Exception as error:
                 self._ready.set_exception(error)
             else:
+                gc.freeze()  # What has been loaded stays, and need not be searched for garbage again and again.
                 self._ready.set_result(None)
             await asyncio.Event().wait()
 
     async def _beat(self) -> None:
         while True:
-            left = (doors.ledger.remaining().seconds for doors in self._running)
-            self.channel.tell(Heartbeat(min(left, default=math.inf)))
+            self._tell_state()
             await asyncio.sleep(HEARTBEAT_SECONDS)
 
-    async def _run(self, run: Run) -> Ending:
-        job = run.job
+    def _tell_state(self) -> None:
+        left = (doors.ledger.remaining().seconds for doors in self._running)
+        self.channel.tell(Heartbeat(min(left, default=math.inf), in_tool=self._tool_calls > 0))
+
+    @contextmanager
+    def _in_tool(self) -> Iterator[None]:
+        def count(change: int) -> None:
+            self._tool_calls += change
+            if self._setup.result().alone:
+                self._tell_state()
+
+        count(1)
         try:
-            if job.files:
-                await asyncio.to_thread(fill, run.folder / WORKSPACE, job.files)
-            else:
-                fill(run.folder / WORKSPACE, ())
-            doors = Doors(job, run.folder, self._models.get(job.key.model), self._toolbox)
-        except OSError as error:
-            return Ending("infra_error", 0, error=f"The workspace could not be made: {error}")
+            yield
+        finally:
+            count(-1)
+
+    async def _run(self, run: Run) -> Ending:
+        """An OSError stops the run: the next trial would meet it too, perhaps after it had been paid for."""
+        job = run.job
+        if job.files:
+            await asyncio.to_thread(fill, run.folder / WORKSPACE, job.files)
+        else:
+            fill(run.folder / WORKSPACE, ())
+        doors = Doors(job, run.folder, self._models.get(job.key.model), self._toolbox, self._in_tool)
         self._running.add(doors)
         if len(self._running) > 1:
             self._had_company |= self._running
         began, processor = time.monotonic(), time.process_time()
         rounds, ending = Rounds(doors, self.channel), None
         try:
-            ending = await self._execute(Handle(doors, rounds, self._loopback, self._info[job.key.model]))
+            ended = await self._execute(Handle(doors, rounds, self._loopback, self._info[job.key.model]))
+            _check_room(run.folder.parent)
             busy = time.process_time() - processor > (time.monotonic() - began) / 2
-            late = ending.status == "budget" and ending.seconds >= job.budget.timeout
-            ending = replace(ending, crowded=late and busy and doors in self._had_company)
+            late = ended.status == "budget" and ended.seconds >= job.budget.timeout
+            ending = replace(ended, crowded=late and busy and doors in self._had_company)
             return ending
         finally:
             await rounds.share_first(ending)
@@ -134,8 +156,25 @@ class Worker:
         return replace(await execute(predict, handle, trusted_to_yield=True), predicted=tuple(predicted))
 
 
-def main() -> None:
-    connection, scratch = socket.socket(fileno=int(sys.argv[1])), Path(sys.argv[2])
+def _check_backends(toolbox: Toolbox, recorded: dict[str, str]) -> None:
+    backends = toolbox.for_corpus() | toolbox.backends
+    for name, backend in recorded.items():
+        if backends.get(name) != backend:
+            found = backends.get(name) or f"none ({toolbox.unavailable.get(name, 'no such tool')})"
+            raise InputError(
+                f"The run's backend for {name} is {backend}, and on {socket.gethostname()} it is {found}. "
+                f"Give both the same packages, keys and files, or pass --without-tool {name}."
+            )
+
+
+def _check_room(scratch: Path) -> None:
+    """A harness that could not write its files has not had a fair trial, whatever it made of the error."""
+    disk = shutil.disk_usage(scratch)
+    if disk.total and disk.free < LEAST_FREE_BYTES:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(scratch.parent))
+
+
+def main(connection: socket.socket, scratch: Path) -> None:
     connection.set_inheritable(False)
     # A forked child that kept the socket open would hide this process's death.
     os.register_at_fork(after_in_child=lambda: connection.close())
@@ -156,4 +195,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(socket.socket(fileno=int(sys.argv[1])), Path(sys.argv[2]))

@@ -54,6 +54,7 @@ def test_a_run_that_is_killed_interrupted_and_torn_finishes_with_no_trial_repeat
     with ModelServer(calculating) as server:
         arguments = ["--tasks", sums(tmp_path, 10), "--harness", "react", "react,as=again", "--concurrency", 2]
         arguments += ["--model", server.spec()]
+        stop_midway(tmp_path, server, arguments, signal.SIGKILL, after=5)
         killed = stop_midway(tmp_path, server, arguments, signal.SIGKILL, after=9).lines
         with (tmp_path / "out/trials.jsonl").open("a") as trials:
             trials.write('{"task": "t9", "clus')

@@ -45,6 +45,10 @@ async def too_many_at_once(trial):
 async def raises(trial):
     raise ValueError("the answer is 42")
 
+async def leaks(trial):
+    trial.note("request", "https://me:invented-password@host/v1?api_key=invented-query")
+    raise ValueError("refused: invented-key-2")
+
 async def exits(trial):
     sys.exit(3)
 
@@ -206,6 +210,11 @@ def test_the_trace_holds_each_message_once_and_every_request_whole(run):
 def test_a_call_that_the_harness_walks_away_from_is_still_metered(run):
     trial = run.trial(harness="leaves_a_call_behind")
     assert (trial["status"], trial["model_calls"], trial["input_tokens"]) == ("completed", 1, 100)
+
+
+def test_a_key_in_an_error_or_a_url_is_never_written(run):
+    assert run.trial(harness="leaks")["error"] == "ValueError: refused: [hidden]"
+    assert not [path for path in run.folder.rglob("*") if path.is_file() and b"invented-" in path.read_bytes()]
 
 
 def test_a_harness_is_handed_no_key(run):
