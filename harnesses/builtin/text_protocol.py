@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -44,8 +44,21 @@ _FENCE = re.compile(r"\A```\w*\s*\n(.*?)```", re.DOTALL)
 
 
 def instructions(tools: Sequence[Tool]) -> str:
-    lines = [f"- {tool.name}: {tool.description} Arguments: {json.dumps(tool.parameters)}" for tool in tools]
+    lines = [line for tool in tools for line in _described(tool)]
     return _INSTRUCTIONS.format(tools="\n".join(lines), names=", ".join(tool.name for tool in tools))
+
+
+def _described(tool: Tool) -> Iterator[str]:
+    """A list of arguments, as the official agent gives. Shown a bare schema, a small model sends it back as input."""
+    yield f"- {tool.name}: {tool.description}"
+    for name, schema in tool.parameters.get("properties", {}).items():
+        rest = dict(schema) if isinstance(schema, dict) else {}
+        kind, about = rest.pop("type", "any type"), rest.pop("description", "")
+        rest.pop("title", None)
+        need = "required" if name in tool.parameters.get("required", []) else "optional"
+        yield f'  Argument "{name}" ({kind}, {need}) {about} {json.dumps(rest) if rest else ""}'.rstrip()
+    if definitions := tool.parameters.get("$defs"):
+        yield f"  $defs: {json.dumps(definitions)}"
 
 
 def parse(reply: str, tools: Sequence[Tool]) -> str | tuple[str, dict[str, Any] | str] | None:
@@ -56,6 +69,8 @@ def parse(reply: str, tools: Sequence[Tool]) -> str | tuple[str, dict[str, Any] 
         tool = next((tool for tool in tools if tool.name == name), None)
         # An answer that follows a real action was written without that action's result.
         if not answer or (tool and action.start() < answer.start()):
+            if action[2] is None and tool and tool.parameters.get("required"):
+                return None
             return name, _arguments(_NEXT_LABEL.split(action[2] or "{}")[0].strip(), tool)
     return reply[answer.end() :].strip() if answer else None
 

@@ -30,6 +30,7 @@ SUM = ("Calculator", {"expression": "1+1"})
         ("Action: None\nFinal Answer: 2", "2"),
         ("Final Answer: take this\nAction: Calculator", "take this\nAction: Calculator"),
         ("It is 2.", None),
+        ("Action: Calculator\nInput: 1+1", None),
     ],
 )
 def test_the_text_protocol_is_read_as_models_write_it(reply, step):
