@@ -13,6 +13,7 @@ ENUMERATED = 14
 DRAWS = 2**ENUMERATED
 TIE = 1e-9
 """Differences smaller than this are rounding."""
+LEAST_KEPT = 0.1
 
 _BITS = (np.arange(256)[:, None] >> np.arange(8)) & 1
 
@@ -46,10 +47,10 @@ class PairedTest:
         tied = float((self._sums == 0).mean())
         reach = missed * (tied + (1 - tied) * float(np.abs(self._sums / sizes).max()))
         wide_low, wide_high = (1 - missed) * mean - reach, (1 - missed) * mean + reach
-        if low <= 0 or wide_low > TIE:
-            low = min(low, wide_low)
-        if high >= 0 or wide_high < -TIE:
-            high = max(high, wide_high)
+        # Against a verdict an end must not cross zero. It keeps what it would if the unseen outcome were its opposite.
+        kept = max(1 - 2 * missed, LEAST_KEPT)
+        low = min(low, max(wide_low, kept * low) if low > 0 else wide_low)
+        high = max(high, min(wide_high, kept * high) if high < 0 else wide_high)
         return float(low) + 0.0, float(high) + 0.0
 
     def _end(self, means: Floats, up_to_zero: int, alpha: float, above_zero: bool) -> float:

@@ -120,3 +120,10 @@ def test_one_success_among_zeros_has_finite_shares():
     shares = variance_shares(scores, list("abcdefgh"))
     assert shares["residual"][0] == 1
     assert np.isfinite([interval for _, interval in shares.values()]).all()
+
+
+def test_a_larger_lead_on_every_task_never_has_a_lower_interval():
+    spread = np.linspace(0, 0.3, 9)
+    lows = [PairedTest(Clusters.of(spread + lead)).interval()[0] for lead in np.linspace(0.01, 0.7, 40)]
+    assert lows == sorted(lows)
+    assert lows[0] > 0
