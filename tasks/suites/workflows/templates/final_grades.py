@@ -111,15 +111,8 @@ def make(rng: Random) -> Instance:
     ]
     if any(abs(student.score(maxima) - least) < 0.1 for student in students for least in LETTERS.values()):
         return make(rng)  # A letter must not depend on rounding.
-    slip = [
-        "Statistics, room 14",
-        "",
-        f"Student ID {absent.number}",
-        f"Result: {made_up} out of {MAKEUP}",
-        "",
-        "Passed on",
-    ]
-    slip += ["to the lecturer on 20 March."]
+    slip = ["Statistics, 20 March 2026", "", f"Student ID {absent.number}", f"Result: {made_up} out of {MAKEUP}"]
+    slip += ["", "Examinations office"]
     scores = {student.name: round(student.score(maxima), 4) for student in students}
     rows = [(s.name, round(scores[s.name], 1), s.letter(maxima)) for s in students]
     average = round(fmean(scores.values()), 4)
