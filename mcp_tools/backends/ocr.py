@@ -14,6 +14,7 @@ from mcp_tools.settings import ToolSettings
 
 _MAX_SIDE = 2000
 _MAX_ASPECT = 8
+_DOUBTFUL = 0.7
 _busy = threading.Lock()
 
 
@@ -33,7 +34,12 @@ def read_lines(image: Image.Image) -> list[TextLine]:
     engine = _engine()
     page, scale = _fitted(image)
     with turn(_busy):
-        found = engine(page)
+        found = engine(page, use_cls=True)
+        # The engine turns over lines that it takes to be upside down, and now and then an upright one.
+        if getattr(found, "txts", None) and min(found.scores) < _DOUBTFUL:
+            unturned = engine(page, use_cls=False)
+            if sum(getattr(unturned, "scores", None) or ()) > sum(found.scores):
+                found = unturned
     if not getattr(found, "txts", None):
         return []
     lines = []

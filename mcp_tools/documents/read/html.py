@@ -16,8 +16,11 @@ from mcp_tools.documents.read import text
 def read(path: Path) -> Iterator[str]:
     page = BeautifulSoup("".join(text.read(path)), "lxml")
     title = page.head.title.get_text().strip() if page.head and page.head.title else ""
-    for unseen in page(["head", "script", "style", "template"]):
+    # Not the whole head: without a body tag, lxml leaves elements such as nav and section in it.
+    for unseen in page(["title", "script", "style", "template"]):
         unseen.extract()
+    for span in page.select("span + span"):
+        span.insert_before(" ")  # Style sheets set them apart, as a dish and its price.
     for image in page("img"):
         image.replace_with(f"[image: {image['alt']}]" if image.get("alt") else "[image]")
     for link in page.select('a[href^="data:"]'):

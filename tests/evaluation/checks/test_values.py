@@ -212,3 +212,8 @@ def test_a_reason_is_the_same_whether_or_not_a_guess_held_the_value():
 def test_a_date_in_a_cell_may_have_a_remark_but_no_rival(content, right):
     check = {"cells": {"row": "Acme", "column": "deadline", "value": "2025-03-04"}}
     assert passes(check, f"| Supplier | Deadline |\n| --- | --- |\n| Acme | {content} |") == right
+
+
+def test_a_telephone_extension_is_a_number():
+    helpdesk = {"number": {"value": 4417, "label": "helpdesk"}}
+    assert (passes(helpdesk, "Helpdesk: x4417"), passes(helpdesk, "Helpdesk: x4418")) == (True, False)

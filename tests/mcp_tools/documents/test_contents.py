@@ -69,3 +69,9 @@ def test_parts_are_bounded_and_lose_nothing(pieces, size):
     assert "".join(texts) == "".join(pieces)
     assert max(map(len, texts)) <= size
     assert more == (True,) * (len(texts) - 1) + (False,)
+
+
+def test_a_page_with_no_body_tag_is_read_and_its_spans_stay_apart(tmp_path):
+    page = tmp_path / "menu.html"
+    page.write_text('<meta charset="utf-8"><section><span>Soup</span><span>6.50</span></section>')
+    assert "Soup 6.50" in read_document(page)

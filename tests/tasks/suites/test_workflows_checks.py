@@ -188,3 +188,8 @@ def test_a_document_that_lists_every_plausible_value_scores_low(name, tmp_path):
             row = " ".join(group[0] for group in cell.row)
             guesses.append((row, cell.column[0].rstrip("*"), f"{value} or {wrong(value)}"))
     assert score(task, document(task, tmp_path, lines, guesses and [("Row", "Column", "Value"), *guesses])) < 3
+
+
+def test_pasting_the_whole_handbook_earns_no_fact(tmp_path):
+    task = task_of("welcome-sheet")
+    assert score(task, document(task, tmp_path, [page.read_text() for page in task.corpus.iterdir()])) < 2

@@ -7,7 +7,7 @@ from tasks.suites.workflows.instance import Instance, Output, call, group, reply
 
 PROMPT = (
     "A new full-time employee starts on Monday. Search our staff handbook and write welcome.docx with one line for "
-    "each of these: annual leave, probation, training budget, meal allowance, helpdesk extension."
+    "each of these: annual leave, probation, training budget, meal allowance, helpdesk extension. No other topics."
 )
 PAGES = {
     "annual leave": ("Full-time staff have {} days of annual leave.", "{} days", range(23, 34)),
@@ -49,8 +49,10 @@ def make(rng: Random) -> Instance:
                 *(
                     sheet.must(
                         topic.replace(" ", "-"),
-                        f"The {topic} line has the handbook's figure for a full-time employee.",
+                        f"The {topic} line has the figure for a full-time employee, in a sheet with no other topics.",
                         number={"label": labels.get(topic, topic), "value": value},
+                        # Pasting the whole handbook would otherwise earn every fact.
+                        without=["parking", "visitor"],
                     )
                     for topic, value in values.items()
                 ),
