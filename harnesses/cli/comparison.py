@@ -1,11 +1,15 @@
 """`compare`, from the plan to the table."""
 
 import asyncio
+import gc
+import shutil
 import signal
+import sys
 import threading
 from argparse import Namespace
 from collections.abc import Coroutine
 from contextlib import ExitStack
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -28,23 +32,25 @@ from harnesses.runner.grid import Means, Served, run_grid
 from harnesses.runner.limits import Purse
 from harnesses.runner.plan import Plan, check_baseline, make_plan
 from harnesses.runner.resume import Past
-from harnesses.runner.sites import Machines, WorkerFailed
+from harnesses.runner.sites import Machines, ThisMachine, WorkerFailed
 from mcp_tools.errors import SettingsError
 from tasks.errors import InputError
 
 INTERRUPTED = 130
 
 
-def compare(arguments: Namespace, machine: Machines) -> int:
+@dataclass(frozen=True)
+class _Ran:
+    """All that outlives the plan, whose memory the report of a large run needs."""
+
+    folder: Path
+    unscored: int
+    purse: Purse
+
+
+def compare(arguments: Namespace, machine: ThisMachine) -> int:
     console = Console(markup=False, highlight=False, emoji=False)
-    try:
-        study = read_study(arguments)
-        plan = asyncio.run(make_plan(study))
-    except SettingsError as error:
-        raise InputError(str(error)) from None
-    _check_costs(plan, arguments.max_run_cost)
-    if arguments.ray:
-        check_cluster(arguments.ray, plan)
+    plan = _plan(arguments)
     out = Path(arguments.out).expanduser() if arguments.out else None
     if arguments.dry_run:
         if out:
@@ -59,53 +65,79 @@ def compare(arguments: Namespace, machine: Machines) -> int:
         if not out:
             check_baseline(plan.manifest)
         with RunFolder.locked(out or _new_folder()) as folder:
-            status = _run(plan, folder, arguments, machine, console)
+            try:
+                ran = _run(plan, folder, arguments, machine, console)
+                del plan
+                machine.close()
+                gc.collect()
+                status = _report(ran, console)
+            except (KeyboardInterrupt, asyncio.CancelledError):
+                print(f"Stopped. Finished trials are kept: to go on, {_resume(folder.path)}", file=sys.stderr)
+                status = INTERRUPTED
+            except (ModelUnusable, WorkerFailed, SettingsError) as error:
+                raise InputError(str(error)) from None
+            except OSError as error:
+                remedy = f"Finished trials are kept: once that is mended, {_resume(folder.path)}"
+                print(f"error: {_cause(error)}. {remedy}", file=sys.stderr)
+                status = 1
     if arguments.model is None:
         print_hosted_hint(console)
     return status
 
 
-def _run(plan: Plan, folder: RunFolder, arguments: Namespace, machine: Machines, console: Console) -> int:
+def _plan(arguments: Namespace) -> Plan:
+    try:
+        plan = asyncio.run(make_plan(read_study(arguments)))
+    except SettingsError as error:
+        raise InputError(str(error)) from None
+    _check_costs(plan, arguments.max_run_cost)
+    if arguments.ray:
+        check_cluster(arguments.ray, plan)
+    return plan
+
+
+def _run(plan: Plan, folder: RunFolder, arguments: Namespace, machine: Machines, console: Console) -> _Ran:
     past = Past.of(folder.path)
     manifest = past.extended(plan.manifest, folder.path)
     check_baseline(manifest)
     done = _done(plan, past)
     print_plan(plan, done, console)
-    resume = f"repeat the command with --out {folder.path}"
-    console.print(f"\nWriting {folder.path}. If it is stopped, {resume}\n", soft_wrap=True)
+    console.print(f"\nWriting {folder.path}. If it is stopped, {_resume(folder.path)}\n", soft_wrap=True)
     log = Console(stderr=True, markup=False, highlight=False, emoji=False)
     progress = RunProgress(plan.size, done, past.cost_usd, folder.path, log)
     purse = Purse(arguments.max_run_cost, folder.spent() or past.cost_usd, folder.note_spent)
-    try:
-        folder.begin(manifest)
-        if done < plan.size and purse.left > 0:
-            with ExitStack() as servers:
-                machines = servers.enter_context(cluster(arguments.ray, plan)) if arguments.ray else machine
-                ready = _serve(plan, servers)
-                local = plan.uses_models and all(model.concurrency for model in plan.study.models)
-                means = Means(arguments.concurrency or (1 if local else DEFAULT_CONCURRENCY), purse, machines)
-                with progress:
-                    asyncio.run(_until_stopped(run_grid(plan, past, folder, ready, means, progress.add)))
-        summary = write_report(folder.path)
-    except (KeyboardInterrupt, asyncio.CancelledError):
-        log.print(f"Stopped after {progress.done:,} of {plan.size:,} trials. To go on, {resume}", soft_wrap=True)
-        return INTERRUPTED
-    except (ModelUnusable, WorkerFailed, SettingsError) as error:
-        raise InputError(str(error)) from None
-    except OSError as error:
-        log.print(f"error: {error}. Finished trials are kept: once that is mended, {resume}", soft_wrap=True)
-        return 1
-    print_summary(summary, console)
-    console.print(f"\nReport: {folder.path / 'report.html'}", soft_wrap=True)
-    if (lacking := plan.size - progress.done + progress.unscored) and purse.left <= 0:
-        console.print(
-            f"The run has spent ${purse.spent:,.2f} of its --max-run-cost of ${purse.limit:g}, and {lacking:,} of the "
-            f"trials have no score. To go on, raise that and {resume}",
-            soft_wrap=True,
-        )
-    elif lacking:
-        console.print(f"{lacking:,} of the trials have no score. To try them again, {resume}", soft_wrap=True)
-    return 1 if lacking else 0
+    folder.begin(manifest)
+    if done < plan.size and purse.left > 0:
+        with ExitStack() as servers:
+            machines = servers.enter_context(cluster(arguments.ray, plan)) if arguments.ray else machine
+            ready = _serve(plan, servers)
+            local = plan.uses_models and all(model.concurrency for model in plan.study.models)
+            means = Means(arguments.concurrency or (1 if local else DEFAULT_CONCURRENCY), purse, machines)
+            with progress:
+                asyncio.run(_until_stopped(run_grid(plan, past, folder, ready, means, progress.add)))
+    return _Ran(folder.path, plan.size - progress.done + progress.unscored, purse)
+
+
+def _report(ran: _Ran, console: Console) -> int:
+    print_summary(write_report(ran.folder), console)
+    console.print(f"\nReport: {ran.folder / 'report.html'}", soft_wrap=True)
+    if not ran.unscored:
+        return 0
+    advice = "To try them again,"
+    if ran.purse.left <= 0:
+        advice = f"The run has spent ${ran.purse.spent:,.2f}: to go on, raise --max-run-cost and"
+    console.print(f"{ran.unscored:,} of the trials have no score. {advice} {_resume(ran.folder)}", soft_wrap=True)
+    return 1
+
+
+def _resume(folder: Path) -> str:
+    return f"repeat the command with --out {folder}"
+
+
+def _cause(error: OSError) -> object:
+    """Moving a folder to another disk fails with a list of every file that could not be copied."""
+    failures = error.args[0] if isinstance(error, shutil.Error) else None
+    return failures[0][-1] if isinstance(failures, list) else error
 
 
 async def _until_stopped(work: Coroutine[Any, Any, None]) -> None:

@@ -27,6 +27,7 @@ class Channel:
         self._numbers = count(1)
         self._awaited: dict[int, asyncio.Future[Any]] = {}
         self._serving: set[asyncio.Task[None]] = set()
+        self._unsent: list[bytes] = []
 
     @classmethod
     async def over(cls, connection: socket.socket, handle: Handler) -> "Channel":
@@ -49,6 +50,12 @@ class Channel:
 
     def tell(self, message: object) -> None:
         self._send("ask", 0, message)
+
+    def flush(self) -> None:
+        """Messages otherwise go together at the loop's next turn, since each write wakes the other process."""
+        if self._unsent and not self.closed:
+            self._writer.write(b"".join(self._unsent))
+        self._unsent.clear()
 
     async def listen(self) -> None:
         """Serve the other side until it goes."""
@@ -93,7 +100,9 @@ class Channel:
     def _send(self, kind: str, number: int, value: object) -> None:
         if not self.closed:
             data = pickle.dumps((kind, number, value), pickle.HIGHEST_PROTOCOL)
-            self._writer.write(_LENGTH.pack(len(data)) + data)
+            if not self._unsent:
+                asyncio.get_running_loop().call_soon(self.flush)
+            self._unsent += [_LENGTH.pack(len(data)), data]
 
 
 def _portable(error: Exception) -> Exception:

@@ -15,6 +15,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn, Self
 
+GC_THRESHOLD = 20_000
+"""At Python's own, the objects of calls in flight are searched many times before they are garbage."""
+
 _WORKER = "harnesses.runner.worker"
 
 
@@ -106,6 +109,7 @@ def head_start(workers: int, modules: Sequence[str]) -> list[Child]:
         if len(list(Path("/proc/self/task").glob("*"))) != 1:
             return []
         gc.freeze()  # A collection would write to every shared page.
+        gc.set_threshold(GC_THRESHOLD)
     finally:
         gc.enable()
     sys.stdout.flush()

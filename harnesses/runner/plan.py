@@ -43,7 +43,7 @@ class Study:
     mode: Mode = "end-to-end"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)  # `asyncio.run` takes the repr of what it returns, which for many tasks is slow.
 class Plan:
     study: Study
     tasks: dict[str, Task]

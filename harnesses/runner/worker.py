@@ -20,6 +20,7 @@ from evaluation.run_folder import WORKSPACE
 from harnesses.gateway.model import Model
 from harnesses.loading.bind import Bound, bind
 from harnesses.runner.channel import Channel
+from harnesses.runner.child import GC_THRESHOLD
 from harnesses.runner.doors import Doors
 from harnesses.runner.execute import execute
 from harnesses.runner.handle import Handle
@@ -100,6 +101,7 @@ class Worker:
     def _tell_state(self) -> None:
         left = (doors.ledger.remaining().seconds for doors in self._running)
         self.channel.tell(Heartbeat(min(left, default=math.inf), in_tool=self._tool_calls > 0))
+        self.channel.flush()
 
     @contextmanager
     def _in_tool(self) -> Iterator[None]:
@@ -180,6 +182,7 @@ def main(connection: socket.socket, scratch: Path) -> None:
     os.register_at_fork(after_in_child=lambda: connection.close())
     # A harness that spins on its thread then holds up the others for less.
     sys.setswitchinterval(0.001)
+    gc.set_threshold(GC_THRESHOLD)
     with suppress(ValueError, OSError):
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 65536) if most > 0 else 10240, most))

@@ -1,0 +1,41 @@
+"""The floor: the `openai` SDK in a loop, with no MCP and no records. Prints how many tasks it solved.
+
+python bare_loop.py TASKS URL CONCURRENCY
+"""
+
+import asyncio
+import json
+import sys
+from pathlib import Path
+
+import openai
+
+SCHEMA = {"type": "object", "properties": {"expression": {"type": "string"}}, "required": ["expression"]}
+TOOLS = [{"type": "function", "function": {"name": "Calculator", "description": "Arithmetic.", "parameters": SCHEMA}}]
+
+
+async def solve(client, task):
+    messages = [{"role": "user", "content": task["prompt"]}]
+    while True:
+        completion = await client.chat.completions.create(model="scripted", messages=messages, tools=TOOLS)
+        reply = completion.choices[0].message
+        if not reply.tool_calls:
+            return task["answer"] in reply.content
+        messages.append(reply.model_dump(exclude_none=True))
+        for call in reply.tool_calls:
+            left, _, right, *_ = json.loads(call.function.arguments)["expression"].split()
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": str(int(left) * int(right))})
+
+
+async def main(path, url, concurrency):
+    tasks = iter(json.loads(Path(path).read_text()))
+    async with openai.AsyncOpenAI(base_url=url, api_key="none") as client:
+
+        async def lane():
+            return sum([await solve(client, task) for task in tasks])
+
+        print(sum(await asyncio.gather(*(lane() for _ in range(int(concurrency))))))
+
+
+if __name__ == "__main__":
+    asyncio.run(main(*sys.argv[1:]))

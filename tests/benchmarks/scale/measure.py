@@ -1,0 +1,96 @@
+"""Starts the programs of a benchmark, and measures whole processes from outside."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+HERE = Path(__file__).parent
+# No key is needed, and users have their bytecode cached.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name in ("PATH", "HOME", "TMPDIR", "LANG")}
+
+
+@dataclass
+class Measured:
+    seconds: float
+    megabytes: float
+    """The peak over time of all its processes together, with a shared page counted once (PSS)."""
+    resident: float
+    """The same with a shared page counted in each process (RSS)."""
+    output: str
+
+
+def measure(command, *, memory=False):
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        began, shared, resident = time.perf_counter(), 0, 0
+        with start(command, stdout=output, stderr=errors) as process:
+            while memory and process.poll() is None:
+                with suppress(psutil.Error):
+                    sizes = [each.memory_full_info() for each in family(process)]
+                    shared = max(shared, sum(size.pss for size in sizes))
+                    resident = max(resident, sum(size.rss for size in sizes))
+                time.sleep(0.1)
+        seconds = time.perf_counter() - began
+        output.seek(0)
+        errors.seek(0)
+        assert process.returncode == 0, errors.read()
+        return Measured(seconds, shared / 1e6, resident / 1e6, output.read())
+
+
+def start(command, **streams):
+    return subprocess.Popen([str(word) for word in command], env=ENVIRONMENT, text=True, **streams)
+
+
+def family(process):
+    parent = psutil.Process(process.pid)
+    return [parent, *parent.children(recursive=True)]
+
+
+@contextmanager
+def serving(*command):
+    """Yields the URL that a server prints."""
+    with start([sys.executable, *command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
+        try:
+            yield next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
+        finally:
+            server.kill()
+
+
+def scripted_model(delay=0, faults=0):
+    return serving(HERE / "model.py", "--delay", delay, "--faults", faults)
+
+
+def write_tasks(folder, count):
+    """Returns the file, and how many of its tasks the model solves."""
+    pairs = [(1000 + number, 13 + number % 80) for number in range(count)]
+    tasks = [
+        {"id": f"t{a}", "prompt": f"Compute {a} * {b}", "tools": ["Calculator"], "answer": str(a * b)} for a, b in pairs
+    ]
+    (path := folder / f"tasks-{count}.json").write_text(json.dumps(tasks))
+    return path, sum(a % 10 != 7 for a, _ in pairs)
+
+
+def compare_command(tasks, url, concurrency, out, options=""):
+    model = f"openai/scripted,base_url={url},input_price=1,output_price=1{options}"
+    flags = ["--tasks", tasks, "--harness", "react", "--model", model, "--concurrency", concurrency, "--out", out]
+    return [sys.executable, "-m", "harnesses.compare", *flags]
+
+
+def lines(out):
+    return [json.loads(line) for line in (out / "trials.jsonl").read_text().splitlines()]
+
+
+def check(out, trials, solved):
+    """A figure counts only if all the work was done."""
+    found = lines(out)
+    assert (len(found), sum(line["score"] for line in found)) == (trials, solved)
+    assert {(line["model_calls"], line["tool_calls"]) for line in found} == {(4, 3)}
+    assert (out / "report.html").exists()
