@@ -67,10 +67,13 @@ class Trial:
     tools: tuple[Tool, ...]
     model: ModelInfo
     _handle: Handle = field(repr=False)
+    _kept_back: int = field(default=0, repr=False)
 
     @property
     def remaining(self) -> Remaining:
-        return self._handle.remaining()
+        left = self._handle.remaining()
+        calls = max(0, left.model_calls - self._kept_back)
+        return replace(left, model_calls=calls, turns=min(left.turns, calls))
 
     @property
     def mcp(self) -> Client:
@@ -142,6 +145,10 @@ class Trial:
     def with_prompt(self, prompt: str) -> Trial:
         """The same trial, budget and workspace with another request, to hand to a wrapped harness."""
         return replace(self, prompt=prompt)
+
+    def with_turns(self, turns: int) -> Trial:
+        """The same trial, whose `remaining` shows at most `turns` more model calls. Only the budget is enforced."""
+        return replace(self, _kept_back=max(self._kept_back, self._handle.remaining().model_calls - turns))
 
     def note(self, topic: str, text: str = "") -> None:
         """Add a line to the trace. The topic `turn_limit` says that the harness stopped at a limit of its own."""

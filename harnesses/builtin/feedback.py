@@ -44,10 +44,18 @@ async def run(
     rounds: Annotated[int, Field(ge=1)] = 3,
     reveal: Annotated[float, Field(gt=0, le=1)] = 1.0,
     reasons: bool = True,
+    turns: Annotated[int, Field(ge=FEWEST_TURNS)] | None = None,
 ) -> str:
-    """`rounds` counts the first, so `rounds=1` is the inner harness with no feedback."""
+    """`rounds` counts the first, so `rounds=1` is the inner harness with no feedback.
+
+    `turns` is the model calls that each round is told it has, so that the first does not spend the whole budget.
+    """
+
+    def next_round() -> Trial:
+        return trial.with_turns(turns) if turns else trial
+
     own_reviewer = SelfReviewer(trial) if mode == "self" else None
-    answer = await trial.first_round(inner)
+    answer = await next_round().first_round(inner)
     await trial.end_round(answer)
     for _ in range(rounds - 1):
         if not _has_room(trial, own_reviewer.calls_needed if own_reviewer else 0):
@@ -59,7 +67,7 @@ async def run(
                 break
             feedback = COARSE if mode == "coarse" else _listed(failed, reasons)
         again = AGAIN.format(prompt=trial.prompt, answer=answer or "(none)", feedback=feedback)
-        answer = await inner(trial.with_prompt(again)) or answer
+        answer = await inner(next_round().with_prompt(again)) or answer
         await trial.end_round(answer)
     return answer
 

@@ -82,7 +82,8 @@ class Handle:
     async def first_round(self, inner: Harness, trial: Trial) -> str:
         if not isinstance(inner, Bound):
             raise TypeError("first_round takes a harness that came as an option of the type Harness")
-        answer = await self.at_home(lambda: self._rounds.claim_first(inner.identity + trial.prompt))
+        identity = f"{inner.identity} {trial.remaining.model_calls} {trial.prompt}"
+        answer = await self.at_home(lambda: self._rounds.claim_first(identity))
         if answer is None:
             answer = await inner(trial)
             await self.at_home(lambda: self._rounds.finish_first(clean(answer or "")))

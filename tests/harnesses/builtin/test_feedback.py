@@ -8,8 +8,9 @@ import pytest
 
 from evaluation.reveal import revealed
 from harnesses.builtin.feedback import COARSE
+from harnesses.builtin.react import LAST_TURN
 from tests.support.model_server import Fault, ModelServer, Say
-from tests.support.runs import compare, write
+from tests.support.runs import compare, sums, write
 
 SECRETS = {"north": 7311, "south": 7322, "east": 7333, "west": 7344}
 SHOWN = revealed("report", SECRETS, 0.5)
@@ -193,3 +194,15 @@ def test_the_reviewer_may_be_another_model_and_a_failed_first_round_is_shared_to
     assert (len(reviewer.requests), run.trial(harness="a", task="Greet.")["score"]) == (1, 0.8)
     assert [(t["status"], t["model_calls"]) for t in run.trials if t["task"] == "Fail."] == [("harness_error", 1)] * 2
     assert sum("Fail." in seen.text for seen in model.requests) == 1
+
+
+def test_turns_keeps_a_first_round_that_never_ends_from_spending_the_whole_budget(tmp_path):
+    def dawdler(seen):
+        return "Done." if LAST_TURN in seen.text else Say(calls=[("Calculator", {"expression": "1"})])
+
+    with ModelServer(dawdler) as model:
+        harnesses = ["feedback,mode=retry,turns=3,as=paced", "feedback,mode=retry,as=unpaced"]
+        arguments = ["--harness", *harnesses, "--model", model.spec(), "--max-model-calls", 8]
+        run = compare(tmp_path, "--tasks", sums(tmp_path, 1), *arguments)
+    calls = {trial["harness"]: [entry["model_calls"] for entry in trial["rounds"]] for trial in run.trials}
+    assert calls == {"paced": [3, 6, 8], "unpaced": [8]}
