@@ -30,7 +30,7 @@ class Conduct(Record):
     invalid_calls: int = 0
     """Calls to an unknown tool, or with arguments that do not fit."""
     repeated_calls: int = 0
-    """Calls equal to an earlier one in the trial."""
+    """Calls equal to an earlier one in the same round."""
     images_sent: int = 0
     """Distinct images that went straight to the model."""
     own_tool_calls: int = 0

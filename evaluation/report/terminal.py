@@ -93,7 +93,7 @@ def _details(cell: Cell) -> str:
     details = []
     if not cell.mostly_unscored:
         details += [
-            f"official {name} {cell.metrics[name]:.2f} ({counted(cell.metric_tasks[name], 'task')})"
+            f"{name} {cell.metrics[name]:.2f} by GTA's rule ({counted(cell.metric_tasks[name], 'task')})"
             for name in HEADLINE_METRICS
             if name in cell.metrics
         ]

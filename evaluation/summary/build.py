@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from evaluation.manifest import Analysis, Manifest
+from evaluation.manifest import Analysis, Manifest, ScoringEntry
 from evaluation.records import TrialRecord
 from evaluation.statistics import ALPHA
 from evaluation.statistics.variance import variance_shares
@@ -122,6 +122,8 @@ def _notes(summary: Summary, grid: Grid, manifest: Manifest | None) -> Iterator[
         return
     if idle := [harness for harness in manifest.harnesses if all(harness != ran for ran, _ in grid)]:
         yield f"No trials yet for {listed(idle)}."
+    if (threshold := manifest.scoring.threshold) != ScoringEntry().threshold:
+        yield f"A checkpoint passes above {threshold:g} here: the success rates do not compare with GTA's."
     if manifest.left_out:
         yield f"{counted(len(manifest.left_out), 'task')} could not run: {listed(manifest.left_out)}."
     if manifest.missing_tools and any(task.tools is None for task in manifest.tasks.values()):

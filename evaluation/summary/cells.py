@@ -94,8 +94,11 @@ def _mean(sample: Sample, tasks: Sequence[str]) -> Mean:
 
 
 def _missing(sample: Sample, manifest: Manifest) -> int:
-    done = sum(trial.task in manifest.tasks and trial.repeat < manifest.repeats for trial in sample.trials)
-    return max(0, len(manifest.tasks) * manifest.repeats - done)
+    entry = manifest.harnesses.get(sample.harness)
+    # Results from elsewhere have no budget, and come once however often the run's own trials are repeated.
+    repeats = 1 if entry and entry.budget is None else manifest.repeats
+    done = sum(trial.task in manifest.tasks and trial.repeat < repeats for trial in sample.trials)
+    return max(0, len(manifest.tasks) * repeats - done)
 
 
 def _total(costs: Iterable[float | None]) -> float | None:

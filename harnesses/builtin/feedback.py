@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from harnesses import Finding, Harness, Trial
+from harnesses import ContextOverflow, Finding, Harness, Trial
 from harnesses.builtin.self_review import SelfReviewer
 from harnesses.traits import Traits, described_by
 from tasks.errors import InputError
@@ -67,7 +67,13 @@ async def run(
                 break
             feedback = COARSE if mode == "coarse" else _listed(failed, reasons)
         again = AGAIN.format(prompt=trial.prompt, answer=answer or "(none)", feedback=feedback)
-        answer = await inner(next_round().with_prompt(again)) or answer
+        try:
+            answer = await inner(next_round().with_prompt(again)) or answer
+        except ContextOverflow:
+            # The longer request is this harness's doing, so it must not cost the answer that it already has.
+            trial.note("feedback", "This round did not fit the context window. The answer before it stands.")
+            await trial.end_round(answer)
+            break
         await trial.end_round(answer)
     return answer
 

@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from rich.console import Console
 from rich.table import Table
 
-from evaluation.manifest import Analysis, ScoringEntry
+from evaluation.manifest import Analysis
 from evaluation.report import REPORT, write_report
 from evaluation.report.terminal import print_summary
 from evaluation.summary.shape import Summary
@@ -67,8 +67,6 @@ def score(arguments: Namespace) -> int:
             raise InputError(f"{error}. Scored trials are kept: once that is mended, repeat the command.") from None
     print_summary(summary, console)
     _print_metrics(summary, console)
-    if (threshold := manifest.scoring.threshold) != ScoringEntry().threshold:
-        console.print(f"A checkpoint passes above {threshold:g} here: the success rates do not compare with GTA's.")
     console.print(f"\nReport: {out / REPORT}", soft_wrap=True)
     if progress.unscored:
         unfinished = any(trial.record.status == "infra_error" for trial in plan.trials)

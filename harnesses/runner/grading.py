@@ -18,7 +18,7 @@ from harnesses.runner import tally
 from harnesses.runner.folder import RunFolder
 from harnesses.runner.limits import Limits
 from harnesses.runner.round_scores import score_rounds
-from tasks.task import Step, Task
+from tasks.task import Task
 
 
 class Judge:
@@ -61,16 +61,11 @@ class Grader:
                 await model.aclose()
 
     async def grade(
-        self,
-        task: Task,
-        record: TrialRecord,
-        steps: Sequence[Step] | None = None,
-        *,
-        events: Sequence[Event] | None = None,
+        self, task: Task, record: TrialRecord, *, events: Sequence[Event] | None = None, controlled: bool = True
     ) -> TrialRecord:
-        """Score a trial whose folder is in place, and append its record. `steps` default to the calls in its events.
+        """Score a trial whose folder is in place, and append its record.
 
-        Raises ModelUnusable when the judge is.
+        The tool calls of a harness that is not `controlled` are unknown, and not none. Raises ModelUnusable when the judge is.
         """
         folder = self._folder.path / record.dir
         if events is None:
@@ -78,7 +73,7 @@ class Grader:
         if task.kind != "answer" and not record.agent_status:
             # Scoring can take minutes. Should the run die meanwhile, this line saves the agent's work.
             self._folder.append(_unscored(record, "The run stopped before this trial was scored."))
-        steps = tally.steps(events) if steps is None else tuple(steps)
+        steps = tally.steps(events) if controlled else None
         scored = await self.scorer.score(task, Work(record.answer, folder / WORKSPACE, record.deliverables, steps))
         if scored.grade and any(isinstance(event, RoundEvent) for event in events):
             rounds, scored = await score_rounds(self.scorer, task, record, folder, events, scored)

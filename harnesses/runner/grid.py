@@ -92,9 +92,10 @@ class _Grid:
 
     async def trial(self, key: TrialKey) -> TrialRecord:
         task, step_mode = self.plan.tasks[key.task], self.plan.study.mode == "step"
+        controlled = self.plan.traits[key.harness].controlled
         record = self.past.unscored.get(key)
         if record and not step_mode and (self.folder.path / record.dir / WORKSPACE).is_dir():
-            return await self.grader.grade(task, record)
+            return await self.grader.grade(task, record, controlled=controlled)
         job = self.plan.job(key)
         async with self.pool.run(job) as (ending, scratch):
             record, events = await asyncio.to_thread(self._collect, job, ending, scratch)
@@ -103,7 +104,7 @@ class _Grid:
             return record
         if step_mode:
             return self.grader.write(record, await self.grader.scorer.score_steps(task, ending.predicted))
-        return await self.grader.grade(task, record, events=events)
+        return await self.grader.grade(task, record, events=events, controlled=controlled)
 
     def _collect(self, job: Job, ending: Ending, scratch: Path) -> tuple[TrialRecord, list[Event]]:
         """Move a trial into the run folder, and make its record as it is before scoring."""

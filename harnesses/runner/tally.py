@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from evaluation.events import Event, ModelEvent, NoteEvent, ReviewEvent, ToolEvent
+from evaluation.events import Event, ModelEvent, NoteEvent, ReviewEvent, RoundEvent, ToolEvent
 from evaluation.messages import Image, Usage
 from evaluation.records import Conduct, TrialRecord
 from tasks.task import Step
@@ -49,13 +49,26 @@ def conduct(events: Sequence[Event], door_tools: Sequence[str]) -> Conduct:
     return Conduct(
         tool_errors=sum(call.error is not None for call in calls),
         invalid_calls=sum(call.error == "invalid" for call in calls),
-        repeated_calls=len(calls) - len({(call.name, json.dumps(call.arguments, sort_keys=True)) for call in calls}),
+        repeated_calls=_repeated_calls(events),
         images_sent=len({part.data for part in parts if isinstance(part, Image)}),
         own_tool_calls=_own_tool_calls(chats, door_tools),
         reviews=sum(isinstance(event, ReviewEvent) for event in events),
         turn_limit="turn_limit" in topics,
         dropped=tuple(dict.fromkeys(item for chat in chats for item in chat.dropped)),
     )
+
+
+def _repeated_calls(events: Sequence[Event]) -> int:
+    """Within a round, since each starts afresh and must read its inputs again."""
+    count, made = 0, set[tuple[str, str]]()
+    for event in events:
+        if isinstance(event, RoundEvent):
+            made.clear()
+        elif isinstance(event, ToolEvent):
+            call = (event.name, json.dumps(event.arguments, sort_keys=True))
+            count += call in made
+            made.add(call)
+    return count
 
 
 def _own_tool_calls(chats: Sequence[ModelEvent], door_tools: Sequence[str]) -> int:

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -51,6 +51,11 @@ class Output:
 
 def group(id: str, requirements: str, weight: float, *leaves: Checkpoint) -> Checkpoint:
     return Checkpoint(id=id, requirements=requirements, weight=weight, sub_tasks=leaves)
+
+
+def ranked(name: str, among: Iterable[str]) -> str:
+    """Points to a thing without naming it, where the names are what another checkpoint expects."""
+    return f"{sorted(among).index(name) + 1} in alphabetical order"
 
 
 def cell(row: object, column: object, value: object, **more: object) -> dict[str, object]:

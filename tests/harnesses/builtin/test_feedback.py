@@ -198,11 +198,19 @@ def test_the_reviewer_may_be_another_model_and_a_failed_first_round_is_shared_to
 
 def test_turns_keeps_a_first_round_that_never_ends_from_spending_the_whole_budget(tmp_path):
     def dawdler(seen):
+        if COARSE in seen.text:
+            return Fault.overflow()
         return "Done." if LAST_TURN in seen.text else Say(calls=[("Calculator", {"expression": "1"})])
 
     with ModelServer(dawdler) as model:
-        harnesses = ["feedback,mode=retry,turns=3,as=paced", "feedback,mode=retry,as=unpaced"]
+        harnesses = [
+            "feedback,mode=retry,turns=3,as=paced",
+            "feedback,mode=retry,as=unpaced",
+            "feedback,mode=coarse,turns=3,as=long",
+        ]
         arguments = ["--harness", *harnesses, "--model", model.spec(), "--max-model-calls", 8]
         run = compare(tmp_path, "--tasks", sums(tmp_path, 1), *arguments)
     calls = {trial["harness"]: [entry["model_calls"] for entry in trial["rounds"]] for trial in run.trials}
-    assert calls == {"paced": [3, 6, 8], "unpaced": [8]}
+    assert calls == {"paced": [3, 6, 8], "unpaced": [8], "long": [3, 4]}
+    assert run.trial(harness="paced")["conduct"]["repeated_calls"] == 2
+    assert [(run.trial(harness="long")[key]) for key in ("status", "answer")] == ["completed", "Done."]

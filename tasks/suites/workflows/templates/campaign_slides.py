@@ -48,7 +48,9 @@ def make(rng: Random) -> Instance:
                 deck.must("spend", "Every Spend is right.", cells=[cell(c, "Spend", spend[c]) for c in channels]),
                 *(
                     deck.must(
-                        f"cost-{n}", f"The cost per signup of {c} is right.", cells=[cell(c, per_signup, cost[c])]
+                        f"cost-{n}",
+                        f"The cost per signup of channel {ranked(c, channels)} is right.",
+                        cells=[cell(c, per_signup, cost[c])],
                     )
                     for n, c in enumerate(channels, 1)
                 ),

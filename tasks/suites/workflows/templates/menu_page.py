@@ -3,7 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import csv_file
-from tasks.suites.workflows.instance import Instance, Output, call, group, reply
+from tasks.suites.workflows.instance import Instance, Output, call, group, ranked, reply
 
 PROMPT = (
     "Turn dishes.csv into menu.html, tonight's menu for our bistro's website. Use the headings Starters, Mains and "
@@ -51,7 +51,11 @@ def make(rng: Random) -> Instance:
                 2,
                 menu.must("served", "It has every dish but what is sold out.", 2, text=dishes, without=sold_out),
                 *(
-                    menu.must(f"price-{n}", f"The price of {d} is right.", number={"label": d, "value": prices[d]})
+                    menu.must(
+                        f"price-{n}",
+                        f"Of the dishes on offer, number {ranked(d, dishes)} has the right price.",
+                        number={"label": d, "value": prices[d]},
+                    )
                     for n, d in enumerate(dishes, 1)
                 ),
             ),

@@ -94,7 +94,7 @@ def make(rng: Random) -> Instance:
             leaves.append(
                 page.must(
                     f"{way}-{number}",
-                    f"The train from {start} on {day} is the right one, with its times and its fare.",
+                    f"Train {number} on {day} is the right one, with its times and its fare.",
                     cells=[cell(train.code, column, value) for column, value in columns],
                     python="checks.listing:names_few",
                     arguments={"codes": codes, "most": 6 + SLACK},

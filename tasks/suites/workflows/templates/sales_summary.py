@@ -3,7 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import csv_file
-from tasks.suites.workflows.instance import Instance, Output, call, cell, group, reply
+from tasks.suites.workflows.instance import Instance, Output, call, cell, group, ranked, reply
 
 PROMPT = (
     "orders.csv has last week's orders at my market stall. Make summary.xlsx with one row for each product, "
@@ -26,7 +26,11 @@ def make(rng: Random) -> Instance:
     book = Output("summary.xlsx")
     columns = (("Units", units), ("Revenue", revenue))
     figures = [
-        book.must(f"{column.lower()}-{n}", f"The {column} cell of {p} is right.", cells=[cell(p, column, values[p])])
+        book.must(
+            f"{column.lower()}-{n}",
+            f"The {column} cell of product {ranked(p, products)} is right.",
+            cells=[cell(p, column, values[p])],
+        )
         for column, values in columns
         for n, p in enumerate(products, 1)
     ]

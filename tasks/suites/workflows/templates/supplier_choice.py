@@ -44,7 +44,11 @@ def make(rng: Random) -> Instance:
                 4,
                 memo.must("days", "Every supplier's Days is right.", cells=[cell(n, "Days", days[n]) for n in names]),
                 *(
-                    memo.must(f"total-{at}", f"The Total of {n} is right.", cells=[cell(n, "Total", total[n])])
+                    memo.must(
+                        f"total-{at}",
+                        f"The Total of supplier {ranked(n, names)} is right.",
+                        cells=[cell(n, "Total", total[n])],
+                    )
                     for at, n in enumerate(names, 1)
                 ),
             ),
