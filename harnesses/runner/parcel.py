@@ -31,7 +31,8 @@ def pack(trial: Path, files: Sequence[TaskFile], into: IO[bytes], *, only_worksp
 def unpack(parcel: IO[bytes], files: Sequence[TaskFile], trial: Path) -> None:
     sources = {file.path: file.source for file in files}
     with tarfile.open(fileobj=parcel) as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # New in Python 3.11.4.
         for member in archive:
-            archive.extract(member, trial, filter="data")
+            archive.extract(member, trial)
             if path := member.pax_headers.get(_INPUT):
                 workspace.clone(sources[path], trial / member.name)

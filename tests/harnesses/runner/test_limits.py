@@ -6,8 +6,9 @@ import time
 import pytest
 
 from harnesses.cli import main
+from harnesses.gateway.call import ProviderDown
 from harnesses.gateway.model import Model
-from harnesses.runner.limits import Limits, Pace, Window
+from harnesses.runner.limits import Limits, Pace, Purse, Window
 from tests.support.gateway import HELLO, settings
 from tests.support.model_server import Fault, ModelServer
 from tests.support.runs import calculating, compare, write
@@ -122,6 +123,18 @@ def test_the_cost_limit_counts_the_judge_stops_the_run_and_lets_it_go_on(tmp_pat
         run = compare(tmp_path, *flags, "--max-run-cost", 24)
         assert (run.status, len(agent.requests), len(judge.requests)) == (0, 16, 8)
     assert float((run.folder / "spent.txt").read_text()) == 24
+
+
+async def test_a_call_that_waits_for_its_turn_is_refused_once_the_money_is_spent():
+    limits = Limits(Purse(limit=1))
+    gate = limits.gate(settings("openai/a,rpm=1"))
+    await gate.enter()
+    waiting = asyncio.create_task(gate.enter())
+    await asyncio.sleep(0.01)
+    assert not waiting.done()
+    limits.purse.spend(1)
+    with pytest.raises(ProviderDown, match="--max-run-cost"):
+        await waiting
 
 
 def test_a_cost_limit_needs_the_price_of_the_judge(capsys):
