@@ -19,7 +19,7 @@ Api = Literal["chat", "responses", "anthropic"]
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "openai": {},
     "anthropic": {"api": "anthropic", "max_tokens": 32_000},  # Its API has no default of its own.
-    "local": {"temperature": 0.0, "max_tokens": 1024, "context_window": 8192},
+    "local": {"temperature": 0.0, "max_tokens": 512, "context_window": 8192},
 }
 _RECORDED = ("api", "top_p", "seed", "max_tokens", "reasoning", "thinking", "extra", "context_window", "quant")
 

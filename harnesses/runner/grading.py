@@ -65,7 +65,8 @@ class Grader:
     ) -> TrialRecord:
         """Score a trial whose folder is in place, and append its record.
 
-        The tool calls of a harness that is not `controlled` are unknown, and not none. Raises ModelUnusable when the judge is.
+        The tool calls of a harness that is not `controlled` are unknown, and not none.
+        Raises ModelUnusable when the judge is.
         """
         folder = self._folder.path / record.dir
         if events is None:
