@@ -208,18 +208,18 @@ def _score(value: float) -> str:
 
 
 def _range(ci: tuple[float, float]) -> str:
-    return f"{100 * ci[0]:.0f}-{100 * ci[1]:.0f}"
+    return f"{100 * ci[0] + 1e-9:.0f}-{100 * ci[1] + 1e-9:.0f}"
 
 
 def _count(value: float | None) -> str:
-    return MISSING if value is None else f"{value:.1f}"
+    return MISSING if value is None else f"{value + 1e-9:.1f}"
 
 
 def _tokens(value: float | None) -> str:
     if value is None:
         return MISSING
     if value < 10_000:
-        return f"{value:,.0f}"
+        return f"{value + 1e-9:,.0f}"
     return f"{value / 1e3:.1f}k" if value < 999_950 else f"{value / 1e6:.2f}M"
 
 
