@@ -53,7 +53,7 @@ def group(id: str, requirements: str, weight: float, *leaves: Checkpoint) -> Che
     return Checkpoint(id=id, requirements=requirements, weight=weight, sub_tasks=leaves)
 
 
-def ranked(name: str, among: Iterable[str]) -> str:
+def alphabetical(name: str, among: Iterable[str]) -> str:
     """Points to a thing without naming it, where the names are what another checkpoint expects."""
     return f"{sorted(among).index(name) + 1} in alphabetical order"
 

@@ -49,7 +49,7 @@ def make(rng: Random) -> Instance:
                 *(
                     deck.must(
                         f"cost-{n}",
-                        f"The cost per signup of channel {ranked(c, channels)} is right.",
+                        f"The cost per signup of channel {alphabetical(c, channels)} is right.",
                         cells=[cell(c, per_signup, cost[c])],
                     )
                     for n, c in enumerate(channels, 1)

@@ -3,7 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import csv_file
-from tasks.suites.workflows.instance import Instance, Output, call, group, ranked, reply
+from tasks.suites.workflows.instance import Instance, Output, alphabetical, call, group, reply
 
 PROMPT = (
     "Turn dishes.csv into menu.html, tonight's menu for our bistro's website. Use the headings Starters, Mains and "
@@ -53,7 +53,7 @@ def make(rng: Random) -> Instance:
                 *(
                     menu.must(
                         f"price-{n}",
-                        f"Of the dishes on offer, number {ranked(d, dishes)} has the right price.",
+                        f"Of the dishes on offer, number {alphabetical(d, dishes)} has the right price.",
                         number={"label": d, "value": prices[d]},
                     )
                     for n, d in enumerate(dishes, 1)

@@ -3,7 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import csv_file
-from tasks.suites.workflows.instance import Instance, Output, call, cell, group, ranked, reply
+from tasks.suites.workflows.instance import Instance, Output, alphabetical, call, cell, group, reply
 
 PROMPT = (
     "orders.csv has last week's orders at my market stall. Make summary.xlsx with one row for each product, "
@@ -28,7 +28,7 @@ def make(rng: Random) -> Instance:
     figures = [
         book.must(
             f"{column.lower()}-{n}",
-            f"The {column} cell of product {ranked(p, products)} is right.",
+            f"The {column} cell of product {alphabetical(p, products)} is right.",
             cells=[cell(p, column, values[p])],
         )
         for column, values in columns

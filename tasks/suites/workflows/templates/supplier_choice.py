@@ -46,7 +46,7 @@ def make(rng: Random) -> Instance:
                 *(
                     memo.must(
                         f"total-{at}",
-                        f"The Total of supplier {ranked(n, names)} is right.",
+                        f"The Total of supplier {alphabetical(n, names)} is right.",
                         cells=[cell(n, "Total", total[n])],
                     )
                     for at, n in enumerate(names, 1)
