@@ -3,7 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import csv_file
-from tasks.suites.workflows.instance import Instance, Output, call, cell, group, markdown_table, reply
+from tasks.suites.workflows.instance import Instance, Output, alphabetical, call, cell, group, markdown_table, reply
 
 PROMPT = (
     "Make results.pptx, three slides on last month's ads in ads.csv: a title slide, a table of Channel, Spend and "

@@ -3,7 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import pdf_file
-from tasks.suites.workflows.instance import Instance, Output, call, cell, group, markdown_table, reply
+from tasks.suites.workflows.instance import Instance, Output, alphabetical, call, cell, group, markdown_table, reply
 
 PROMPT = (
     "We need {count} office chairs within {limit} days, and quotes.pdf has three offers. Write decision.pdf with a "
