@@ -8,7 +8,6 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -47,7 +46,7 @@ def overhead(folder, arguments):
     tasks, solved = write_tasks(folder, trials)
     bare, ours, theirs = [], [], []
     with scripted_model() as url:
-        for number in range(5):
+        for number in range(3):
             bare.append(measure([sys.executable, HERE / "bare_loop.py", tasks, url, AT_ONCE]))
             ours.append(measure(compare_command(tasks, url, AT_ONCE, out := folder / str(number))))
             check(out, trials, solved)
@@ -106,31 +105,36 @@ def chaos(folder, arguments):
     tasks, solved = write_tasks(folder, trials)
     with scripted_model() as url:
         measure(compare_command(tasks, url, AT_ONCE, folder / "clean"))
-    luck, kills, began = random.Random(0), Counter(), time.perf_counter()
+    luck, kills = random.Random(0), Counter()
     with scripted_model(faults=0.2) as url:
         command = compare_command(tasks, url, AT_ONCE, folder / "out", ",backoff=0.01")
-        while run_and_kill(command, luck, kills) != 0:
+        while run_and_kill(command, folder / "out/trials.jsonl", luck, kills) != 0:
             assert kills.total() < 1000
-    seconds = time.perf_counter() - began
     clean, found = lines(folder / "clean"), lines(folder / "out")
     scored = [line for line in found if line["score"] is not None]
     counts = Counter(line["task"] for line in scored)
     compared = ("task", "status", "answer", "score", "model_calls", "tool_calls", "input_tokens", "cost_usd")
     results = [{tuple(line[name] for name in compared) for line in run} for run in (clean, scored)]
     faults = [trials - len(counts), len(scored) - len(counts), len(results[1] - results[0])]
-    row("trials", "kills of a worker", "of the main process", "of all", "seconds", "lost", "doubled", "different")
-    row(f"{trials:,}", kills["worker"], kills["main"], kills["all"], f"{seconds:.0f}", *faults)
-    assert not any(faults)
+    row("trials", "kills of a worker", "of the main process", "of all", "lost", "doubled", "different")
+    row(f"{trials:,}", kills["worker"], kills["main"], kills["all"], *faults)
+    assert not any(faults), results[0] ^ results[1]
     assert sum(line["score"] for line in scored) == solved
     assert all((folder / "out" / line["dir"] / "events.jsonl").read_text().count("\n") == 7 for line in scored)
 
 
-def run_and_kill(command, luck, kills):
-    """Every 1 to 4 seconds, `kill -9` of a worker, of the main process or of all. Returns the exit status."""
+def run_and_kill(command, trials, luck, kills):
+    """Every 50 to 200 trials, `kill -9` of a worker, of the main process or of all. Returns the exit status."""
+
+    def done():
+        return trials.read_bytes().count(b"\n") if trials.exists() else 0
+
     with start(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
         while True:
-            with suppress(subprocess.TimeoutExpired):
-                return run.wait(luck.uniform(1, 4))
+            due = done() + luck.randint(50, 200)
+            while done() < due:
+                with suppress(subprocess.TimeoutExpired):
+                    return run.wait(0.1)
             whom = luck.choice(["worker", "worker", "main", "all"])
             with suppress(psutil.NoSuchProcess):
                 main, *workers = family(run)

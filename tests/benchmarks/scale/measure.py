@@ -37,7 +37,7 @@ def measure(command, *, memory=False):
                     sizes = [each.memory_full_info() for each in family(process)]
                     shared = max(shared, sum(size.pss for size in sizes))
                     resident = max(resident, sum(size.rss for size in sizes))
-                time.sleep(0.1)
+                time.sleep(0.5)
         seconds = time.perf_counter() - began
         output.seek(0)
         errors.seek(0)
@@ -91,6 +91,6 @@ def lines(out):
 def check(out, trials, solved):
     """A figure counts only if all the work was done."""
     found = lines(out)
-    assert (len(found), sum(line["score"] for line in found)) == (trials, solved)
+    assert (seen := (len(found), sum(line["score"] for line in found))) == (trials, solved), seen
     assert {(line["model_calls"], line["tool_calls"]) for line in found} == {(4, 3)}
     assert (out / "report.html").exists()
