@@ -4,6 +4,7 @@ import ast
 import math
 import operator
 import re
+import threading
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -31,6 +32,9 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.GtE: operator.ge,
 }
 
+# In some versions of Python, 3.11.7 among them, two threads that parse at once can raise SystemError.
+_PARSING = threading.Lock()
+
 
 @tool("Calculator", backend="Python arithmetic", timeout=10)
 def calculator(expression: Annotated[str, "such as round(2.5 * sqrt(7), 2)"]) -> str:
@@ -39,7 +43,8 @@ def calculator(expression: Annotated[str, "such as round(2.5 * sqrt(7), 2)"]) ->
         raise ToolError(f"The expression is longer than the limit of {MAX_LENGTH:,} characters.")
     source = unfenced(expression).strip().strip("`").translate(str.maketrans("×÷−", "*/-"))
     try:
-        tree = ast.parse(source, mode="eval").body
+        with _PARSING:
+            tree = ast.parse(source, mode="eval").body
         # Python would read 1,200 + 5 as the pair (1, 205).
         if isinstance(tree, ast.Tuple) and re.search(r"\d,\d{3}", source):
             raise SyntaxError
