@@ -78,13 +78,20 @@ def parse(reply: str, tools: Sequence[Tool]) -> str | tuple[str, dict[str, Any] 
 def _arguments(text: str, tool: Tool | None) -> dict[str, Any] | str:
     if fenced := _FENCE.match(text):
         text = fenced[1].strip()
-    value: object = text
-    with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        value = ast.literal_eval(text)
+    value = _literal(text)
     if text.startswith("{"):
-        with suppress(ValueError, RecursionError):
-            value = json.JSONDecoder(strict=False).raw_decode(text)[0]
         return value if isinstance(value, dict) else text
     # The official agent also takes a bare value for a tool that needs only one.
     required = tool.parameters.get("required", []) if tool else []
     return {required[0]: value if isinstance(value, str) else text} if len(required) == 1 else text
+
+
+def _literal(text: str) -> object:
+    """A JSON object with anything after it, or a Python dict or string; else None."""
+    if text.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return json.JSONDecoder(strict=False).raw_decode(text)[0]
+    if text.startswith(("{", "'", '"')):
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            return ast.literal_eval(text)
+    return None
