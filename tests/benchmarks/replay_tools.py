@@ -121,7 +121,7 @@ async def main(options):
         async with connect(Path(workspace), **vars(tool_settings(options))) as tools:
             for name in options.tool or sorted(calls):
                 references = calls[name]
-                if name in SLOW and options.sample:
+                if (name in SLOW or options.tool) and options.sample:
                     references = random.Random(options.seed).sample(references, min(options.sample, len(references)))
                 if name in tools.toolbox.backends:
                     cells = await replay(tools, name, references, options.misses)
@@ -135,7 +135,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, help="GTA-Atomic")
     parser.add_argument("--tool", nargs="+", help="only these tools")
-    parser.add_argument("--sample", type=int, metavar="N", help=f"only N calls of each of {', '.join(SLOW)}")
+    parser.add_argument("--sample", type=int, metavar="N", help=f"only N calls of each --tool, or of {', '.join(SLOW)}")
     parser.add_argument("--seed", type=int, default=0, help="of the sample")
     parser.add_argument("--misses", action="store_true", help="show each call that failed or disagreed")
     add_tool_arguments(parser)
