@@ -1,5 +1,9 @@
 """The plug-in API. A harness is `async def run(trial: Trial) -> str`; its options arrive as keywords."""
 
+from harnesses import shadows
+
+shadows.refuse_shadows()
+
 from evaluation.messages import Image, Message, Text, Tool, ToolCall, ToolResult
 from harnesses.gateway.call import BudgetExceeded, ContextOverflow, RequestRefused
 from harnesses.traits import uses_review

@@ -9,7 +9,7 @@ from pathlib import Path
 from mcp_tools import keys
 from mcp_tools.errors import SettingsError, Unavailable
 
-_EXTRA = 'install the models extra (pip install ".[models]" in the project\'s folder)'
+_EXTRA = "install the models extra (pip install 'gta-harness[models]')"
 _FORMS = {
     "base_url": (r"https?://\S+", "a URL such as http://localhost:11434/v1"),
     "key_env": (r"[A-Za-z_]\w*", "the name of the variable that holds the key"),

@@ -25,9 +25,7 @@ def search_backend(settings: ToolSettings) -> str:
         return f"folder {corpus.fingerprint(folder)[:12]} under SQLite FTS5"
     if settings.search == "ddgs":
         if not find_spec("ddgs"):
-            raise SettingsError(
-                '--search ddgs needs the search extra: pip install ".[search]" in the project\'s folder.'
-            )
+            raise SettingsError("--search ddgs needs the search extra: pip install 'gta-harness[search]'")
         return "ddgs"
     if os.environ.get(web_search.SERPER_KEY, "").strip():
         return "Serper"

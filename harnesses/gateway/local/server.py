@@ -19,7 +19,6 @@ import psutil
 from harnesses.gateway.settings import ModelSettings
 from tasks.errors import InputError
 
-"""Without a limit, a small model that falls into a loop writes until its context is full."""
 PROMPT_CACHE_SHARE = 0.15
 """Of the free memory."""
 
@@ -36,7 +35,7 @@ class ServedSettings(ModelSettings):
 def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
     """Fetch and load the model. Raises InputError for one that cannot be had or cannot be run."""
     if missing := [name for name in ("xllamacpp", "gguf", "huggingface_hub") if not find_spec(name)]:
-        raise InputError(f"{settings.label} needs {missing[0]}: in the project's folder, run pip install '.[local]'.")
+        raise InputError(f"{settings.label} needs {missing[0]}: pip install 'gta-harness[local]'")
     from harnesses.gateway.local.weights import find_gguf
 
     key = secrets.token_urlsafe()

@@ -15,7 +15,7 @@ LOCAL = "local"
 
 def check_cluster(address: str, plan: Plan) -> None:
     if not find_spec("ray"):
-        raise InputError("--ray needs Ray: in the project's folder, run pip install '.[ray]'.")
+        raise InputError("--ray needs Ray: pip install 'gta-harness[ray]'")
     if address != LOCAL and plan.uses_models:
         for model in plan.study.models:
             if model.provider == "local":
