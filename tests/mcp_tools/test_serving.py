@@ -1,9 +1,7 @@
 import json
-import re
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import httpx2
 import pytest
@@ -13,6 +11,7 @@ from mcp_tools.command import main
 from mcp_tools.errors import SettingsError
 from mcp_tools.settings import ToolSettings
 from mcp_tools.toolbox import Toolbox
+from tests.support.manual import blocks
 from tests.support.npm import npm_environment, npm_install
 from tests.support.tools import connect, http_server
 
@@ -79,8 +78,7 @@ def test_bad_flags_are_one_line(tmp_path, capsys, monkeypatch):
 @pytest.mark.parametrize("transport", ["stdio", "http"])
 def test_the_inspector_lists_and_calls_with_the_documented_configuration(tmp_path, transport):
     programs = npm_install(INSPECTOR)
-    manual = (Path(__file__).parents[2] / "docs" / "tools.md").read_text(encoding="utf-8")
-    [config] = [block for block in re.findall(r"```json\n(.*?)```", manual, re.DOTALL) if f'"{transport}"' in block]
+    [config] = [block for block in blocks("docs/tools.md", "json") if f'"{transport}"' in block]
 
     def inspect(*flags):
         command = [programs / "mcp-inspector", "--cli", "--config", "mcp.json", "--server", "gta", "--method", *flags]

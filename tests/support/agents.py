@@ -3,20 +3,14 @@
 `python -m tests.support.agents` installs them, and prints the folder to put on PATH.
 """
 
-import fcntl
-import pickle
-import shutil
-import socket
-import struct
 import subprocess
 import sys
-from pathlib import Path
 
-import pytest
 from filelock import FileLock
 
 from harnesses.external import claude_code, codex, lagent, openclaw, opencode
 from tests.support.model_server import ModelServer
+from tests.support.namespaces import isolated
 from tests.support.npm import npm_install
 from tests.support.runs import compare
 
@@ -27,9 +21,6 @@ AGENTS = {
     "codex": codex.CODEX,
     "opencode": opencode.OPENCODE,
 }
-
-_UNSHARE = ["unshare", "--net", "--map-root-user"]
-_SET_INTERFACE_FLAGS, _UP = 0x8914, 1
 
 
 def install():
@@ -47,23 +38,13 @@ def offline_compare(cwd, programs, script, api, *arguments, **model_options):
 
     PATH is the folder of the pinned programs alone, so no other copy of an agent can be found.
     """
-    if not shutil.which("unshare") or subprocess.run([*_UNSHARE, "true"], capture_output=True).returncode:
-        pytest.skip("this system cannot make a network namespace")
-    environment = {"PATH": str(programs), "HOME": str(Path.home())}
-    job = pickle.dumps((cwd, environment, script, api, arguments, model_options))
-    inside = [sys.executable, "-c", "from tests.support.agents import _inside; _inside()"]
-    done = subprocess.run([*_UNSHARE, *inside], input=job, stdout=subprocess.PIPE, cwd=Path(__file__).parents[2])
-    return pickle.loads(done.stdout)
+    return isolated(_compare, cwd, programs, script, api, arguments, model_options)
 
 
-def _inside():
-    assert [name for _, name in socket.if_nameindex()] == ["lo"]
-    with socket.socket() as control:
-        fcntl.ioctl(control, _SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", _UP))
-    cwd, environment, script, api, arguments, model_options = pickle.load(sys.stdin.buffer)
+def _compare(cwd, programs, script, api, arguments, model_options):
     with ModelServer(script) as server:
-        run = compare(cwd, *arguments, "--model", server.spec(api, **model_options), env=environment)
-    pickle.dump((run, server.requests), sys.stdout.buffer)
+        run = compare(cwd, *arguments, "--model", server.spec(api, **model_options), env={"PATH": str(programs)})
+    return run, server.requests
 
 
 if __name__ == "__main__":

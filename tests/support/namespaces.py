@@ -2,11 +2,13 @@
 
 import fcntl
 import os
+import pickle
 import shutil
 import socket
 import struct
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -16,13 +18,16 @@ _UNSHARE = ["unshare", "--map-root-user", "--net", "--mount", "--pid", "--fork",
 _SET_INTERFACE_FLAGS, _UP = 0x8914, 1
 
 
-def isolated(function, folder):
-    """Calls `function(folder)` there. It must be at the top of its file, and its assertions fail the test."""
+def isolated(function, *arguments):
+    """Calls it there, and returns its result. It must be at the top of its file, and its assertions fail the test."""
     if not shutil.which("unshare") or subprocess.run([*_UNSHARE, "true"], capture_output=True).returncode:
         pytest.skip("this system cannot make namespaces")
-    inside = [sys.executable, "-m", __name__, function.__code__.co_filename, function.__name__, str(folder)]
-    done = subprocess.run([*_UNSHARE, *inside], cwd=Path(__file__).parents[2], stderr=subprocess.PIPE, text=True)
-    assert done.returncode == 0, done.stderr
+    with tempfile.NamedTemporaryFile() as result:
+        inside = [sys.executable, "-m", __name__, function.__code__.co_filename, function.__name__, result.name]
+        job = pickle.dumps(arguments)
+        done = subprocess.run([*_UNSHARE, *inside], cwd=Path(__file__).parents[2], input=job, stderr=subprocess.PIPE)
+        assert done.returncode == 0, done.stderr.decode(errors="replace")
+        return pickle.load(result)
 
 
 def mount_memory(folder, size):
@@ -39,4 +44,6 @@ if __name__ == "__main__":
     assert os.getpid() == 1
     with socket.socket() as control:
         fcntl.ioctl(control, _SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", _UP))
-    run_path(sys.argv[1])[sys.argv[2]](Path(sys.argv[3]))
+    file, function, result = sys.argv[1:]
+    with Path(result).open("wb") as back:
+        pickle.dump(run_path(file)[function](*pickle.load(sys.stdin.buffer)), back)

@@ -1,32 +1,19 @@
 """The examples in docs/tasks.md."""
 
-import re
-from pathlib import Path
-
 from evaluation.checks import run_checks
 from evaluation.work import Work
-from harnesses.cli import main
 from tasks.load import load_tasks
 from tests.support.deliverables import write_picture, write_report
-
-PAGE = (Path(__file__).parents[2] / "docs" / "tasks.md").read_text()
-
-
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
-
-
-def test_the_commands_run():
-    assert [main(line.partition("#")[0].split()[1:]) for line in blocks("sh")[0].splitlines()] == [0] * 4
+from tests.support.manual import blocks
 
 
 def test_the_task_files_load_and_their_checks_hold(tmp_path):
-    parking, report, check = blocks("yaml")
+    parking, report, check = blocks("docs/tasks.md", "yaml")
     own = (
         f"- {{id: own, prompt: Sort it., checkpoints: [{{id: sorted, requirements: It is sorted., {check.strip()}}}]}}"
     )
     (tmp_path / "tasks.yaml").write_text(parking + report + own)
-    (tmp_path / "checks.py").write_text(blocks("python")[0])
+    (tmp_path / "checks.py").write_text(blocks("docs/tasks.md", "python")[0])
     rows = [["Region", "Revenue"], ["North", 400], ["South", 500]]
     write_report(tmp_path / "report.docx", "Overall we took $900.", rows, write_picture(tmp_path / "sign.png"))
     (tmp_path / "a.csv").write_text("n,name\n2,Ann\n1,Bob\n")

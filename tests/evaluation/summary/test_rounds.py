@@ -1,6 +1,4 @@
 import random
-import re
-from pathlib import Path
 
 import pytest
 
@@ -11,6 +9,7 @@ from evaluation.reveal import revealed
 from evaluation.summary.build import summarize
 from tests.support.feedback_run import feedback_run
 from tests.support.made_up_runs import cell, in_rounds, manifest_of, trial
+from tests.support.manual import blocks
 
 REVIEWED = {"conduct": Conduct(reviews=1), "reveal": 0.5}
 
@@ -146,8 +145,7 @@ def test_one_round_has_no_gain_and_a_cell_of_mostly_outages_has_no_rounds():
 
 
 def test_the_loop_in_the_docs_shares_its_first_round_and_is_summarized(tmp_path):
-    manual = (Path(__file__).parents[3] / "docs" / "feedback.md").read_text()
-    (tmp_path / "loop.py").write_text(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
+    (tmp_path / "loop.py").write_text(blocks("docs/feedback.md", "python")[0])
     done = feedback_run(tmp_path, 1, ["feedback,mode=retry,as=retry", "loop.py:run,as=loop"])
     _, loop = done.json("summary.json")["rounds"]
     assert ([each["score"] for each in loop["rounds"]], loop["reviews"]["count"]) == ([0.25, 0.5, 0.5], 2)

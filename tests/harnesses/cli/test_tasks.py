@@ -1,14 +1,12 @@
 import json
-import threading
 import zipfile
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
 from harnesses.cli import main
 from tasks.errors import InputError
 from tasks.load import load_tasks
+from tests.support.sites import serving
 
 
 @pytest.fixture(autouse=True)
@@ -18,11 +16,8 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def site(tmp_path):
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    yield f"http://127.0.0.1:{server.server_port}"
-    server.shutdown()
-    server.server_close()
+    with serving(tmp_path) as url:
+        yield url
 
 
 def archive(path, count, **others):
