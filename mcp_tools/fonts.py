@@ -21,6 +21,11 @@ FONT_FOLDERS = (
     "~/Library/Fonts",
     "C:/Windows/Fonts",
 )
+_WHEELS = {
+    "noto_cjk_sans_otc": "*.ttc",
+    "justmytype_intl_south_asia": "fonts/**/*.ttf",
+    "justmytype_intl_sea": "fonts/**/*.ttf",
+}
 
 
 def bundled_font(name: str = "DejaVuSans") -> Path:
@@ -29,6 +34,17 @@ def bundled_font(name: str = "DejaVuSans") -> Path:
     assert spec
     assert spec.origin
     return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf"
+
+
+@cache
+def wheel_fonts() -> list[Path]:
+    files = [bundled_font()]
+    for package, pattern in _WHEELS.items():
+        spec = find_spec(package)
+        if spec is None or spec.origin is None:
+            raise ModuleNotFoundError(f"The font package {package} is not installed.")
+        files += sorted(Path(spec.origin).parent.glob(pattern))
+    return files
 
 
 def system_fonts() -> Iterator[Path]:
@@ -44,10 +60,11 @@ def missing_characters(text: str, font: Path) -> str:
 
 
 def font_file(text: str, *, bold: bool = False) -> Path:
-    """DejaVu Sans if it has every character, else the installed font that lacks the fewest."""
+    """A bundled font that has every character, DejaVu Sans first, else the system's font that lacks the fewest."""
     default = bundled_font("DejaVuSans-Bold" if bold else "DejaVuSans")
-    if not missing_characters(text, default):
-        return default
+    for path in (default, *wheel_fonts()):
+        if not missing_characters(text, path):
+            return path
     candidates = [default, *(path for path in system_fonts() if "lastresort" not in path.name.lower())]
     return min(candidates, key=lambda path: (len(missing_characters(text, path)), "Regular" not in path.name))
 

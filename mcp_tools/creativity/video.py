@@ -12,7 +12,7 @@ from mcp_tools.arguments import numbers
 from mcp_tools.backends.painting import paint, painting_backend
 from mcp_tools.errors import InvalidCall
 from mcp_tools.fonts import font_for
-from mcp_tools.media.lettering import lettering
+from mcp_tools.lettering import lettering
 from mcp_tools.settings import ToolSettings
 from mcp_tools.tool import Context, Made, Output, tool
 

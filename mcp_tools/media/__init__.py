@@ -5,6 +5,5 @@ audio       Audio, read_audio, write_audio
 video       sample_frames, write_video, rewrite_video
 sound       shift_pitch, reduce_noise, characteristics
 speech      transcribe
-lettering   text to lay over frames
 times       the Seconds argument
 """

@@ -5,16 +5,14 @@ from pathlib import Path
 from typing import Annotated
 
 from PIL import Image, ImageColor, ImageDraw
-from PIL.ImageFont import FreeTypeFont
 
 from mcp_tools.arguments import numbers
 from mcp_tools.errors import InvalidCall, ToolError
 from mcp_tools.fonts import font_for
 from mcp_tools.images import clip_box, open_image, save_image
+from mcp_tools.lettering import lettering
 from mcp_tools.tool import Box, InputFile, Output, tool
 
-MAX_TEXT = 5000
-_SMALLEST_FONT = 8
 _ACROSS = {"l": 0.0, "m": 0.5, "r": 1.0}
 _DOWN = {"t": 0.0, "m": 0.5, "b": 1.0}
 _WORDS = {"left": "l", "right": "r", "top": "t", "upper": "t", "bottom": "b", "lower": "b"}
@@ -31,14 +29,14 @@ def draw_box(image: InputFile, bbox: Box, output: Output, annotation: Annotated[
     draw.rectangle((left, top, right - 1, bottom - 1), outline="red", width=line)
     if annotation.strip():
         room = picture.width - 2 * line, picture.height - 2 * line
-        text, font = _fit(annotation, max(12, max(picture.size) // 50), room)
-        x, y, width, height = _extent(text, font)
-        width, height = width + 2 * line, height + 2 * line
+        font = font_for(annotation, max(12, max(picture.size) // 50))
+        label = lettering(annotation, font, room, align="left", outlined=False)
+        width, height = label.width + 2 * line, label.height + 2 * line
         left = min(left, picture.width - width)
         # Outside the box where there is room, so that the label does not hide what it points at.
         top = next((edge for edge in (top - height, bottom, top) if 0 <= edge <= picture.height - height), 0)
         draw.rectangle((left, top, left + width - 1, top + height - 1), fill="red")
-        draw.multiline_text((left + line - x, top + line - y), text, fill="white", font=font)
+        _lay(label, picture, left + line, top + line)
     return save_image(picture, output)
 
 
@@ -57,19 +55,23 @@ def add_text(
     fill = _color(color)
     margin = min(picture.size) // 40
     room = picture.width - 2 * margin, picture.height - 2 * margin
-    text, font = _fit(text, max(18, round(sum(picture.size) / 45)), room)
-    x, y, width, height = _extent(text, font)
+    font = font_for(text, max(18, round(sum(picture.size) / 45)))
     if anchor := _anchor(position):
-        left, top = margin + anchor[0] * (room[0] - width), margin + anchor[1] * (room[1] - height)
-        align = ("left", "center", "right")[int(anchor[0] * 2)]
+        layer = lettering(text, font, room, fill, align=("left", "center", "right")[int(anchor[0] * 2)])
+        left, top = margin + anchor[0] * (room[0] - layer.width), margin + anchor[1] * (room[1] - layer.height)
     else:
-        left, bottom = _point(position, picture)
-        left, top, align = min(left, picture.width - width), max(0, bottom - height), "left"
-    outline = "white" if 0.3 * fill[0] + 0.6 * fill[1] + 0.1 * fill[2] < 140 else "black"
-    ImageDraw.Draw(picture).multiline_text(
-        (left - x, top - y), text, fill, font, align=align, stroke_width=_stroke(font), stroke_fill=outline
-    )
+        x, y = _point(position, picture)
+        layer = lettering(text, font, room, fill, align="left")
+        left, top = min(x, picture.width - layer.width), max(0, y - layer.height)
+    _lay(layer, picture, left, top)
     return save_image(picture, output)
+
+
+def _lay(layer: Image.Image, picture: Image.Image, left: float, top: float) -> None:
+    if picture.mode == "RGBA":
+        picture.alpha_composite(layer, (round(left), round(top)))
+    else:
+        picture.paste(layer, (round(left), round(top)), layer)
 
 
 def _anchor(position: str) -> tuple[float, float] | None:
@@ -102,43 +104,3 @@ def _color(color: str) -> tuple[int, ...]:
     except ValueError:
         raise InvalidCall(f"Unknown color {color}. Give a name such as red, or #RRGGBB.") from None
     return tuple(min(channel, 255) for channel in channels)
-
-
-def _fit(text: str, size: int, room: tuple[int, int]) -> tuple[str, FreeTypeFont]:
-    """The text wrapped, and the largest font up to `size` with which all of it is in the picture."""
-    if len(text) > MAX_TEXT:
-        raise ToolError(f"The text is longer than the limit of {MAX_TEXT:,} characters.")
-    font = font_for(text, size)
-    while size >= _SMALLEST_FONT:
-        font = font.font_variant(size=size)
-        most = room[0] - 2 * _stroke(font) - size // 4
-        wrapped = "\n".join(line for part in text.strip().splitlines() for line in _wrap(part, font, most))
-        _, _, width, height = _extent(wrapped, font)
-        if width <= room[0] and height <= room[1]:
-            return wrapped, font
-        size = int(size * 0.9)
-    raise ToolError("The text does not fit in the image. Shorten it.")
-
-
-def _wrap(text: str, font: FreeTypeFont, width: int) -> list[str]:
-    lines = [""]
-    for word in re.findall(r"\s*\S+", text.expandtabs(4)):
-        # Chinese and long addresses have no spaces to break at.
-        for piece in [word] if font.getlength(word) <= width else word:
-            if lines[-1] and font.getlength(lines[-1] + piece) > width:
-                lines.append(piece.lstrip())
-            else:
-                lines[-1] += piece
-    return lines
-
-
-def _extent(text: str, font: FreeTypeFont) -> tuple[int, int, int, int]:
-    """The offset and the size of the ink."""
-    draw = ImageDraw.Draw(Image.new("L", (1, 1)))
-    left, top, right, bottom = map(round, draw.multiline_textbbox((0, 0), text, font, stroke_width=_stroke(font)))
-    return left, top, right - left, bottom - top
-
-
-def _stroke(font: FreeTypeFont) -> int:
-    """A thin outline keeps text legible on any background."""
-    return max(1, int(font.size // 20))

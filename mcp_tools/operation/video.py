@@ -10,7 +10,7 @@ from pydantic import Field
 from mcp_tools.arguments import numbers
 from mcp_tools.errors import InvalidCall, ToolError
 from mcp_tools.fonts import bundled_font, font_for, missing_characters
-from mcp_tools.media.lettering import lettering
+from mcp_tools.lettering import lettering
 from mcp_tools.media.times import Seconds
 from mcp_tools.tool import InputFile, Made, Output, tool
 

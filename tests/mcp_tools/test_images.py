@@ -128,6 +128,13 @@ async def test_add_text_at_a_point_and_within_the_picture(page):
         assert "Unknown color" in await tools.error("AddText", image="page.png", text="a", position="mt", color="loud")
 
 
+async def test_chinese_is_drawn_without_a_font_of_the_systems(page, monkeypatch):
+    monkeypatch.setattr("mcp_tools.fonts.FONT_FOLDERS", ())
+    async with connect(page) as tools:
+        made = await tools.file("AddText", image="page.png", text="欢迎光临", position="mm")
+        assert "欢迎光临" in await tools.text("OCR", image=str(made.relative_to(page)))
+
+
 def test_characters_that_no_font_has_are_refused():
     with pytest.raises(ToolError, match="No installed font"):
         font_for("\U0002a6d5\U00030000\U00018b00\U00017000 a", 12)

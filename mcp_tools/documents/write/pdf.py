@@ -11,9 +11,10 @@ import typst
 
 from mcp_tools.documents.write import look
 from mcp_tools.documents.write.blocks import Block, Code, Paragraph, Table
-from mcp_tools.documents.write.fonts import drawable, font_files
+from mcp_tools.documents.write.fonts import drawable
 from mcp_tools.documents.write.pictures import Picture
 from mcp_tools.errors import ToolError
+from mcp_tools.fonts import wheel_fonts
 
 _PICTURE_ROOM = (470, 300)
 _PORTRAIT_CHARACTERS = 100
@@ -48,7 +49,7 @@ def write_pdf(blocks: list[Block]) -> tuple[bytes, str]:
 
 @cache
 def _fonts() -> typst.Fonts:
-    folders = list(dict.fromkeys(str(file.parent) for file in font_files()))
+    folders = list(dict.fromkeys(str(file.parent) for file in wheel_fonts()))
     return typst.Fonts(include_system_fonts=False, include_embedded_fonts=False, font_paths=folders)
 
 
