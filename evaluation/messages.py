@@ -1,7 +1,7 @@
 """The one set of message types, shared by harnesses, providers, traces and the judge."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 Role = Literal["system", "user", "assistant", "tool"]
@@ -62,6 +62,7 @@ Part = Text | Image | Reasoning | ToolCall | ToolResult
 class Message:
     role: Role
     parts: tuple[Part, ...]
+    _: KW_ONLY
     cache: bool = False
     """Marks the end of a prefix that other requests share, for providers that must be told what to cache."""
     truncated: bool = False
@@ -103,6 +104,7 @@ class Tool:
     description: str
     parameters: Mapping[str, Any]
     """A JSON Schema."""
+    _: KW_ONLY
     cache: bool = field(default=False, repr=False)
     cache_ttl: str | None = field(default=None, repr=False)
     """Both as in `Message`."""

@@ -10,6 +10,7 @@ from rich.table import Table
 
 from evaluation.manifest import Budget
 from evaluation.statistics.power import too_few_clusters
+from evaluation.summary.wording import counted
 from harnesses.runner.plan import Plan
 
 _HOSTED = {"ANTHROPIC_API_KEY": "anthropic/claude-sonnet-4-5", "OPENAI_API_KEY": "openai/gpt-5"}
@@ -72,7 +73,7 @@ def _by_reason(reasons: dict[str, str]) -> dict[str, list[str]]:
 
 
 def _limits(budget: Budget) -> str:
-    limits = [f"{budget.max_model_calls} model calls", f"{budget.max_tool_calls} tool calls"]
+    limits = [counted(budget.max_model_calls, "model call"), counted(budget.max_tool_calls, "tool call")]
     if budget.max_total_tokens:
         limits.append(f"{budget.max_total_tokens:,} tokens")
     if budget.max_cost:

@@ -1,0 +1,140 @@
+"""Every command in the docs, as it stands there, on a scripted model and in a network of only loopback."""
+
+import json
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from harnesses.cli import main
+from harnesses.external.lagent import default_environment
+from tests.support.agents import install
+from tests.support.manual import PAGES, ROOT, blocks, commands, text
+from tests.support.model_server import ModelServer
+from tests.support.namespaces import isolated
+from tests.support.runs import compare, sums, write
+from tests.support.sites import serving
+
+RUN_ELSEWHERE = (
+    "make ",  # By CI, and by tests/tasks/test_starter.py.
+    "source .venv/",
+    "pip ",  # By test_install.py.
+    "npx @modelcontextprotocol/inspector",  # By tests/mcp_tools/test_serving.py.
+    "gta-harness tools list --mcp-server 'python",  # By tests/mcp_tools/test_user_servers.py.
+    'export PATH="$(.venv/bin/python -m tests.support.agents)',
+    "python -m tests.benchmarks.",
+    "python -m venv ../inspect",
+)
+
+
+def runnable(page):
+    return [(line, printed) for line, printed in commands(page) if not line.startswith(RUN_ELSEWHERE)]
+
+
+def model(seen):
+    is_judge = seen.body["model"] == "gpt-5.2"
+    return json.dumps({"score": 8, "analysis": "It is."}) if is_judge else "Thought: I know it.\nFinal Answer: 4"
+
+
+def lay_out(folder):
+    """The files that the docs take the reader to have."""
+    (folder / "docs").symlink_to(ROOT / "docs")
+    write(folder / "my_agent.py", blocks("README.md", "python")[0])
+    write(folder / "my-agent.sh", "#!/bin/sh\necho 4\n").chmod(0o755)
+    write(folder / "scores.csv", blocks("docs/statistics.md", "csv")[0])
+    write(folder / "servers.json", '{"mcpServers": {}}')
+    (folder / "scans").mkdir()
+    (folder / "scans/receipt.jpg").write_bytes((ROOT / "tasks/suites/starter/receipt.png").read_bytes())
+    for product in ("manus", "kortix"):
+        write(folder / product / "0/final.txt", "Done.")
+    scoring = {
+        "gta-atomic": ("dataset.json", 229, {"gt_answer": {"whitelist": [["4"]], "blacklist": None}}),
+        "gta-workflow": ("end.json", 132, {"sub_tasks": [{"id": "done", "requirements": "It is done."}]}),
+    }
+    for suite, (name, count, rest) in scoring.items():
+        entries = {
+            n: {"dialogs": [{"role": "user", "content": f"Do {n}"}], "tools": [{"name": "Calculator"}], "files": []}
+            | rest
+            for n in range(count)
+        }
+        with zipfile.ZipFile(folder / f"{suite}.zip", "w") as archive:
+            archive.writestr(name, json.dumps(entries))
+
+
+def affordable(line, mirror):
+    """One task, no real model and no download from outside."""
+    if "tasks download" in line:
+        return f"{line} --url {mirror}/{line.split()[-1]}.zip"
+    if re.match(r"gta-harness (compare|score)|python -m harnesses.compare", line):
+        needs_model = " score " not in line and "--model" not in line
+        return f"{line.replace(' local/', ' openai/')} --limit 1{' --model openai/gpt-5' * needs_model}"
+    return line
+
+
+def follow(page, folder, agents):
+    with ModelServer(model) as server, serving(folder) as mirror:
+        variables = {
+            "PATH": f"{Path(sys.executable).parent}:{agents}",
+            "HOME": str(folder),
+            "OPENAI_BASE_URL": server.url,
+            "OPENAI_API_KEY": "invented-key",
+            "ANTHROPIC_BASE_URL": server.origin,
+            "ANTHROPIC_API_KEY": "invented-key",
+        }
+        steps = runnable(page)
+        for suite in ("gta-atomic", "gta-workflow"):
+            if any(f"--tasks {suite}" in line for line, _ in steps):
+                steps.insert(0, (f"gta-harness tasks download {suite}", ""))
+        if any("runs/study" in line for line, _ in steps):
+            steps.insert(0, (f"gta-harness compare --tasks {sums(folder)} --out runs/study", ""))
+        for line, printed in steps:
+            command = affordable(line, mirror)
+            done = subprocess.run(
+                command, shell=True, cwd=folder, env=variables, input="", capture_output=True, text=True
+            )
+            assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
+            assert done.stdout == (printed or done.stdout), command
+    for trials in folder.glob("runs/*/trials.jsonl"):
+        assert {json.loads(line)["status"] for line in trials.read_text().splitlines()} == {"completed"}, trials
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("page", list(filter(runnable, PAGES)))
+def test_the_commands_of_a_page_run_in_their_order(page, tmp_path):
+    lay_out(tmp_path)
+    agents = install() if "lagent openclaw" in text(page) else tmp_path
+    (tmp_path / ".cache/gta-harness").mkdir(parents=True)
+    (tmp_path / ".cache/gta-harness/lagent").symlink_to(default_environment())
+    isolated(follow, page, tmp_path, agents)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_to_a_file_and_a_heading(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text(page)):
+        path = (ROOT / page).parent / target if target else ROOT / page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text(path), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], target
+
+
+def test_the_readme_lists_every_page():
+    assert [page for page in PAGES[1:] if f"({page})" not in text("README.md")] == []
+
+
+def test_the_config_file_and_the_options_example_are_accepted(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "200")
+    write(tmp_path / "study.yaml", blocks("docs/comparing.md", "yaml")[0])
+    assert main(["compare", "--config", "study.yaml", "--dry-run"]) == 0
+    assert "paper" in capsys.readouterr().out
+    write(tmp_path / "my_agent.py", blocks("docs/harnesses.md", "python")[0])
+    spec = re.search(r"`(my_agent.py:run,.*?)`", text("docs/harnesses.md"))[1]
+    with ModelServer(model) as server:
+        arguments = "--tasks", str(sums(tmp_path, 1)), "--harness", spec, "--model", server.spec()
+        done = compare(tmp_path, *arguments)
+    assert done.trial()["answer"] == "4"
+    assert "Be brief." in server.requests[0].text
