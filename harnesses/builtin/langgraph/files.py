@@ -30,7 +30,11 @@ def made(workspace: Path, given: Snapshot) -> list[str]:
 
 def missing(workspace: Path, text: str) -> list[str]:
     """The files that a text names and the workspace lacks."""
-    present = [PurePosixPath(path).name.lower() for path in snapshot(workspace)]
+    return not_among(snapshot(workspace), text)
+
+
+def not_among(files: Snapshot, text: str) -> list[str]:
+    present = [PurePosixPath(path).name.lower() for path in files]
     named = dict.fromkeys(FILE_NAME.findall(URL.sub("", text)))
     # Of a name with spaces in it, the pattern finds only the last word.
     return [name for name in named if not any(path.endswith(name.lower()) for path in present)]

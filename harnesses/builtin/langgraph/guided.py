@@ -12,16 +12,13 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from harnesses import Message, Tool, ToolCall
-from harnesses.builtin.langgraph import files, journal, prompts
+from harnesses.builtin.langgraph import arguments, files, journal, prompts
 from harnesses.builtin.langgraph.state import Context, State, Step
 
 MOST_STEPS = 12
 MOST_REPLANS = 2
 INSTRUCTION_SIZE = 600
 REASONING_SIZE = 250
-EXAMPLE = re.compile(r"[\s,;:(]*\b(such as|for example|e\.g\.).*", re.IGNORECASE | re.DOTALL)
-PATH_ARGUMENT = "file path"
-"""How the tools describe an argument that names an existing file."""
 
 
 async def plan(state: State, context: Context) -> State:
@@ -40,18 +37,25 @@ async def plan(state: State, context: Context) -> State:
         Step(tools[step["tool"]], str(step.get("goal", "")))
         for step in (written if isinstance(written, list) else [])
         if isinstance(step, dict) and str(step.get("tool")) in tools
-    ][:most]
+    ]
+    steps = _ending_in_deliverables(steps, context, most)
     text = "\n".join(f"{number}. {step.tool.name}: {step.goal}" for number, step in enumerate(steps, 1))
     return replace(state, plan=text, steps=tuple(steps), replans=state.replans + again, reply=reply, calls=())
 
 
 async def execute(state: State, context: Context) -> State:
     step = state.steps[0]
-    parameters = {"additionalProperties": False, **step.tool.parameters}
+    used = any(entry.call.name == step.tool.name and not entry.result.is_error for entry in state.journal)
+    tool = step.tool if used else arguments.essential(step.tool)
+    parameters = {"additionalProperties": False, **tool.parameters}
     # Left to itself, a small model writes a path such as path/to/image.png.
-    if paths := _paths(step.tool, state, context):
-        choices = {name: {"type": "string", "enum": paths} for name in _path_arguments(step.tool)}
-        parameters["properties"] = {**parameters.get("properties", {}), **choices}
+    choices = dict.fromkeys(arguments.paths(tool), _paths(step.tool, state, context))
+    choices[arguments.OUTPUT] = _names(tool, context)
+    for name, values in choices.items():
+        if values:
+            parameters["properties"] = {**parameters["properties"], name: {"type": "string", "enum": values}}
+    if choices[arguments.OUTPUT]:
+        parameters["required"] = list(dict.fromkeys([*parameters.get("required", []), arguments.OUTPUT]))
     # References point at the root of a schema, so the definitions move there.
     definitions = {key: parameters.pop(key) for key in ("$defs", "definitions") if key in parameters}
     # Once there are results to use, a sentence of reasoning first makes a small model's arguments far better.
@@ -60,18 +64,18 @@ async def execute(state: State, context: Context) -> State:
     # tell apart the calls of one tool.
     uses = Counter([*(entry.call.name for entry in state.journal), *(planned.tool.name for planned in state.steps)])
     # The details of a simple tool mislead too: a small model sends their example as its own argument.
-    brief = len(_descriptions(step.tool)) == 1 and not step.retried
+    brief = len(arguments.descriptions(step.tool)) == 1 and not step.retried
     asked = (prompts.LATER_STEP if state.journal else prompts.FIRST_STEP).format(
         tool=step.tool.name,
         description=_first_sentence(step.tool.description) if brief else step.tool.description,
-        arguments=_arguments(step.tool, with_examples=not brief),
+        arguments=arguments.listed(tool, with_examples=not brief),
         goal=prompts.GOAL.format(goal=step.goal) if uses[step.tool.name] > 1 + step.retried else "",
     )
     schema = _closed(**reasoning, arguments=parameters) | definitions
     reply = await context.trial.chat(_prompt(state, context, asked), schema=schema)
     written = _read(reply)
-    arguments = json.dumps(written.get("arguments", written), ensure_ascii=False)
-    return replace(state, reply=reply, calls=(ToolCall(f"step_{len(state.journal) + 1}", step.tool.name, arguments),))
+    values = json.dumps(written.get("arguments", written), ensure_ascii=False)
+    return replace(state, reply=reply, calls=(ToolCall(f"step_{len(state.journal) + 1}", tool.name, values),))
 
 
 async def answer(state: State, context: Context) -> Message:
@@ -106,32 +110,43 @@ def request_size(state: State, context: Context) -> int:
     return sum(len(message.text) for message in _prompt(state, context, "")) + INSTRUCTION_SIZE
 
 
-def _path_arguments(tool: Tool) -> list[str]:
-    return [name for name, about in _descriptions(tool).items() if about == PATH_ARGUMENT]
+def _ending_in_deliverables(steps: list[Step], context: Context, most: int) -> list[Step]:
+    """A small model forgets to write a file that was asked for, or writes it before it has read anything."""
+    trial = context.trial
+    lacking = files.missing(trial.workspace, trial.prompt)
+    tools = [*(step.tool for step in steps), *trial.tools]
+    writers = {name: next((tool for tool in tools if arguments.writes(tool, name)), None) for name in lacking}
+    last = [Step(tool, name) for name, tool in writers.items() if tool][:most]
+    others = [step for step in steps if not any(arguments.writes(step.tool, name) for name in lacking)]
+    return others[: most - len(last)] + last
+
+
+def _names(tool: Tool, context: Context) -> list[str]:
+    """The files that the request asks for and this tool can make: those still lacking, or else all of them."""
+    suffixes = tuple(PurePosixPath(path).suffix for path in context.given) if arguments.edits(tool) else ()
+    asked = files.not_among(context.given, context.trial.prompt)
+    fitting = [name for name in asked if arguments.writes(tool, name) or PurePosixPath(name).suffix in suffixes]
+    return files.missing(context.trial.workspace, " ".join(fitting)) or fitting
 
 
 def _paths(tool: Tool, state: State, context: Context) -> list[str]:
     """The files to choose from. A tool that takes nothing but a path has no more to say on one it was given."""
     present = files.snapshot(context.trial.workspace)
-    if not _takes_only_a_path(tool):
+    if not arguments.takes_only_a_path(tool):
         return list(present)
-    (name,) = _path_arguments(tool)
+    (name,) = arguments.paths(tool)
     made = {journal.identity(entry.call) for entry in state.journal if entry.files == present}
     return [path for path in present if (tool.name, json.dumps({name: path})) not in made]
 
 
-def _takes_only_a_path(tool: Tool) -> bool:
-    return list(_descriptions(tool).values()) == [PATH_ARGUMENT]
-
-
 def _is_spent(tool: Tool, state: State, context: Context) -> bool:
-    return _takes_only_a_path(tool) and not _paths(tool, state, context)
+    return arguments.takes_only_a_path(tool) and not _paths(tool, state, context)
 
 
 def _loose_ends(state: State, context: Context) -> str:
-    arguments = "\n".join(entry.call.arguments for entry in state.journal if not entry.result.is_error)
+    sent = "\n".join(entry.call.arguments for entry in state.journal if not entry.result.is_error)
     facts = {
-        prompts.UNOPENED: [path for path in context.given if PurePosixPath(path).name not in arguments],
+        prompts.UNOPENED: [path for path in context.given if PurePosixPath(path).name not in sent],
         prompts.MISSING: files.missing(context.trial.workspace, context.trial.prompt),
     }
     return " ".join(fact.format(names=", ".join(names)) for fact, names in facts.items() if names)
@@ -143,16 +158,6 @@ def _prompt(state: State, context: Context, asked: str, system: str = prompts.GU
     room = None if state.room is None else state.room - len(system) - len(request) - INSTRUCTION_SIZE
     parts = (request, journal.tell(state.journal, room), asked)
     return [Message.system(system), Message.user("\n\n".join(filter(None, parts)))]
-
-
-def _descriptions(tool: Tool) -> dict[str, str]:
-    properties = tool.parameters.get("properties", {})
-    return {name: about.get("description", "") if isinstance(about, dict) else "" for name, about in properties.items()}
-
-
-def _arguments(tool: Tool, with_examples: bool) -> str:
-    told = {name: about if with_examples else EXAMPLE.sub("", about) for name, about in _descriptions(tool).items()}
-    return ", ".join(f"{name} ({about})" if about else name for name, about in told.items()) or "none"
 
 
 def _first_sentence(text: str) -> str:

@@ -274,6 +274,10 @@ class TestBudgets:
         assert (ran.answer, len(ran.requests)) == ("Paris.", 1)
 
 
+def offered(seen):
+    return seen.body["response_format"]["json_schema"]["schema"]["properties"]["arguments"]["properties"]
+
+
 class TestGuided:
     async def test_each_step_sees_the_results_and_only_its_own_tool(self, run):
         script = plan("ReadText", "Calculator"), fill(read("a.txt")), fill(calc("21*2")), "42."
@@ -290,9 +294,20 @@ class TestGuided:
         ran = await run(
             plan("OCR", "OCR"), *looks, "None.", tools=("OCR",), files=files, style="guided", max_model_calls=5
         )
-        schemas = [seen.body["response_format"]["json_schema"]["schema"] for seen in ran.requests[1:-1]]
-        offered = [schema["properties"]["arguments"]["properties"]["image"]["enum"] for schema in schemas]
-        assert (offered, ran.answer) == ([["a.png", "b.png"], ["b.png"]], "None.")
+        images = [offered(seen)["image"]["enum"] for seen in ran.requests[1:-1]]
+        assert (images, ran.answer) == ([["a.png", "b.png"], ["b.png"]], "None.")
+
+    @pytest.mark.parametrize("planned", [("ReadText",), ("CsvFileGenerator", "ReadText")], ids=["forgotten", "early"])
+    async def test_a_file_that_is_asked_for_is_written_last_and_under_its_name(self, run, planned):
+        script = plan(*planned), fill(read("a.txt")), fill(table("out.csv")), "Made."
+        ran = await run(*script, prompt="Make out.csv from a.txt.", files={"a.txt": "1"}, window=SMALL)
+        assert (ran.answer, ran.calls) == ("Made.", [read("a.txt"), table("out.csv")])
+        assert offered(ran.requests[2])["filename"]["enum"] == ["out.csv"]
+
+    async def test_optional_arguments_are_offered_once_a_tool_has_worked(self, run):
+        script = plan("ReadText", "ReadText"), fill(read("a.txt")), fill(read("b.txt")), "Read."
+        ran = await run(*script, files={"a.txt": "1", "b.txt": "2"}, window=SMALL)
+        assert [list(offered(seen)) for seen in ran.requests[1:3]] == [["file"], ["file", "part"]]
 
     async def test_a_failed_step_is_corrected_and_the_failure_kept_from_the_answer(self, run):
         ran = await run(plan("Calculator"), fill(calc("six*7")), fill(calc("6*7")), "42.", window=SMALL)
