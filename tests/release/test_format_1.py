@@ -50,7 +50,7 @@ def test_it_reports_what_it_did_when_it_was_written(study):
     (study / "run/summary.json").unlink()
     assert main(["report", str(study / "run")]) == 1
     assert figures() == written
-    assert "Total: 900" in (study / "run/report.html").read_text()
+    assert "Total: 900" in "".join(path.read_text() for path in study.glob("run/report-traces/*"))
 
 
 def test_every_trial_and_trace_is_exported(study):

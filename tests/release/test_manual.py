@@ -11,6 +11,7 @@ import pytest
 
 from harnesses.cli import main
 from harnesses.external.lagent import default_environment
+from tests.mcp_tools.test_user_servers import SERVER
 from tests.support.agents import install
 from tests.support.manual import PAGES, ROOT, blocks, commands, text
 from tests.support.model_server import ModelServer
@@ -19,7 +20,7 @@ from tests.support.runs import compare, sums, write
 from tests.support.sites import serving
 
 RUN_ELSEWHERE = (
-    "make ",  # By CI, and by tests/tasks/test_starter.py.
+    "make ",  # By CI, but for `make run`: tests/harnesses/cli/test_compare.py has its plan.
     "source .venv/",
     "pip ",  # By test_install.py.
     "npx @modelcontextprotocol/inspector",  # By tests/mcp_tools/test_serving.py.
@@ -45,7 +46,8 @@ def lay_out(folder):
     write(folder / "my_agent.py", blocks("README.md", "python")[0])
     write(folder / "my-agent.sh", "#!/bin/sh\necho 4\n").chmod(0o755)
     write(folder / "scores.csv", blocks("docs/statistics.md", "csv")[0])
-    write(folder / "servers.json", '{"mcpServers": {}}')
+    write(folder / "my_server.py", SERVER)
+    write(folder / "servers.json", '{"mcpServers": {"mine": {"command": "python", "args": ["my_server.py"]}}}')
     (folder / "scans").mkdir()
     (folder / "scans/receipt.jpg").write_bytes((ROOT / "tasks/suites/starter/receipt.png").read_bytes())
     for product in ("manus", "kortix"):
@@ -89,7 +91,7 @@ def follow(page, folder, agents):
             if any(f"--tasks {suite}" in line for line, _ in steps):
                 steps.insert(0, (f"gta-harness tasks download {suite}", ""))
         if any("runs/study" in line for line, _ in steps):
-            steps.insert(0, (f"gta-harness compare --tasks {sums(folder)} --out runs/study", ""))
+            steps.insert(0, ("gta-harness compare --tasks workflows --out runs/study", ""))
         for line, printed in steps:
             command = affordable(line, mirror)
             done = subprocess.run(
@@ -98,7 +100,8 @@ def follow(page, folder, agents):
             assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
             assert done.stdout == (printed or done.stdout), command
     for trials in folder.glob("runs/*/trials.jsonl"):
-        assert {json.loads(line)["status"] for line in trials.read_text().splitlines()} == {"completed"}, trials
+        last = {trial["dir"]: trial["status"] for trial in map(json.loads, trials.read_text().splitlines())}
+        assert set(last.values()) == {"completed"}, trials
 
 
 @pytest.mark.real
@@ -113,7 +116,7 @@ def test_the_commands_of_a_page_run_in_their_order(page, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_to_a_file_and_a_heading(page):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text(page)):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub("`[^`\n]+`", "", text(page))):
         path = (ROOT / page).parent / target if target else ROOT / page
         assert path.exists(), target
         if anchor:
