@@ -4,9 +4,12 @@ The task `last` has not run. The judge was down for `short` on `note`, so that t
 which is made from the rest, is left out.
 """
 
+import base64
 import csv
 import json
+import re
 import shutil
+import zlib
 from pathlib import Path
 
 import pytest
@@ -50,7 +53,9 @@ def test_it_reports_what_it_did_when_it_was_written(study):
     (study / "run/summary.json").unlink()
     assert main(["report", str(study / "run")]) == 1
     assert figures() == written
-    assert "Total: 900" in "".join(path.read_text() for path in study.glob("run/report-traces/*"))
+    (traces,) = study.glob("run/report-traces/*")
+    packed = re.findall(r'"([\w+/=]{40,})"', traces.read_text())
+    assert any(b"Total: 900" in zlib.decompress(base64.b64decode(trace)) for trace in packed)
 
 
 def test_every_trial_and_trace_is_exported(study):
