@@ -51,9 +51,9 @@ async def execute(state: State, context: Context) -> State:
     # Left to itself, a small model writes a path such as path/to/image.png.
     choices = dict.fromkeys(arguments.paths(tool), _paths(step.tool, state, context))
     choices[arguments.OUTPUT] = _names(tool, context)
-    for name, values in choices.items():
-        if values:
-            parameters["properties"] = {**parameters["properties"], name: {"type": "string", "enum": values}}
+    for name, allowed in choices.items():
+        if allowed:
+            parameters["properties"] = {**parameters["properties"], name: {"type": "string", "enum": allowed}}
     if choices[arguments.OUTPUT]:
         parameters["required"] = list(dict.fromkeys([*parameters.get("required", []), arguments.OUTPUT]))
     # References point at the root of a schema, so the definitions move there.
