@@ -129,6 +129,11 @@ def _perm(n: int, k: int | None = None) -> int:
     return math.perm(n, k)
 
 
+def _sum(*terms: Any) -> Any:
+    """Takes a list, or numbers as `min` and `max` do."""
+    return sum(*terms) if terms and isinstance(terms[0], list | tuple) else sum(terms)
+
+
 def _comb(n: int, k: int) -> int:
     if (fewer := min(k, n - k)) > 0:
         _check_digits(min(fewer, 10**9) * (math.log10(n) - math.log10(fewer)))
@@ -161,7 +166,8 @@ def _lcm(*integers: int) -> int:
 
 _NAMES: dict[str, Any] = {
     **{name: value for name, value in vars(math).items() if not name.startswith("_") and name != "sumprod"},
-    **{function.__name__: function for function in (abs, float, int, len, max, min, sum)},
+    **{function.__name__: function for function in (abs, float, int, len, max, min)},
+    "sum": _sum,
     # These can make a huge number from small ones, in one call that nothing could interrupt.
     "comb": _comb,
     "factorial": lambda n: _perm(n),

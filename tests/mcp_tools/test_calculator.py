@@ -13,6 +13,7 @@ from tests.support.tools import connect
         ("round(75 / 59 * 100)", "127"),
         ("round(2 / 3, ndigits=2)", "0.67"),
         ("math.sqrt(16) + sqrt(9) + floor(pi)", "10.0"),
+        ("sum(1, 2, sum(3, 4))", "10"),
         ("sum([1, 2, 3]) + max(1, 5) - min([4, 2])", "9"),
         ("factorial(5) + comb(5, 2) + perm(5, 2) + lcm(4, 6) + prod([2, 3]) + pow(2, 3)", "176"),
         ("2 ** -1", "0.5"),
