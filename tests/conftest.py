@@ -1,5 +1,6 @@
 import os
 import re
+import signal
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,9 @@ OUTSIDE = re.compile(r"^(OPENAI|ANTHROPIC|CLAUDE|SERPER|MATHPIX|MANUS|KORTIX|LAN
 # Cleared on import, so that fixtures of every scope and every child process are without them.
 for name in [name for name in os.environ if OUTSIDE.search(name)]:
     del os.environ[name]
+
+# A shell's background job ignores Ctrl-C, and so would the runs that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from mcp_tools.backends.ocr import read_lines
 from mcp_tools.media.audio import read_audio
@@ -11,11 +11,13 @@ from tests.support.tools import connect
 
 
 def ink(video):
-    """The box round what is bright in the last frame, and its commonest colour."""
+    """The box round what is bright in the last frame, and its colour within the outline."""
     frame = sample_frames(video, 2)[-1].image
     pixels = np.asarray(frame)
     bright = pixels.max(axis=2) > 150
-    return Image.fromarray(bright).getbbox(), np.median(pixels[bright], axis=0)
+    mask = Image.fromarray(bright)
+    inside = np.asarray(mask.convert("L").filter(ImageFilter.MinFilter(11))) > 0
+    return mask.getbbox(), np.median(pixels[inside if inside.any() else bright], axis=0)
 
 
 @pytest.fixture
@@ -90,7 +92,7 @@ async def test_the_font_and_its_weight_are_used(workspace):
         ({"position": "900,20"}, "480 by 320"),
         ({"position": "yonder"}, "position must be x,y"),
         ({"color": "0,0"}, "Give B,G,R"),
-        ({"text": " "}, "from 1 to 2000 characters"),
+        ({"text": " "}, "from 1 to 2,000 characters"),
         ({"text": "line\n" * 200}, "does not fit"),
     ],
 )
