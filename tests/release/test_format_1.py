@@ -32,9 +32,9 @@ def model(seen):
     return json.dumps({"score": 8, "analysis": "It is."}) if seen.body["model"] == "judge" else calculating(seen)
 
 
-def carry_on(study, server, *more):
+def carry_on(study, server):
     models = "--model", server.spec(input_price=1, output_price=2), "--judge", server.spec(name="judge", retries=0)
-    return compare(study, "--config", "study.yaml", *models, *more, out="run")
+    return compare(study, "--config", "study.yaml", *models, out="run")
 
 
 @pytest.fixture

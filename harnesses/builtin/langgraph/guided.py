@@ -47,15 +47,7 @@ async def execute(state: State, context: Context) -> State:
     step = state.steps[0]
     used = any(entry.call.name == step.tool.name and not entry.result.is_error for entry in state.journal)
     tool = step.tool if used else arguments.essential(step.tool)
-    parameters = {"additionalProperties": False, **tool.parameters}
-    # Left to itself, a small model writes a path such as path/to/image.png.
-    choices = dict.fromkeys(arguments.paths(tool), _paths(step.tool, state, context))
-    choices[arguments.OUTPUT] = _names(tool, context)
-    for name, allowed in choices.items():
-        if allowed:
-            parameters["properties"] = {**parameters["properties"], name: {"type": "string", "enum": allowed}}
-    if choices[arguments.OUTPUT]:
-        parameters["required"] = list(dict.fromkeys([*parameters.get("required", []), arguments.OUTPUT]))
+    parameters = _parameters(tool, _paths(step.tool, state, context), _names(tool, context))
     # References point at the root of a schema, so the definitions move there.
     definitions = {key: parameters.pop(key) for key in ("$defs", "definitions") if key in parameters}
     # Once there are results to use, a sentence of reasoning first makes a small model's arguments far better.
@@ -121,8 +113,21 @@ def _ending_in_deliverables(steps: list[Step], context: Context, most: int) -> l
     return others[: most - len(last)] + last
 
 
+def _parameters(tool: Tool, paths: list[str], names: list[str]) -> dict[str, Any]:
+    """Holds files to the choices given. Left to itself, a small model writes a path such as path/to/image.png."""
+    parameters = {"additionalProperties": False, **tool.parameters}
+    choices = dict.fromkeys(arguments.paths(tool), paths) | {arguments.OUTPUT: names}
+    if held := {name: {"type": "string", "enum": allowed} for name, allowed in choices.items() if allowed}:
+        parameters["properties"] = {**parameters["properties"], **held}
+    if names:
+        parameters["required"] = list(dict.fromkeys([*parameters.get("required", []), arguments.OUTPUT]))
+    return parameters
+
+
 def _names(tool: Tool, context: Context) -> list[str]:
     """The files that the request asks for and this tool can make: those still lacking, or else all of them."""
+    if arguments.OUTPUT not in arguments.descriptions(tool):
+        return []
     suffixes = tuple(PurePosixPath(path).suffix for path in context.given) if arguments.edits(tool) else ()
     asked = files.not_among(context.given, context.trial.prompt)
     fitting = [name for name in asked if arguments.writes(tool, name) or PurePosixPath(name).suffix in suffixes]
