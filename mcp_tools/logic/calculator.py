@@ -36,8 +36,9 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
 _PARSING = threading.Lock()
 
 
+# The description gives no example, because a small model copies its numbers into every call.
 @tool("Calculator", backend="Python arithmetic", timeout=10)
-def calculator(expression: Annotated[str, "such as round(2.5 * sqrt(7), 2)"]) -> str:
+def calculator(expression: Annotated[str, "in Python syntax, without units"]) -> str:
     """Evaluate one Python arithmetic expression. Has math functions, min, max, round and sum."""
     if len(expression) > MAX_LENGTH:
         raise ToolError(f"The expression is longer than the limit of {MAX_LENGTH:,} characters.")
