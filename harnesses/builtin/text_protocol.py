@@ -40,6 +40,7 @@ _ACTION = re.compile(
     rf"{_label('Action')}\s*(.*?)\s*(?:{_label('Action Input')}([\s\S]*)|$(?!\s*\**Action Input))", re.M
 )
 _NEXT_LABEL = re.compile(rf"^{_label('(?:Thought|Action|Final Answer|Response|Observation)')}", re.MULTILINE)
+_IMAGINED_RESULT = re.compile(rf"^{_label('Result')}", re.MULTILINE)
 _FENCE = re.compile(r"\A```\w*\s*\n(.*?)```", re.DOTALL)
 
 
@@ -78,6 +79,9 @@ def parse(reply: str, tools: Sequence[Tool]) -> str | tuple[str, dict[str, Any] 
 def _arguments(text: str, tool: Tool | None) -> dict[str, Any] | str:
     if fenced := _FENCE.match(text):
         text = fenced[1].strip()
+    elif not text.startswith("{"):
+        # Nothing marks the end of a bare value, and a model may go on to write the tool's part.
+        text = _IMAGINED_RESULT.split(text)[0].strip()
     value = _literal(text)
     if text.startswith("{"):
         return value if isinstance(value, dict) else text
