@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import re
 from collections.abc import Collection, Iterable
 from contextlib import AsyncExitStack
 from dataclasses import replace
@@ -134,6 +135,9 @@ _LEFT_OUT = "left out by --without-tool"
 
 def no_such_tool(name: str, known: Iterable[str]) -> str:
     by_lowercase = {tool.lower(): tool for tool in known}
+    words = dict.fromkeys(re.findall(r"\w+", name.lower()))
+    if len(named := [by_lowercase[word] for word in words if word in by_lowercase]) > 1:
+        return f"There is no tool {name}. A call names one tool: {' or '.join(named)}."
     if close := get_close_matches(name.lower(), by_lowercase, n=1):
         return f"There is no tool {name}. Did you mean {by_lowercase[close[0]]}?"
     return f"There is no tool {name}. The tools are: {', '.join(by_lowercase.values())}."

@@ -119,6 +119,7 @@ async def test_broken_arguments_are_an_error_result(tmp_path, arguments):
 async def test_an_unknown_or_unavailable_tool_is_an_error_result(tmp_path):
     async with connect(tmp_path, without_tool=("OCR",)) as tools:
         assert "Did you mean Calculator?" in await tools.error("calculator", expression="1")
+        assert "one tool: Plot or Calculator." in await tools.error("Plot, Calculator", expression="1")
         assert "--without-tool" in await tools.error("OCR", image="a.png")
         assert "OCR" not in [listed.name for listed in (await tools.client.list_tools()).tools]
 
