@@ -11,7 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from evaluation.summary.shape import Cell, Comparison, Gain, Progress, Summary
-from evaluation.summary.wording import counted, points
+from evaluation.summary.wording import points
+from evaluation.words import counted
 
 MISSING = "n/a"
 HEADLINE_METRICS = ("AnsAcc", "Root Score", "InstAcc", "ToolAcc", "ArgAcc", "SummAcc")

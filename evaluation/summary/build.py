@@ -13,7 +13,7 @@ from evaluation.summary.comparisons import compare_family, order_changes
 from evaluation.summary.rounds import describe_rounds
 from evaluation.summary.sample import Sample
 from evaluation.summary.shape import Share, Summary, VarianceBasis
-from evaluation.summary.wording import counted, listed
+from evaluation.words import counted, listed
 from tasks.errors import InputError, suggest
 
 Grid = Mapping[tuple[str, str], Sample]

@@ -13,7 +13,8 @@ from evaluation.statistics.power import clusters_needed
 from evaluation.summary.controls import control_check
 from evaluation.summary.sample import Sample
 from evaluation.summary.shape import Comparison, OrderChange
-from evaluation.summary.wording import listed, verdict
+from evaluation.summary.wording import verdict
+from evaluation.words import listed
 
 
 def compare_family(samples: Sequence[Sample], baseline: str | None) -> list[Comparison]:

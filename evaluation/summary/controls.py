@@ -9,7 +9,8 @@ from evaluation.records import TrialRecord
 from evaluation.summary.rounds import is_control, rounds_of
 from evaluation.summary.sample import Measure, Sample, task_mean
 from evaluation.summary.shape import Caveat
-from evaluation.summary.wording import counted, listed, points
+from evaluation.summary.wording import points
+from evaluation.words import counted, listed
 
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 

@@ -1,22 +1,11 @@
 """Figures and verdicts in plain words."""
 
-from collections.abc import Iterable
 from math import floor, log10
 
 from evaluation.statistics import ALPHA
 from evaluation.statistics.power import fewest_clusters, too_few_clusters
 from evaluation.summary.shape import Comparison, Gain, Progress, Spend
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: Iterable[str], most: int = 8) -> str:
-    names = list(names)
-    if len(names) > most:
-        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+from evaluation.words import counted
 
 
 def points(value: float) -> str:

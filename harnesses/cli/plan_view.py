@@ -10,7 +10,7 @@ from rich.table import Table
 
 from evaluation.manifest import Budget
 from evaluation.statistics.power import too_few_clusters
-from evaluation.summary.wording import counted
+from evaluation.words import counted
 from harnesses.runner.plan import Plan
 
 _HOSTED = {"ANTHROPIC_API_KEY": "anthropic/claude-sonnet-4-5", "OPENAI_API_KEY": "openai/gpt-5"}
@@ -56,12 +56,12 @@ def _warnings(plan: Plan) -> Iterator[str]:
         yield f"{len(tasks)} {'task is' if len(tasks) == 1 else 'tasks are'} left out ({_some(tasks, 5)}): {reason}"
     for reason, tools in _by_reason(manifest.missing_tools).items():
         yield f"Not offered: {', '.join(tools)} ({reason.rstrip('.')})."
-    counted = [task for task in plan.tasks.values() if task.kind != "similarity" or manifest.analysis.count_similarity]
-    if uncounted := len(plan.tasks) - len(counted):
+    compared = [task for task in plan.tasks.values() if task.kind != "similarity" or manifest.analysis.count_similarity]
+    if uncounted := len(plan.tasks) - len(compared):
         yield f"{uncounted} of the tasks are scored by likeness: they count in GTA's metrics, and not in verdicts."
     harnesses = len(manifest.harnesses)
     comparisons = harnesses - 1 if manifest.analysis.baseline else math.comb(harnesses, 2)
-    if warning := too_few_clusters(len({task.cluster for task in counted}), comparisons):
+    if warning := too_few_clusters(len({task.cluster for task in compared}), comparisons):
         yield warning
 
 

@@ -8,6 +8,7 @@ from rich import progress
 from rich.console import Console
 from rich.table import Table
 
+from evaluation.words import counted
 from tasks import archives
 from tasks.answers import passes_corrected, passes_official
 from tasks.errors import suggest
@@ -38,12 +39,12 @@ def list_tasks(source: str) -> int:
     for task in tasks:
         table.add_row(task.id, _scored_by(task), str(len(task.files)), " ".join(task.prompt.split()))
     console.print(table)
-    print(f"\n{_count(len(tasks), 'task')} in {_count(len({task.cluster for task in tasks}), 'cluster')}")
+    print(f"\n{counted(len(tasks), 'task')} in {counted(len({task.cluster for task in tasks}), 'cluster')}")
     return 0
 
 
 def _scored_by(task: Task) -> str:
-    return _count(len(list(task.leaves())), "checkpoint") if task.checkpoints else task.kind
+    return counted(len(list(task.leaves())), "checkpoint") if task.checkpoints else task.kind
 
 
 def show_task(source: str, name: str) -> int:
@@ -96,7 +97,7 @@ def check_suite(source: str) -> int:
         )
     for note in _unknown_tools(suite.tasks):
         print(f"note: {note}")
-    print(f"{_count(len(suite.tasks) + len(suite.problems), 'task')}, {_count(len(problems), 'problem')}")
+    print(f"{counted(len(suite.tasks) + len(suite.problems), 'task')}, {counted(len(problems), 'problem')}")
     return int(bool(problems))
 
 
@@ -151,7 +152,3 @@ def download_suite(name: str, url: str | None) -> int:
         folder = download(name, url, lambda done, total: bar.update(line, completed=done, total=total))
     print(f"{archives.RELEASES[name].tasks} tasks are in {folder}. Use them with --tasks {name}.")
     return 0
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

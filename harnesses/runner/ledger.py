@@ -8,6 +8,7 @@ from evaluation.events import EVENTS, Event, ModelEvent, NoteEvent, event_line
 from evaluation.manifest import Budget
 from evaluation.messages import Usage
 from evaluation.records import Status
+from evaluation.words import counted
 from harnesses.gateway.call import BudgetExceeded
 from harnesses.gateway.secrets import scrub
 from harnesses.runner.clock import TrialClock
@@ -53,7 +54,7 @@ class Ledger:
     def admit_model_call(self) -> None:
         """Count a call, or refuse it and so end the trial. It counts from now, so parallel calls cannot overdraw."""
         if self.model_calls >= self.budget.max_model_calls:
-            self._spent(f"{self.budget.max_model_calls} model calls")
+            self._spent(counted(self.budget.max_model_calls, "model call"))
         elif self._tokens.left == 0:
             self._spent(f"{self.budget.max_total_tokens} tokens")
         elif self._cost.left == 0:
@@ -64,7 +65,7 @@ class Ledger:
 
     def admit_tool_call(self) -> None:
         if self.tool_calls >= self.budget.max_tool_calls:
-            self._spent(f"{self.budget.max_tool_calls} tool calls")
+            self._spent(counted(self.budget.max_tool_calls, "tool call"))
         self.out_of_time()
         self.raise_if_stopped()
         self.tool_calls += 1

@@ -155,7 +155,7 @@ def test_it_reaches_only_what_the_user_allows(run, harness, reads, writes, conne
         ("idle", "completed", "", None),
         ("litters", "completed", "22", None),
         ("hangs", "budget", "", "1 seconds"),
-        ("overspends", "budget", "", "1 model calls"),
+        ("overspends", "budget", "", "1 model call is"),
     ],
 )
 def test_each_ending_has_its_status(run, harness, status, answer, error):
