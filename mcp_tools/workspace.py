@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from mcp_tools.errors import ToolError
 
 MAX_FILE_BYTES = 1 << 30
+MAX_NAME_BYTES = 255
 
 
 class Workspace:
@@ -20,6 +21,8 @@ class Workspace:
         if "\0" in name:
             raise ToolError("A path cannot hold a NUL character.")
         given = PurePath(name.replace("\\", "/"))
+        if any(len(part.encode(errors="replace")) > MAX_NAME_BYTES for part in given.parts):
+            raise ToolError(f"{name[:60]}... is too long for a file's name: the limit is {MAX_NAME_BYTES} bytes.")
         path = Path(os.path.realpath(self.root / given))
         if ".." in given.parts or not path.is_relative_to(self.root):
             raise ToolError(f"{name} is outside the workspace. Use a relative path without '..'.")

@@ -40,7 +40,7 @@ _ACTION = re.compile(
     rf"{_label('Action')}\s*(.*?)\s*(?:{_label('Action Input')}([\s\S]*)|$(?!\s*\**Action Input))", re.M
 )
 _NEXT_LABEL = re.compile(rf"^{_label('(?:Thought|Action|Final Answer|Response|Observation)')}", re.MULTILINE)
-_IMAGINED_RESULT = re.compile(rf"^{_label('Result')}", re.MULTILINE)
+_IMAGINED_RESULT = re.compile(rf"^{_label('(?:Result|Action Output)')}", re.MULTILINE)
 _FENCE = re.compile(r"\A```\w*\s*\n(.*?)```", re.DOTALL)
 
 

@@ -116,6 +116,12 @@ async def test_broken_arguments_are_an_error_result(tmp_path, arguments):
     assert outcome.error == "invalid"
 
 
+async def test_a_name_too_long_for_a_file_is_told_as_that(tmp_path):
+    async with connect(tmp_path) as tools:
+        assert "too long for a file's name" in await tools.error("OCR", image="é" * 128)
+        assert "There is no file" in await tools.error("OCR", image="a" * 255)
+
+
 async def test_an_unknown_or_unavailable_tool_is_an_error_result(tmp_path):
     async with connect(tmp_path, without_tool=("OCR",)) as tools:
         assert "Did you mean Calculator?" in await tools.error("calculator", expression="1")

@@ -23,6 +23,7 @@ SUM = ("Calculator", {"expression": "1+1"})
         ("Action: Calculator\nAction Input: 1+1", SUM),
         ('Action: Calculator\nAction Input: "1+1"', SUM),
         ("Action: Calculator\nAction Input: 1+1\n\nResult: 3", SUM),
+        ("Action: Calculator\nAction Input: 1+1\nAction Output:\n3", SUM),
         ('Action: DrawBox\nAction Input: {"text": "a\nResult: b"}', ("DrawBox", {"text": "a\nResult: b"})),
         ('Action: Calculator\nAction Input: {"expression": "1+1"}\nFinal Answer: 3', SUM),
         ('Action: Calculator\nAction Input: {"expression":', ("Calculator", '{"expression":')),
