@@ -15,9 +15,10 @@ from langsmith.utils import get_env_var
 from evaluation.events import NoteEvent, ToolEvent, read_events
 from evaluation.manifest import Budget
 from evaluation.records import TrialKey
-from harnesses import ContextOverflow, ToolCall, ToolResult
+from harnesses import ContextOverflow, Tool, ToolCall, ToolResult
 from harnesses.builtin import langgraph
 from harnesses.builtin.langgraph import journal, prompts
+from harnesses.builtin.langgraph.arguments import listed
 from harnesses.gateway.model import Model
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.doors import Doors
@@ -312,8 +313,13 @@ class TestGuided:
     async def test_a_failed_step_is_corrected_and_the_failure_kept_from_the_answer(self, run):
         ran = await run(plan("Calculator"), fill(calc("six*7")), fill(calc("6*7")), "42.", window=SMALL)
         assert ["six*7" in seen.text for seen in ran.requests] == [False, False, True, False]
-        assert ["sqrt" in seen.text for seen in ran.requests] == [False, False, True, False]
+        assert ["Has math functions" in seen.text for seen in ran.requests] == [False, False, True, False]
         assert ran.answer == "42."
+
+    def test_an_argument_can_be_listed_without_its_example(self):
+        tool = Tool("Weather", "", {"properties": {"city": {"description": "a name, such as Oslo"}}})
+        assert listed(tool, with_examples=True) == "city (a name, such as Oslo)"
+        assert listed(tool, with_examples=False) == "city (a name)"
 
     async def test_a_step_that_fails_twice_brings_a_new_plan(self, run):
         bad = fill(read("none.txt"))
