@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from math import fsum
 from typing import NamedTuple
 
-from evaluation.grade import CallCounts, Grade, StepCounts
-from evaluation.manifest import Manifest
-from evaluation.records import TrialRecord
+from evaluation.records.grade import CallCounts, Grade, StepCounts
+from evaluation.records.manifest import Manifest
+from evaluation.records.trial import TrialRecord
 
 CATEGORIES = {
     "P": (

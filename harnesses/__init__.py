@@ -1,8 +1,8 @@
 """The plug-in API. A harness is `async def run(trial: Trial) -> str`; its options arrive as keywords."""
 
-from harnesses import shadows
+from harnesses import import_guard
 
-shadows.refuse_shadows()
+import_guard.refuse_shadows()
 
 from evaluation.messages import Image, Message, Text, Tool, ToolCall, ToolResult
 from harnesses.gateway.call import BudgetExceeded, ContextOverflow, RequestRefused

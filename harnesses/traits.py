@@ -20,6 +20,9 @@ class Traits:
     """Whether it may have its work reviewed against the rubric."""
     reference: bool = False
     """Whether it is handed the task's reference solution."""
+    feedback_options: tuple[str, ...] = ()
+    """For a harness that works in rounds, the options that say what its agent is told between them."""
+    gives_feedback: bool = False
 
     def around(self, inner: "Traits") -> "Traits":
         """The traits of a harness that wraps another."""
@@ -30,6 +33,8 @@ class Traits:
             uses_model=self.uses_model or inner.uses_model,
             reviews=self.reviews or inner.reviews,
             reference=self.reference or inner.reference,
+            feedback_options=self.feedback_options,
+            gives_feedback=self.gives_feedback,
         )
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from evaluation.messages import Message, Tool, ToolCall, ToolResult
 from harnesses.gateway.call import Request, ToolChoice
@@ -14,7 +15,7 @@ from harnesses.gateway.call import Request, ToolChoice
 if TYPE_CHECKING:
     from mcp import Client
 
-    from harnesses.runner.handle import Handle
+    from tasks.task import Step
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,27 @@ class Finding:
     reason: str
 
 
+class TrialBackend(Protocol):
+    """What stands behind a `Trial`. The members after `first_round` are for `harnesses.control`."""
+
+    client: Client
+
+    def remaining(self) -> Remaining: ...
+    def note(self, topic: str, text: str) -> None: ...
+    async def chat(self, request: Request) -> Message: ...
+    async def call_tool(self, name: str, arguments: Mapping[str, Any] | str, call_id: str) -> ToolResult: ...
+    async def urls(self) -> Urls: ...
+    async def review(self, answer: str, reveal: float) -> tuple[Finding, ...]: ...
+    async def end_round(self, answer: str) -> None: ...
+    async def first_round(self, inner: Harness, trial: Trial) -> str: ...
+
+    folder: Path
+    reference: tuple[Step, ...]
+
+    def leave_unscored(self, reason: str, *, stop_run: bool) -> None: ...
+    def clock_stopped(self) -> AbstractContextManager[Callable[[float], None]]: ...
+
+
 @dataclass(frozen=True)
 class Trial:
     """One task, for one harness on one model."""
@@ -66,19 +88,19 @@ class Trial:
     """Holds the task's files. What is new or changed here at the end is the deliverable."""
     tools: tuple[Tool, ...]
     model: ModelInfo
-    _handle: Handle = field(repr=False)
+    _backend: TrialBackend = field(repr=False)
     _kept_back: int = field(default=0, repr=False)
 
     @property
     def remaining(self) -> Remaining:
-        left = self._handle.remaining()
+        left = self._backend.remaining()
         calls = max(0, left.model_calls - self._kept_back)
         return replace(left, model_calls=calls, turns=min(left.turns, calls))
 
     @property
     def mcp(self) -> Client:
         """The connected MCP client behind `call_tool`. Its calls are recorded and budgeted just the same."""
-        return self._handle.client
+        return self._backend.client
 
     async def chat(
         self,
@@ -98,14 +120,14 @@ class Trial:
         if not all(isinstance(tool, Tool) for tool in tools):
             raise TypeError("tools must be a list of Tool, such as trial.tools")
         stops = (stop,) if isinstance(stop, str) else tuple(stop)
-        return await self._handle.chat(Request(tuple(messages), tuple(tools), tool_choice, stops, schema))
+        return await self._backend.chat(Request(tuple(messages), tuple(tools), tool_choice, stops, schema))
 
     async def call_tool(self, name: str, arguments: Mapping[str, Any] | str) -> ToolResult:
         """Call a tool, with a mapping or with JSON text. A bad call gives an error result.
 
         Raises BudgetExceeded.
         """
-        return await self._handle.call_tool(name, arguments, "")
+        return await self._backend.call_tool(name, arguments, "")
 
     async def run_calls(self, calls: Sequence[ToolCall]) -> Message:
         """Make the calls of one reply at the same time, and return the message that holds their results.
@@ -114,13 +136,13 @@ class Trial:
         BudgetExceeded.
         """
         room = self.remaining.tool_calls or len(calls)
-        made = await asyncio.gather(*(self._handle.call_tool(c.name, c.arguments, c.id) for c in calls[:room]))
+        made = await asyncio.gather(*(self._backend.call_tool(c.name, c.arguments, c.id) for c in calls[:room]))
         unmade = (ToolResult("Not run: no tool calls are left.", True, call.id) for call in calls[room:])
         return Message.results(*made, *unmade)
 
     async def urls(self) -> Urls:
         """Open the doors over HTTP. Calls through them are recorded and budgeted just the same."""
-        return await self._handle.urls()
+        return await self._backend.urls()
 
     async def review(self, answer: str, *, reveal: float = 1.0) -> tuple[Finding, ...]:
         """The checkpoints that this answer and the workspace fail, among a share `reveal` of them.
@@ -129,18 +151,18 @@ class Trial:
         """
         if not 0 < reveal <= 1:
             raise ValueError("reveal must be above 0 and at most 1")
-        return await self._handle.review(answer, reveal)
+        return await self._backend.review(answer, reveal)
 
     async def first_round(self, inner: Harness) -> str:
         """Run a harness that came as an option, before any other call, and return its answer.
 
         It runs once for all the trials with this task, model, repeat and budget, and each is charged for it.
         """
-        return await self._handle.first_round(inner, self)
+        return await self._backend.first_round(inner, self)
 
     async def end_round(self, answer: str) -> None:
         """Keep the answer and the workspace as they are now, to be scored as a round when the trial is over."""
-        await self._handle.end_round(answer)
+        await self._backend.end_round(answer)
 
     def with_prompt(self, prompt: str) -> Trial:
         """The same trial, budget and workspace with another request, to hand to a wrapped harness."""
@@ -148,11 +170,11 @@ class Trial:
 
     def with_turns(self, turns: int) -> Trial:
         """The same trial, whose `remaining` shows at most `turns` more model calls. Only the budget is enforced."""
-        return replace(self, _kept_back=max(self._kept_back, self._handle.remaining().model_calls - turns))
+        return replace(self, _kept_back=max(self._kept_back, self._backend.remaining().model_calls - turns))
 
     def note(self, topic: str, text: str = "") -> None:
         """Add a line to the trace. The topic `turn_limit` says that the harness stopped at a limit of its own."""
-        self._handle.note(str(topic), str(text))
+        self._backend.note(str(topic), str(text))
 
 
 Harness = Callable[[Trial], Awaitable[str]]

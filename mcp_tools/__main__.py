@@ -1,6 +1,6 @@
 """`python -m mcp_tools` serves the tools."""
 
-from mcp_tools.command import main
+from mcp_tools.server.cli import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

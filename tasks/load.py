@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from tasks import archives
+from tasks.data_files import read_data
 from tasks.errors import InputError, suggest
 from tasks.gta import is_gta, read_gta
-from tasks.reading import read_data
 from tasks.spec import Spec
 from tasks.suite import Suite, file_hash, files_under
 from tasks.task import Task

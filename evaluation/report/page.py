@@ -8,11 +8,11 @@ from string import Template
 
 from pydantic_core import to_json
 
-from evaluation.manifest import Manifest
-from evaluation.records import TrialRecord
+from evaluation.records.manifest import Manifest
+from evaluation.records.trial import TrialRecord
 from evaluation.report.traces import Traces
 from evaluation.summary.cells import failure
-from evaluation.summary.shape import Summary
+from evaluation.summary.schema import Summary
 
 ASSETS = Path(__file__).with_name("assets")
 LIBRARIES = ("vendor/d3.min.js", "vendor/plot.umd.min.js")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
-from evaluation.report.files import read_start
+from evaluation.records.folder import read_start
 
 Kind = Literal["image", "audio", "video", "pdf", "office", "html", "text", "other", "missing"]
 

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from evaluation.summary.shape import Cell, Comparison, Gain, Progress, Summary
+from evaluation.summary.schema import Cell, Comparison, Gain, Progress, Summary
 from evaluation.summary.wording import points
 from evaluation.words import counted
 

@@ -9,13 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict
 
-from evaluation.events import EVENTS
-from evaluation.manifest import Manifest
-from evaluation.records import TrialRecord
-from evaluation.report.files import read_start, trial_folder, write_atomically
+from evaluation.records.events import EVENTS
+from evaluation.records.folder import CHECKPOINTS, ROUNDS, WORKSPACE, read_start, trial_folder, write_atomically
+from evaluation.records.manifest import Manifest
+from evaluation.records.reveal import revealed
+from evaluation.records.trial import TrialRecord
 from evaluation.report.previews import input_pictures, previews
-from evaluation.reveal import revealed
-from evaluation.run_folder import CHECKPOINTS, ROUNDS, WORKSPACE
 
 FOLDER = "report-traces"
 VERSION = b"2"
@@ -47,7 +46,7 @@ def pack_traces(folder: Path, manifest: Manifest, trials: Sequence[TrialRecord])
         path = folder / FOLDER / f"{hashlib.sha256(VERSION + b''.join(records)).hexdigest()[:20]}.js"
         if not path.exists():
             traces = [_trace(folder, manifest, *each) for each in zip(batch, records, strict=True)]
-            write_atomically(path, f"{_CALL}{json.dumps(traces)})")
+            write_atomically(path, f"{_CALL}{json.dumps(traces)})".encode())
         paths.append(path)
     for stale in set((folder / FOLDER).glob("*.js")) - set(paths):
         stale.unlink(missing_ok=True)

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from evaluation.manifest import Analysis, Manifest, ScoringEntry
-from evaluation.records import TrialRecord
+from evaluation.records.manifest import Analysis, Manifest, ScoringEntry
+from evaluation.records.trial import TrialRecord
 from evaluation.statistics import ALPHA
 from evaluation.statistics.variance import variance_shares
 from evaluation.summary.cells import describe_cell, with_frontier
 from evaluation.summary.comparisons import compare_family, order_changes
 from evaluation.summary.rounds import describe_rounds
-from evaluation.summary.sample import Sample
-from evaluation.summary.shape import Share, Summary, VarianceBasis
+from evaluation.summary.sample import CellTrials
+from evaluation.summary.schema import Share, Summary, VarianceBasis
 from evaluation.words import counted, listed
 from tasks.errors import InputError, suggest
 
-Grid = Mapping[tuple[str, str], Sample]
+Grid = Mapping[tuple[str, str], CellTrials]
 
 
 def summarize(
@@ -57,7 +57,9 @@ def samples_by_cell(trials: Sequence[TrialRecord], manifest: Manifest | None, an
     harnesses = dict.fromkeys([*entries, *(harness for harness, _ in cells)])
     models = dict.fromkeys([*(manifest.models if manifest else ()), *(model for _, model in cells)])
     return {
-        (harness, model): Sample(harness, model, entries.get(harness), cells[harness, model], analysis.count_similarity)
+        (harness, model): CellTrials(
+            harness, model, entries.get(harness), cells[harness, model], analysis.count_similarity
+        )
         for model in models
         for harness in harnesses
         if (harness, model) in cells

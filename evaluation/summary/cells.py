@@ -6,18 +6,18 @@ from statistics import fmean
 
 import numpy as np
 
-from evaluation.manifest import Manifest
 from evaluation.metrics import gta_metrics, metrics_by_scenario
-from evaluation.records import TrialRecord
+from evaluation.records.manifest import Manifest
+from evaluation.records.trial import TrialRecord
 from evaluation.statistics.means import mean_interval, pass_all_k, pass_at_k
-from evaluation.summary.sample import Sample, by_task, tokens
-from evaluation.summary.shape import Cell, Mean, Passes
+from evaluation.summary.sample import CellTrials, by_task, tokens
+from evaluation.summary.schema import Cell, Mean, Passes
 
 CURVE_POINTS = 60
 LARGEST_K = 10
 
 
-def describe_cell(sample: Sample, manifest: Manifest | None) -> Cell:
+def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
     trials = sample.trials
     scenarios: dict[str, list[str]] = {}
     for task, repeats in sample.scored.items():
@@ -86,14 +86,14 @@ def with_frontier(cells: Sequence[Cell]) -> tuple[Cell, ...]:
     return tuple(cell.model_copy(update={"frontier": tuple(on)}) for cell, on in zip(cells, frontier, strict=True))
 
 
-def _mean(sample: Sample, tasks: Sequence[str]) -> Mean:
+def _mean(sample: CellTrials, tasks: Sequence[str]) -> Mean:
     if not tasks:
         return Mean(tasks=0, clusters=0, score=None, ci=None)
     scores = sample.clusters(tasks)
     return Mean(tasks=len(tasks), clusters=len(scores), score=scores.mean, ci=mean_interval(scores))
 
 
-def _missing(sample: Sample, manifest: Manifest) -> int:
+def _missing(sample: CellTrials, manifest: Manifest) -> int:
     entry = manifest.harnesses.get(sample.harness)
     # Results from elsewhere have no budget, and come once however often the run's own trials are repeated.
     repeats = 1 if entry and entry.budget is None else manifest.repeats
@@ -107,11 +107,11 @@ def _total(costs: Iterable[float | None]) -> float | None:
     return sum(known) if listed and len(known) == len(listed) else None
 
 
-def _solvable(sample: Sample) -> list[list[TrialRecord]]:
+def _solvable(sample: CellTrials) -> list[list[TrialRecord]]:
     return [repeats for repeats in sample.scored.values() if all(trial.solved is not None for trial in repeats)]
 
 
-def _passes(sample: Sample) -> tuple[Passes, ...]:
+def _passes(sample: CellTrials) -> tuple[Passes, ...]:
     counts = [(sum(bool(trial.solved) for trial in repeats), len(repeats)) for repeats in _solvable(sample)]
     most = max((repeats for _, repeats in counts), default=0)
     if most < 2:
@@ -124,7 +124,7 @@ def _passes(sample: Sample) -> tuple[Passes, ...]:
     return tuple(passes)
 
 
-def _solved_within(sample: Sample) -> tuple[tuple[int, float], ...]:
+def _solved_within(sample: CellTrials) -> tuple[tuple[int, float], ...]:
     tasks = _solvable(sample)
     trials = [(tokens(trial), bool(trial.solved) / len(repeats)) for repeats in tasks for trial in repeats]
     if not trials or "tokens" not in sample.measures or any(spent is None for spent, _ in trials):

@@ -11,13 +11,13 @@ from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import TIE, PairedTest, holm
 from evaluation.statistics.power import clusters_needed
 from evaluation.summary.controls import control_check
-from evaluation.summary.sample import Sample
-from evaluation.summary.shape import Comparison, OrderChange
+from evaluation.summary.sample import CellTrials
+from evaluation.summary.schema import Comparison, OrderChange
 from evaluation.summary.wording import verdict
 from evaluation.words import listed
 
 
-def compare_family(samples: Sequence[Sample], baseline: str | None) -> list[Comparison]:
+def compare_family(samples: Sequence[CellTrials], baseline: str | None) -> list[Comparison]:
     """Every pair of one model's harnesses, or each of them against the baseline, corrected together."""
     if baseline is None:
         pairs = list(combinations(samples, 2))
@@ -30,7 +30,7 @@ def compare_family(samples: Sequence[Sample], baseline: str | None) -> list[Comp
     return [each.model_copy(update={"verdict": verdict(each, len(corrections))}) for each in decided]
 
 
-def _pair(a: Sample, b: Sample) -> tuple[Comparison, PairedTest | None]:
+def _pair(a: CellTrials, b: CellTrials) -> tuple[Comparison, PairedTest | None]:
     shared = [task for task in a.scores if task in b.scores]
     differences = np.array([a.scores[task] - b.scores[task] for task in shared])
     clusters = Clusters.of(differences, a.cluster_names(shared))

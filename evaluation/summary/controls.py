@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
-from evaluation.manifest import Budget
-from evaluation.records import TrialRecord
+from evaluation.records.manifest import Budget
+from evaluation.records.trial import TrialRecord
 from evaluation.summary.rounds import is_control, rounds_of
-from evaluation.summary.sample import Measure, Sample, task_mean
-from evaluation.summary.shape import Caveat
+from evaluation.summary.sample import CellTrials, Measure, task_mean
+from evaluation.summary.schema import Caveat
 from evaluation.summary.wording import points
 from evaluation.words import counted, listed
 
@@ -25,7 +25,7 @@ HABITS: dict[str, tuple[str, Callable[[TrialRecord], object]]] = {
 }
 
 
-def control_check(a: Sample, b: Sample, shared: Sequence[str]) -> tuple[Caveat, ...]:
+def control_check(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> tuple[Caveat, ...]:
     """`shared` are the tasks that both scored."""
     checks = (
         _settings(a, b),
@@ -37,7 +37,7 @@ def control_check(a: Sample, b: Sample, shared: Sequence[str]) -> tuple[Caveat, 
     return tuple(Caveat(check=check, text=text) for found in checks for check, text in found)
 
 
-def _settings(a: Sample, b: Sample) -> Iterator[tuple[str, str]]:
+def _settings(a: CellTrials, b: CellTrials) -> Iterator[tuple[str, str]]:
     if not (a.entry and b.entry):
         return
     if outside := [side.harness for side in (a, b) if side.entry and not side.entry.controlled]:
@@ -62,7 +62,7 @@ def _limit(value: float | None) -> str:
     return "unlimited" if value is None else f"{value:,.10g}"
 
 
-def _habits(a: Sample, b: Sample) -> Iterator[tuple[str, str]]:
+def _habits(a: CellTrials, b: CellTrials) -> Iterator[tuple[str, str]]:
     for side in (a, b):
         seen = {check: sum(map(bool, map(sign, side.eligible))) for check, (_, sign) in HABITS.items()}
         for check, (habit, _) in HABITS.items():
@@ -75,14 +75,14 @@ def _habits(a: Sample, b: Sample) -> Iterator[tuple[str, str]]:
             yield "own tools", f"{side.harness} has tools of its own."
 
 
-def _review_use(side: Sample) -> str:
+def _review_use(side: CellTrials) -> str:
     share = max(filter(None, (trial.reveal for trial in side.eligible)), default=1)
     partly = f", on {points(share)}% of the leaves" if share < 1 else ""
     paid = any(trial.review_usage and trial.review_usage.calls for trial in side.eligible)
     return partly + ("; the reviewer's tokens are not counted as its own" if paid else "")
 
 
-def _first_rounds(a: Sample, b: Sample, shared: Sequence[str]) -> Iterator[tuple[str, str]]:
+def _first_rounds(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Modes of one inner harness share a first round, unless the run's cache was lost between them."""
     if not (is_control(a, b) or is_control(b, a)):
         return
@@ -94,7 +94,7 @@ def _first_rounds(a: Sample, b: Sample, shared: Sequence[str]) -> Iterator[tuple
         yield "first round", f"The two started from different scores in {counted(apart, 'trial')}."
 
 
-def _coverage(a: Sample, b: Sample, shared: Sequence[str]) -> Iterator[tuple[str, str]]:
+def _coverage(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> Iterator[tuple[str, str]]:
     lost = [sum(trial.score is None for trial in side.eligible) for side in (a, b)]
     if lost[0] != lost[1]:
         yield (
@@ -113,7 +113,7 @@ def _candidates(answer: str) -> int:
     return len(set(NUMBER.findall(answer)))
 
 
-def _answers(a: Sample, b: Sample, shared: Sequence[str]) -> Iterator[tuple[str, str]]:
+def _answers(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> Iterator[tuple[str, str]]:
     """A whitelist accepts any answer that holds the right words, so saying more can pass for knowing more."""
     tasks = [task for task in shared if a.scored[task][0].kind == "answer"]
     measures: list[tuple[str, Measure, float, str]] = [

@@ -5,17 +5,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from statistics import fmean
 
-from evaluation.records import Round, TrialRecord
-from evaluation.reveal import revealed
+from evaluation.records.reveal import revealed
+from evaluation.records.trial import Round, TrialRecord
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.means import mean_interval
 from evaluation.statistics.paired import TIE, PairedTest
-from evaluation.summary.sample import Sample, task_mean, tokens
-from evaluation.summary.shape import Comparison, Gain, LeafChanges, Progress, Reviews, RoundMean, Split
+from evaluation.summary.sample import CellTrials, task_mean, tokens
+from evaluation.summary.schema import Comparison, Gain, LeafChanges, Progress, Reviews, RoundMean, Split
 from evaluation.summary.wording import gain_in_words
-
-FEEDBACK_OPTIONS = ("mode", "reveal", "reasons")
-"""The options of `feedback` that say what the agent is told. Its control must agree on all the others."""
 
 ByTask = Mapping[str, float]
 
@@ -36,7 +33,9 @@ def rounds_of(trial: TrialRecord) -> tuple[Round, ...]:
     return (only,)
 
 
-def describe_rounds(samples: Sequence[Sample], comparisons: Sequence[Comparison], threshold: float) -> list[Progress]:
+def describe_rounds(
+    samples: Sequence[CellTrials], comparisons: Sequence[Comparison], threshold: float
+) -> list[Progress]:
     """For those of one model's harnesses that work in rounds."""
     arms = [sample for sample in samples if _shows_score(sample) and _works_in_rounds(sample)]
     most = max((len(rounds_of(trial)) for arm in arms for trial in _trials(arm)), default=0)
@@ -64,32 +63,34 @@ def describe_rounds(samples: Sequence[Sample], comparisons: Sequence[Comparison]
     return described
 
 
-def _shows_score(sample: Sample) -> bool:
+def _shows_score(sample: CellTrials) -> bool:
     return bool(sample.scored) and 2 * sum(trial.score is None for trial in sample.trials) <= len(sample.trials)
 
 
-def _works_in_rounds(sample: Sample) -> bool:
-    return any(trial.rounds for trial in sample.eligible) or bool(sample.entry and sample.entry.name == "feedback")
+def _works_in_rounds(sample: CellTrials) -> bool:
+    return any(trial.rounds for trial in sample.eligible) or bool(sample.entry and sample.entry.between_rounds)
 
 
-def _trials(sample: Sample) -> Iterable[TrialRecord]:
+def _trials(sample: CellTrials) -> Iterable[TrialRecord]:
     return (trial for repeats in sample.scored.values() for trial in repeats)
 
 
-def _reveal(sample: Sample) -> float | None:
+def _reveal(sample: CellTrials) -> float | None:
     return max(filter(None, (trial.reveal for trial in _trials(sample))), default=None)
 
 
-def is_control(other: Sample, arm: Sample) -> bool:
+def is_control(other: CellTrials, arm: CellTrials) -> bool:
     """Whether `other` is `arm` but for being told nothing."""
     ours, theirs = arm.entry, other.entry
-    if not (ours and theirs and ours.name == theirs.name == "feedback" and ours.budget == theirs.budget):
+    if not (ours and theirs and ours.between_rounds and theirs.between_rounds):
         return False
-    alike = all(value == theirs.options.get(key) for key, value in ours.options.items() if key not in FEEDBACK_OPTIONS)
-    return alike and theirs.options.get("mode") == "retry" != ours.options.get("mode")
+    others = ours.options.keys() - set(ours.between_rounds.options)
+    alike = (ours.name, ours.budget) == (theirs.name, theirs.budget)
+    alike = alike and all(ours.options[key] == theirs.options.get(key) for key in others)
+    return alike and ours.between_rounds.tells and not theirs.between_rounds.tells
 
 
-def _against(arm: Sample, control: Sample, comparison: Comparison | None) -> dict[str, object]:
+def _against(arm: CellTrials, control: CellTrials, comparison: Comparison | None) -> dict[str, object]:
     """What feedback adds is the verdict's own difference and interval, so that the two cannot disagree."""
     gains = {task: gain for task, gain in _by_task(control, _score_gain).items() if task in arm.scored}
     added = None
@@ -101,7 +102,7 @@ def _against(arm: Sample, control: Sample, comparison: Comparison | None) -> dic
     return {"control": control.harness, "second_attempt": _gain(control, gains), "added": added}
 
 
-def _round_mean(arm: Sample, number: int) -> RoundMean:
+def _round_mean(arm: CellTrials, number: int) -> RoundMean:
     def then(trial: TrialRecord) -> Round:
         return rounds_of(trial)[:number][-1]
 
@@ -119,16 +120,16 @@ def _round_mean(arm: Sample, number: int) -> RoundMean:
     )
 
 
-def _by_task(sample: Sample, measure: Callable[[TrialRecord], float | None]) -> ByTask:
+def _by_task(sample: CellTrials, measure: Callable[[TrialRecord], float | None]) -> ByTask:
     means = {task: task_mean([repeats], measure) for task, repeats in sample.scored.items()}
     return {task: mean for task, mean in means.items() if mean is not None}
 
 
-def _clusters(sample: Sample, values: ByTask) -> Clusters:
+def _clusters(sample: CellTrials, values: ByTask) -> Clusters:
     return Clusters.of(list(values.values()), sample.cluster_names(values))
 
 
-def _gain(sample: Sample, gains: ByTask) -> Gain | None:
+def _gain(sample: CellTrials, gains: ByTask) -> Gain | None:
     if not gains:
         return None
     clusters = _clusters(sample, gains)
@@ -141,7 +142,7 @@ def _score_gain(trial: TrialRecord) -> float:
     return rounds[-1].score - rounds[0].score
 
 
-def _leaf_changes(arm: Sample, threshold: float) -> LeafChanges:
+def _leaf_changes(arm: CellTrials, threshold: float) -> LeafChanges:
     def passed(work: Round) -> list[bool]:
         if work.leaves:
             return [score > threshold for _, score in sorted(work.leaves.items())]
@@ -156,7 +157,7 @@ def _leaf_changes(arm: Sample, threshold: float) -> LeafChanges:
     )
 
 
-def _reviews(arm: Sample) -> Reviews | None:
+def _reviews(arm: CellTrials) -> Reviews | None:
     def spent(trial: TrialRecord) -> int | None:
         if not (usage := trial.review_usage):
             return 0
@@ -169,8 +170,8 @@ def _reviews(arm: Sample) -> Reviews | None:
     return Reviews(count=count, reveal=_reveal(arm), tokens=task_mean(tasks, spent), cost_usd=cost)
 
 
-def _split(arm: Sample, control: Sample | None, share: float) -> Split | None:
-    def leaf_scores(sample: Sample, hidden: bool, place: int) -> ByTask:
+def _split(arm: CellTrials, control: CellTrials | None, share: float) -> Split | None:
+    def leaf_scores(sample: CellTrials, hidden: bool, place: int) -> ByTask:
         return _by_task(sample, partial(_leaf_score, share=share, hidden=hidden, place=place))
 
     def gains(hidden: bool) -> tuple[Gain | None, Gain | None]:

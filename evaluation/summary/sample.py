@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 
-from evaluation.manifest import HarnessEntry
-from evaluation.records import TrialRecord
+from evaluation.records.manifest import HarnessEntry
+from evaluation.records.trial import TrialRecord
 from evaluation.statistics.clusters import Clusters
-from evaluation.summary.shape import Spend
+from evaluation.summary.schema import Spend
 
 Measure = Callable[[TrialRecord], float | None]
 
@@ -42,7 +42,7 @@ def task_mean(tasks: Iterable[Sequence[TrialRecord]], measure: Measure) -> float
     return fmean(means) if means else None
 
 
-class Sample:
+class CellTrials:
     def __init__(
         self,
         harness: str,

@@ -4,7 +4,7 @@ from math import floor, log10
 
 from evaluation.statistics import ALPHA
 from evaluation.statistics.power import fewest_clusters, too_few_clusters
-from evaluation.summary.shape import Comparison, Gain, Progress, Spend
+from evaluation.summary.schema import Comparison, Gain, Progress, Spend
 from evaluation.words import counted
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from harnesses import Trial
+from harnesses import Trial, control
 from harnesses.traits import Traits, described_by
 
 _READERS = {
@@ -41,7 +41,7 @@ async def reference(trial: Trial) -> str:
     answer = ""
     # A chain names a file by what its own call returned, which need not be what the call returns here.
     renamed: dict[str, str] = {}
-    for step in trial._handle.doors.job.reference:
+    for step in control.reference(trial):
         if step.tool is None:
             answer = step.text
             continue

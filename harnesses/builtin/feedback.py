@@ -33,7 +33,12 @@ def _traits(mode: Mode, rounds: int, reveal: float, reasons: bool, **_: Any) -> 
         raise InputError(f"feedback: mode={mode} never sees the rubric, so reveal= does not apply to it.")
     if not reasons and mode in ("retry", "coarse"):
         raise InputError(f"feedback: mode={mode} gives no reasons, so reasons= does not apply to it.")
-    return Traits(reviews=mode in ("coarse", "checkpoint") and rounds > 1, uses_model=mode == "self")
+    return Traits(
+        reviews=mode in ("coarse", "checkpoint") and rounds > 1,
+        uses_model=mode == "self",
+        feedback_options=("mode", "reveal", "reasons"),
+        gives_feedback=mode != "retry",
+    )
 
 
 @described_by(_traits)

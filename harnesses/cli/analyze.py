@@ -23,10 +23,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from rich.console import Console
 
-    from evaluation.manifest import Analysis
+    from evaluation.importers.scores_csv import read_scores
+    from evaluation.records.manifest import Analysis
     from evaluation.report.terminal import print_summary
     from evaluation.summary.build import summarize
-    from evaluation.summary.spreadsheet import read_scores
 
     if not 0 < arguments.max_score < inf:
         raise InputError(f"--max-score must be a number above 0, not {arguments.max_score:g}.")

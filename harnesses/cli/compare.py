@@ -4,10 +4,8 @@ import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import closing
 
-from harnesses.cli.scoring_flags import add_scoring_arguments
-from mcp_tools.settings import add_tool_arguments
-
-DEFAULT_CONCURRENCY = 8
+from harnesses.cli.flags import DEFAULT_CONCURRENCY, add_scoring_arguments
+from mcp_tools.core.settings import add_tool_arguments
 
 
 def whole_number(text: str) -> int:
@@ -73,13 +71,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from harnesses.runner.child import head_start
-    from harnesses.runner.sites import ThisMachine
+    from harnesses.workers.machines import ThisMachine
+    from harnesses.workers.spawn import prefork_workers
 
     with closing(ThisMachine()) as machine:
         if not (arguments.dry_run or arguments.ray):
             sdks = {name.partition("/")[0] for name in arguments.model or ()} & {"openai", "anthropic"}
-            machine.spares = head_start(machine.workers(arguments.concurrency or DEFAULT_CONCURRENCY), sorted(sdks))
+            machine.spares = prefork_workers(
+                machine.workers(arguments.concurrency or DEFAULT_CONCURRENCY), sorted(sdks)
+            )
         from harnesses.cli.comparison import compare
 
         return compare(arguments, machine)

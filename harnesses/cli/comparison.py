@@ -19,21 +19,21 @@ from rich.console import Console
 
 from evaluation.report import write_report
 from evaluation.report.terminal import print_summary
-from harnesses.cli.compare import DEFAULT_CONCURRENCY
-from harnesses.cli.plan_view import print_hosted_hint, print_plan
-from harnesses.cli.progress import RunProgress
+from harnesses.cli.flags import DEFAULT_CONCURRENCY
 from harnesses.cli.study import read_study
+from harnesses.cli.views.plan import print_hosted_hint, print_plan
+from harnesses.cli.views.progress import RunProgress
 from harnesses.gateway.call import ModelUnusable
 from harnesses.gateway.model import served
+from harnesses.gateway.rate_limits import RunCost
 from harnesses.gateway.settings import ModelSettings
-from harnesses.runner.cluster import check_cluster, cluster
-from harnesses.runner.folder import RunFolder, check_usable
-from harnesses.runner.grid import Means, Served, run_grid
-from harnesses.runner.limits import Purse
-from harnesses.runner.plan import Plan, check_baseline, make_plan
-from harnesses.runner.resume import Past
-from harnesses.runner.sites import Machines, ThisMachine, WorkerFailed
-from mcp_tools.errors import SettingsError
+from harnesses.runner.grid import RunningModels, RunResources, run_grid
+from harnesses.storage.run_folder import RunFolder, check_usable
+from harnesses.study.plan import Plan, check_baseline, make_plan
+from harnesses.study.resume import ExistingRun
+from harnesses.workers.machines import Machines, ThisMachine, WorkerFailed
+from harnesses.workers.ray import check_cluster, cluster
+from mcp_tools.core.errors import SettingsError
 from tasks.errors import InputError
 
 INTERRUPTED = 130
@@ -45,7 +45,7 @@ class _Ran:
 
     folder: Path
     unscored: int
-    purse: Purse
+    run_cost: RunCost
 
 
 def compare(arguments: Namespace, machine: ThisMachine) -> int:
@@ -55,9 +55,9 @@ def compare(arguments: Namespace, machine: ThisMachine) -> int:
     if arguments.dry_run:
         if out:
             check_usable(out)
-        past = Past.of(out) if out else Past()
-        check_baseline(past.extended(plan.manifest, out or Path()))
-        print_plan(plan, _done(plan, past), console)
+        existing = ExistingRun.of(out) if out else ExistingRun()
+        check_baseline(existing.extended(plan.manifest, out or Path()))
+        print_plan(plan, _done(plan, existing), console)
         status = 0
     else:
         for model in plan.called_models:
@@ -97,25 +97,25 @@ def _plan(arguments: Namespace) -> Plan:
 
 
 def _run(plan: Plan, folder: RunFolder, arguments: Namespace, machine: Machines, console: Console) -> _Ran:
-    past = Past.of(folder.path)
-    manifest = past.extended(plan.manifest, folder.path)
+    existing = ExistingRun.of(folder.path)
+    manifest = existing.extended(plan.manifest, folder.path)
     check_baseline(manifest)
-    done = _done(plan, past)
+    done = _done(plan, existing)
     print_plan(plan, done, console)
     console.print(f"\nWriting {folder.path}. If it is stopped, {_resume(folder.path)}\n", soft_wrap=True)
     log = Console(stderr=True, markup=False, highlight=False, emoji=False)
-    progress = RunProgress(plan.size, done, past.cost_usd, folder.path, log)
-    purse = Purse(arguments.max_run_cost, folder.spent() or past.cost_usd, folder.note_spent)
+    progress = RunProgress(plan.size, done, existing.cost_usd, folder.path, log)
+    run_cost = RunCost(arguments.max_run_cost, folder.spent() or existing.cost_usd, folder.note_spent)
     folder.begin(manifest)
-    if done < plan.size and purse.left > 0:
+    if done < plan.size and run_cost.left > 0:
         with ExitStack() as servers:
             machines = servers.enter_context(cluster(arguments.ray, plan)) if arguments.ray else machine
             ready = _serve(plan, servers)
             local = plan.uses_models and all(model.concurrency for model in plan.study.models)
-            means = Means(arguments.concurrency or (1 if local else DEFAULT_CONCURRENCY), purse, machines)
+            means = RunResources(arguments.concurrency or (1 if local else DEFAULT_CONCURRENCY), run_cost, machines)
             with progress:
-                asyncio.run(_until_stopped(run_grid(plan, past, folder, ready, means, progress.add)))
-    return _Ran(folder.path, plan.size - progress.done + progress.unscored, purse)
+                asyncio.run(_until_stopped(run_grid(plan, existing, folder, ready, means, progress.add)))
+    return _Ran(folder.path, plan.size - progress.done + progress.unscored, run_cost)
 
 
 def _report(ran: _Ran, console: Console) -> int:
@@ -124,8 +124,8 @@ def _report(ran: _Ran, console: Console) -> int:
     if not ran.unscored:
         return 0
     advice = "To try them again,"
-    if ran.purse.left <= 0:
-        advice = f"The run has spent ${ran.purse.spent:,.2f}: to go on, raise --max-run-cost and"
+    if ran.run_cost.left <= 0:
+        advice = f"The run has spent ${ran.run_cost.spent:,.2f}: to go on, raise --max-run-cost and"
     console.print(f"{ran.unscored:,} of the trials have no score. {advice} {_resume(ran.folder)}", soft_wrap=True)
     return 1
 
@@ -148,7 +148,7 @@ async def _until_stopped(work: Coroutine[Any, Any, None]) -> None:
     await task
 
 
-def _serve(plan: Plan, servers: ExitStack) -> Served:
+def _serve(plan: Plan, servers: ExitStack) -> RunningModels:
     """A model that is also the judge is loaded once."""
     ready: list[tuple[ModelSettings, ModelSettings]] = []
 
@@ -159,7 +159,7 @@ def _serve(plan: Plan, servers: ExitStack) -> Served:
 
     study = plan.study
     models = [serve(model) for model in study.models] if plan.uses_models else study.models
-    return Served(models, study.judge and serve(study.judge), study.reviewer and serve(study.reviewer))
+    return RunningModels(models, study.judge and serve(study.judge), study.reviewer and serve(study.reviewer))
 
 
 def _check_costs(plan: Plan, max_run_cost: float | None) -> None:
@@ -175,8 +175,8 @@ def _check_costs(plan: Plan, max_run_cost: float | None) -> None:
             )
 
 
-def _done(plan: Plan, past: Past) -> int:
-    return len(past.scored.intersection(plan.keys()))
+def _done(plan: Plan, existing: ExistingRun) -> int:
+    return len(existing.scored.intersection(plan.keys()))
 
 
 def _new_folder() -> Path:

@@ -4,8 +4,8 @@ from argparse import Action, ArgumentError, ArgumentParser, Namespace
 from pathlib import Path
 
 from harnesses.cli.compare import add_arguments
+from tasks.data_files import read_data
 from tasks.errors import InputError, suggest
-from tasks.reading import read_data
 from tasks.spec import Spec
 
 _PLURALS = {"harnesses": "harness", "models": "model"}

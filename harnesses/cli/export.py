@@ -7,9 +7,9 @@ from pathlib import Path
 from tasks.errors import InputError
 
 WRITERS = {
-    "atif": ("evaluation.export.atif", "write_atif"),
-    "eval-pack": ("evaluation.eval_pack", "write_eval_pack"),
-    "csv": ("evaluation.export.table", "write_csv"),
+    "atif": ("evaluation.exporters.atif", "write_atif"),
+    "eval-pack": ("evaluation.exporters.eval_pack", "write_eval_pack"),
+    "csv": ("evaluation.exporters.table", "write_csv"),
 }
 
 
@@ -25,8 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    from evaluation.records.folder import MANIFEST, TRIALS, iter_lines, read_manifest
     from evaluation.report import REPORT, SUMMARY
-    from evaluation.run_folder import MANIFEST, TRIALS, iter_lines, read_manifest
 
     folder, out = arguments.folder, arguments.out
     read_manifest(folder)

@@ -21,10 +21,10 @@ def add_analysis_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from rich.console import Console
 
-    from evaluation.manifest import Analysis
+    from evaluation.records.folder import read_manifest
+    from evaluation.records.manifest import Analysis
     from evaluation.report import REPORT, write_report
     from evaluation.report.terminal import print_summary
-    from evaluation.run_folder import read_manifest
 
     chosen = read_manifest(arguments.folder).analysis
     analysis = Analysis(

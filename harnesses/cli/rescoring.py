@@ -9,20 +9,20 @@ from contextlib import nullcontext
 from rich.console import Console
 from rich.table import Table
 
-from evaluation.manifest import Analysis
+from evaluation.records.manifest import Analysis
 from evaluation.report import REPORT, write_report
 from evaluation.report.terminal import print_summary
-from evaluation.summary.shape import Summary
-from harnesses.cli.progress import RunProgress
-from harnesses.cli.scoring_flags import scoring_entry
+from evaluation.summary.schema import Summary
+from harnesses.cli.flags import scoring_entry
+from harnesses.cli.views.progress import RunProgress
 from harnesses.gateway.call import ModelUnusable
 from harnesses.gateway.model import served
 from harnesses.gateway.settings import ModelSettings
-from harnesses.runner.folder import RunFolder
-from harnesses.runner.plan import check_baseline
 from harnesses.runner.rescore import Rescoring, extended, plan_rescoring, rescore
-from harnesses.runner.resume import Past
-from harnesses.runner.sources import Source, read_sources
+from harnesses.runner.rescore_inputs import Source, read_sources
+from harnesses.storage.run_folder import RunFolder
+from harnesses.study.plan import check_baseline
+from harnesses.study.resume import ExistingRun
 from tasks.errors import InputError
 from tasks.load import load_tasks, select
 from tasks.spec import Spec
@@ -44,11 +44,11 @@ def score(arguments: Namespace) -> int:
     if judge:
         judge.check()
     with RunFolder.locked(out) as folder:
-        past = Past.of(out)
-        manifest = extended(plan, past, out)
+        existing = ExistingRun.of(out)
+        manifest = extended(plan, existing, out)
         check_baseline(manifest)
         _print_sources(plan, sources, console)
-        done = sum(trial.record.key in past.scored for trial in plan.trials)
+        done = sum(trial.record.key in existing.scored for trial in plan.trials)
         log = Console(stderr=True, markup=False, highlight=False, emoji=False)
         try:
             folder.begin(manifest)
@@ -56,7 +56,7 @@ def score(arguments: Namespace) -> int:
                 served(judge) if judge and done < len(plan.trials) else nullcontext(None) as running,
                 RunProgress(len(plan.trials), done, 0, out, log) as progress,
             ):
-                asyncio.run(rescore(plan, past, folder, running, progress.add))
+                asyncio.run(rescore(plan, existing, folder, running, progress.add))
             summary = write_report(out)
         except KeyboardInterrupt:
             log.print("Stopped. Repeat the command to go on.")

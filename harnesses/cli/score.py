@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from harnesses.cli.flags import add_scoring_arguments
 from harnesses.cli.report import add_analysis_arguments
-from harnesses.cli.scoring_flags import add_scoring_arguments
 
 
 def add_arguments(parser: ArgumentParser) -> None:

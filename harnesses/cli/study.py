@@ -3,14 +3,14 @@
 from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 
-from evaluation.manifest import Analysis, Budget
+from evaluation.records.manifest import Analysis, Budget
 from harnesses.cli.compare import BUDGET_FLAGS
 from harnesses.cli.config import apply_config
-from harnesses.cli.scoring_flags import scoring_entry
+from harnesses.cli.flags import scoring_entry
 from harnesses.gateway.settings import ModelSettings
-from harnesses.runner.jobs import HarnessChoice
-from harnesses.runner.plan import Study
-from mcp_tools.settings import tool_settings
+from harnesses.loading.bind import HarnessChoice
+from harnesses.study.plan import Study
+from mcp_tools.core.settings import tool_settings
 from tasks.errors import InputError
 from tasks.load import load_tasks, select
 from tasks.spec import Spec

@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from harnesses.cli import task_views
+    from harnesses.cli.views import tasks as task_views
     from tasks.errors import InputError
 
     if arguments.action == "download":

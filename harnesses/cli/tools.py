@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mcp_tools.command import add_serve_arguments, serve, workspace_folder
-from mcp_tools.errors import SettingsError, ToolError
-from mcp_tools.settings import CATEGORIES, add_tool_arguments, tool_settings
+from mcp_tools.core.errors import SettingsError, ToolError
+from mcp_tools.core.settings import CATEGORIES, add_tool_arguments, tool_settings
+from mcp_tools.server.cli import add_serve_arguments, serve, workspace_folder
 from tasks.errors import InputError
 
 if TYPE_CHECKING:
-    from mcp_tools.toolbox import Toolbox
+    from mcp_tools.server.toolbox import Toolbox
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 async def _list_or_call(arguments: argparse.Namespace) -> int:
-    from mcp_tools.toolbox import Toolbox
+    from mcp_tools.server.toolbox import Toolbox
 
     async with Toolbox(tool_settings(arguments)) as toolbox:
         if arguments.action == "call":
@@ -87,7 +87,7 @@ def _values(words: list[str], properties: dict[str, Any]) -> object:
 
 
 def _entries(toolbox: "Toolbox") -> list[dict[str, Any]]:
-    from mcp_tools.catalog import all_tools
+    from mcp_tools.server.catalog import all_tools
 
     ours, offered = all_tools(), {tool.name: tool for tool in toolbox.listing()}
     return [

@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NoReturn
 
-from harnesses import Trial
-from harnesses.external import backstage
+from harnesses import Trial, control
 from harnesses.external.program import Program, Sandbox, Session, failure
 from harnesses.external.supervisor import Exit, NotStarted, supervised
 from harnesses.traits import Traits
@@ -72,12 +71,12 @@ def fail(session: Session, exit: Exit, said: object = None) -> NoReturn:
     """A known agent that fails before its first model call was set up wrongly, which says nothing of its merit."""
     error = failure(exit, said)
     if not session.called_model:
-        backstage.outage(session.trial, f"The agent never called the model. {error}")
+        control.outage(session.trial, f"The agent never called the model. {error}")
     raise error
 
 
 async def check_tools_were_offered(trial: Trial) -> None:
     """An agent that cannot reach an MCP server goes on without it, and would be scored as if it had had the tools."""
-    offered = await asyncio.to_thread(backstage.offered_tools, trial)
+    offered = await asyncio.to_thread(control.offered_tools, trial)
     if trial.tools and not any(SERVER in name for name in offered):
-        backstage.outage(trial, "The agent never offered the MCP tools to the model. See its output in the trial.")
+        control.outage(trial, "The agent never offered the MCP tools to the model. See its output in the trial.")

@@ -9,8 +9,7 @@ from typing import Any, Protocol
 
 import httpx2
 
-from harnesses import Trial
-from harnesses.external import backstage
+from harnesses import Trial, control
 from harnesses.gateway.secrets import scrub
 from harnesses.traits import Traits
 from tasks.errors import InputError
@@ -121,7 +120,7 @@ async def see_through(trial: Trial, service: Service, job: Job) -> str:
     """Only the agent's work is charged to the clock. When time is up, its files are still fetched and scored."""
     limit = trial.remaining.seconds
     try:
-        with backstage.clock_stopped(trial) as charge:
+        with control.clock_stopped(trial) as charge:
             try:
                 await job.start()
                 seconds = await _wait(job, limit)
@@ -132,11 +131,11 @@ async def see_through(trial: Trial, service: Service, job: Job) -> str:
             charge(seconds)
         return job.answer()
     except Unusable as error:
-        backstage.stop_run(trial, str(error))
+        control.stop_run(trial, str(error))
     except (Outage, OSError, httpx2.HTTPError, httpx2.InvalidURL) as error:
-        backstage.outage(trial, f"{service.name} failed: {error}")
+        control.outage(trial, f"{service.name} failed: {error}")
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        backstage.outage(trial, f"{service.name} sent a reply that was not understood: {error!r:.300}")
+        control.outage(trial, f"{service.name} sent a reply that was not understood: {error!r:.300}")
 
 
 async def _wait(job: Job, limit: float) -> float:

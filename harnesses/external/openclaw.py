@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from harnesses import Trial
-from harnesses.external import agent, backstage
+from harnesses import Trial, control
+from harnesses.external import agent
 from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, Tools
 from harnesses.external.program import Sandbox, Session
 from harnesses.traits import described_by
@@ -51,7 +51,7 @@ def _lock_folder(trial: Trial) -> Path:
     with suppress(OSError):
         folder.mkdir(mode=0o700)
     if folder.is_symlink() or not folder.is_dir() or folder.stat().st_uid != os.getuid():
-        backstage.outage(trial, f"OpenClaw needs {folder} to be a folder of yours.")
+        control.outage(trial, f"OpenClaw needs {folder} to be a folder of yours.")
     return folder
 
 

@@ -15,8 +15,8 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 import tasks
-from harnesses import Trial
-from harnesses.external import backstage, installation
+from harnesses import Trial, control
+from harnesses.external import installation
 from harnesses.external.supervisor import Exit, Launch, NotStarted, supervised
 from harnesses.gateway.secrets import scrub
 from harnesses.trial import Urls
@@ -97,7 +97,7 @@ class Session:
 
     @classmethod
     async def open(cls, trial: Trial, real_name: bool) -> "Session":
-        scratch = backstage.folder(trial).with_name(f"agent-{secrets.token_hex(4)}")
+        scratch = control.folder(trial).with_name(f"agent-{secrets.token_hex(4)}")
         model = trial.model.name if real_name else ALIAS
         return cls(trial, await trial.urls(), model, scratch, trial.remaining.model_calls)
 
@@ -127,9 +127,9 @@ class Session:
             launch = await asyncio.to_thread(program.launch, arguments, self.scratch, trial.workspace, (port,))
             everything = {**launch.environment, **environment}
             launch = replace(launch, environment=everything, stdin=trial.prompt, files=dict(files))
-            return await supervised(launch, partial(_keep, backstage.folder(trial) / OUTPUT))
+            return await supervised(launch, partial(_keep, control.folder(trial) / OUTPUT))
         except (NotStarted, OSError, InputError) as error:
-            backstage.outage(trial, f"{program.path.name} could not be run: {error}")
+            control.outage(trial, f"{program.path.name} could not be run: {error}")
 
 
 def _keep(folder: Path, exit: Exit) -> None:

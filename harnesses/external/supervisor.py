@@ -21,6 +21,7 @@ from pathlib import Path
 
 import psutil
 
+from mcp_tools.core.text import to_utf8
 from mcp_tools.sandbox import kernel
 from mcp_tools.sandbox.confinement import Confinement, python_command
 
@@ -152,7 +153,7 @@ def _start(launch: Launch) -> subprocess.Popen[bytes]:
     _prctl(_SET_CHILD_SUBREAPER, 1)
     # A file and not a pipe, so that a program which never reads its input holds nothing up.
     with tempfile.TemporaryFile(dir=launch.scratch) as stdin:
-        stdin.write(launch.stdin.encode(errors="replace"))
+        stdin.write(to_utf8(launch.stdin))
         stdin.seek(0)
         return subprocess.Popen(
             launch.command,

@@ -28,6 +28,18 @@ class Request:
 
 
 @dataclass(frozen=True)
+class Tokens:
+    input: int
+    """Those read from the cache and those written to it included."""
+    output: int
+    """Reasoning included."""
+    cache_read: int = 0
+    cache_write: int = 0
+    cache_write_1h: int = 0
+    """The part of `cache_write` that is kept for an hour, at a higher price."""
+
+
+@dataclass(frozen=True)
 class Completion:
     message: Message
     usage: Usage
@@ -46,6 +58,15 @@ class RequestRefused(Exception):
 
 class ContextOverflow(RequestRefused):
     """The conversation does not fit the model's context window."""
+
+
+class Transient(Exception):
+    """This attempt failed and the next may not."""
+
+    def __init__(self, reason: str, *, retry_after: float = 0, throttled: bool = False) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+        self.throttled = throttled
 
 
 class ProviderDown(Exception):

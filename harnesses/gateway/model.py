@@ -8,9 +8,19 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
 from evaluation.messages import Message, Text, Usage
-from harnesses.gateway.call import Clock, Completion, Gate, ModelUnusable, ProviderDown, Request, RequestRefused
+from harnesses.gateway.call import (
+    Clock,
+    Completion,
+    Gate,
+    ModelUnusable,
+    ProviderDown,
+    Request,
+    RequestRefused,
+    Tokens,
+    Transient,
+)
 from harnesses.gateway.fallbacks import Fallbacks
-from harnesses.gateway.provider import Provider, Reply, Tokens, Transient
+from harnesses.gateway.providers.base import Provider, Reply
 from harnesses.gateway.settings import ModelSettings
 
 _LONGEST_BACKOFF = 60
@@ -26,7 +36,7 @@ def served(settings: ModelSettings) -> Iterator[ModelSettings]:
     if settings.provider != "local":
         yield settings
         return
-    from harnesses.gateway.local import serve
+    from harnesses.gateway.providers.local import serve
 
     with serve(settings) as reachable:
         yield reachable
@@ -112,10 +122,10 @@ class Model:
 
 def _provider(settings: ModelSettings) -> Provider:
     if settings.provider == "local":
-        from harnesses.gateway.local import LocalProvider
+        from harnesses.gateway.providers.local import LocalProvider
 
         return LocalProvider(settings)
-    from harnesses.gateway.remote import RemoteProvider
+    from harnesses.gateway.providers.http import RemoteProvider
 
     return RemoteProvider(settings)
 

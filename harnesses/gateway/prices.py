@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
-from harnesses.gateway.provider import Tokens
+from harnesses.gateway.call import Tokens
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, Provider

@@ -3,7 +3,7 @@
 import os
 import re
 
-from mcp_tools import keys
+from mcp_tools.core import keys
 
 HIDDEN = "[hidden]"
 

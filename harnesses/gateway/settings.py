@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import PurePath
 from typing import Any, Literal
 
-from evaluation.manifest import ModelEntry
+from evaluation.records.manifest import ModelEntry
 from harnesses.gateway.options import OPTIONS, extra_body, read_options
 from harnesses.gateway.prices import Listing, Rates
 from harnesses.gateway.secrets import guard, scrub

@@ -3,7 +3,7 @@
 import inspect
 import json
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,8 +13,10 @@ from typing import Any
 from pydantic import PydanticSchemaGenerationError, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
-from harnesses.loading.find import BUILT_IN, find
-from harnesses.loading.sources import source_files, source_hash
+from evaluation.records.manifest import Budget
+from harnesses.loading.find import BUILT_IN, built_in_name, find
+from harnesses.loading.revisions import revision_digests
+from harnesses.loading.source_hash import source_files, source_hash
 from harnesses.traits import Traits, traits_of
 from harnesses.trial import Harness, Trial
 from tasks.errors import InputError, suggest
@@ -22,7 +24,17 @@ from tasks.spec import Spec
 
 
 @dataclass(frozen=True)
-class Bound:
+class HarnessChoice:
+    label: str
+    spec: Spec
+    """Without the options that are the framework's."""
+    base: Path
+    """The folder that its relative paths start from."""
+    budget: Budget
+
+
+@dataclass(frozen=True)
+class BoundHarness:
     """A harness that is ready to run."""
 
     name: str
@@ -40,7 +52,7 @@ class Bound:
 
     @property
     def built_in(self) -> bool:
-        return self.name in BUILT_IN and all(inner.built_in for inner in self._inner())
+        return all(harness.name in BUILT_IN for harness in self.nested())
 
     def traits(self) -> Traits:
         traits = traits_of(self.function, self.options)
@@ -53,22 +65,31 @@ class Bound:
         return {key: _recorded(value) for key, value in self.options.items()}
 
     def source_hash(self) -> str:
-        return source_hash(self._files())
+        names = filter(None, (built_in_name(harness.function) for harness in self.nested()))
+        files = {file for harness in self.nested() for file in harness.files()}
+        return source_hash(files, {digest for name in names for digest in revision_digests(name)})
 
     @cached_property
     def identity(self) -> str:
         """Equal for two harnesses that would do the same."""
         return json.dumps([self.name, self.recorded_options(), self.source_hash()], sort_keys=True)
 
-    def _files(self) -> set[Path]:
+    def nested(self) -> Iterator["BoundHarness"]:
+        """This harness and all that it wraps."""
+        yield self
+        for inner in self._inner():
+            yield from inner.nested()
+
+    def files(self) -> set[Path]:
+        """Those that its options name, and its source unless it is built in. Not those of a harness that it wraps."""
         named = {value for value in self.options.values() if isinstance(value, Path) and value.is_file()}
-        return source_files(self.function).union(named, *(inner._files() for inner in self._inner()))
+        return named if built_in_name(self.function) else named | source_files(self.function)
 
-    def _inner(self) -> list["Bound"]:
-        return [value for value in self.options.values() if isinstance(value, Bound)]
+    def _inner(self) -> list["BoundHarness"]:
+        return [value for value in self.options.values() if isinstance(value, BoundHarness)]
 
 
-def bind(spec: Spec, base: Path) -> Bound:
+def bind(spec: Spec, base: Path) -> BoundHarness:
     function = find(spec.name, base)
     parameters = list(inspect.signature(function).parameters.values())[1:]
     named = {p.name: p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
@@ -91,10 +112,10 @@ def bind(spec: Spec, base: Path) -> Bound:
         else:
             options[name] = parameter.default if given is None else _convert(spec, name, types[name], base)
     name = spec.name if ".py" not in spec.name else Path(spec.name).name
-    return Bound(name, function, options)
+    return BoundHarness(name, function, options)
 
 
-def _bind_inner(spec: Spec, option: str, inner: str, base: Path) -> Bound:
+def _bind_inner(spec: Spec, option: str, inner: str, base: Path) -> BoundHarness:
     prefix = f"{option}."
     options = {key.removeprefix(prefix): text for key, text in spec.options.items() if key.startswith(prefix)}
     return bind(Spec(inner, options), base)
@@ -142,7 +163,7 @@ def _anchored(value: Any, base: Path) -> Any:
 
 
 def _recorded(value: Any) -> Any:
-    if isinstance(value, Bound):
+    if isinstance(value, BoundHarness):
         return {"name": value.name, **value.recorded_options()}
     if isinstance(value, Path):
         return value.name

@@ -48,6 +48,11 @@ def find(name: str, base: Path) -> Callable[..., Any]:
     return function
 
 
+def built_in_name(function: Callable[..., Any]) -> str | None:
+    target = f"{function.__module__}:{getattr(function, '__qualname__', '')}"
+    return next((name for name in BUILT_IN if BUILT_IN[name] == target), None)
+
+
 def _target(name: str) -> str:
     if name in BUILT_IN:
         return BUILT_IN[name]

@@ -1,1 +1,1 @@
-"""Runs trials: one trial, the workers, the grid and the run folder."""
+"""A whole run, in the main process: the only part that holds answers while trials run."""

@@ -4,24 +4,24 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
-from evaluation.events import Event, RoundEvent, read_events
-from evaluation.manifest import ScoringEntry
 from evaluation.messages import Message, Usage
-from evaluation.records import TrialRecord
-from evaluation.run_folder import CHECKPOINTS, WORKSPACE
-from evaluation.scoring import Capacity, Scored, Scorer, Work
+from evaluation.records import counts
+from evaluation.records.events import Event, RoundEvent, read_events
+from evaluation.records.folder import CHECKPOINTS, WORKSPACE
+from evaluation.records.manifest import ScoringEntry
+from evaluation.records.trial import TrialRecord
+from evaluation.scoring.scorer import Capacity, Scored, Scorer, Work
 from harnesses.gateway.call import ModelUnusable, Request
 from harnesses.gateway.model import Model
+from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
-from harnesses.runner import tally
-from harnesses.runner.folder import RunFolder
-from harnesses.runner.limits import Limits
 from harnesses.runner.round_scores import score_rounds
+from harnesses.storage.run_folder import RunFolder
 from tasks.task import Task
 
 
-class Judge:
+class GatewayJudge:
     """A model as `Scorer` wants it."""
 
     def __init__(self, model: Model) -> None:
@@ -39,7 +39,7 @@ class Judge:
 
 
 class Grader:
-    def __init__(self, folder: RunFolder, scoring: ScoringEntry, judge: Judge | None) -> None:
+    def __init__(self, folder: RunFolder, scoring: ScoringEntry, judge: GatewayJudge | None) -> None:
         self.scorer = Scorer(
             scoring, judge, folder.path / "cache" / "verdicts", capacity=judge.capacity if judge else None
         )
@@ -49,13 +49,13 @@ class Grader:
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, folder: RunFolder, scoring: ScoringEntry, judge: ModelSettings | None, limits: Limits | None = None
+        cls, folder: RunFolder, scoring: ScoringEntry, judge: ModelSettings | None, limits: RateLimits | None = None
     ) -> AsyncIterator["Grader"]:
         """`judge` is as `served` gave it."""
-        limits = limits or Limits()
-        model = Model(judge, limits.gate(judge), limits.purse.spend) if judge else None
+        limits = limits or RateLimits()
+        model = Model(judge, limits.gate(judge), limits.run_cost.spend) if judge else None
         try:
-            yield cls(folder, scoring, Judge(model) if model else None)
+            yield cls(folder, scoring, GatewayJudge(model) if model else None)
         finally:
             if model:
                 await model.aclose()
@@ -74,7 +74,7 @@ class Grader:
         if task.kind != "answer" and not record.agent_status:
             # Scoring can take minutes. Should the run die meanwhile, this line saves the agent's work.
             self._folder.append(_unscored(record, "The run stopped before this trial was scored."))
-        steps = tally.steps(events) if controlled else None
+        steps = counts.steps(events) if controlled else None
         scored = await self.scorer.score(task, Work(record.answer, folder / WORKSPACE, record.deliverables, steps))
         if scored.grade and any(isinstance(event, RoundEvent) for event in events):
             rounds, scored = await score_rounds(self.scorer, task, record, folder, events, scored)

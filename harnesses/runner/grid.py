@@ -6,27 +6,30 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluation.events import Event, ToolEvent, read_events
-from evaluation.manifest import ScoringEntry
-from evaluation.records import TrialKey, TrialRecord
-from evaluation.run_folder import WORKSPACE
+from evaluation.records import counts
+from evaluation.records.events import Event, ToolEvent, read_events
+from evaluation.records.folder import WORKSPACE
+from evaluation.records.manifest import ScoringEntry
+from evaluation.records.trial import TrialKey, TrialRecord
+from harnesses.execution.job import AskReview, Job, Reviewed, TrialOutcome
+from harnesses.gateway.rate_limits import RateLimits, RunCost
 from harnesses.gateway.settings import ModelSettings
-from harnesses.runner import tally, workspace
-from harnesses.runner.folder import RunFolder
 from harnesses.runner.grading import Grader
-from harnesses.runner.jobs import AskReview, Ending, Job, Reviewed, Setup
-from harnesses.runner.lanes import run_lanes
-from harnesses.runner.limits import Limits, Purse
-from harnesses.runner.plan import Plan
-from harnesses.runner.pool import Pool
-from harnesses.runner.resume import Past
 from harnesses.runner.reviews import review
-from harnesses.runner.shared import FolderCache, Loans
-from harnesses.runner.sites import Machines
+from harnesses.runner.scheduler import run_trials
+from harnesses.storage import workspace
+from harnesses.storage.cache import FolderCache
+from harnesses.storage.run_folder import RunFolder
+from harnesses.study.plan import Plan
+from harnesses.study.resume import ExistingRun
+from harnesses.workers.machines import Machines
+from harnesses.workers.pool import Pool
+from harnesses.workers.protocol import Setup
+from harnesses.workers.services import WorkerServices
 
 
 @dataclass(frozen=True)
-class Served:
+class RunningModels:
     """The settings of the models once their servers are up."""
 
     models: Sequence[ModelSettings]
@@ -35,21 +38,26 @@ class Served:
 
 
 @dataclass(frozen=True)
-class Means:
+class RunResources:
     """What the run may use. None of it changes a result."""
 
     concurrency: int
-    purse: Purse
+    run_cost: RunCost
     machines: Machines
 
 
 async def run_grid(
-    plan: Plan, past: Past, folder: RunFolder, served: Served, means: Means, report: Callable[[TrialRecord], None]
+    plan: Plan,
+    existing: ExistingRun,
+    folder: RunFolder,
+    served: RunningModels,
+    resources: RunResources,
+    report: Callable[[TrialRecord], None],
 ) -> None:
     """Raises what makes going on pointless: ModelUnusable, WorkerFailed, InputError, or OSError from the folder."""
-    waiting = [key for key in plan.keys() if key not in past.scored]  # noqa: SIM118
+    waiting = [key for key in plan.keys() if key not in existing.scored]  # noqa: SIM118
     every_model = [*served.models, *filter(None, [served.judge, served.reviewer])]
-    limits = Limits(means.purse)
+    limits = RateLimits(resources.run_cost)
     gates = {model.label: limits.gate(model) for model in served.models}
     cache = FolderCache(folder.path / "cache" / "calls")
     setup = Setup(
@@ -61,7 +69,7 @@ async def run_grid(
         tools=plan.study.tools,
         backends=plan.manifest.tools,
     )
-    lanes = min(means.concurrency, len(waiting))
+    at_once = min(resources.concurrency, len(waiting))
     scoring = plan.manifest.scoring
     async with AsyncExitStack() as stack:
 
@@ -77,15 +85,19 @@ async def run_grid(
             reviewer.check_judge()
             return reviewed
 
-        pool = Pool(means.machines, setup, lambda: Loans(gates, means.purse, cache, answer_review), lanes)
+        pool = Pool(
+            resources.machines, setup, lambda: WorkerServices(gates, resources.run_cost, cache, answer_review), at_once
+        )
         stack.push_async_callback(pool.close)
-        await run_lanes(waiting, _Grid(plan, past, folder, pool, grader).trial, lanes, means.purse, report)
+        await run_trials(
+            waiting, _Grid(plan, existing, folder, pool, grader).trial, at_once, resources.run_cost, report
+        )
 
 
 @dataclass(frozen=True)
 class _Grid:
     plan: Plan
-    past: Past
+    existing: ExistingRun
     folder: RunFolder
     pool: Pool
     grader: Grader
@@ -93,7 +105,7 @@ class _Grid:
     async def trial(self, key: TrialKey) -> TrialRecord:
         task, step_mode = self.plan.tasks[key.task], self.plan.study.mode == "step"
         controlled = self.plan.traits[key.harness].controlled
-        record = self.past.unscored.get(key)
+        record = self.existing.unscored.get(key)
         if record and not step_mode and (self.folder.path / record.dir / WORKSPACE).is_dir():
             return await self.grader.grade(task, record, controlled=controlled)
         job = self.plan.job(key)
@@ -106,14 +118,14 @@ class _Grid:
             return self.grader.write(record, await self.grader.scorer.score_steps(task, ending.predicted))
         return await self.grader.grade(task, record, events=events, controlled=controlled)
 
-    def _collect(self, job: Job, ending: Ending, scratch: Path) -> tuple[TrialRecord, list[Event]]:
+    def _collect(self, job: Job, ending: TrialOutcome, scratch: Path) -> tuple[TrialRecord, list[Event]]:
         """Move a trial into the run folder, and make its record as it is before scoring."""
         task = self.plan.tasks[job.key.task]
         scratch.mkdir(parents=True, exist_ok=True)
         workspace.seal(scratch / WORKSPACE)
         deliverables = workspace.deliverables(scratch / WORKSPACE, job.files)
         events = read_events(scratch)
-        usage = tally.usage(events)
+        usage = counts.usage(events)
         measured = self.plan.traits[job.key.harness].controlled
         priced = next(model.priced for model in self.plan.study.models if model.label == job.key.model)
         record = TrialRecord(
@@ -135,8 +147,8 @@ class _Grid:
             seconds=round(ending.seconds, 3),
             dir=self.folder.keep(job.key, scratch, job.files),
             deliverables=deliverables,
-            conduct=tally.conduct(events, job.tools),
-            review_usage=tally.review_usage(events),
-            reveal=tally.reveal(events),
+            conduct=counts.conduct(events, job.tools),
+            review_usage=counts.review_usage(events),
+            reveal=counts.reveal(events),
         )
         return record, events

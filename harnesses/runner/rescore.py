@@ -9,16 +9,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
-from evaluation.manifest import Analysis, Manifest, ModelEntry, ScoringEntry
-from evaluation.records import TrialRecord
-from evaluation.run_folder import WORKSPACE
-from evaluation.scoring import Scorer, Work, needs_judge
+from evaluation.records.folder import WORKSPACE
+from evaluation.records.manifest import Analysis, Manifest, ModelEntry, ScoringEntry
+from evaluation.records.trial import TrialRecord
+from evaluation.scoring.scorer import Scorer, Work, needs_judge
 from harnesses.gateway.settings import ModelSettings
-from harnesses.runner.folder import RunFolder, trial_dir
 from harnesses.runner.grading import Grader
-from harnesses.runner.plan import task_entry, versions
-from harnesses.runner.resume import Past
-from harnesses.runner.sources import Found, Source
+from harnesses.runner.rescore_inputs import Found, Source
+from harnesses.storage.run_folder import RunFolder, trial_dir
+from harnesses.study.plan import task_entry, versions
+from harnesses.study.resume import ExistingRun
 from tasks.errors import InputError
 from tasks.task import Task
 
@@ -112,22 +112,22 @@ def _union(what: str, tables: Sequence[Mapping[str, Entry]]) -> dict[str, Entry]
     return union
 
 
-def extended(plan: Rescoring, past: Past, folder: Path) -> Manifest:
+def extended(plan: Rescoring, existing: ExistingRun, folder: Path) -> Manifest:
     """The folder's manifest with the plan's added. Other work under a label that it already holds is refused."""
     for trial in plan.trials:
         key = trial.record.key
         mark = folder / trial_dir(key) / FINGERPRINT
-        if (key in past.scored or key in past.unscored) and not (
+        if (key in existing.scored or key in existing.unscored) and not (
             mark.exists() and mark.read_text() == trial.fingerprint
         ):
             raise InputError(
                 f"{folder} holds another result of {key.harness} for task {key.task}. "
                 "Give this source a new label with --from PATH,as=NAME, or choose another --out."
             )
-    new, old = plan.manifest, past.manifest
+    new, old = plan.manifest, existing.manifest
     if old:
-        new, past = _informed(new, old), replace(past, manifest=_informed(old, new))
-    return past.extended(new, folder)
+        new, existing = _informed(new, old), replace(existing, manifest=_informed(old, new))
+    return existing.extended(new, folder)
 
 
 def _informed(run: Manifest, other: Manifest) -> Manifest:
@@ -145,17 +145,21 @@ def _informed(run: Manifest, other: Manifest) -> Manifest:
 
 
 async def rescore(
-    plan: Rescoring, past: Past, folder: RunFolder, judge: ModelSettings | None, report: Callable[[TrialRecord], None]
+    plan: Rescoring,
+    existing: ExistingRun,
+    folder: RunFolder,
+    judge: ModelSettings | None,
+    report: Callable[[TrialRecord], None],
 ) -> None:
     """Score the trials that the folder has no score for. `judge` is as `served` gave it."""
 
     async def lane(trials: Iterator[Found]) -> None:
         for trial in trials:
             task = plan.tasks[trial.record.task]
-            record = past.unscored.get(trial.record.key) or await asyncio.to_thread(_place, trial, task, folder)
+            record = existing.unscored.get(trial.record.key) or await asyncio.to_thread(_place, trial, task, folder)
             report(await _score(trial, task, record, grader, folder))
 
-    waiting = (trial for trial in plan.trials if trial.record.key not in past.scored)
+    waiting = (trial for trial in plan.trials if trial.record.key not in existing.scored)
     try:
         async with Grader.open(folder, plan.manifest.scoring, judge) as grader, asyncio.TaskGroup() as group:
             for _ in range(TRIALS_AT_ONCE):

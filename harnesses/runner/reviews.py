@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Collection, Iterable, Iterator
 
-from evaluation.grade import ScoredCheckpoint
-from evaluation.reveal import revealed
-from evaluation.run_folder import WORKSPACE
-from evaluation.scoring import Scorer, Work
-from harnesses.runner import workspace
-from harnesses.runner.jobs import AskReview, Reviewed
+from evaluation.records.folder import WORKSPACE
+from evaluation.records.grade import ScoredCheckpoint
+from evaluation.records.reveal import revealed
+from evaluation.scoring.scorer import Scorer, Work
+from harnesses.execution.job import AskReview, Reviewed
+from harnesses.storage import workspace
 from harnesses.trial import Finding
 from tasks.task import Checkpoint, Task
 

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from evaluation.events import Event, RoundEvent
-from evaluation.grade import Grade
 from evaluation.messages import Usage
-from evaluation.records import Round, TrialRecord
-from evaluation.run_folder import ROUNDS
-from evaluation.scoring import Scored, Scorer, Work
-from harnesses.runner import tally, workspace
+from evaluation.records import counts
+from evaluation.records.events import Event, RoundEvent
+from evaluation.records.folder import ROUNDS
+from evaluation.records.grade import Grade
+from evaluation.records.trial import Round, TrialRecord
+from evaluation.scoring.scorer import Scored, Scorer, Work
+from harnesses.storage import workspace
 from tasks.task import Task
 
 
@@ -26,7 +27,7 @@ async def score_rounds(
         return sum(filter(None, judged), Usage()) if any(judged) else None
 
     def as_round(grade: Grade, until: int, seconds: float, deliverables: tuple[str, ...]) -> Round:
-        spent = tally.usage(events[:until])
+        spent = counts.usage(events[:until])
         return Round(
             score=grade.score,
             solved=grade.solved,
@@ -45,7 +46,7 @@ async def score_rounds(
     for place, event in ends:
         kept = folder / ROUNDS / str(event.number)
         deliverables = await asyncio.to_thread(workspace.deliverables, kept, task.files)
-        scored = await scorer.score(task, Work(event.answer, kept, deliverables, tally.steps(events[:place])))
+        scored = await scorer.score(task, Work(event.answer, kept, deliverables, counts.steps(events[:place])))
         judged.append(scored.judge_usage)
         if not scored.grade:
             return (), Scored(None, final.tree, usage(), f"Round {event.number}: {scored.error}")

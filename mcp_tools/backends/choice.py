@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from mcp_tools import keys
-from mcp_tools.errors import SettingsError, Unavailable
+from mcp_tools.core import keys
+from mcp_tools.core.errors import SettingsError, Unavailable
 
 _EXTRA = "install the models extra (pip install 'gta-harness[models]')"
 _FORMS = {

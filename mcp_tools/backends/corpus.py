@@ -11,10 +11,11 @@ from pathlib import Path
 from unicodedata import normalize
 
 from mcp_tools.backends.web_search import Hit
+from mcp_tools.core.errors import BackendError, ToolError
+from mcp_tools.core.shared_models import load_once, turn
+from mcp_tools.core.text import well_formed
 from mcp_tools.documents import read_document
 from mcp_tools.documents.parts import parts
-from mcp_tools.errors import BackendError, ToolError
-from mcp_tools.loading import load_once, turn
 
 logger = logging.getLogger(__name__)
 
@@ -115,4 +116,4 @@ def _terms(text: str) -> str:
     def pairs(run: re.Match[str]) -> str:
         return " " + " ".join(run[0][start : start + 2] for start in range(max(len(run[0]) - 1, 1))) + " "
 
-    return _UNSPACED.sub(pairs, normalize("NFKC", text.encode(errors="replace").decode()))
+    return _UNSPACED.sub(pairs, normalize("NFKC", well_formed(text)))

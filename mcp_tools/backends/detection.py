@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 from mcp_tools.backends.choice import local_name
 from mcp_tools.backends.pytorch import pretrained, running
 from mcp_tools.backends.vision import ask, vision_backend, vision_choice
-from mcp_tools.errors import ToolError
-from mcp_tools.settings import ToolSettings
+from mcp_tools.core.errors import ToolError
+from mcp_tools.core.settings import ToolSettings
 
 OWLVIT = "google/owlvit-base-patch32"
 # OWL-ViT's scores are low and vary with the words, so a named object is judged mostly against its best match.

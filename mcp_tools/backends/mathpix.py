@@ -4,8 +4,8 @@ import os
 
 from PIL import Image
 
-from mcp_tools.backends.remote import REQUEST_SECONDS, data_url, retried
-from mcp_tools.errors import BackendError, SettingsError
+from mcp_tools.backends.retry import REQUEST_SECONDS, data_url, retried
+from mcp_tools.core.errors import BackendError, SettingsError
 
 _KEYS = ("MATHPIX_APP_ID", "MATHPIX_APP_KEY")
 _NOTHING_READ = ("image_no_content", "math_confidence", "math_syntax")

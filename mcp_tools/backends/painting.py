@@ -10,10 +10,10 @@ from PIL import Image
 
 from mcp_tools.backends.choice import Choice, choose
 from mcp_tools.backends.pytorch import diffusion_pipelines, running
-from mcp_tools.backends.remote import call_openai, encoded
-from mcp_tools.clock import abandoned
-from mcp_tools.errors import BackendError, SettingsError, ToolError, Unavailable
-from mcp_tools.settings import ToolSettings
+from mcp_tools.backends.retry import call_openai, encoded
+from mcp_tools.core.clock import abandoned
+from mcp_tools.core.errors import BackendError, SettingsError, ToolError, Unavailable
+from mcp_tools.core.settings import ToolSettings
 
 MAX_PROMPT_CHARS = 8000
 STEPS = 25

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from mcp_tools.errors import BackendError, ToolError
-from mcp_tools.loading import load_once, turn
+from mcp_tools.core.errors import BackendError, ToolError
+from mcp_tools.core.shared_models import load_once, turn
 
 # One for all models: each uses every core, and loading one changes PyTorch's global state.
 _busy = threading.Lock()

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from mcp_tools.backends.choice import Choice, choose
 from mcp_tools.backends.pytorch import pretrained, running
-from mcp_tools.backends.remote import call_openai
-from mcp_tools.errors import BackendError
-from mcp_tools.settings import ToolSettings
+from mcp_tools.backends.retry import call_openai
+from mcp_tools.core.errors import BackendError
+from mcp_tools.core.settings import ToolSettings
 
 if TYPE_CHECKING:
     from mcp_tools.media.audio import Samples

@@ -4,9 +4,9 @@ from PIL import Image
 
 from mcp_tools.backends.choice import Choice, choose
 from mcp_tools.backends.pytorch import pretrained, running
-from mcp_tools.backends.remote import call_openai, data_url
-from mcp_tools.errors import BackendError, ToolError
-from mcp_tools.settings import ToolSettings
+from mcp_tools.backends.retry import call_openai, data_url
+from mcp_tools.core.errors import BackendError, ToolError
+from mcp_tools.core.settings import ToolSettings
 
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 MAX_QUESTION_CHARS = 2000

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from mcp_tools.backends.remote import retried
+from mcp_tools.backends.retry import retried
 
 SERPER_KEY = "SERPER_API_KEY"
 _REQUEST_SECONDS = 20

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from mcp_tools.backends.painting import paint, painting_backend, repaint
-from mcp_tools.images import open_image, save_image
-from mcp_tools.tool import Context, InputFile, Output, tool
+from mcp_tools.core.tool import Context, InputFile, Output, tool
+from mcp_tools.media.images import open_image, save_image
 
 
 @tool("TextToImage", backend=painting_backend, cached=True, timeout=1200)

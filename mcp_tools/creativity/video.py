@@ -8,13 +8,13 @@ from typing import Annotated
 from PIL import Image, ImageOps
 from pydantic import Field
 
-from mcp_tools.arguments import numbers
 from mcp_tools.backends.painting import paint, painting_backend
-from mcp_tools.errors import InvalidCall
-from mcp_tools.fonts import font_for
-from mcp_tools.lettering import lettering
-from mcp_tools.settings import ToolSettings
-from mcp_tools.tool import Context, Made, Output, tool
+from mcp_tools.core.arguments import numbers
+from mcp_tools.core.errors import InvalidCall
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.core.tool import Context, Made, Output, tool
+from mcp_tools.media.fonts import font_for
+from mcp_tools.media.text_overlay import lettering
 
 MAX_KEY_FRAMES = 4
 MIN_SCENE_SECONDS = 2

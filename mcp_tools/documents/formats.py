@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 from zipfile import ZipFile
 
-from mcp_tools.errors import BackendError, ToolError
+from mcp_tools.core.errors import BackendError, ToolError
 
 Format = Literal["pdf", "docx", "pptx", "xlsx", "csv", "html", "text"]
 

@@ -8,9 +8,9 @@ import threading
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from mcp_tools.arguments import unfenced
-from mcp_tools.errors import ToolError
-from mcp_tools.tool import tool
+from mcp_tools.core.arguments import unfenced
+from mcp_tools.core.errors import ToolError
+from mcp_tools.core.tool import tool
 
 MAX_DIGITS = 4000
 MAX_LENGTH = 10_000

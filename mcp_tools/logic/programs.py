@@ -4,12 +4,12 @@ import textwrap
 from importlib.metadata import version
 from typing import Annotated
 
-from mcp_tools.arguments import unfenced
-from mcp_tools.errors import ToolError
-from mcp_tools.fonts import bundled_font, font_file, missing_characters
+from mcp_tools.core.arguments import unfenced
+from mcp_tools.core.errors import ToolError
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.core.tool import Context, Made, Output, tool
+from mcp_tools.media.fonts import bundled_font, font_file, missing_characters
 from mcp_tools.sandbox.runner import run_job, sandbox_name
-from mcp_tools.settings import ToolSettings
-from mcp_tools.tool import Context, Made, Output, tool
 
 
 def _solver_backend(settings: ToolSettings) -> str:

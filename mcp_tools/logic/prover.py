@@ -4,11 +4,11 @@ import re
 from importlib.metadata import version
 from typing import Annotated
 
-from mcp_tools.arguments import unfenced
-from mcp_tools.errors import ToolError
+from mcp_tools.core.arguments import unfenced
+from mcp_tools.core.errors import ToolError
+from mcp_tools.core.tool import Context, tool
 from mcp_tools.sandbox.confinement import Confinement
 from mcp_tools.sandbox.runner import run_job
-from mcp_tools.tool import Context, tool
 
 _TOKEN = re.compile(r';[^\n]*|(?:"[^"]*")+|\|[^|\\]*\||[()]|[^\s();"|\\]+|\S')
 _STATEMENTS = ("assert", "declare-", "define-")

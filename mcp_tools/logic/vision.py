@@ -3,13 +3,13 @@
 import re
 from typing import Annotated
 
-from mcp_tools.arguments import unfenced
 from mcp_tools.backends import mathpix
 from mcp_tools.backends.vision import ask, vision_backend
-from mcp_tools.errors import ToolError, Unavailable
-from mcp_tools.images import clip_box, open_image
-from mcp_tools.settings import ToolSettings
-from mcp_tools.tool import Box, Context, InputFile, tool
+from mcp_tools.core.arguments import unfenced
+from mcp_tools.core.errors import ToolError, Unavailable
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.core.tool import Box, Context, InputFile, tool
+from mcp_tools.media.images import clip_box, open_image
 
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
 _NUMBERS = {word: number for number, word in enumerate(_NUMBER_WORDS.split())} | {"none": 0}

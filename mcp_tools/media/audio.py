@@ -11,7 +11,7 @@ import numpy as np
 from av.container import InputContainer, OutputContainer
 from numpy.typing import NDArray
 
-from mcp_tools.errors import ToolError
+from mcp_tools.core.errors import ToolError
 from mcp_tools.media.container import created, decoded, opened, origin, probe, span
 
 Samples = NDArray[np.float32]

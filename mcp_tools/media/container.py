@@ -13,7 +13,7 @@ import av
 from av.container import InputContainer, OutputContainer
 from av.stream import Disposition, Stream
 
-from mcp_tools.errors import ToolError
+from mcp_tools.core.errors import ToolError
 
 # FFmpeg also reads playlists, which would let a file in the workspace name any other file or address.
 FORMATS = "aac,ac3,aiff,amr,asf,au,avi,caf,flac,flv,gif,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav"

@@ -12,8 +12,8 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
 from PIL import Image
 
-from mcp_tools.clock import abandoned
-from mcp_tools.errors import ToolError
+from mcp_tools.core.clock import abandoned
+from mcp_tools.core.errors import ToolError
 from mcp_tools.media.audio import Audio, add_audio_stream, read_audio
 from mcp_tools.media.container import VideoTrack, created, decoded, moving_picture, opened, origin, probe, span
 

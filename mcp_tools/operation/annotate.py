@@ -6,12 +6,12 @@ from typing import Annotated
 
 from PIL import Image, ImageColor, ImageDraw
 
-from mcp_tools.arguments import numbers
-from mcp_tools.errors import InvalidCall, ToolError
-from mcp_tools.fonts import font_for
-from mcp_tools.images import clip_box, open_image, save_image
-from mcp_tools.lettering import lettering
-from mcp_tools.tool import Box, InputFile, Output, tool
+from mcp_tools.core.arguments import numbers
+from mcp_tools.core.errors import InvalidCall, ToolError
+from mcp_tools.core.tool import Box, InputFile, Output, tool
+from mcp_tools.media.fonts import font_for
+from mcp_tools.media.images import clip_box, open_image, save_image
+from mcp_tools.media.text_overlay import lettering
 
 _ACROSS = {"l": 0.0, "m": 0.5, "r": 1.0}
 _DOWN = {"t": 0.0, "m": 0.5, "b": 1.0}

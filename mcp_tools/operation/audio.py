@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from mcp_tools.core.tool import InputFile, Made, Output, tool
 from mcp_tools.media.times import Seconds
-from mcp_tools.tool import InputFile, Made, Output, tool
 
 
 @tool("AudioClipTool", backend="PyAV", timeout=300)

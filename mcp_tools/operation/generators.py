@@ -3,8 +3,8 @@
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Annotated
 
-from mcp_tools.errors import ToolError
-from mcp_tools.tool import InputFiles, Json, Made, NamedOutput, tool
+from mcp_tools.core.errors import ToolError
+from mcp_tools.core.tool import InputFiles, Json, Made, NamedOutput, tool
 
 if TYPE_CHECKING:
     from mcp_tools.documents.write.blocks import Block

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import Field
 
+from mcp_tools.core.errors import ToolError
+from mcp_tools.core.tool import MAX_RESULT_CHARS, InputFile, abandoned, tool
 from mcp_tools.documents.formats import Format, format_of, reading
 from mcp_tools.documents.parts import parts
-from mcp_tools.errors import ToolError
-from mcp_tools.tool import MAX_RESULT_CHARS, InputFile, abandoned, tool
 
 PART_CHARS = MAX_RESULT_CHARS - 1000
 PAGES_AT_ONCE = 20

@@ -8,9 +8,9 @@ from typing import Annotated
 from pydantic import Field
 
 from mcp_tools.backends import corpus, web_search
-from mcp_tools.errors import SettingsError, ToolError, Unavailable
-from mcp_tools.settings import ToolSettings
-from mcp_tools.tool import Context, tool
+from mcp_tools.core.errors import SettingsError, ToolError, Unavailable
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.core.tool import Context, tool
 
 MAX_RESULTS = 20
 MAX_QUERY_CHARS = 1000

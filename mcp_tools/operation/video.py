@@ -7,12 +7,12 @@ from typing import Annotated
 from PIL import Image, ImageColor, ImageFont
 from pydantic import Field
 
-from mcp_tools.arguments import numbers
-from mcp_tools.errors import InvalidCall, ToolError
-from mcp_tools.fonts import bundled_font, font_for, missing_characters
-from mcp_tools.lettering import lettering
+from mcp_tools.core.arguments import numbers
+from mcp_tools.core.errors import InvalidCall, ToolError
+from mcp_tools.core.tool import InputFile, Made, Output, tool
+from mcp_tools.media.fonts import bundled_font, font_for, missing_characters
+from mcp_tools.media.text_overlay import lettering
 from mcp_tools.media.times import Seconds
-from mcp_tools.tool import InputFile, Made, Output, tool
 
 # GTA's tool draws with OpenCV, so models also give OpenCV's names for fonts.
 _FAMILIES = {"mono|courier": "DejaVuSansMono", "(?<!sans.)serif|times|complex|triplex": "DejaVuSerif"}

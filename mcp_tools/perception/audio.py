@@ -3,13 +3,13 @@
 import json
 
 from mcp_tools.backends.speech import speech_backend
-from mcp_tools.tool import Context, InputFile, tool
+from mcp_tools.core.tool import Context, InputFile, tool
 
 
 @tool("SpeechToText", backend=speech_backend, cached=True, timeout=1800)
 def speech_to_text(audio: InputFile, context: Context) -> str:
     """Transcribe the speech in an audio or video file."""
-    from mcp_tools.media.speech import transcribe
+    from mcp_tools.backends.transcript import transcribe
 
     return transcribe(audio, context.settings) or "No speech found."
 

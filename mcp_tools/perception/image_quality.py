@@ -1,7 +1,7 @@
 """The ImageQualityTest tool."""
 
-from mcp_tools.images import open_image
-from mcp_tools.tool import InputFile, tool
+from mcp_tools.core.tool import InputFile, tool
+from mcp_tools.media.images import open_image
 
 BLURRY_BELOW = 100
 

@@ -1,8 +1,8 @@
 """The OCR tool."""
 
-from mcp_tools.backends.ocr import ocr_backend, read_lines
-from mcp_tools.images import open_image
-from mcp_tools.tool import InputFile, tool
+from mcp_tools.core.tool import InputFile, tool
+from mcp_tools.media.images import open_image
+from mcp_tools.media.ocr import ocr_backend, read_lines
 
 
 @tool("OCR", backend=ocr_backend, cached=True, timeout=600)

@@ -8,9 +8,9 @@ from PIL import Image
 from pydantic import Field
 
 from mcp_tools.backends.detection import detection_backend, find_common_objects
-from mcp_tools.backends.ocr import ocr_backend, read_lines
 from mcp_tools.backends.vision import DESCRIBE, ask, vision_backend
-from mcp_tools.tool import Context, InputFile, tool
+from mcp_tools.core.tool import Context, InputFile, tool
+from mcp_tools.media.ocr import ocr_backend, read_lines
 
 MAX_FRAMES = 8
 MAX_OCR_FRAMES = 24

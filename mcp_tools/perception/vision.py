@@ -4,8 +4,8 @@ from typing import Annotated
 
 from mcp_tools.backends.detection import detection_backend, find
 from mcp_tools.backends.vision import DESCRIBE, ask, vision_backend
-from mcp_tools.images import clip_box, open_image
-from mcp_tools.tool import Box, Context, InputFile, tool
+from mcp_tools.core.tool import Box, Context, InputFile, tool
+from mcp_tools.media.images import clip_box, open_image
 
 
 @tool("ImageDescription", backend=vision_backend, cached=True, timeout=600)

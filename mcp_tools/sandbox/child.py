@@ -11,7 +11,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
-from mcp_tools.errors import ToolError
+from mcp_tools.core.errors import ToolError
+from mcp_tools.core.text import to_utf8
 from mcp_tools.sandbox.protocol import Job, Limits
 
 STARTED, DONE, FAILED = b"\x01", b"\x02", b"\x03"
@@ -86,7 +87,7 @@ def _attempt(module: ModuleType, job: Job) -> bytes:
         message = _describe(error)
         if isinstance(error, PermissionError) and job.confinement:
             message += "\nThe sandbox allows no network, no other processes and no files outside the workspace."
-    return FAILED + message.encode(errors="replace")
+    return FAILED + to_utf8(message)
 
 
 def _describe(error: BaseException) -> str:

@@ -14,12 +14,12 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from mcp_tools.clock import abandoned, waiting
-from mcp_tools.errors import BackendError, ToolError, Unavailable
-from mcp_tools.fonts import FONT_FOLDERS
+from mcp_tools.core.clock import abandoned, waiting
+from mcp_tools.core.errors import BackendError, ToolError, Unavailable
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.media.fonts import FONT_FOLDERS
 from mcp_tools.sandbox.confinement import Confinement, python_command
 from mcp_tools.sandbox.protocol import Job, Limits, Reply
-from mcp_tools.settings import ToolSettings
 
 LIMITS = Limits()
 _START_SECONDS = 300

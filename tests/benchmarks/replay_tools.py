@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from mcp_tools.settings import add_tool_arguments, tool_settings
+from mcp_tools.core.settings import add_tool_arguments, tool_settings
 from tests.support.tools import connect
 
 SLOW = ("ImageDescription", "RegionAttributeDescription", "CountGivenObject", "MathOCR")

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from evaluation.events import EVENTS, ModelEvent, ToolEvent, event_line
 from evaluation.messages import Message, ToolCall, ToolResult, Usage
+from evaluation.records.events import EVENTS, ModelEvent, ToolEvent, event_line
 from tests.support.made_up_runs import random_trials, write_run
 
 

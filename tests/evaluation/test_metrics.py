@@ -4,12 +4,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from evaluation.grade import Grade
-from evaluation.manifest import Manifest, ScoringEntry, TaskEntry
 from evaluation.metrics import CATEGORY_OF, gta_metrics, metrics_by_scenario
-from evaluation.records import Conduct, TrialRecord
-from evaluation.scoring import Scorer, Work
-from mcp_tools.catalog import all_tools
+from evaluation.records.grade import Grade
+from evaluation.records.manifest import Manifest, ScoringEntry, TaskEntry
+from evaluation.records.trial import Conduct, TrialRecord
+from evaluation.scoring.scorer import Scorer, Work
+from mcp_tools.server.catalog import all_tools
 from tasks.task import Step, Task, Whitelist
 
 OCR, SUM = Step(tool="OCR", arguments={"image": "a.png"}), Step(tool="Calculator", arguments={"expression": "1-3"})

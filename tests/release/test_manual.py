@@ -11,7 +11,7 @@ import pytest
 
 from harnesses.cli import main
 from harnesses.external.lagent import default_environment
-from tests.mcp_tools.test_user_servers import SERVER
+from tests.mcp_tools.server.test_user_servers import SERVER
 from tests.support.agents import install
 from tests.support.manual import PAGES, ROOT, blocks, commands, text
 from tests.support.model_server import ModelServer
@@ -23,8 +23,8 @@ RUN_ELSEWHERE = (
     "make ",  # By CI, but for `make run`: tests/harnesses/cli/test_compare.py has its plan.
     "source .venv/",
     "pip ",  # By test_install.py.
-    "npx @modelcontextprotocol/inspector",  # By tests/mcp_tools/test_serving.py.
-    "gta-harness tools list --mcp-server 'python",  # By tests/mcp_tools/test_user_servers.py.
+    "npx @modelcontextprotocol/inspector",  # By tests/mcp_tools/server/test_transports.py.
+    "gta-harness tools list --mcp-server 'python",  # By tests/mcp_tools/server/test_user_servers.py.
     'export PATH="$(.venv/bin/python -m tests.support.agents)',
     "python -m tests.benchmarks.",
     "python -m venv ../inspect",

@@ -4,9 +4,9 @@ import json
 
 import numpy as np
 
-from evaluation.grade import Grade
-from evaluation.manifest import Budget, HarnessEntry, Manifest, ModelEntry, TaskEntry
-from evaluation.records import Round, TrialRecord
+from evaluation.records.grade import Grade
+from evaluation.records.manifest import Budget, HarnessEntry, Manifest, ModelEntry, TaskEntry
+from evaluation.records.trial import Round, TrialRecord
 
 
 def trial(task, harness, score, model="m", repeat=0, **fields):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from evaluation.events import read_events
+from evaluation.records.events import read_events
 from tests.support.model_server import Say
 
 

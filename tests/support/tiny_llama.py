@@ -13,7 +13,7 @@ CORPUS = ["The total of 12345 and 678 isn't 9, she'll say.\n\nNaïve cafés char
 def make_tokenizer(kind):
     from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 
-    from harnesses.gateway.local.vocabulary import LLAMA_3_SPLIT
+    from harnesses.gateway.providers.local.vocabulary import LLAMA_3_SPLIT
 
     if kind == "llama-2":
         tokenizer = Tokenizer(models.BPE(byte_fallback=True))

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from mcp import Client
 
-from mcp_tools.server import build_server
-from mcp_tools.settings import ToolSettings
-from mcp_tools.toolbox import Outcome, Toolbox
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.server.app import build_server
+from mcp_tools.server.toolbox import Outcome, Toolbox
 
 
 @dataclass

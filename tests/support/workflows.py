@@ -2,9 +2,9 @@
 
 import shutil
 
-from evaluation.checks import run_checks
-from evaluation.tree import scored_tree
-from evaluation.work import Work
+from evaluation.scoring.checkpoints import scored_tree
+from evaluation.scoring.checks import run_checks
+from evaluation.scoring.work import Work
 from tests.support.tools import connect
 
 

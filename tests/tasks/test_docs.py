@@ -1,7 +1,7 @@
 """The examples in docs/tasks.md."""
 
-from evaluation.checks import run_checks
-from evaluation.work import Work
+from evaluation.scoring.checks import run_checks
+from evaluation.scoring.work import Work
 from tasks.load import load_tasks
 from tests.support.deliverables import write_picture, write_report
 from tests.support.manual import blocks

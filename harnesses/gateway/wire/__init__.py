@@ -3,8 +3,7 @@
 from typing import Protocol
 
 from evaluation.messages import Message
-from harnesses.gateway.call import Request
-from harnesses.gateway.provider import Tokens
+from harnesses.gateway.call import Request, Tokens
 from harnesses.gateway.settings import Api, ModelSettings
 from harnesses.gateway.wire import anthropic, chat, responses
 from harnesses.gateway.wire.common import Json

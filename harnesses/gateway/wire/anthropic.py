@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from evaluation.messages import Image, Message, Part, Reasoning, Text, Tool, ToolCall, ToolResult
-from harnesses.gateway.call import Request
+from harnesses.gateway.call import Request, Tokens, Transient
 from harnesses.gateway.fallbacks import schema_in_prompt
-from harnesses.gateway.provider import Tokens, Transient
 from harnesses.gateway.settings import ModelSettings
 from harnesses.gateway.wire import common
 from harnesses.gateway.wire.common import Json, present

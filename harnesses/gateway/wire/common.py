@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from evaluation.messages import Image, Message, Part, Reasoning, Text, ToolCall, ToolResult
-from harnesses.gateway.call import Request
-from harnesses.gateway.provider import Tokens
+from harnesses.gateway.call import Request, Tokens
+from mcp_tools.core.text import to_utf8
 
 Json = dict[str, Any]
 
@@ -21,7 +21,7 @@ CUT_SHORT = "the stream ended before the reply did."
 
 def to_json(value: Any) -> bytes:
     # Half a surrogate pair, as from a file name that is not UTF-8, would have the whole request refused.
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    return to_utf8(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 
 def mended(body: Json) -> Json:

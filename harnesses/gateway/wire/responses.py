@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from evaluation.messages import Image, Message, Part, Reasoning, Text, ToolCall, ToolResult
-from harnesses.gateway.call import Request
+from harnesses.gateway.call import Request, Tokens, Transient
 from harnesses.gateway.fallbacks import without_stop
-from harnesses.gateway.provider import Tokens, Transient
 from harnesses.gateway.settings import ModelSettings
 from harnesses.gateway.wire import common
 from harnesses.gateway.wire.common import Json, present

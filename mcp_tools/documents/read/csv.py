@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from mcp_tools.core.errors import ToolError
 from mcp_tools.documents.read.text import encoding_of
-from mcp_tools.errors import ToolError
 
 _SEPARATORS = "\t;,|"
 """In the order that settles a tie: commas inside values are common, and tabs are not."""

@@ -13,10 +13,10 @@ import pypdfium2 as pdfium
 from PIL.Image import Image
 from pypdfium2 import raw
 
-from mcp_tools.backends.ocr import TextLine, read_lines
+from mcp_tools.core.errors import ToolError
+from mcp_tools.core.shared_models import turn
 from mcp_tools.documents.read.layout import boundary, table
-from mcp_tools.errors import ToolError
-from mcp_tools.loading import turn
+from mcp_tools.media.ocr import TextLine, read_lines
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in points from the top left of the page as it is shown."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mcp_tools.errors import ToolError
+from mcp_tools.core.errors import ToolError
 
 _SAMPLE = 1 << 16
 _MARKS = (

@@ -10,9 +10,9 @@ from typing import Any
 
 from openpyxl import Workbook, load_workbook
 
+from mcp_tools.core.errors import ToolError
 from mcp_tools.documents.read.csv import lines
 from mcp_tools.documents.read.layout import boundary
-from mcp_tools.errors import ToolError
 
 
 def read(path: Path, only: str | None = None) -> Iterator[str]:

@@ -2,8 +2,8 @@
 
 from unicodedata import category
 
-from mcp_tools.errors import ToolError
-from mcp_tools.fonts import missing_characters, wheel_fonts
+from mcp_tools.core.errors import ToolError
+from mcp_tools.media.fonts import missing_characters, wheel_fonts
 
 # These carry meaning in a table or a checklist, and the fonts have only the plain form of each.
 _PLAIN = str.maketrans("✅❌❎⭐❗❓➕➖⬜⬛", "✔✘✘★!?+−□■", "\ufe0e\ufe0f")

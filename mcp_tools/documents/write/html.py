@@ -3,8 +3,8 @@
 import re
 from html import escape
 
+from mcp_tools.core.errors import ToolError
 from mcp_tools.documents.write.input import printable, unwrapped
-from mcp_tools.errors import ToolError
 
 _CHARSET = '<meta charset="utf-8">'
 _PAGE = """<!DOCTYPE html>

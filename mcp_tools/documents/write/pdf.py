@@ -9,12 +9,12 @@ from typing import Any
 
 import typst
 
+from mcp_tools.core.errors import ToolError
 from mcp_tools.documents.write import look
 from mcp_tools.documents.write.blocks import Block, Code, Paragraph, Table
 from mcp_tools.documents.write.fonts import drawable
 from mcp_tools.documents.write.pictures import Picture
-from mcp_tools.errors import ToolError
-from mcp_tools.fonts import wheel_fonts
+from mcp_tools.media.fonts import wheel_fonts
 
 _PICTURE_ROOM = (470, 300)
 _PORTRAIT_CHARACTERS = 100

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 
-from mcp_tools.errors import ToolError
-from mcp_tools.images import open_image
+from mcp_tools.core.errors import ToolError
+from mcp_tools.media.images import open_image
 
 PLACEHOLDER = re.compile(r"\{\{\s*image_(\d{1,9})\s*\}\}", re.IGNORECASE)
 _LONGEST_SIDE = 2400

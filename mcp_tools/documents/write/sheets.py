@@ -13,9 +13,9 @@ from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
+from mcp_tools.core.errors import ToolError
 from mcp_tools.documents.write.input import text_of
 from mcp_tools.documents.write.look import ACCENT
-from mcp_tools.errors import ToolError
 
 _EXAMPLE = '[["name", "age"], ["Ana", 31]]'
 _MAX_ROWS, _MAX_COLUMNS, _MAX_CHARACTERS, _MAX_DIGITS = 1_048_576, 16_384, 32_767, 15

@@ -7,10 +7,10 @@ from math import ceil
 from typing import Any
 from unicodedata import east_asian_width
 
+from mcp_tools.core.errors import ToolError
 from mcp_tools.documents.write.blocks import Code, Paragraph, Span, Table, parse
 from mcp_tools.documents.write.input import text_of
 from mcp_tools.documents.write.pictures import Picture, Pictures
-from mcp_tools.errors import ToolError
 
 BODY_WIDTH, BODY_HEIGHT, GAP, INDENT = 864, 392, 16, 28
 """In points, on a slide of 960 by 540."""

@@ -5,7 +5,7 @@ import io
 from matplotlib import font_manager, pyplot
 from matplotlib.figure import Figure
 
-from mcp_tools.errors import ToolError
+from mcp_tools.core.errors import ToolError
 from mcp_tools.sandbox.jobs.program import solve
 
 

@@ -4,7 +4,7 @@ import re
 
 import z3
 
-from mcp_tools.errors import ToolError
+from mcp_tools.core.errors import ToolError
 
 _THINKING_MS = 20_000
 

@@ -1,5 +1,6 @@
 """Solver's job."""
 
+from mcp_tools.core.text import to_utf8
 from mcp_tools.sandbox.jobs.program import solve
 
 
@@ -15,4 +16,4 @@ def warm_up() -> None:
 
 def run(source: str) -> bytes:
     value = solve(source)
-    return b"" if value is None else (str(value) or repr(value)).encode(errors="replace")
+    return b"" if value is None else to_utf8(str(value) or repr(value))

@@ -3,7 +3,7 @@ from io import BytesIO, StringIO, TextIOWrapper
 from rich.console import Console
 
 from evaluation.messages import Usage
-from evaluation.records import Conduct
+from evaluation.records.trial import Conduct
 from evaluation.report.terminal import print_summary
 from evaluation.summary.build import summarize
 from tests.support.made_up_runs import cell, in_rounds, manifest_of, random_trials

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from evaluation.manifest import Analysis, Budget, HarnessEntry
 from evaluation.messages import Usage
-from evaluation.records import Conduct, Round
-from evaluation.reveal import revealed
+from evaluation.records.manifest import Analysis, Budget, HarnessEntry
+from evaluation.records.reveal import revealed
+from evaluation.records.trial import Conduct, Round
 from evaluation.summary.build import summarize
 from tests.support.feedback_run import feedback_run
 from tests.support.made_up_runs import cell, in_rounds, manifest_of, trial

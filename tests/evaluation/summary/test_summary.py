@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from evaluation.manifest import Analysis, Budget, HarnessEntry
-from evaluation.records import Conduct
+from evaluation.records.manifest import Analysis, Budget, HarnessEntry
+from evaluation.records.trial import Conduct
 from evaluation.summary.build import summarize
 from evaluation.summary.cells import failure
 from evaluation.summary.wording import points

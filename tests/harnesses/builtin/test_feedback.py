@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from evaluation.reveal import revealed
+from evaluation.records.reveal import revealed
 from harnesses.builtin.feedback import COARSE
 from harnesses.builtin.react import LAST_TURN
 from tests.support.model_server import Fault, ModelServer, Say

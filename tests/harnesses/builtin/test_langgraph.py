@@ -12,21 +12,21 @@ from hypothesis import strategies as st
 from langchain_core.tracers.langchain import wait_for_all_tracers
 from langsmith.utils import get_env_var
 
-from evaluation.events import NoteEvent, ToolEvent, read_events
-from evaluation.manifest import Budget
-from evaluation.records import TrialKey
+from evaluation.records.events import NoteEvent, ToolEvent, read_events
+from evaluation.records.manifest import Budget
+from evaluation.records.trial import TrialKey
 from harnesses import ContextOverflow, Tool, ToolCall, ToolResult
 from harnesses.builtin import langgraph
 from harnesses.builtin.langgraph import journal, prompts
 from harnesses.builtin.langgraph.arguments import listed
+from harnesses.execution.doors import Doors
+from harnesses.execution.in_process import InProcessDoors
+from harnesses.execution.job import Job
 from harnesses.gateway.model import Model
 from harnesses.gateway.settings import ModelSettings
-from harnesses.runner.doors import Doors
-from harnesses.runner.handle import Handle
-from harnesses.runner.jobs import Job
 from harnesses.trial import ModelInfo
-from mcp_tools.settings import ToolSettings
-from mcp_tools.toolbox import Toolbox
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.server.toolbox import Toolbox
 from tasks.spec import Spec
 from tests.support.model_server import APIS, Fault, ModelServer, Say
 
@@ -63,11 +63,11 @@ def run(server, tmp_path):
         job = Job(TrialKey("task", "langgraph", "scripted", 0), prompt, (), tools, None, Budget(**limits), "")
         async with Toolbox(ToolSettings()) as toolbox, aclosing(model):
             doors = Doors(job, folder, model, toolbox)
-            handle = Handle(doors, rounds=None, loopback=None, model=ModelInfo("scripted", window))
-            with closing(doors.ledger):
-                async with handle.trial() as trial:
+            backend = InProcessDoors(doors, rounds=None, loopback=None, model=ModelInfo("scripted", window))
+            with closing(doors.recorder):
+                async with backend.trial() as trial:
                     (answer,) = await asyncio.gather(langgraph.run(trial, style), return_exceptions=True)
-        assert doors.ledger.stop is None, "it ran into a budget"
+        assert doors.meter.stop is None, "it ran into a budget"
         events = read_events(folder)
         calls = [(event.name, event.arguments) for event in events if isinstance(event, ToolEvent)]
         notes = [event.topic for event in events if isinstance(event, NoteEvent)]

@@ -9,7 +9,7 @@ import pytest
 from harnesses.cli import main
 from harnesses.cli.compare import add_arguments
 from harnesses.cli.study import read_study
-from harnesses.runner.plan import make_plan
+from harnesses.study.plan import make_plan
 from tests.support.runs import sums, write
 
 MODEL = "openai/m,base_url=http://127.0.0.1:1/v1"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from evaluation.run_folder import read_manifest, read_trials
+from evaluation.records.folder import read_manifest, read_trials
 from harnesses.cli import main
 from tasks.load import load_tasks
 from tests.support.model_server import Fault, ModelServer

@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from harnesses.gateway.provider import Tokens
+from harnesses.gateway.call import Tokens
 from harnesses.gateway.secrets import scrub
 from tasks.errors import InputError
 from tests.support.gateway import settings

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from evaluation.events import ModelEvent, ToolEvent
+from evaluation.records.events import ModelEvent, ToolEvent
 from tests.support.model_server import ModelServer, Say
 from tests.support.runs import compare, write
 

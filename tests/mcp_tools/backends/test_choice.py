@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from mcp_tools.backends.choice import has_models_extra
-from mcp_tools.errors import SettingsError
-from mcp_tools.settings import ToolSettings
-from mcp_tools.toolbox import Toolbox
+from mcp_tools.core.errors import SettingsError
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.server.toolbox import Toolbox
 
 
 def test_an_openai_key_alone_spends_nothing(monkeypatch):
@@ -57,8 +57,8 @@ def test_without_pytorch_the_model_tools_are_unavailable_with_a_remedy():
     program = """
 import sys
 sys.modules["torch"] = None
-from mcp_tools.settings import ToolSettings
-from mcp_tools.toolbox import Toolbox
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.server.toolbox import Toolbox
 toolbox = Toolbox(ToolSettings())
 print(toolbox.unavailable["SpeechToText"], toolbox.unavailable["MathOCR"], "VideoOCR" in toolbox.backends, sep="\\n")
 """

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from mcp_tools.backends.ocr import read_lines
 from mcp_tools.media.container import probe
+from mcp_tools.media.ocr import read_lines
 from mcp_tools.media.video import sample_frames
 from tests.support.media_service import picture_reply, service
 from tests.support.tools import connect

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reportlab.lib.utils import ImageReader
 
+from mcp_tools.core.errors import ToolError
 from mcp_tools.documents import embedded_images, page_pictures, read_document
 from mcp_tools.documents.parts import parts
-from mcp_tools.errors import ToolError
 from tests.support.documents import BLUE, RED, middle, save_pdf, swatch
 
 

@@ -6,11 +6,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from mcp_tools.backends import remote
-from mcp_tools.cache import MemoryCache
-from mcp_tools.errors import SettingsError
-from mcp_tools.settings import ToolSettings
-from mcp_tools.toolbox import Toolbox
+from mcp_tools.backends import retry
+from mcp_tools.core.cache import MemoryCache
+from mcp_tools.core.errors import SettingsError
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.server.toolbox import Toolbox
 from tests.support.documents import save_pdf
 from tests.support.tools import connect
 
@@ -165,7 +165,7 @@ async def test_serper_is_retried_and_an_equal_search_runs_once(tmp_path, serper)
     [
         ([(403, {"message": f"Unauthorized: {KEY}"})], "403"),
         ([(400, {"message": "Not enough credits"})], "Not enough credits"),
-        ([(503, "down")] * remote.ATTEMPTS, "503"),
+        ([(503, "down")] * retry.ATTEMPTS, "503"),
         ([(200, "<html>Sign in to the network</html>")], "cannot be read"),
         ([(200, {"message": "hello"})], "cannot be read"),
     ],
@@ -197,7 +197,7 @@ async def test_ddgs(tmp_path, service, monkeypatch, replies, text, error):
     engine = type("Loopback", (engines["text"]["duckduckgo"],), {"search_url": service.url})
     monkeypatch.setitem(engines, "text", {"duckduckgo": engine})
     monkeypatch.delenv("DDGS_PROXY", raising=False)
-    monkeypatch.setattr(remote, "ATTEMPTS", 1)
+    monkeypatch.setattr(retry, "ATTEMPTS", 1)
     service.replies = list(replies)
     async with connect(tmp_path, search="ddgs") as tools:
         outcome = await tools.call("GoogleSearch", query="Eiffel")

@@ -4,7 +4,7 @@ import av
 import numpy as np
 import pytest
 
-from mcp_tools.errors import ToolError
+from mcp_tools.core.errors import ToolError
 from mcp_tools.media.audio import CODECS, read_audio
 from mcp_tools.media.container import duration, probe
 from tests.support.media import RATE, pitch, save_ramp, save_sound, scale, tone

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mcp_tools.errors import ToolError
+from mcp_tools.core.errors import ToolError
 from mcp_tools.media.audio import read_audio
 from mcp_tools.media.container import duration, probe
 from mcp_tools.media.video import CODECS, rewrite_video, sample_frames, write_video

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from mcp_tools.backends.ocr import read_lines
 from mcp_tools.media.audio import read_audio
 from mcp_tools.media.container import duration, probe
+from mcp_tools.media.ocr import read_lines
 from mcp_tools.media.video import sample_frames, write_video
 from tests.support.media import pitch, ramp_number, save_ramp
 from tests.support.tools import connect

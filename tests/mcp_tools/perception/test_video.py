@@ -4,7 +4,7 @@ import pytest
 from matplotlib.cbook import get_sample_data
 from PIL import Image, ImageDraw
 
-from mcp_tools.fonts import font_for
+from mcp_tools.media.fonts import font_for
 from mcp_tools.media.video import write_video
 from tests.support.media import endpoint, ramp_number, save_ramp
 from tests.support.media_service import picture_in

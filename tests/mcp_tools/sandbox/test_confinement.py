@@ -77,9 +77,9 @@ def test_without_landlock_solver_is_unavailable_and_names_the_remedy():
 from mcp_tools.sandbox import kernel, seccomp
 kernel.drop_privileges()
 seccomp.restrict([], absent_from=444)
-from mcp_tools.errors import Unavailable
+from mcp_tools.core.errors import Unavailable
 from mcp_tools.sandbox.runner import sandbox_name
-from mcp_tools.settings import ToolSettings
+from mcp_tools.core.settings import ToolSettings
 print(sandbox_name(ToolSettings(sandbox="none")))
 try:
     sandbox_name(ToolSettings())

@@ -11,11 +11,11 @@ import psutil
 import pytest
 
 import tasks
-from mcp_tools.errors import ToolError
+from mcp_tools.core.errors import ToolError
+from mcp_tools.core.settings import ToolSettings
 from mcp_tools.sandbox.confinement import Confinement
 from mcp_tools.sandbox.runner import LIMITS, run_job
-from mcp_tools.settings import ToolSettings
-from mcp_tools.toolbox import Toolbox
+from mcp_tools.server.toolbox import Toolbox
 
 pytestmark = pytest.mark.skipif(bool(Confinement().unavailable()), reason="this system has no sandbox")
 

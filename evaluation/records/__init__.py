@@ -1,0 +1,1 @@
+"""The formats of a run folder, and reading them."""

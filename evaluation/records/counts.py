@@ -1,0 +1,83 @@
+"""What a trial took and how it behaved, counted from its events and never from the harness's word."""
+
+import json
+from collections.abc import Sequence
+
+from evaluation.messages import Image, Usage
+from evaluation.records.events import Event, ModelEvent, NoteEvent, ReviewEvent, RoundEvent, ToolEvent
+from evaluation.records.trial import Conduct, TrialRecord
+from tasks.task import Step
+
+
+def usage(events: Sequence[Event]) -> Usage:
+    return sum((event.usage for event in events if isinstance(event, ModelEvent)), Usage())
+
+
+def review_usage(events: Sequence[Event]) -> Usage | None:
+    usages = [event.usage for event in events if isinstance(event, ReviewEvent) and event.usage]
+    return sum(usages, Usage()) if usages else None
+
+
+def dollars(record: TrialRecord) -> float:
+    """What is known of a trial's cost, with its judging and its reviews."""
+    usages = filter(None, [record.judge_usage, record.review_usage])
+    return sum(filter(None, [record.cost_usd, *(usage.cost_usd for usage in usages)]))
+
+
+def reveal(events: Sequence[Event]) -> float | None:
+    return max((event.reveal for event in events if isinstance(event, ReviewEvent)), default=None)
+
+
+def steps(events: Sequence[Event]) -> tuple[Step, ...]:
+    return tuple(
+        Step(
+            tool=event.name,
+            arguments=event.arguments if isinstance(event.arguments, dict) else {},
+            text=event.text,
+            failed=bool(event.error),
+        )
+        for event in events
+        if isinstance(event, ToolEvent)
+    )
+
+
+def conduct(events: Sequence[Event], door_tools: Sequence[str]) -> Conduct:
+    calls = [event for event in events if isinstance(event, ToolEvent)]
+    chats = [event for event in events if isinstance(event, ModelEvent)]
+    topics = [event.topic for event in events if isinstance(event, NoteEvent)]
+    parts = [part for chat in chats for message in chat.new for part in message.parts]
+    return Conduct(
+        tool_errors=sum(call.error is not None for call in calls),
+        invalid_calls=sum(call.error == "invalid" for call in calls),
+        repeated_calls=_repeated_calls(events),
+        images_sent=len({part.data for part in parts if isinstance(part, Image)}),
+        own_tool_calls=_own_tool_calls(chats, door_tools),
+        reviews=sum(isinstance(event, ReviewEvent) for event in events),
+        turn_limit="turn_limit" in topics,
+        dropped=tuple(dict.fromkeys(item for chat in chats for item in chat.dropped)),
+    )
+
+
+def _repeated_calls(events: Sequence[Event]) -> int:
+    """Within a round, since each starts afresh and must read its inputs again."""
+    count, made = 0, set[tuple[str, str]]()
+    for event in events:
+        if isinstance(event, RoundEvent):
+            made.clear()
+        elif isinstance(event, ToolEvent):
+            call = (event.name, json.dumps(event.arguments, sort_keys=True))
+            count += call in made
+            made.add(call)
+    return count
+
+
+def _own_tool_calls(chats: Sequence[ModelEvent], door_tools: Sequence[str]) -> int:
+    count, own = 0, set[str]()
+    # Agents put the server's name before an MCP tool's, each in its own way.
+    suffixes = tuple(f"{joint}{name}" for name in door_tools for joint in "_.-/")
+    for chat in chats:
+        if chat.tools is not None:
+            own = {tool.name for tool in chat.tools if tool.name not in door_tools and not tool.name.endswith(suffixes)}
+        if chat.reply:
+            count += sum(call.name in own for call in chat.reply.tool_calls)
+    return count

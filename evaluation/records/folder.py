@@ -1,0 +1,89 @@
+"""The files of a run folder: their names, reading them, and replacing one safely."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from evaluation.records.manifest import FORMAT, Manifest
+from evaluation.records.trial import TrialRecord
+from tasks.errors import InputError
+
+MANIFEST = "run.json"
+TRIALS = "trials.jsonl"
+WORKSPACE = "workspace"
+ROUNDS = "rounds"
+CHECKPOINTS = "checkpoints.json"
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder} is not a run folder: it has no {MANIFEST}.")
+    try:
+        data = json.loads(path.read_bytes())
+        if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:
+            raise InputError(
+                f"{path} has format {data['format']}, and this version reads {FORMAT}: upgrade gta-harness."
+            )
+        return Manifest.model_validate(data)
+    except ValueError as error:
+        raise InputError(f"{path} is damaged: {_cause(error)}.") from None
+
+
+def read_trials(folder: Path) -> list[TrialRecord]:
+    """The last record of each trial, in the order in which the trials first appear."""
+    return list({record.key: record for record in iter_lines(folder)}.values())
+
+
+def iter_lines(folder: Path) -> Iterator[TrialRecord]:
+    """Every record in the order written, less a last line that a crash tore."""
+    path = folder / TRIALS
+    if not path.exists():
+        return
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    yield TrialRecord.model_validate_json(line)
+            except ValidationError as error:
+                if line.endswith(b"\n"):
+                    raise InputError(
+                        f"{path}, line {number}, is damaged: {_cause(error)}. Delete the line to run that trial again."
+                    ) from None
+
+
+def _cause(error: ValueError) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """A reader sees the old file or the new one, never a part. Two writers at once do not disturb each other."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def read_start(path: Path, limit: int) -> bytes:
+    """Up to `limit` bytes; none when the file is gone, since people prune run folders."""
+    try:
+        with path.open("rb") as file:
+            return file.read(min(limit, os.fstat(file.fileno()).st_size))
+    except OSError:
+        return b""
+
+
+def trial_folder(run: Path, relative: str) -> Path:
+    """A run folder may come from someone else, and must not lead its reader to other files."""
+    path = Path(relative)
+    if path.anchor or ".." in path.parts:
+        raise InputError(f"{run}: the trial folder {relative} is outside the run folder. Correct it in trials.jsonl.")
+    return run / path

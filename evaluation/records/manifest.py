@@ -1,0 +1,108 @@
+"""`run.json`: the settings of a run, and all that must stay the same for its trials to be comparable."""
+
+from typing import Any, Literal
+
+from pydantic import model_validator
+
+from evaluation.records.trial import Record
+from tasks.task import TaskKind
+
+FORMAT = 1
+
+Mode = Literal["end-to-end", "step"]
+
+
+class Budget(Record):
+    """The limits of one trial. None is no limit."""
+
+    max_model_calls: int = 50
+    max_tool_calls: int = 100
+    max_total_tokens: int | None = None
+    max_cost: float | None = None
+    timeout: float = 1800
+
+
+class TaskEntry(Record):
+    hash: str
+    prompt: str
+    kind: TaskKind
+    cluster: str
+    scenario: str | None = None
+    tools: tuple[str, ...] | None = None
+
+
+class BetweenRounds(Record):
+    """What a harness that works in rounds tells its agent between them."""
+
+    tells: bool
+    """False for a control, which only has the agent try again."""
+    options: tuple[str, ...]
+    """Those that say what is told. A harness's control agrees with it on all the others."""
+
+
+class HarnessEntry(Record):
+    name: str
+    options: dict[str, Any] = {}
+    budget: Budget | None = None
+    """None for results that were made elsewhere."""
+    source_hash: str | None = None
+    version: str | None = None
+    """Of the outside program, where the harness wraps one."""
+    controlled: bool = True
+    """False when the model and the tools were not the framework's: hosted agents and imported results."""
+    own_tools: bool = False
+    sees_rubric: bool = False
+    """Whether it may have its work reviewed, or is handed the reference solution."""
+    between_rounds: BetweenRounds | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_first_release(cls, entry: Any) -> Any:
+        """The first release had one harness that works in rounds, and did not record `between_rounds`."""
+        if isinstance(entry, dict) and entry.get("name") == "feedback" and "between_rounds" not in entry:
+            tells = entry.get("options", {}).get("mode") != "retry"
+            return entry | {"between_rounds": {"tells": tells, "options": ("mode", "reveal", "reasons")}}
+        return entry
+
+
+class ModelEntry(Record):
+    name: str
+    settings: dict[str, Any] = {}
+    """Sampling, limits and prices: whatever changes a result. Never a key, a port or a path."""
+
+
+class ScoringEntry(Record):
+    judge: ModelEntry | None = None
+    reviewer: ModelEntry | None = None
+    """The model behind reviews during a trial, where it is not the judge."""
+    judge_prompt_hash: str | None = None
+    judge_samples: int = 1
+    judge_pictures: int | None = None
+    """The most that the judge takes in a request, where that is fewer than there is room for."""
+    threshold: float = 7
+
+
+class Analysis(Record):
+    """Choices that change the summary and no trial, so a resumed run may change them."""
+
+    baseline: str | None = None
+    count_similarity: bool = False
+
+
+class Manifest(Record):
+    format: int = FORMAT
+    created: str
+    mode: Mode = "end-to-end"
+    repeats: int = 1
+    versions: dict[str, str] = {}
+    tasks: dict[str, TaskEntry]
+    left_out: dict[str, str] = {}
+    """Why each task that was asked for could not run."""
+    harnesses: dict[str, HarnessEntry]
+    models: dict[str, ModelEntry]
+    tools: dict[str, str] = {}
+    """The backend of each tool that was offered."""
+    missing_tools: dict[str, str] = {}
+    """Why each of the others was not."""
+    scoring: ScoringEntry = ScoringEntry()
+    analysis: Analysis = Analysis()

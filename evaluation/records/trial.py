@@ -1,0 +1,99 @@
+"""A line of `trials.jsonl`: how one trial ended, what it took and what it earned."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+from evaluation.messages import Usage
+from evaluation.records.grade import Grade
+from tasks.task import TaskKind
+
+Status = Literal["completed", "budget", "harness_error", "infra_error"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class TrialKey(NamedTuple):
+    task: str
+    harness: str
+    model: str
+    repeat: int
+
+
+class Conduct(Record):
+    """What the two doors saw of a harness, for the control check and the failure analysis."""
+
+    tool_errors: int = 0
+    """Tool calls that failed for any reason, the invalid ones included."""
+    invalid_calls: int = 0
+    """Calls to an unknown tool, or with arguments that do not fit."""
+    repeated_calls: int = 0
+    """Calls equal to an earlier one in the same round."""
+    images_sent: int = 0
+    """Distinct images that went straight to the model."""
+    own_tool_calls: int = 0
+    """Calls that the model made to tools which the harness offered and the MCP door does not have."""
+    reviews: int = 0
+    """Times the harness had its work reviewed against the rubric."""
+    turn_limit: bool = False
+    """Whether the harness stopped at a turn limit of its own, with budget left."""
+    dropped: tuple[str, ...] = ()
+    """What the gateway had to leave out of the harness's requests."""
+
+
+class Round(Record):
+    """The work as it stood when a round ended, scored afterwards. What it took is counted from the trial's start."""
+
+    score: float
+    solved: bool | None
+    leaves: dict[str, float] = {}
+    model_calls: int
+    tokens: int
+    cost_usd: float | None
+    seconds: float
+    deliverables: tuple[str, ...] = ()
+
+
+class TrialRecord(Record):
+    task: str
+    cluster: str
+    scenario: str | None = None
+    harness: str
+    model: str
+    repeat: int = 0
+    kind: TaskKind = "answer"
+    status: Status
+    error: str | None = None
+    """Why the status is not `completed`."""
+    agent_status: Status | None = None
+    """Set while only the scoring is missing: the status that the trial takes once it is scored."""
+    agent_error: str | None = None
+    answer: str = ""
+    score: float | None
+    solved: bool | None = None
+    model_calls: int = 0
+    tool_calls: int = 0
+    input_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    unmetered_calls: int = 0
+    cost_usd: float | None = None
+    seconds: float = 0
+    dir: str
+    """The trial's folder, relative to the run folder."""
+    deliverables: tuple[str, ...] = ()
+    """New or changed files, relative to the `workspace` in the trial's folder."""
+    conduct: Conduct = Conduct()
+    grade: Grade | None = None
+    judge_usage: Usage | None = None
+    review_usage: Usage | None = None
+    reveal: float | None = None
+    """The largest share of the leaves that a review could speak of; see `evaluation.records.reveal`."""
+    rounds: tuple[Round, ...] = ()
+    """For a harness that works in rounds. The last one is the trial's result, also where it was cut short."""
+
+    @property
+    def key(self) -> TrialKey:
+        return TrialKey(self.task, self.harness, self.model, self.repeat)

@@ -1,0 +1,1 @@
+"""From a trial's work to its grade."""

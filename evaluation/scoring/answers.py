@@ -1,0 +1,72 @@
+"""Grades for tasks without checkpoints, as GTA-Atomic defines them."""
+
+import json
+from collections.abc import Sequence
+from math import prod
+
+from evaluation.metrics import CATEGORIES, CATEGORY_OF
+from evaluation.records.grade import CallCounts, Grade, StepCounts
+from evaluation.scoring.similarity import Similarity
+from evaluation.scoring.work import ScoringError, Work
+from tasks.answers import passes_corrected, passes_official
+from tasks.task import IMAGE_TOOLS, Step, Task
+
+
+async def grade_work(task: Task, work: Work, similarity: Similarity) -> Grade:
+    calls = _call_counts(task.chain, work.steps) if task.chain and work.steps is not None else {}
+    if task.answer or task.references:
+        score, official = await _answer_scores(task, work.answer, similarity)
+        return Grade(score=score, solved=score == 1 if task.answer else None, official=official, calls=calls)
+    if work.steps is None:
+        raise ScoringError("GTA scores this task by the agent's tool calls, and these results have none.")
+    return Grade(score=await _image_score(task.chain, work.steps, similarity), solved=None, calls=calls)
+
+
+async def grade_steps(task: Task, predicted: Sequence[Step], similarity: Similarity) -> Grade:
+    """The trial's score is the share of the steps that are right. A step with no prediction is wrong."""
+    same_kind = [
+        (ours, its) for ours, its in zip(predicted, task.chain, strict=False) if bool(ours.tool) == bool(its.tool)
+    ]
+    same_tool = [(ours, its) for ours, its in same_kind if its.tool and ours.tool == its.tool]
+    counts = StepCounts(
+        aligned=sum(not ours.failed for ours, _ in same_kind),
+        right_tool=len(same_tool),
+        right_arguments=sum(ours.arguments == its.arguments for ours, its in same_tool),
+        reference_calls=sum(bool(step.tool) for step in task.chain),
+    )
+    answers = [ours.text for ours, _ in same_kind if not ours.tool]
+    right_answers: float = sum(bool(answer.strip()) for answer in answers)
+    official = None
+    if task.answer or task.references:
+        scores = [await _answer_scores(task, answer, similarity) for answer in answers]
+        right_answers, official = sum(score for score, _ in scores), sum(score for _, score in scores)
+    score = (counts.right_arguments + right_answers) / len(task.chain)
+    return Grade(score=score, solved=None, official=official, steps=counts)
+
+
+async def _answer_scores(task: Task, answer: str, similarity: Similarity) -> tuple[float, float]:
+    """By the corrected rule, and by the official one."""
+    if task.answer:
+        return passes_corrected(answer, task.answer), passes_official(answer, task.answer)
+    best = max(await similarity.cosines([(answer, text) for text in task.references])) if answer.strip() else 0
+    return best, best
+
+
+async def _image_score(chain: Sequence[Step], steps: Sequence[Step], similarity: Similarity) -> float:
+    last = {step.tool: step for step in steps if not step.failed}
+    wanted = [step for step in chain if step.tool in IMAGE_TOOLS]
+    if any(step.tool not in last for step in wanted):
+        return 0
+    pairs = [(json.dumps(last[step.tool].arguments), json.dumps(step.arguments)) for step in wanted]
+    return prod(await similarity.cosines(pairs))
+
+
+def _call_counts(chain: Sequence[Step], steps: Sequence[Step]) -> dict[str, CallCounts]:
+    counts = {}
+    for initial in CATEGORIES:
+        made, reference = (
+            [s.tool for s in some if CATEGORY_OF.get(s.tool or "") == initial] for some in (steps, chain)
+        )
+        if made or reference:
+            counts[initial] = CallCounts(sum(tool in made for tool in reference), len(made), len(reference))
+    return counts

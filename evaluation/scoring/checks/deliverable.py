@@ -1,0 +1,193 @@
+"""The file, or the final answer, that a check looks at."""
+
+import json
+import re
+import zipfile
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from evaluation.scoring.checks.outline import Outline, outline_of, plain
+from evaluation.scoring.files import kind_of, text_of
+from evaluation.scoring.work import Work
+from mcp_tools.core.errors import ToolError
+from mcp_tools.documents import embedded_images
+from mcp_tools.documents.formats import format_of, reading
+from mcp_tools.media.images import open_image
+
+MAX_CHARACTERS = 1_000_000
+_SMALLEST_IMAGE = 16
+_VIDEO_FRAMES = 5
+_COMPRESSION_NOISE = 32
+_IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".gif": "GIF", ".webp": "WEBP"}
+
+
+def find_deliverable(pattern: str, work: Work) -> str | None:
+    """One file, so that making many is no way to guess: at that very path, named in the answer, or nearest the top."""
+
+    def fits(name: str) -> bool:
+        lower, wanted = name.lower(), pattern.lower()
+        return any(fnmatchcase(lower, f"{folder}{wanted}") or lower == wanted for folder in ("", "*/"))
+
+    def rank(name: str) -> tuple[bool, int, int, str]:
+        return name != pattern, -work.answer.rfind(PurePosixPath(name).name), name.count("/"), name
+
+    return min(filter(fits, work.deliverables), key=rank, default=None)
+
+
+class Deliverable:
+    """What a Python check is given. What the file cannot give raises `ToolError`, which fails the check."""
+
+    def __init__(self, name: str | None, work: Work) -> None:
+        self.name = name or "The final answer"
+        self.path = work.workspace / name if name else None
+        """None when the check names no file."""
+        self.answer = work.answer
+        self.workspace = work.workspace
+        self.deliverables = work.deliverables
+
+    def open(self) -> None:
+        """Raise `ToolError` unless the file is of the type that its name promises, and holds something."""
+        if not (path := self.path):
+            return
+        suffix = path.suffix.lower()
+        match kind_of(path):
+            case "image":
+                sound = all(self.size) and _IMAGE_FORMATS.get(suffix) in (None, _image_format(path))
+            case "audio" | "video" as kind:
+                from mcp_tools.media.container import probe
+
+                sound = getattr(probe(path), kind) is not None
+            case "archive":
+                with reading(path), zipfile.ZipFile(path) as archive:
+                    sound = bool(archive.namelist())
+            case "document":
+                expected = suffix[1:] if suffix in (".pdf", ".docx", ".pptx", ".xlsx", ".csv", ".html") else None
+                sound = expected in (None, format_of(path))
+                if sound and not re.search(r"\w", self.text) and not self.images:
+                    raise ToolError(f"{path.name} is empty.")
+        if not sound:
+            raise ToolError(f"{path.name} is not a {suffix[1:].upper()} file.")
+
+    @cached_property
+    def text(self) -> str:
+        """With tables as Markdown, sheets as CSV, and the words of an image or video by OCR. Without accents."""
+        return re.sub(r"^(--- .* ---|Sheets: .*)$", "", self._marked, flags=re.MULTILINE).strip()
+
+    @property
+    def tables(self) -> list[tuple[tuple[str, ...], ...]]:
+        """Each table's rows, the header first."""
+        return [table.rows for table in self.outline.tables]
+
+    @cached_property
+    def outline(self) -> Outline:
+        path = self.path
+        delimited = path is not None and kind_of(path) == "document" and format_of(path) in ("csv", "xlsx")
+        return outline_of(self._marked, delimited=delimited)
+
+    @cached_property
+    def _marked(self) -> str:
+        if not (path := self.path):
+            return plain(self.answer[:MAX_CHARACTERS])
+        if kind_of(path) == "image":
+            from mcp_tools.media.ocr import read_lines
+
+            return plain("\n".join(line.text for line in read_lines(open_image(path))))
+        if kind_of(path) == "video":
+            return plain("\n".join(_video_lines(path)))
+        if len(text := text_of(path, MAX_CHARACTERS)) > MAX_CHARACTERS:
+            raise ToolError(f"{path.name} holds more than the limit of {MAX_CHARACTERS:,} characters.")
+        if path.suffix.lower() == ".json":
+            with reading(path):
+                text = "\n".join(_json_lines(json.loads(text), ""))
+        # What an image is said to show is not on the page, and is often just its file's name.
+        return plain(re.sub(r"\[image(: [^\]\n]*)?\]", "", text))
+
+    @property
+    def pages(self) -> int:
+        """Of a PDF, or the slides of a PPTX file. A Word file has no pages until a program lays it out."""
+        if not (pages := re.findall(r"^--- (?:Page|Slide) \d+ of (\d+)", self._marked, re.MULTILINE)):
+            raise ToolError(f"{self.name} has no pages or slides.")
+        return int(pages[0])
+
+    @cached_property
+    def images(self) -> int:
+        """Different pictures and native charts in a document, with those that a web page links to in the workspace."""
+        path = self._file
+        bitmaps = {image.tobytes() for image in embedded_images(path, 200) if min(image.size) >= _SMALLEST_IMAGE}
+        kind = format_of(path)
+        if kind in ("docx", "pptx", "xlsx"):
+            with zipfile.ZipFile(path) as archive:
+                return len(bitmaps) + sum(bool(re.search(r"/charts/chart\w*\.xml$", n)) for n in archive.namelist())
+        if kind in ("html", "text"):
+            source = path.read_text(errors="replace")
+            links = re.findall(r"""(?:<img\b[^>]*?\bsrc\s*=\s*["']?|!\[[^\]\n]*\]\()([^"'>)\n]{1,200})""", source)
+            return len(bitmaps) + source.count("<svg") + sum(map(self._is_linked_image, set(links)))
+        return len(bitmaps)
+
+    def _is_linked_image(self, link: str) -> bool:
+        from urllib.parse import unquote
+
+        try:
+            target = (self._file.parent / unquote(link)).resolve()
+            inside = target.is_relative_to(self.workspace.resolve()) and target.is_file()
+            return inside and (target.suffix == ".svg" or min(open_image(target).size) >= _SMALLEST_IMAGE)
+        except (ToolError, OSError, ValueError):
+            return False
+
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        """Of an image or a video, in pixels."""
+        if kind_of(self._file) == "video":
+            from mcp_tools.media.video import sample_frames
+
+            return sample_frames(self._file, 1)[0].image.size
+        return open_image(self._file).size
+
+    @cached_property
+    def duration(self) -> float:
+        from mcp_tools.media.container import duration
+
+        return duration(self._file)
+
+    @property
+    def _file(self) -> Path:
+        if not self.path:
+            raise ValueError("the check names no file")
+        return self.path
+
+
+def _video_lines(path: Path) -> list[str]:
+    """The different lines of text in a few frames."""
+    from PIL import ImageChops
+
+    from mcp_tools.media.ocr import read_lines
+    from mcp_tools.media.video import sample_frames
+
+    lines: list[str] = []
+    last = None
+    for frame in sample_frames(path, _VIDEO_FRAMES):
+        small = frame.image.convert("L").reduce(4)
+        # Reading a frame takes a second, and one that differs only by compression says the same.
+        if last is None or max(ImageChops.difference(small, last).tobytes()) > _COMPRESSION_NOISE:
+            lines += [line.text for line in read_lines(frame.image)]
+            last = small
+    return list(dict.fromkeys(lines))
+
+
+def _image_format(path: Path) -> str | None:
+    from PIL import Image
+
+    with Image.open(path) as image:
+        return "JPEG" if image.format == "MPO" else image.format
+
+
+def _json_lines(value: object, keys: str) -> list[str]:
+    """A list of records as a table, and any other value on a line after the keys that lead to it."""
+    if isinstance(value, dict):
+        return [line for key, item in value.items() for line in _json_lines(item, f"{keys} {key}")]
+    if isinstance(value, list) and value and all(isinstance(item, dict) for item in value):
+        columns = list(dict.fromkeys(key for item in value for key in item))
+        rows = [columns, *([str(item.get(key, "")) for key in columns] for item in value)]
+        return ["", f"{keys}:", *(f"| {' | '.join(row)} |" for row in rows), ""]
+    return [f"- {keys.strip()}: {', '.join(map(str, value)) if isinstance(value, list) else value}"]

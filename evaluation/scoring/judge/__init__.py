@@ -1,0 +1,152 @@
+"""The judge: a model that scores one leaf checkpoint in each request."""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from statistics import median
+from weakref import WeakValueDictionary
+
+from evaluation.messages import Message, Usage
+from evaluation.records.manifest import ScoringEntry
+from evaluation.scoring.checkpoints import Mark
+from evaluation.scoring.judge.evidence import Capacity, Evidence, gather_evidence
+from evaluation.scoring.judge.prompt import CORRECTION, INSTRUCTIONS, JUDGE_PROMPT_HASH, QUESTION, Verdict, read_verdict
+from evaluation.scoring.work import Purpose, ScoringError, Work
+from tasks.errors import InputError
+from tasks.task import Checkpoint, Task
+
+__all__ = ["JUDGE_PROMPT_HASH", "Judge", "JudgeModel", "Judgement"]
+
+JudgeModel = Callable[[Sequence[Message]], Awaitable[tuple[Message, Usage]]]
+
+ATTEMPTS = 3
+REQUESTS_AT_ONCE = 16
+
+
+@dataclass(frozen=True)
+class Judgement:
+    marks: dict[str, Mark]
+    usage: Usage | None = None
+    cut: tuple[str, ...] = ()
+
+
+@dataclass
+class _Case:
+    """One trial before the judge."""
+
+    evidence: Evidence
+    purpose: Purpose
+    usage: Usage = field(default_factory=Usage)
+    opening: asyncio.Lock = field(default_factory=asyncio.Lock)
+    failure: str | None = None
+
+
+class Judge:
+    def __init__(self, model: JudgeModel, scoring: ScoringEntry, cache_dir: Path | None, capacity: Capacity) -> None:
+        self._model = model
+        self._scoring = scoring
+        self._capacity = capacity
+        if scoring.judge_pictures is not None:
+            self._capacity = replace(capacity, pictures=min(capacity.pictures, scoring.judge_pictures))
+        self._cache = _Verdicts(cache_dir)
+        self._requests = asyncio.Semaphore(REQUESTS_AT_ONCE)
+        self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def judge(self, task: Task, work: Work, purpose: Purpose) -> Judgement:
+        """Mark the leaves that have no check."""
+        case = _Case(await asyncio.to_thread(gather_evidence, task, work, self._capacity), purpose)
+        samples = range(self._scoring.judge_samples)
+        try:
+            async with asyncio.TaskGroup() as group:
+                asked = {
+                    leaf.id: [group.create_task(self._sample(case, leaf, sample)) for sample in samples]
+                    for leaf in task.leaves()
+                    if not leaf.check
+                }
+        except* InputError as errors:
+            raise errors.exceptions[0] from None
+        marks = {name: _median([sample.result() for sample in samples]) for name, samples in asked.items()}
+        return Judgement(marks, case.usage, case.evidence.cut)
+
+    async def _sample(self, case: _Case, leaf: Checkpoint, sample: int) -> Mark:
+        judge = self._scoring.judge.model_dump(mode="json") if self._scoring.judge else None
+        identity = [JUDGE_PROMPT_HASH, judge, case.evidence.digest, leaf.requirements, sample, case.purpose]
+        key = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:32]
+        # Equal work that is judged at the same time gets one verdict, as it would one after the other.
+        async with self._asking.setdefault(key, asyncio.Lock()):
+            if not (verdict := await asyncio.to_thread(self._cache.get, key)):
+                try:
+                    verdict = await self._verdict(case, leaf)
+                except ScoringError as error:
+                    return Mark(None, str(error))
+                await asyncio.to_thread(self._cache.put, key, verdict)
+        return Mark(verdict.score, verdict.analysis)
+
+    async def _verdict(self, case: _Case, leaf: Checkpoint) -> Verdict:
+        question = Message.user(QUESTION.format(requirement=leaf.requirements))
+        messages = [Message.system(INSTRUCTIONS), case.evidence.message, question]
+        for _ in range(ATTEMPTS):
+            reply = await self._ask(case, messages)
+            if verdict := read_verdict(reply):
+                return verdict
+            messages = [*messages, Message.assistant(reply.strip() or "..."), Message.user(CORRECTION)]
+        raise ScoringError(f"The judge gave no verdict in {ATTEMPTS} replies. The last began: {reply[:200]!r}")
+
+    async def _ask(self, case: _Case, messages: list[Message]) -> str:
+        # The first request goes alone: a provider has the evidence cached only once it has answered one.
+        async with case.opening:
+            if not case.usage.calls:
+                return await self._send(case, messages)
+        return await self._send(case, messages)
+
+    async def _send(self, case: _Case, messages: list[Message]) -> str:
+        async with self._requests:
+            if case.failure:
+                raise ScoringError(case.failure)
+            try:
+                reply, usage = await self._model(messages)
+            except InputError:
+                raise
+            except Exception as error:
+                case.failure = f"The judge failed: {str(error) or type(error).__name__}"
+                if "image" in str(error).lower() and self._capacity.pictures:
+                    case.failure += " If it takes no pictures, or only a few, pass --judge-pictures N."
+                raise ScoringError(case.failure) from error
+        case.usage += usage
+        return reply.text
+
+
+def _median(samples: list[Mark]) -> Mark:
+    """With the reason of the sample that is nearest to it."""
+    scores = [sample.score for sample in samples if sample.score is not None]
+    if len(scores) < len(samples):
+        return next(sample for sample in samples if sample.score is None)
+    middle = median(scores)
+    nearest = min(scores, key=lambda score: abs(score - middle))
+    return Mark(middle, samples[scores.index(nearest)].reason, tuple(scores) if len(scores) > 1 else ())
+
+
+class _Verdicts:
+    """A file for each verdict. One that is torn, or could not be written, is only asked for again."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._unwritten: dict[str, Verdict] = {}
+
+    def get(self, key: str) -> Verdict | None:
+        if self._folder:
+            with suppress(OSError, ValueError):
+                return read_verdict((self._folder / f"{key}.json").read_text(encoding="ascii"))
+        return self._unwritten.get(key)
+
+    def put(self, key: str, verdict: Verdict) -> None:
+        if self._folder:
+            with suppress(OSError):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                (self._folder / f"{key}.json").write_text(json.dumps(verdict._asdict()), encoding="ascii")
+                return
+        self._unwritten[key] = verdict

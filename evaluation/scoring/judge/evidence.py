@@ -1,0 +1,163 @@
+"""The message that shows the judge a trial's work. It is made once, and begins the request for every leaf."""
+
+import hashlib
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import astuple, dataclass
+from io import BytesIO
+from math import ceil
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evaluation.messages import Image, Message, Text
+from evaluation.scoring.files import kind_of
+from evaluation.scoring.work import Work
+from mcp_tools.core.text import to_utf8, well_formed
+from tasks.archives import unpack
+from tasks.errors import InputError
+from tasks.suite import file_hash, files_under
+from tasks.task import Task
+
+if TYPE_CHECKING:
+    from evaluation.scoring.judge.exhibits import Exhibit, Picture
+
+MAX_FILES = 100
+MAX_UNPACKED_BYTES = 256 * 2**20
+MAX_CUT_NOTES = 10
+PICTURE_PIXELS = 1280
+_TOKENS_PER_PICTURE = 1600
+_CHARACTERS_PER_TOKEN = 2  # Tables of figures come close to this; prose takes twice as many.
+
+
+@dataclass(frozen=True)
+class Capacity:
+    """How much a judge is shown. A quarter of it is for the task's own files."""
+
+    characters: int = 160_000
+    pictures: int = 24
+    seconds: int = 3600
+    """Of sound to transcribe."""
+
+    @classmethod
+    def of(cls, context_window: int | None, sees: bool = True) -> "Capacity":
+        """The default, or less if that would take more than four fifths of the window."""
+        pictures = cls.pictures * sees
+        tokens = cls.characters / _CHARACTERS_PER_TOKEN + pictures * _TOKENS_PER_PICTURE
+        share = min(1, 0.8 * context_window / tokens) if context_window else 1
+        return cls(int(cls.characters * share), int(pictures * share))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    message: Message
+    digest: str
+    cut: tuple[str, ...]
+
+
+def gather_evidence(task: Task, work: Work, capacity: Capacity) -> Evidence:
+    """It blocks. Nothing in it tells where the work lies, and so who made it."""
+    from evaluation.scoring.judge.exhibits import Exhibit
+
+    given = {file.path: file.source for file in task.files}
+    made = {name: work.workspace / name for name in sorted(work.deliverables)}
+    # The room for the work does not depend on the work, so that equal files are cut equally for every harness.
+    for_given = Capacity(*(room // 4 if given else 0 for room in astuple(capacity)))
+    for_made = Capacity(*(room - room // 4 if given else room for room in astuple(capacity)))
+    with tempfile.TemporaryDirectory() as scratch:
+        inputs = _fitted(_exhibits("input file", given, for_given, Path(scratch, "given")), for_given)
+        deliverables = _exhibits("deliverable", made, for_made, Path(scratch, "made"))
+        outputs = _fitted([Exhibit("final answer", work.answer), *deliverables], for_made)
+    sections = {
+        "The task": [Exhibit("task", task.prompt)],
+        "The files that came with the task": inputs,
+        "The assistant's final answer": outputs[:1],
+        "The assistant's deliverables": outputs[1:],
+    }
+    parts = _quoted(sections)
+    digest = hashlib.sha256(b"\0".join(part.text.encode() if isinstance(part, Text) else part.data for part in parts))
+    cut = [f"{exhibit.title}: {note}" for exhibit in outputs + inputs for note in exhibit.left_out]
+    if len(cut) > MAX_CUT_NOTES:
+        cut[MAX_CUT_NOTES:] = [f"and {len(cut) - MAX_CUT_NOTES} more"]
+    return Evidence(Message("user", parts, cache=True), digest.hexdigest(), tuple(cut))
+
+
+def _exhibits(role: str, files: dict[str, Path], capacity: Capacity, scratch: Path) -> list["Exhibit"]:
+    from evaluation.scoring.judge.exhibits import Exhibit, exhibit_of
+
+    unpacked = _unpacked(files, scratch)
+    files = files | {f"{archive}/{name}": path for archive, held in unpacked.items() for name, path in held.items()}
+    # What lies deepest is least likely to be the point: installed packages, say.
+    names = sorted(files, key=lambda name: name.count("/"))
+    shown = [exhibit_of(f"{role} {name!r}", files[name], capacity.characters) for name in names[:MAX_FILES]]
+    for name, exhibit in zip(names, shown, strict=False):
+        if kind_of(files[name]) == "archive" and name not in unpacked:
+            exhibit.left_out.append("the content of the files in it")
+    if more := len(names[MAX_FILES:]):
+        shown.append(Exhibit(f"other {role}s", "\n".join(names[MAX_FILES:]), left_out=[f"all but the names of {more}"]))
+    return shown
+
+
+def _unpacked(files: dict[str, Path], scratch: Path) -> dict[str, dict[str, Path]]:
+    """The files in each zip file that unpacks within the limit, less those that are shown anyway."""
+    archives = [name for name, path in files.items() if kind_of(path) == "archive"]
+    loose = {file_hash(path) for path in files.values() if archives and path.is_file()}
+    unpacked = {}
+    for number, name in enumerate(archives):
+        with suppress(InputError):
+            unpack(files[name], folder := scratch / str(number), name, max_bytes=MAX_UNPACKED_BYTES // len(archives))
+            new = (file for file in files_under(folder) if file_hash(file) not in loose)
+            unpacked[name] = {file.relative_to(folder).as_posix(): file for file in new}
+    return unpacked
+
+
+def _fitted(exhibits: list["Exhibit"], capacity: Capacity) -> list["Exhibit"]:
+    sounds = _shares([ceil(exhibit.seconds) for exhibit in exhibits], capacity.seconds)
+    for exhibit, seconds in zip(exhibits, sounds, strict=True):
+        exhibit.transcribe(seconds)
+    texts = _shares([len(exhibit.text) for exhibit in exhibits], capacity.characters)
+    pictures = _shares([exhibit.picture_count for exhibit in exhibits], capacity.pictures)
+    for exhibit, characters, count in zip(exhibits, texts, pictures, strict=True):
+        exhibit.fit(characters, count)
+    return exhibits
+
+
+def _shares(wants: Sequence[int], room: int) -> list[int]:
+    """Each gets what it wants or an equal part of what the smaller ones leave, so no file crowds out another."""
+    shares = [0] * len(wants)
+    for served, at in enumerate(sorted(range(len(wants)), key=lambda at: wants[at])):
+        shares[at] = min(wants[at], -(-room // (len(wants) - served)))
+        room -= shares[at]
+    return shares
+
+
+def _quoted(sections: dict[str, list["Exhibit"]]) -> tuple[Text | Image, ...]:
+    # The marker is a hash of all that is quoted, so no deliverable can hold it and close its own quotation.
+    quoted = "".join(exhibit.title + exhibit.text for exhibits in sections.values() for exhibit in exhibits)
+    marker = hashlib.sha256(to_utf8(quoted)).hexdigest()[:12]
+    parts: list[Text | Image] = []
+    text = f"Every quotation ends with the line <<<end {marker}>>>, and with no other.\n"
+    for heading, exhibits in sections.items():
+        text += f"\n# {heading}\n" + ("" if exhibits else "None.\n")
+        for exhibit in exhibits:
+            text += f"\n<<<{exhibit.title} {marker}>>>\n{exhibit.text}\n"
+            for picture in exhibit.pictures:
+                parts += [_text(f"{text}{picture.caption}:"), _jpeg(picture)]
+                text = "\n"
+            text += f"<<<end {marker}>>>\n" + "".join(f"Left out of this view: {note}.\n" for note in exhibit.left_out)
+    return (*parts, _text(text))
+
+
+def _text(text: str) -> Text:
+    return Text(well_formed(text))  # A lone surrogate would make the request unsendable.
+
+
+def _jpeg(picture: "Picture") -> Image:
+    from PIL.Image import new
+
+    image = picture.image.convert("RGBA")
+    image.thumbnail((PICTURE_PIXELS, PICTURE_PIXELS))
+    page = new("RGB", image.size, "white")
+    page.paste(image, mask=image)
+    page.save(data := BytesIO(), "JPEG", quality=85)
+    return Image(data.getvalue(), "image/jpeg")

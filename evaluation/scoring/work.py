@@ -1,0 +1,34 @@
+"""What a trial hands in, and what comes back from scoring it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from evaluation.messages import Usage
+from evaluation.records.grade import Grade, ScoredCheckpoint
+from tasks.task import Step
+
+Purpose = Literal["final", "review"]
+
+
+@dataclass(frozen=True)
+class Work:
+    answer: str
+    workspace: Path
+    deliverables: tuple[str, ...] = ()
+    """Relative to the workspace."""
+    steps: tuple[Step, ...] | None = ()
+    """The tool calls. None when they are not known, as for a closed product."""
+
+
+@dataclass(frozen=True)
+class Scored:
+    grade: Grade | None
+    """None when the work could not be scored; `error` then says why."""
+    tree: ScoredCheckpoint | None = None
+    judge_usage: Usage | None = None
+    error: str | None = None
+
+
+class ScoringError(Exception):
+    """The scorer failed, through no fault of the work. The trial stays unscored."""

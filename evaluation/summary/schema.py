@@ -1,0 +1,204 @@
+"""The shape of `summary.json`. Scores and shares run from 0 to 1, and None is a number that could not be measured."""
+
+from evaluation.records.trial import Record
+from evaluation.statistics import Interval
+
+FORMAT = 1
+
+
+class Spend(Record):
+    """The mean of a trial."""
+
+    model_calls: float | None = None
+    tool_calls: float | None = None
+    tokens: float | None = None
+    cost_usd: float | None = None
+    seconds: float | None = None
+
+
+class Mean(Record):
+    tasks: int
+    """Those with a score that counts."""
+    clusters: int
+    score: float | None
+    ci: Interval | None
+
+
+class Passes(Record):
+    k: int
+    tasks: int
+    pass_at_k: float
+    pass_all_k: float
+
+
+class Cell(Mean):
+    harness: str
+    model: str
+    trials: int
+    unscored: int
+    """Trials that ended without a score."""
+    missing: int = 0
+    """Trials that the run asks for and does not have."""
+    metrics: dict[str, float] = {}
+    metric_tasks: dict[str, int] = {}
+    """How many tasks each metric is over."""
+    passes: tuple[Passes, ...] = ()
+    spend: Spend = Spend()
+    total_cost_usd: float | None = None
+    judge_cost_usd: float | None = None
+    review_cost_usd: float | None = None
+    frontier: tuple[str, ...] = ()
+    """The measures of spend on which no other cell scores as much for less."""
+    solved_within: tuple[tuple[int, float], ...] = ()
+    """Pairs of a number of tokens and the share of tasks solved within it."""
+    failures: dict[str, int] = {}
+    """Trials that did not solve their task, by the first cause that applies."""
+    scenarios: dict[str, Mean] = {}
+    scenario_metrics: dict[str, dict[str, float]] = {}
+
+    @property
+    def mostly_unscored(self) -> bool:
+        """Then the score is of the few trials that got through, and is not shown as the cell's."""
+        return 2 * self.unscored > self.trials
+
+
+class Caveat(Record):
+    """Something other than the harness's merit that differs between the sides of a comparison."""
+
+    check: str
+    text: str
+
+
+class Comparison(Record):
+    model: str
+    a: str
+    b: str
+    tasks: int
+    clusters: int
+    diff: float | None = None
+    """a minus b, over the tasks that both scored."""
+    ci: Interval | None = None
+    """At least 95%, widened as Holm's procedure tightens the test: it leaves out zero just when there is a winner."""
+    ci_level: float | None = None
+    ci_unadjusted: Interval | None = None
+    p: float | None = None
+    p_adjusted: float | None = None
+    wins: int = 0
+    ties: int = 0
+    losses: int = 0
+    winner: str | None = None
+    tasks_needed: int | None = None
+    """Without a winner: how many tasks would detect a difference of this size four times in five."""
+    spend_a: Spend = Spend()
+    spend_b: Spend = Spend()
+    verdict: str = ""
+    caveats: tuple[Caveat, ...] = ()
+
+
+class Share(Record):
+    share: float
+    ci: Interval
+
+
+class VarianceBasis(Record):
+    """The complete part of the grid, over which variance was split."""
+
+    harnesses: tuple[str, ...]
+    models: tuple[str, ...]
+    tasks: int
+
+
+class OrderChange(Record):
+    """Two harnesses whose order depends on the model."""
+
+    a: str
+    b: str
+    a_leads_on: tuple[str, ...]
+    b_leads_on: tuple[str, ...]
+    confirmed: bool
+    """Whether each has a verdict in its favour on some model."""
+    text: str
+
+
+class Gain(Record):
+    """A paired difference over tasks."""
+
+    tasks: int
+    diff: float
+    ci: Interval
+
+
+class RoundMean(Mean):
+    """All trials as they stood after a round. One that stopped before it keeps its last score and spend."""
+
+    trials: int
+    """Those that ran this round."""
+    tokens: float | None
+    """The agent's, from the start of a trial, as is the cost."""
+    cost_usd: float | None
+
+
+class LeafChanges(Record):
+    """Leaves of all trials that failed and that passed in the first round, and those that changed by the last."""
+
+    failing: int
+    fixed: int
+    passing: int
+    broken: int
+
+
+class Reviews(Record):
+    """Reviews against the rubric, as means of a trial. None of this is in the agent's spend."""
+
+    count: float
+    reveal: float | None
+    tokens: float | None
+    cost_usd: float | None
+
+
+class Split(Record):
+    """The gain in the mean of the leaves that a share reveals, and in that of the rest, whatever a harness was told."""
+
+    reveal: float
+    revealed: Gain
+    hidden: Gain
+    revealed_added: Gain | None
+    """The last round less the control's last round, as is `hidden_added`."""
+    hidden_added: Gain | None
+
+
+class Progress(Record):
+    """A cell that works in rounds. Only `added` has an interval that allows for the number of comparisons."""
+
+    harness: str
+    model: str
+    rounds: tuple[RoundMean, ...]
+    gain: Gain | None
+    """The last round less the first; None when no trial had a second."""
+    control: str | None = None
+    """The harness that differs from this one only in that its mode is `retry`."""
+    second_attempt: Gain | None = None
+    """The control's gain, over the tasks that both scored."""
+    added: Gain | None = None
+    """This harness less its control, as in `comparisons`; None when the two are not compared."""
+    leaves: LeafChanges
+    cut_short: int
+    """Trials that a budget or an error ended."""
+    reviews: Reviews | None
+    splits: tuple[Split, ...]
+    """One for each `reveal` below 1 that a harness used on this model."""
+    text: str = ""
+
+
+class Summary(Record):
+    format: int = FORMAT
+    baseline: str | None = None
+    cells: tuple[Cell, ...]
+    comparisons: tuple[Comparison, ...]
+    variance: dict[str, Share] | None = None
+    variance_basis: VarianceBasis | None = None
+    order_changes: tuple[OrderChange, ...] = ()
+    rounds: tuple[Progress, ...] = ()
+    similarity_tasks: int = 0
+    """Tasks that are left out of scores and verdicts, because their score measures likeness and not correctness."""
+    notes: tuple[str, ...] = ()

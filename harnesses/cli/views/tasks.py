@@ -1,0 +1,154 @@
+"""What `tasks` prints. Each function returns the exit status."""
+
+import json
+from collections.abc import Iterator, Sequence
+from textwrap import shorten
+
+from rich import progress
+from rich.console import Console
+from rich.table import Table
+
+from evaluation.words import counted
+from tasks import archives
+from tasks.answers import passes_corrected, passes_official
+from tasks.errors import suggest
+from tasks.load import bundled_suites, download, load_tasks, read_suite, select
+from tasks.task import Checkpoint, Task
+
+
+def list_suites() -> int:
+    for name in bundled_suites():
+        print(f"{name:14}bundled")
+    for name, release in archives.RELEASES.items():
+        folder = archives.cached(name)
+        print(
+            f"{name:14}{release.tasks} tasks, "
+            + (f"in {folder}" if folder.exists() else f"after `tasks download {name}`")
+        )
+    return 0
+
+
+def list_tasks(source: str) -> int:
+    tasks, console = load_tasks(source), Console(markup=False, highlight=False, emoji=False)
+    table = Table(box=None, pad_edge=False)
+    table.add_column("id", overflow="fold")
+    table.add_column("scored by", no_wrap=True)
+    table.add_column("files", justify="right")
+    room = max(console.width - max(len(task.id) for task in tasks) - 28, 20)
+    table.add_column("prompt", no_wrap=True, overflow="ellipsis", max_width=room)
+    for task in tasks:
+        table.add_row(task.id, _scored_by(task), str(len(task.files)), " ".join(task.prompt.split()))
+    console.print(table)
+    print(f"\n{counted(len(tasks), 'task')} in {counted(len({task.cluster for task in tasks}), 'cluster')}")
+    return 0
+
+
+def _scored_by(task: Task) -> str:
+    return counted(len(list(task.leaves())), "checkpoint") if task.checkpoints else task.kind
+
+
+def show_task(source: str, name: str) -> int:
+    [task] = select(load_tasks(source), [name])
+    facts = {
+        "id": task.id,
+        "scenario": task.scenario,
+        "cluster": task.cluster if task.cluster != task.id else None,
+        "files": ", ".join(file.path for file in task.files),
+        "corpus": task.corpus,
+        "tools": "all that are available" if task.tools is None else ", ".join(task.tools) or "none",
+        "whitelist": task.answer and _groups(task.answer.whitelist),
+        "blacklist": task.answer and _groups(task.answer.blacklist),
+    }
+    print("\n".join(f"{key:11}{value}" for key, value in facts.items() if value))
+    print(f"\n{task.prompt}")
+    sections = {
+        "Reference texts": list(task.references),
+        "Checkpoints": list(_tree(task.checkpoints, "")),
+        "Reference chain": [
+            shorten(f"{step.tool} {json.dumps(step.arguments, ensure_ascii=False)}" if step.tool else step.text, 200)
+            for step in task.chain
+        ],
+    }
+    for title, lines in sections.items():
+        if lines:
+            print(f"\n{title}", *lines, sep="\n  ")
+    return 0
+
+
+def _groups(groups: Sequence[Sequence[str]]) -> str:
+    return ", ".join(" or ".join(map(repr, aliases)) for aliases in groups)
+
+
+def _tree(nodes: Sequence[Checkpoint], indent: str) -> Iterator[str]:
+    for node in nodes:
+        yield f"{indent}{node.id} (weight {node.weight:g}): {node.requirements}"
+        if node.check:
+            yield f"{indent}  check: {node.check.model_dump_json(exclude_defaults=True)}"
+        yield from _tree(node.sub_tasks, f"{indent}  ")
+
+
+def check_suite(source: str) -> int:
+    suite = read_suite(source)
+    problems = [*suite.problems, *(f"task {task.id}: {fault}" for task in suite.tasks for fault in _faults(task))]
+    print(*problems, sep="\n", end="\n" if problems else "")
+    if flawed := [task.id for task in suite.tasks if _only_official_rule_fails(task)]:
+        print(
+            f"note: GTA's own rule, and so AnsAcc, rejects the right answer of {', '.join(flawed)}; the score does not."
+        )
+    for note in _unknown_tools(suite.tasks):
+        print(f"note: {note}")
+    print(f"{counted(len(suite.tasks) + len(suite.problems), 'task')}, {counted(len(problems), 'problem')}")
+    return int(bool(problems))
+
+
+def _faults(task: Task) -> Iterator[str]:
+    from evaluation.scoring.checks import check_function
+
+    if task.answer and not passes_corrected(answer := _reference_answer(task), task.answer):
+        yield (
+            f"its reference answer {shorten(answer, 60)!r} fails its own whitelist"
+            if answer
+            else "its chain ends with no answer"
+        )
+    for leaf in task.leaves():
+        if leaf.check and leaf.check.python:
+            try:
+                check_function(leaf.check.python)
+            except Exception as error:
+                yield f"checkpoint {leaf.id}: its check cannot be loaded ({type(error).__name__}: {error})"
+
+
+def _unknown_tools(tasks: Sequence[Task]) -> Iterator[str]:
+    """No fault for certain, since the user's own server may have them."""
+    from mcp_tools.server.catalog import all_tools
+
+    named = {name: task.id for task in tasks for name in (*(task.tools or ()), *(step.tool for step in task.chain))}
+    for name, task in named.items():
+        if name and name not in all_tools():
+            yield f"task {task}: {name} is no built-in tool, so it needs --mcp-server. {suggest(name, all_tools())}"
+
+
+def _reference_answer(task: Task) -> str:
+    """The end of the reference chain. Without one, the whitelist's own words, which a blacklist may yet reject."""
+    if task.chain:
+        return "" if task.chain[-1].tool else task.chain[-1].text
+    return "; ".join(aliases[0] for aliases in task.answer.whitelist) if task.answer else ""
+
+
+def _only_official_rule_fails(task: Task) -> bool:
+    answer = _reference_answer(task)
+    return bool(task.answer and passes_corrected(answer, task.answer) and not passes_official(answer, task.answer))
+
+
+def download_suite(name: str, url: str | None) -> int:
+    columns = (
+        progress.TextColumn(name),
+        progress.BarColumn(),
+        progress.DownloadColumn(),
+        progress.TransferSpeedColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True)) as bar:
+        line = bar.add_task(name, total=None)
+        folder = download(name, url, lambda done, total: bar.update(line, completed=done, total=total))
+    print(f"{archives.RELEASES[name].tasks} tasks are in {folder}. Use them with --tasks {name}.")
+    return 0

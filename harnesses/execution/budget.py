@@ -1,0 +1,113 @@
+"""What one trial has spent, and whether it may go on."""
+
+import asyncio
+from dataclasses import dataclass
+
+from evaluation.messages import Usage
+from evaluation.records.manifest import Budget
+from evaluation.records.trial import Status
+from evaluation.words import counted
+from harnesses.execution.clock import TrialClock
+from harnesses.gateway.call import BudgetExceeded
+from harnesses.gateway.secrets import scrub
+from harnesses.trial import Remaining
+
+
+@dataclass(frozen=True)
+class Stop:
+    status: Status
+    reason: str
+
+
+class BudgetMeter:
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.clock = TrialClock()
+        self.model_calls = 0
+        self.tool_calls = 0
+        self.stop: Stop | None = None
+        self.stopped = asyncio.Event()
+        self._tokens = _Spend(budget.max_total_tokens)
+        self._cost = _Spend(budget.max_cost)
+        self._longest_turn = 0.0
+        self._turn_began = 0.0
+
+    def remaining(self) -> Remaining:
+        calls = self.budget.max_model_calls - self.model_calls
+        seconds = max(0.0, self.budget.timeout - self.clock.elapsed)
+        turns = [calls, self._tokens.turns(calls), self._cost.turns(calls)]
+        if self._longest_turn:
+            turns.append(max(1, int(seconds / self._longest_turn)))
+        tokens = self._tokens.left
+        return Remaining(
+            model_calls=calls,
+            tool_calls=self.budget.max_tool_calls - self.tool_calls,
+            tokens=None if tokens is None else int(tokens),
+            cost=self._cost.left,
+            seconds=seconds,
+            turns=min(turns),
+        )
+
+    def admit_model_call(self) -> None:
+        """Count a call, or refuse it and so end the trial. It counts from now, so parallel calls cannot overdraw."""
+        if self.model_calls >= self.budget.max_model_calls:
+            self._spent(counted(self.budget.max_model_calls, "model call"))
+        elif self._tokens.left == 0:
+            self._spent(f"{self.budget.max_total_tokens} tokens")
+        elif self._cost.left == 0:
+            self._spent(f"${self.budget.max_cost}")
+        self.out_of_time()
+        self.raise_if_stopped()
+        self.model_calls += 1
+
+    def admit_tool_call(self) -> None:
+        if self.tool_calls >= self.budget.max_tool_calls:
+            self._spent(counted(self.budget.max_tool_calls, "tool call"))
+        self.out_of_time()
+        self.raise_if_stopped()
+        self.tool_calls += 1
+
+    def raise_if_stopped(self) -> None:
+        if self.stop:
+            raise BudgetExceeded(self.stop.reason)
+
+    def out_of_time(self) -> bool:
+        if late := self.clock.elapsed >= self.budget.timeout:
+            self._spent(f"{self.budget.timeout:g} seconds")
+        return late
+
+    def end(self, status: Status, reason: str) -> None:
+        """End the trial. The first cause stands, except that an outage is never left for the harness to pay for."""
+        if self.stop is None or (status == "infra_error" and self.stop.status != "infra_error"):
+            self.stop = Stop(status, scrub(reason))
+            self.stopped.set()
+
+    def charge(self, usage: Usage, now: float) -> None:
+        self._tokens.add(usage.input_tokens + usage.output_tokens)
+        self._cost.add(usage.cost_usd or 0)
+        self._longest_turn, self._turn_began = max(self._longest_turn, now - self._turn_began), now
+
+    def _spent(self, limit: str) -> None:
+        self.end("budget", f"The budget of {limit} is spent.")
+
+
+@dataclass
+class _Spend:
+    """A limit that a call can pass, since its size is known only afterwards."""
+
+    limit: float | None
+    total: float = 0
+    largest: float = 0
+
+    @property
+    def left(self) -> float | None:
+        return None if self.limit is None else max(0, self.limit - self.total)
+
+    def add(self, amount: float) -> None:
+        self.total += amount
+        self.largest = max(self.largest, amount)
+
+    def turns(self, at_most: int) -> int:
+        if self.left is None or not self.largest:
+            return at_most
+        return max(1, int(self.left / self.largest)) if self.left else 0

@@ -1,0 +1,122 @@
+"""The two doors of one trial. Every call that passes is budgeted and recorded, whoever makes it and however."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any, TypeVar
+
+from evaluation.messages import Usage
+from evaluation.records.events import ToolEvent
+from evaluation.records.folder import WORKSPACE
+from harnesses.execution.budget import BudgetMeter
+from harnesses.execution.job import Job
+from harnesses.execution.recorder import Recorder
+from harnesses.gateway.call import BudgetExceeded, Completion, ModelUnusable, ProviderDown, Request, RequestRefused
+from harnesses.gateway.model import Model
+from harnesses.gateway.secrets import scrub
+from mcp_tools.core.outcome import Outcome
+from mcp_tools.server.toolbox import Toolbox, no_such_tool
+
+CALL_ID = "gta-harness/call-id"
+UNPARSED = "gta-harness/unparsed"
+"""MCP carries only an object as arguments, so anything else that a model wrote travels in `_meta`."""
+
+Result = TypeVar("Result")
+
+
+class Doors:
+    """Lives on the worker's event loop."""
+
+    def __init__(
+        self,
+        job: Job,
+        folder: Path,
+        model: Model | None,
+        toolbox: Toolbox,
+        around_tool: Callable[[], AbstractContextManager[None]] = nullcontext,
+    ) -> None:
+        self.job = job
+        self.folder = folder
+        self.workspace = folder / WORKSPACE
+        self.meter = BudgetMeter(job.budget)
+        self.recorder = Recorder(folder, self.meter)
+        self.listing = toolbox.listing(job.tools)
+        self.unusable: ModelUnusable | None = None
+        self.in_flight: set[asyncio.Task[Any]] = set()
+        self._model = model
+        self._toolbox = toolbox
+        self._around_tool = around_tool
+
+    async def chat(self, request: Request) -> Completion:
+        assert self._model, "a harness whose traits say that it uses no model called one"
+        self.meter.admit_model_call()
+        return await self._see_through(self._chat(self._model, request))
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]) -> Outcome:
+        try:
+            self.meter.admit_tool_call()
+        except BudgetExceeded as refusal:
+            return Outcome(str(refusal), "failed")
+        return await self._see_through(self._call_tool(name, meta.get(UNPARSED, arguments), str(meta.get(CALL_ID, ""))))
+
+    async def _see_through(self, call: Coroutine[Any, Any, Result]) -> Result:
+        """A call that was admitted is metered to its end, even when the harness stops waiting for it."""
+        task = asyncio.create_task(call)
+        self.in_flight.add(task)
+        task.add_done_callback(self._landed)
+        return await asyncio.shield(task)
+
+    def _landed(self, task: asyncio.Task[Any]) -> None:
+        self.in_flight.discard(task)
+        if not task.cancelled():
+            task.exception()
+
+    async def _chat(self, model: Model, request: Request) -> Completion:
+        with self.meter.clock.call() as watch:
+            try:
+                completion = await model.complete(request, watch)
+            except RequestRefused as error:
+                self.recorder.model_call(request, watch, Usage(calls=1), error=str(error))
+                raise
+            except asyncio.CancelledError:
+                usage = Usage(calls=1, unmetered_calls=1)
+                self.recorder.model_call(request, watch, usage, error="The trial ended before the reply came.")
+                raise
+            except Exception as error:
+                if isinstance(error, ModelUnusable):
+                    self.unusable = error
+                reason = str(error) if isinstance(error, ProviderDown | ModelUnusable) else repr(error)
+                self.recorder.model_call(request, watch, Usage(), error=reason)
+                self.meter.end("infra_error", reason)
+                raise
+            self.recorder.model_call(
+                request, watch, completion.usage, reply=completion.message, dropped=completion.dropped
+            )
+            return completion
+
+    async def _call_tool(self, name: str, arguments: object, call_id: str) -> Outcome:
+        with self.meter.clock.call() as watch, self._around_tool():
+            outcome = Outcome("The trial ended before the tool did.", "failed")
+            try:
+                if name in self.job.tools:
+                    outcome = await self._toolbox.call(
+                        name, arguments, workspace=self.workspace, corpus=self.job.corpus, clock=watch
+                    )
+                else:
+                    outcome = Outcome(no_such_tool(name, self.job.tools), "invalid")
+            finally:
+                event = ToolEvent(
+                    at=watch.reading,
+                    seconds=watch.charged,
+                    name=name,
+                    arguments=arguments,
+                    text=scrub(outcome.text) if outcome.error else outcome.text,
+                    error=outcome.error,
+                    cached=outcome.cached,
+                    call_id=call_id,
+                )
+                self.recorder.record(event)
+            if outcome.error == "backend":
+                self.meter.end("infra_error", f"{name}: {outcome.text}")
+            return outcome

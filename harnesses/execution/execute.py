@@ -1,0 +1,95 @@
+"""One trial, from a filled workspace to its ending."""
+
+import asyncio
+import errno
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from harnesses.execution.budget import BudgetMeter
+from harnesses.execution.hosts import OnOwnThread, OnThisLoop
+from harnesses.execution.in_process import InProcessDoors, clean
+from harnesses.execution.job import TrialOutcome
+from harnesses.trial import Harness
+
+GRACE_SECONDS = 2
+"""How long a harness that was stopped has to clean up."""
+
+_FRAMEWORK = tuple(str(Path(__file__).parents[1] / name) for name in ("execution", "loading"))
+
+
+@dataclass
+class _Returned:
+    answer: str | None = None
+    error: BaseException | None = None
+
+
+async def execute(harness: Harness, backend: InProcessDoors, *, trusted_to_yield: bool) -> TrialOutcome:
+    """Raises ModelUnusable, since no other trial could succeed either."""
+    doors, meter, returned = backend.doors, backend.doors.meter, _Returned()
+
+    async def body() -> None:
+        async with backend.trial() as trial:
+            try:
+                returned.answer = await harness(trial)
+            except BaseException as error:
+                returned.error = error
+
+    host = OnThisLoop(body) if trusted_to_yield else OnOwnThread(body)
+    stopped = asyncio.create_task(meter.stopped.wait())
+    try:
+        await _wait({host.done, stopped}, meter, until=asyncio.FIRST_COMPLETED)
+        # What happens from here on is not the harness's doing, unless it is an outage.
+        stop, seconds = meter.stop, min(meter.clock.elapsed, meter.budget.timeout)
+        if not host.done.done():
+            host.cancel()
+            await asyncio.wait({host.done}, timeout=GRACE_SECONDS)
+        await backend.close()
+        await _wait(set(doors.in_flight), meter, until=asyncio.ALL_COMPLETED)
+    finally:
+        stopped.cancel()
+        host.cancel()
+        meter.end("completed", "The trial is over.")
+        await backend.close()
+        for call in doors.in_flight:
+            call.cancel()
+        await asyncio.gather(*doors.in_flight, return_exceptions=True)
+    if doors.unusable:
+        raise doors.unusable
+    runaway = not host.done.done()
+    if meter.stop and meter.stop.status == "infra_error":
+        stop = meter.stop
+    if stop:
+        return TrialOutcome(stop.status, seconds, error=stop.reason, runaway=runaway)
+    if returned.answer is not None:
+        return TrialOutcome("completed", seconds, answer=clean(returned.answer))
+    if returned.error is None:
+        return TrialOutcome("infra_error", seconds, error="The MCP client could not be connected.")
+    doors.recorder.note("traceback", _traceback(returned.error))
+    error = _first(returned.error)
+    disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    described = clean(f"{type(error).__name__}: {error}".removesuffix(": "))[:2000]
+    return TrialOutcome("infra_error" if disk_full else "harness_error", seconds, error=described)
+
+
+async def _wait(futures: set[asyncio.Future[Any]], meter: BudgetMeter, until: str) -> None:
+    """`asyncio.wait`, by the trial's clock."""
+    while not meter.out_of_time() and futures:
+        # At most a second, since a cached result can move the clock forwards.
+        timeout = min(1, max(0.02, meter.budget.timeout - meter.clock.elapsed))
+        done, waiting = await asyncio.wait(futures, timeout=timeout, return_when=until)
+        futures = set() if done and until == asyncio.FIRST_COMPLETED else waiting
+
+
+def _first(error: BaseException) -> BaseException:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error
+
+
+def _traceback(error: BaseException) -> str:
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename.startswith(_FRAMEWORK):
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames))

@@ -1,0 +1,76 @@
+"""Writes one trial's trace, and charges its budget for what the trace shows."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from evaluation.messages import Message, Tool, Usage
+from evaluation.records.events import EVENTS, Event, MessageNumbers, ModelEvent, NoteEvent, ToolEvent, event_line
+from harnesses.execution.budget import BudgetMeter
+from harnesses.execution.clock import Stopwatch
+from harnesses.gateway.call import Request
+from harnesses.gateway.secrets import scrub
+
+
+class Recorder:
+    def __init__(self, folder: Path, meter: BudgetMeter) -> None:
+        self._meter = meter
+        self._trace = (folder / EVENTS).open("ab", buffering=0)
+        self._numbers = MessageNumbers()
+        self._last_tools: tuple[Tool, ...] | None = None
+
+    def record(self, event: Event) -> None:
+        if isinstance(event, ModelEvent):
+            self._meter.charge(event.usage, event.at)
+        if self._trace.closed:
+            return
+        line = event_line(event)
+        try:
+            while line:
+                line = line[self._trace.write(line) :]
+        except OSError as error:
+            self._meter.end("infra_error", f"The trace could not be written: {error}")
+            self._trace.close()
+
+    def model_call(
+        self,
+        request: Request,
+        watch: Stopwatch,
+        usage: Usage,
+        *,
+        reply: Message | None = None,
+        error: str | None = None,
+        dropped: tuple[str, ...] = (),
+    ) -> None:
+        new, sent = self._numbers.request(request.messages)
+        if reply:
+            self._numbers.add(reply)
+        tools, self._last_tools = (None if request.tools == self._last_tools else request.tools), request.tools
+        event = ModelEvent(
+            at=watch.reading,
+            seconds=watch.charged,
+            new=new,
+            sent=sent,
+            tools=tools,
+            reply=reply,
+            usage=usage,
+            error=error and scrub(error),
+            dropped=tuple(dict.fromkeys((*request.dropped, *dropped))),
+        )
+        self.record(event)
+
+    def note(self, topic: str, text: str = "") -> None:
+        self.record(NoteEvent(at=self._meter.clock.elapsed, topic=topic, text=scrub(text)))
+
+    def adopt(self, events: Iterable[Event]) -> None:
+        """Charge and record another trial's calls as if they had been made here."""
+        for event in events:
+            if isinstance(event, ModelEvent):
+                for message in (*event.new, *filter(None, [event.reply])):
+                    self._numbers.add(message)
+                self._last_tools = self._last_tools if event.tools is None else event.tools
+                self._meter.model_calls += event.usage.calls
+            self._meter.tool_calls += isinstance(event, ToolEvent)
+            self.record(event)
+
+    def close(self) -> None:
+        self._trace.close()

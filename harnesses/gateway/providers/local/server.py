@@ -1,0 +1,106 @@
+"""The one llama.cpp server of a run: a child process on loopback, with a random key."""
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
+from typing import IO, Any
+
+import httpx2
+import psutil
+
+from harnesses.gateway.settings import ModelSettings
+from tasks.errors import InputError
+
+PROMPT_CACHE_SHARE = 0.15
+"""Of the free memory."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServedSettings(ModelSettings):
+    """A local model whose server is running."""
+
+    server_key: str = field(repr=False)
+    template_has_tools: bool
+
+
+@contextmanager
+def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
+    """Fetch and load the model. Raises InputError for one that cannot be had or cannot be run."""
+    if missing := [name for name in ("xllamacpp", "gguf", "huggingface_hub") if not find_spec(name)]:
+        raise InputError(f"{settings.label} needs {missing[0]}: pip install 'gta-harness[local]'")
+    from harnesses.gateway.providers.local.weights import find_gguf
+
+    key = secrets.token_urlsafe()
+    orders = {
+        "path": str(find_gguf(settings.name, settings.file, settings.quant)),
+        "key": key,
+        "context_window": settings.context_window,
+        "threads": settings.threads or _cores(),
+        "cache_mib": int(psutil.virtual_memory().available * PROMPT_CACHE_SHARE) >> 20,
+    }
+    with tempfile.TemporaryFile() as log, _child(orders, log) as address:
+        if not address:
+            raise InputError(
+                f"llama.cpp could not load {settings.label}: {_first_error(log)}. "
+                "Check that the file is a whole GGUF model, and that it and its context_window= fit in memory."
+            )
+        loaded = httpx2.get(
+            f"{address}/props", headers={"authorization": f"Bearer {key}"}, trust_env=False, timeout=None
+        )
+        properties = loaded.json()
+        found = {
+            "base_url": f"{address}/v1",
+            "context_window": properties["default_generation_settings"]["n_ctx"],
+            "server_key": key,
+            "template_has_tools": properties["chat_template_caps"]["supports_tools"],
+        }
+        yield ServedSettings(**vars(settings) | found)
+
+
+@contextmanager
+def _child(orders: dict[str, Any], log: IO[bytes]) -> Iterator[str]:
+    """Yields the server's address, or nothing when it failed to start."""
+    with subprocess.Popen(
+        [sys.executable, "-P", str(Path(__file__).with_name("child.py"))],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=log,
+        bufsize=0,
+        # OpenMP's threads spin while they wait for each other, which is ruinous when a tool takes one's core.
+        env={"GOMP_SPINCOUNT": "10000", **os.environ},
+        start_new_session=True,  # Ctrl-C is for the run, which stops its trials before their model.
+    ) as child:
+        assert child.stdin
+        assert child.stdout
+        try:
+            # Through a pipe, because other users can read a command line.
+            child.stdin.write(json.dumps(orders).encode() + b"\n")
+            yield child.stdout.readline().decode().strip()
+        finally:
+            child.kill()
+
+
+def _first_error(log: IO[bytes]) -> str:
+    log.seek(0)
+    lines = log.read().decode(errors="replace").strip().splitlines() or ["it was killed"]
+    logged = (line.partition(" E ")[2] for line in lines if " E " in line)
+    return " ".join(next(logged, lines[-1]).split()).rstrip(".")
+
+
+def _cores() -> int:
+    """The physical cores that this process may use. More threads than that make llama.cpp slower."""
+    limits = [psutil.cpu_count(logical=False) or os.cpu_count() or 1]
+    with suppress(AttributeError):
+        limits.append(len(os.sched_getaffinity(0)))
+    with suppress(OSError, ValueError):
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        limits.append(max(1, int(quota) // int(period)))
+    return min(limits)

@@ -1,0 +1,63 @@
+"""The hash of a harness's code, by which a resumed run knows that it was edited."""
+
+import ast
+import hashlib
+import inspect
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+
+def source_files(function: Callable[..., Any]) -> set[Path]:
+    """The function's file, and those of its own project that it imports, directly or not."""
+    function = inspect.unwrap(getattr(function, "func", function))
+    module = sys.modules[function.__module__]
+    if not module.__file__:
+        return set()
+    start = Path(module.__file__).resolve()
+    parts = module.__name__.split(".")
+    root = start.parents[len(parts) - (start.name != "__init__.py")]
+    if len(parts) > 1 or start.name == "__init__.py":
+        home = root / parts[0]
+    else:
+        # A lone installed module has every other installed package for a neighbour.
+        home = start if root.name.endswith("-packages") else root
+    found, waiting = set[Path](), [start]
+    while waiting:
+        if (path := waiting.pop()) not in found:
+            found.add(path)
+            waiting += [other for other in _imported(path, root) if other.is_relative_to(home)]
+    return found
+
+
+def source_hash(files: Iterable[Path], other_digests: Iterable[bytes] = ()) -> str:
+    """Of the contents alone, so that it survives a move, and a checkout that changes line endings."""
+    digests = [hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).digest() for path in files]
+    return hashlib.sha256(b"".join(sorted([*digests, *other_digests]))).hexdigest()
+
+
+def _imported(path: Path, root: Path) -> Iterator[Path]:
+    try:
+        tree = ast.parse(path.read_bytes())
+    except (SyntaxError, ValueError):
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            folder, names = root, [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            folder = path.parents[min(node.level, len(path.parents)) - 1] if node.level else root
+            names = [node.module or "", *(f"{node.module or ''}.{alias.name}" for alias in node.names)]
+        else:
+            continue
+        for name in names:
+            stem = folder.joinpath(*name.split("."))
+            if stem != root and not _is_framework(stem):
+                yield from (file for file in (Path(f"{stem}.py"), stem / "__init__.py") if file.is_file())
+
+
+def _is_framework(stem: Path) -> bool:
+    """A user's harness that lies in the checkout is not edited by an edit of the framework."""
+    checkout = Path(__file__).resolve().parents[2]
+    packages = [checkout / name for name in ("evaluation", "harnesses", "mcp_tools", "tasks")]
+    return any(map(stem.is_relative_to, packages))

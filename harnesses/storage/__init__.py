@@ -1,0 +1,1 @@
+"""All that writes a run folder or a workspace."""

@@ -1,0 +1,141 @@
+"""The one writer of a run folder."""
+
+import hashlib
+import os
+import re
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from evaluation.records.folder import MANIFEST, TRIALS, write_atomically
+from evaluation.records.manifest import Manifest
+from evaluation.records.trial import TrialKey, TrialRecord
+from harnesses.storage import workspace
+from tasks.errors import InputError
+from tasks.suite import file_hash
+from tasks.task import TaskFile
+
+LOCK = ".lock"
+SPENT = "spent.txt"
+INPUTS = "cache/inputs"
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._stored: dict[Path, Path] = {}
+        self._storing = threading.Lock()
+
+    @classmethod
+    @contextmanager
+    def locked(cls, path: Path) -> Iterator["RunFolder"]:
+        """Open or make the folder, and keep other processes out of it."""
+        check_usable(path)
+        lock = FileLock(path / LOCK, blocking=False)
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"Another process is writing {path}: wait for it, or choose another --out.") from None
+        except OSError as error:
+            raise InputError(f"Cannot write the run folder {path}: {error.strerror}.") from None
+        try:
+            yield cls(path)
+        finally:
+            lock.release()
+
+    def begin(self, manifest: Manifest) -> None:
+        """Write the settings, and make the trials file ready to be added to."""
+        write_atomically(self.path / MANIFEST, manifest.model_dump_json(indent=2).encode() + b"\n")
+        with (self.path / TRIALS).open("a+b") as trials:
+            trials.seek(0)
+            tail = b""
+            for tail in trials:  # noqa: B007
+                pass
+            if tail.endswith(b"\n") or not tail:
+                return
+            try:
+                TrialRecord.model_validate_json(tail)
+                trials.write(b"\n")
+            except ValidationError:
+                trials.truncate(trials.tell() - len(tail))
+
+    def append(self, record: TrialRecord) -> None:
+        line = record.model_dump_json().encode() + b"\n"
+        # Unbuffered, or closing the file would write the rest of a line that has just been taken back.
+        with (self.path / TRIALS).open("ab", buffering=0) as trials:
+            size = trials.tell()
+            try:
+                while line:
+                    line = line[trials.write(line) :]
+            except OSError:
+                # On a full disk, a later line must not be joined to half of this one.
+                trials.truncate(size)
+                raise
+
+    def spent(self) -> float | None:
+        """The dollars that the run's model calls have cost so far, if that was noted."""
+        with suppress(OSError, ValueError):
+            return float((self.path / SPENT).read_text())
+        return None
+
+    def note_spent(self, dollars: float) -> None:
+        # In place and at one width, so that it is whole after a kill. A full disk stops the run at the next trial.
+        with suppress(OSError), os.fdopen(os.open(self.path / SPENT, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
+            file.write(b"%20.9f\n" % dollars)
+
+    def keep(self, key: TrialKey, scratch: Path, files: Sequence[TaskFile] = ()) -> str:
+        """Move a trial's events and workspace in, over those of an earlier attempt. Returns its `dir`.
+
+        Copies of `files` become links to one read-only file. No harness can reach them any more.
+        """
+        inputs = workspace.unchanged_inputs(scratch, files)
+        for path in inputs:
+            (scratch / path).unlink()
+        relative = trial_dir(key)
+        target = self.path / relative
+        shutil.rmtree(target, ignore_errors=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(scratch, target)
+        for path, file in inputs.items():
+            try:
+                (target / path).hardlink_to(self._store(file.source))
+            except OSError:
+                # The file system has no links, or this file has as many as it can.
+                workspace.clone(file.source, target / path)
+        return relative
+
+    def _store(self, source: Path) -> Path:
+        with self._storing:
+            if source not in self._stored:
+                stored = self.path / INPUTS / (digest := file_hash(source))
+                # Somebody may have edited it through a kept workspace since the last session.
+                if not stored.exists() or file_hash(stored) != digest:
+                    stored.unlink(missing_ok=True)
+                    workspace.clone(source, stored)
+                    stored.chmod(0o444)
+                self._stored[source] = stored
+            return self._stored[source]
+
+
+def check_usable(path: Path) -> None:
+    if path.exists() and not path.is_dir():
+        raise InputError(f"--out {path} is a file, and must be a folder.")
+    others = (item for item in path.iterdir() if item.name != LOCK and not item.match(f"*{MANIFEST}*.part"))
+    if path.is_dir() and not (path / MANIFEST).exists() and any(others):
+        raise InputError(f"{path} holds other files and no {MANIFEST}: choose a new or empty folder for --out.")
+
+
+def trial_dir(key: TrialKey) -> str:
+    return f"trials/{_name(key.harness)}/{_name(key.model)}/{_name(key.task)}-{key.repeat}"
+
+
+def _name(label: str) -> str:
+    """A folder name that no other label has, also where the file system ignores case."""
+    plain = re.sub(r"[^a-z0-9_-]+", "-", label.lower()).strip("-")[:60]
+    return label if plain == label else f"{plain}.{hashlib.sha256(label.encode()).hexdigest()[:8]}".lstrip(".")

@@ -1,0 +1,222 @@
+"""From what the user asked for to the trials that will run. Nothing is spent here."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib.metadata import PackageNotFoundError, version
+from platform import python_version
+
+from evaluation.records.manifest import (
+    Analysis,
+    BetweenRounds,
+    Budget,
+    HarnessEntry,
+    Manifest,
+    Mode,
+    ScoringEntry,
+    TaskEntry,
+)
+from evaluation.records.trial import TrialKey
+from evaluation.scoring.scorer import Scorer, needs_judge
+from harnesses.execution.job import Job
+from harnesses.gateway.settings import ModelSettings
+from harnesses.loading.bind import HarnessChoice, bind
+from harnesses.traits import Traits
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.server.toolbox import Toolbox, no_such_tool
+from tasks.errors import InputError, suggest
+from tasks.load import task_hash
+from tasks.task import Task
+
+STEP_LABEL = "step"
+"""Stands where a harness's label would, in step mode."""
+
+_RECORDED_PACKAGES = ("gta-harness", "mcp", "openai", "anthropic", "langgraph", "genai-prices", "xllamacpp")
+
+
+@dataclass(frozen=True)
+class Study:
+    """What the user asked for."""
+
+    tasks: Sequence[Task]
+    harnesses: Sequence[HarnessChoice]
+    models: Sequence[ModelSettings]
+    budget: Budget = field(default_factory=Budget)
+    judge: ModelSettings | None = None
+    reviewer: ModelSettings | None = None
+    scoring: ScoringEntry = field(default_factory=ScoringEntry)
+    tools: ToolSettings = field(default_factory=ToolSettings)
+    analysis: Analysis = field(default_factory=Analysis)
+    repeats: int = 1
+    mode: Mode = "end-to-end"
+
+
+@dataclass(frozen=True, repr=False)  # `asyncio.run` takes the repr of what it returns, which for many tasks is slow.
+class Plan:
+    study: Study
+    tasks: dict[str, Task]
+    """Those that can run."""
+    offered: dict[str, tuple[str, ...]]
+    """The tools of each."""
+    traits: dict[str, Traits]
+    manifest: Manifest
+
+    @property
+    def size(self) -> int:
+        return len(self.tasks) * len(self.manifest.harnesses) * len(self.study.models) * self.study.repeats
+
+    @property
+    def uses_models(self) -> bool:
+        return any(traits.uses_model for traits in self.traits.values())
+
+    @property
+    def called_models(self) -> list[ModelSettings]:
+        """The judge and the reviewer included."""
+        study = self.study
+        return [*(study.models if self.uses_models else ()), *filter(None, [study.judge, study.reviewer])]
+
+    def keys(self) -> Iterator[TrialKey]:
+        """A task's harnesses are side by side, so a run cut short has whole pairs, and each goes first in turn."""
+        labels = list(self.manifest.harnesses)
+        for repeat in range(self.study.repeats):
+            for number, task in enumerate(self.tasks):
+                first = (number + repeat) % len(labels)
+                for model in self.study.models:
+                    for harness in labels[first:] + labels[:first]:
+                        yield TrialKey(task, harness, model.label, repeat)
+
+    def job(self, key: TrialKey) -> Job:
+        task = self.tasks[key.task]
+        return Job(
+            key=key,
+            prompt=task.request,
+            files=task.files,
+            tools=self.offered[task.id],
+            corpus=task.corpus,
+            budget=self.manifest.harnesses[key.harness].budget or self.study.budget,
+            origin=f"{self.manifest.tasks[task.id].hash} {self.manifest.models[key.model].model_dump_json()} "
+            + " ".join(f"{name}={self.manifest.tools.get(name)}" for name in self.offered[task.id]),
+            may_review=self.traits[key.harness].reviews,
+            reference=task.chain if self.traits[key.harness].reference else (),
+            step_task=task.model_copy(update={"answer": None, "references": ()}) if self.study.mode == "step" else None,
+        )
+
+
+async def make_plan(study: Study) -> Plan:
+    _check_distinct("harnesses", [choice.label for choice in study.harnesses])
+    _check_distinct("models", [model.label for model in study.models])
+    harnesses, traits = _harness_entries(study)
+    async with Toolbox(study.tools) as toolbox:
+        offered, left_out = _offer_tools(study, toolbox)
+    tasks = {task.id: task for task in study.tasks if task.id in offered}
+    if not tasks:
+        reason, _ = Counter(left_out.values()).most_common(1)[0]
+        raise InputError(f"None of the {len(left_out)} tasks can run: {reason}")
+    if not study.judge and (judged := [task.id for task in tasks.values() if needs_judge(task)]):
+        raise InputError(
+            f"{len(judged)} of the tasks, such as {judged[0]}, have checkpoints that only a judge can score: "
+            "add --judge MODEL."
+        )
+    for label in (label for label in traits if traits[label].reference):
+        if lacking := [task.id for task in tasks.values() if not task.chain]:
+            raise InputError(f"{label} replays a reference solution, and task {lacking[0]} has none.")
+    used = set() if study.mode == "step" else {name for names in offered.values() for name in names}
+    offers_all = any(task.tools is None for task in tasks.values())
+    backends = toolbox.for_corpus() | toolbox.backends
+    manifest = Manifest(
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        mode=study.mode,
+        repeats=study.repeats,
+        versions=versions(),
+        tasks={task.id: task_entry(task) for task in tasks.values()},
+        left_out=left_out,
+        harnesses=harnesses,
+        models={model.label: model.entry() for model in study.models},
+        tools={name: backend for name, backend in backends.items() if name in used},
+        missing_tools=toolbox.unavailable if offers_all and study.mode != "step" else {},
+        scoring=study.scoring,
+        analysis=study.analysis,
+    )
+    return Plan(study, tasks, offered, traits, manifest)
+
+
+def task_entry(task: Task) -> TaskEntry:
+    return TaskEntry(
+        hash=task_hash(task),
+        prompt=task.prompt,
+        kind=task.kind,
+        cluster=task.cluster,
+        scenario=task.scenario,
+        tools=task.tools,
+    )
+
+
+def versions() -> dict[str, str]:
+    found = {"python": python_version()}
+    for package in _RECORDED_PACKAGES:
+        try:
+            found[package] = version(package)
+        except PackageNotFoundError:
+            continue
+    return found
+
+
+def check_baseline(manifest: Manifest) -> None:
+    if (label := manifest.analysis.baseline) and label not in manifest.harnesses:
+        raise InputError(f"--baseline {label} is not the label of a harness. {suggest(label, manifest.harnesses)}")
+
+
+def _check_distinct(what: str, labels: Sequence[str]) -> None:
+    for label, count in Counter(labels).items():
+        if count > 1:
+            raise InputError(f"Two {what} have the label {label}: give one another with as=NAME.")
+
+
+def _harness_entries(study: Study) -> tuple[dict[str, HarnessEntry], dict[str, Traits]]:
+    if study.mode == "step":
+        return {STEP_LABEL: HarnessEntry(name=STEP_LABEL, budget=study.budget)}, {STEP_LABEL: Traits()}
+    entries, traits = {}, {}
+    for choice in study.harnesses:
+        harness = bind(choice.spec, choice.base)
+        found = traits[choice.label] = harness.traits()
+        between_rounds = BetweenRounds(tells=found.gives_feedback, options=found.feedback_options)
+        entries[choice.label] = HarnessEntry(
+            name=harness.name,
+            options=harness.recorded_options(),
+            budget=choice.budget,
+            source_hash=harness.source_hash(),
+            version=found.version,
+            controlled=found.controlled,
+            own_tools=found.own_tools,
+            sees_rubric=found.reviews or found.reference,
+            between_rounds=between_rounds if found.feedback_options else None,
+        )
+    return entries, traits
+
+
+def _offer_tools(study: Study, toolbox: Toolbox) -> tuple[dict[str, tuple[str, ...]], dict[str, str]]:
+    """The tools of each task that can run, and the reason for each that cannot."""
+    offered, left_out = {}, {}
+    scorer = Scorer(study.scoring, None, None)
+    with_corpus = toolbox.for_corpus()
+    for task in study.tasks:
+        available = with_corpus if task.corpus else toolbox.backends
+        if study.mode == "step":
+            names, reason = task.tools or (), scorer.unavailable(task, "step")
+        else:
+            names = tuple(available) if task.tools is None else task.tools
+            reason = _missing_tool(task, [name for name in names if name not in available], toolbox)
+            reason = reason or (None if needs_judge(task) else scorer.unavailable(task))
+        if reason:
+            left_out[task.id] = reason
+        else:
+            offered[task.id] = names
+    return offered, left_out
+
+
+def _missing_tool(task: Task, missing: Sequence[str], toolbox: Toolbox) -> str | None:
+    for name in missing:
+        if name not in toolbox.unavailable:
+            raise InputError(f"Task {task.id}: {no_such_tool(name, [*toolbox.backends, *toolbox.unavailable])}")
+    return f"{missing[0]} is unavailable: {toolbox.unavailable[missing[0]]}" if missing else None

@@ -1,0 +1,132 @@
+"""Whether new trials are comparable with those that a run folder already holds."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from evaluation.records import counts
+from evaluation.records.folder import MANIFEST, iter_lines, read_manifest
+from evaluation.records.manifest import Manifest
+from evaluation.records.trial import TrialKey, TrialRecord
+from tasks.errors import InputError
+
+Entry = TypeVar("Entry")
+
+_PLAIN_WORDS = {"source_hash": "its source was edited", "hash": "its text, files or scoring were edited"}
+
+
+@dataclass
+class ExistingRun:
+    """What a run folder holds so far."""
+
+    manifest: Manifest | None = None
+    scored: set[TrialKey] = field(default_factory=set)
+    unscored: dict[TrialKey, TrialRecord] = field(default_factory=dict)
+    """Trials whose agent has finished, and which only need scoring."""
+    judged: bool = False
+    cost_usd: float = 0
+    """Of the scored trials."""
+
+    @classmethod
+    def of(cls, folder: Path) -> "ExistingRun":
+        if not (folder / MANIFEST).exists():
+            return cls()
+        existing = cls(read_manifest(folder))
+        for record in iter_lines(folder):
+            existing.scored.discard(record.key)
+            existing.unscored.pop(record.key, None)
+            if record.score is not None:
+                existing.scored.add(record.key)
+                existing.judged |= record.judge_usage is not None
+                existing.cost_usd += counts.dollars(record)
+            elif record.agent_status:
+                existing.unscored[record.key] = record
+        return existing
+
+    def extended(self, new: Manifest, folder: Path) -> Manifest:
+        """The manifest of the old trials and the new together. Settings that no finished trial rests on may change."""
+        kept = self.scored | self.unscored.keys()
+        if not self.manifest or not kept:
+            return new
+        old = self.manifest
+        tasks = _only(old.tasks, (key.task for key in kept))
+        harnesses = _only(old.harnesses, (key.harness for key in kept))
+        models = _only(old.models, (key.model for key in kept))
+
+        def refuse(subject: str, before: Any, after: Any, way_out: str = "") -> None:
+            if changes := list(_changes(before, after)):
+                raise InputError(
+                    f"{folder} holds trials that new ones could not be compared with. {subject}: "
+                    f"{'; '.join(changes[:4])}. Undo that, {way_out}or choose another --out."
+                )
+
+        refuse("The run", {"mode": old.mode}, {"mode": new.mode})
+        relabel = "give it a new label with as=NAME, "
+        for label in harnesses.keys() & new.harnesses.keys():
+            refuse(f"Harness {label}", harnesses[label].model_dump(), new.harnesses[label].model_dump(), relabel)
+        for label in models.keys() & new.models.keys():
+            refuse(f"Model {label}", models[label].model_dump(), new.models[label].model_dump(), relabel)
+        for name in tasks.keys() & new.tasks.keys():
+            refuse(f"Task {name}", {"hash": tasks[name].hash}, {"hash": new.tasks[name].hash}, "give it a new id, ")
+        old_tools = {name for entry in tasks.values() for name in (old.tools if entry.tools is None else entry.tools)}
+        shared_tools = old_tools & old.tools.keys() & new.tools.keys()
+        refuse("The tools", _only(old.tools, shared_tools), _only(new.tools, shared_tools))
+        if all(any(entry.tools is None for entry in entries.values()) for entries in (tasks, new.tasks)):
+            refuse("The tools", _availability(old, new), _availability(new, old))
+        scoring = new.scoring if new.scoring.judge or not self.judged else old.scoring
+        if any(tasks[key.task].kind == "checkpoints" for key in self.scored if key.task in tasks):
+            refuse("Scoring", {"threshold": old.scoring.threshold}, {"threshold": new.scoring.threshold})
+        if self.judged:
+            refuse("Scoring", old.scoring.model_dump(), scoring.model_dump(), "score it again with `score --from`, ")
+        all_tasks = _merged(old.tasks, tasks, new.tasks)
+        return new.model_copy(
+            update={
+                "created": old.created,
+                "repeats": max(new.repeats, *(key.repeat + 1 for key in kept)),
+                "versions": {name: _seen(old.versions.get(name), now) for name, now in new.versions.items()},
+                "tasks": all_tasks,
+                "left_out": {name: why for name, why in (old.left_out | new.left_out).items() if name not in all_tasks},
+                "harnesses": _merged(old.harnesses, harnesses, new.harnesses),
+                "models": _merged(old.models, models, new.models),
+                "tools": _only(old.tools, old_tools) | new.tools,
+                "missing_tools": new.missing_tools or old.missing_tools,
+                "scoring": scoring,
+            }
+        )
+
+
+def _only(entries: Mapping[str, Entry], names: Iterable[str]) -> dict[str, Entry]:
+    wanted = set(names)
+    return {name: entry for name, entry in entries.items() if name in wanted}
+
+
+def _merged(old: Mapping[str, Entry], kept: Mapping[str, Entry], new: Mapping[str, Entry]) -> dict[str, Entry]:
+    """In the order in which they were first given."""
+    return _only({**old, **new}, [*kept, *new])
+
+
+def _availability(manifest: Manifest, other: Manifest) -> dict[str, str]:
+    """For tasks that offer all tools. A tool that only a task's own corpus provides is not among those."""
+    offered = manifest.tools.keys() - manifest.missing_tools.keys()
+    return {
+        name: "offered" if name in offered else "not offered" for name in manifest.tools.keys() | other.tools.keys()
+    }
+
+
+def _changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
+    for key in sorted(before.keys() | after.keys()):
+        old, new = before.get(key), after.get(key)
+        if isinstance(old, dict) and isinstance(new, dict):
+            yield from _changes(old, new)
+        elif old != new:
+            yield _PLAIN_WORDS.get(key) or f"{key} was {_shown(old)} and is now {_shown(new)}"
+
+
+def _shown(value: object) -> object:
+    return "not set" if value is None else value
+
+
+def _seen(before: str | None, now: str) -> str:
+    """Every version that the run has met."""
+    return ", ".join(dict.fromkeys([*(before.split(", ") if before else ()), now]))

@@ -1,0 +1,1 @@
+"""The processes that run trials, and what passes between them and the main process."""

@@ -1,0 +1,100 @@
+"""Where workers run: here, or with `cluster` on the nodes of a Ray cluster."""
+
+from __future__ import annotations
+
+import math
+import os
+import shutil
+import socket
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from harnesses.workers.spawn import WorkerChild
+
+if TYPE_CHECKING:
+    from harnesses.execution.job import Job
+    from harnesses.workers.protocol import Setup
+
+TRIALS_PER_WORKER = 16
+"""Workers are added until each has this many trials, or each core has a worker."""
+
+
+class HostLost(Exception):
+    """A worker is gone through no fault of any trial's, as when its machine is."""
+
+
+class WorkerFailed(Exception):
+    """A worker could not start, so no trial can run."""
+
+
+class WorkerHost(Protocol):
+    """One worker's process and files. All but `close` raise HostLost when they cannot be reached."""
+
+    async def start(self, setup: Setup) -> tuple[socket.socket, Setup]:
+        """The channel to the worker, and the setup with its paths as they are there."""
+
+    async def place(self, job: Job) -> tuple[Job, Path]:
+        """The job with its paths as they are there, and the folder for it."""
+
+    def fetched(self, folder: Path, job: Job) -> AbstractAsyncContextManager[Path]:
+        """A folder of the worker's, on this machine. What is not moved out of it is deleted afterwards."""
+
+    async def status(self) -> int | None: ...
+
+    async def kill(self) -> None: ...
+
+    async def close(self) -> None: ...
+
+
+class Machines(Protocol):
+    cores: int
+
+    def workers(self, concurrency: int) -> int: ...
+
+    def new_host(self) -> WorkerHost: ...
+
+
+class ThisMachine:
+    def __init__(self) -> None:
+        self.cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.spares: list[WorkerChild] = []
+
+    def workers(self, concurrency: int) -> int:
+        return min(self.cores, math.ceil(concurrency / TRIALS_PER_WORKER))
+
+    def new_host(self) -> WorkerHost:
+        return _Here(self.spares.pop() if self.spares else WorkerChild().spawn())
+
+    def close(self) -> None:
+        while self.spares:
+            self.spares.pop().close()
+
+
+class _Here:
+    def __init__(self, child: WorkerChild) -> None:
+        self._child = child
+        self._folders = count()
+
+    async def start(self, setup: Setup) -> tuple[socket.socket, Setup]:
+        return socket.socket(fileno=self._child.connection.detach()), setup
+
+    async def place(self, job: Job) -> tuple[Job, Path]:
+        return job, self._child.scratch / str(next(self._folders))
+
+    @asynccontextmanager
+    async def fetched(self, folder: Path, job: Job) -> AsyncIterator[Path]:
+        yield folder
+        if folder.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+
+    async def status(self) -> int | None:
+        return self._child.status()
+
+    async def kill(self) -> None:
+        self._child.kill()
+
+    async def close(self) -> None:
+        self._child.close()

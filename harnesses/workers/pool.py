@@ -1,0 +1,105 @@
+"""Gives each trial a worker, and decides who is charged when a worker is lost."""
+
+import asyncio
+import tempfile
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from harnesses.execution.job import Job, TrialOutcome
+from harnesses.workers.machines import HostLost, Machines
+from harnesses.workers.monitor import WorkerExit, WorkerProcess
+from harnesses.workers.protocol import Setup
+from harnesses.workers.services import WorkerServices
+
+FEWEST_LONE_WORKERS = 4
+KILLS_FORGIVEN = 2
+LOSSES_BORNE = 5
+
+
+class Pool:
+    def __init__(
+        self, machines: Machines, setup: Setup, services: Callable[[], WorkerServices], concurrency: int
+    ) -> None:
+        self._machines = machines
+        self._setup = setup
+        self._services = services
+        self._size = machines.workers(concurrency)
+        self._workers: set[WorkerProcess] = set()
+        self._shared: list[WorkerProcess] = []
+        self._lone: list[WorkerProcess] = []
+        self._lone_places = asyncio.Semaphore(max(FEWEST_LONE_WORKERS, machines.cores))
+        self._dangerous: set[str] = set()
+
+    @asynccontextmanager
+    async def run(self, job: Job) -> AsyncIterator[tuple[TrialOutcome, Path]]:
+        """Run a trial. Its folder is there to be taken until the context ends."""
+        alone, kills, losses = job.key.harness in self._dangerous, 0, list[HostLost]()
+        while len(losses) <= LOSSES_BORNE:
+            async with self._lent(alone) as worker, AsyncExitStack() as stack:
+                began = time.monotonic()
+                try:
+                    ending, folder = await worker.run(job)
+                    if not alone and (isinstance(ending, WorkerExit) or ending.crowded):
+                        alone = True
+                        continue
+                    if isinstance(ending, WorkerExit):
+                        if ending.by_request and (kills := kills + 1) <= KILLS_FORGIVEN:
+                            continue
+                        # Its other trials would take their neighbours down too.
+                        self._dangerous.add(job.key.harness)
+                        ending = _charge(job, ending, time.monotonic() - began)
+                    folder = await stack.enter_async_context(worker.host.fetched(folder, job))
+                except HostLost as loss:
+                    worker.retired = True
+                    losses.append(loss)
+                    continue
+                yield ending, folder
+                return
+        with tempfile.TemporaryDirectory() as empty:
+            error = f"The trial was lost {len(losses)} times, last because {losses[-1]}."
+            yield TrialOutcome("infra_error", 0, error=error), Path(empty, "trial")
+
+    async def close(self) -> None:
+        await asyncio.gather(*(worker.close() for worker in self._workers))
+
+    @asynccontextmanager
+    async def _lent(self, alone: bool) -> AsyncIterator[WorkerProcess]:
+        async with self._lone_places if alone else nullcontext():
+            worker = self._idle() if alone else self._least_busy()
+            worker.trials += 1
+            yield worker
+            worker.trials -= 1
+        if worker.retired and not worker.trials:
+            await worker.close()
+            self._workers.discard(worker)
+
+    def _least_busy(self) -> WorkerProcess:
+        self._shared = [worker for worker in self._shared if not worker.retired]
+        if len(self._shared) < self._size and all(worker.trials for worker in self._shared):
+            self._shared.append(self._start(alone=False))
+        return min(self._shared, key=lambda worker: worker.trials)
+
+    def _idle(self) -> WorkerProcess:
+        self._lone = [worker for worker in self._lone if not worker.retired]
+        if all(worker.trials for worker in self._lone):
+            self._lone.append(self._start(alone=True))
+        return min(self._lone, key=lambda worker: worker.trials)
+
+    def _start(self, *, alone: bool) -> WorkerProcess:
+        worker = WorkerProcess(self._machines.new_host(), replace(self._setup, alone=alone), self._services())
+        self._workers.add(worker)
+        return worker
+
+
+def _charge(job: Job, death: WorkerExit, seconds: float) -> TrialOutcome:
+    if death.stuck:
+        return TrialOutcome(
+            "budget", job.budget.timeout, error=f"The harness hung past {job.budget.timeout:g} seconds."
+        )
+    seconds = min(seconds, job.budget.timeout)
+    if death.in_tool:
+        return TrialOutcome("infra_error", seconds, error=f"The worker's process ended during a tool call ({death}).")
+    return TrialOutcome("harness_error", seconds, error=f"The harness ended its process ({death}).")

@@ -1,0 +1,68 @@
+"""The messages between the run's main process and its workers. No expected answer is among them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from harnesses.execution.job import Job
+from harnesses.gateway.settings import ModelSettings
+from harnesses.loading.bind import HarnessChoice
+from mcp_tools.core.settings import ToolSettings
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a worker loads before its first trial, so that no trial's clock pays for it."""
+
+    harnesses: tuple[HarnessChoice, ...]
+    models: tuple[ModelSettings, ...]
+    uses_models: bool
+    key_variables: tuple[str, ...]
+    """The names of those that hold the keys of the run's models, judge and reviewer."""
+    source_hashes: dict[str, str]
+    tools: ToolSettings
+    backends: dict[str, str]
+    """Those that the run has on record, which a worker must have too."""
+    alone: bool = False
+    """Whether the worker is given one trial at a time."""
+
+
+@dataclass(frozen=True)
+class RunTrial:
+    job: Job
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Heartbeat:
+    seconds_left: float
+    """The least that any of the worker's trials has."""
+    in_tool: bool = False
+    """Told at once by a worker that has one trial, so that a tool's crash is not taken for the harness's."""
+
+
+@dataclass(frozen=True)
+class EnterGate:
+    model: str
+
+
+@dataclass(frozen=True)
+class LeaveGate:
+    model: str
+    tokens: int
+    throttled: bool
+
+
+@dataclass(frozen=True)
+class Spend:
+    dollars: float
+
+
+@dataclass(frozen=True)
+class Claim:
+    key: str
+
+
+@dataclass(frozen=True)
+class Settle:
+    key: str
+    value: bytes | None

@@ -1,0 +1,49 @@
+"""A worker's view of what all workers share."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from harnesses.workers.channel import Channel
+from harnesses.workers.protocol import Claim, EnterGate, LeaveGate, Settle, Spend
+
+
+class RemoteGate:
+    def __init__(self, channel: Channel, model: str) -> None:
+        self._channel = channel
+        self._model = model
+
+    async def enter(self) -> None:
+        await _acquire(self._channel, EnterGate(self._model), undo=lambda _: self.leave(tokens=0, throttled=False))
+
+    def leave(self, *, tokens: int, throttled: bool) -> None:
+        self._channel.tell(LeaveGate(self._model, tokens, throttled))
+
+    def spend(self, dollars: float) -> None:
+        self._channel.tell(Spend(dollars))
+
+
+class RemoteCache:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+
+    async def claim(self, key: str) -> bytes | None:
+        def undo(value: bytes | None) -> None:
+            if value is None:
+                self._channel.tell(Settle(key, None))
+
+        value: bytes | None = await _acquire(self._channel, Claim(key), undo)
+        return value
+
+    async def settle(self, key: str, value: bytes | None) -> None:
+        self._channel.tell(Settle(key, value))
+
+
+async def _acquire(channel: Channel, message: object, undo: Callable[[Any], None]) -> Any:
+    """Ask for something that must be given back, also when it is granted after the asker was cancelled."""
+    asking = asyncio.create_task(channel.ask(message))
+    try:
+        return await asyncio.shield(asking)
+    except asyncio.CancelledError:
+        asking.add_done_callback(lambda task: None if task.cancelled() or task.exception() else undo(task.result()))
+        raise

@@ -1,0 +1,51 @@
+"""What all workers share, kept by the main process: the gates of the models, and results computed once."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from harnesses.execution.job import AskReview, Reviewed, Reviewer
+from harnesses.gateway.call import Gate
+from harnesses.gateway.rate_limits import RunCost
+from harnesses.storage.cache import FolderCache
+from harnesses.workers.protocol import Claim, EnterGate, LeaveGate, Settle, Spend
+
+
+class WorkerServices:
+    """What one worker holds of the shared things, so that it is given back if the worker dies."""
+
+    def __init__(self, gates: Mapping[str, Gate], run_cost: RunCost, cache: FolderCache, review: Reviewer) -> None:
+        self._run_cost = run_cost
+        self._gates = gates
+        self._review = review
+        self._cache = cache
+        self._entered: Counter[str] = Counter()
+        self._claimed: set[str] = set()
+
+    async def handle(self, message: object) -> bytes | Reviewed | None:
+        match message:
+            case AskReview():
+                return await self._review(message)
+            case EnterGate(model):
+                await self._gates[model].enter()
+                self._entered[model] += 1
+            case LeaveGate(model, tokens, throttled):
+                self._entered[model] -= 1
+                self._gates[model].leave(tokens=tokens, throttled=throttled)
+            case Spend(dollars):
+                self._run_cost.spend(dollars)
+            case Claim(key):
+                if (value := await self._cache.claim(key)) is not None:
+                    return value
+                self._claimed.add(key)
+            case Settle(key, value) if key in self._claimed:
+                self._claimed.remove(key)
+                self._cache.settle(key, value)
+        return None
+
+    def give_back(self) -> None:
+        for model in self._entered.elements():
+            self._gates[model].leave(tokens=0, throttled=False)
+        for key in self._claimed:
+            self._cache.settle(key, None)
+        self._entered.clear()
+        self._claimed.clear()

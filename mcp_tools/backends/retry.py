@@ -1,0 +1,81 @@
+"""Calls to model services, with retries."""
+
+import base64
+import io
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from itertools import count
+from typing import TYPE_CHECKING, TypeVar
+
+from PIL import Image
+
+from mcp_tools.backends.choice import Choice
+from mcp_tools.core import keys
+from mcp_tools.core.clock import abandoned, waiting
+from mcp_tools.core.errors import BackendError, ToolError
+from mcp_tools.core.shared_models import load_once
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+T = TypeVar("T")
+
+ATTEMPTS = 4
+REQUEST_SECONDS = 180
+MAX_SIDE = 1536
+_REFUSALS = ("moderation_blocked", "content_policy_violation")
+
+
+def call_openai(choice: Choice, send: Callable[["OpenAI"], T]) -> T:
+    key = keys.key(choice.key_env) if choice.key_env else ""
+    client = _client(choice.options.get("base_url"), key)
+    return retried(choice.name, lambda: send(client), key)
+
+
+def retried(service: str, send: Callable[[], T], key: str) -> T:
+    """Try again, off the clock, after a lost connection, a rate limit or a server's error."""
+    import httpx2
+    import openai
+
+    for attempt in count(1):
+        pause = 2.0 ** (attempt - 1)
+        try:
+            with waiting() if attempt > 1 else nullcontext():
+                return send()
+        except (openai.APIConnectionError, httpx2.TransportError) as error:
+            problem, passing = f"did not answer ({type(error).__name__})", True
+        except (openai.APIStatusError, httpx2.HTTPStatusError) as error:
+            if getattr(error, "code", None) in _REFUSALS:
+                raise ToolError("The service refused this request under its content policy.") from None
+            status, said = error.response.status_code, " ".join(error.response.text.split())
+            problem = f"answered {status}: {(said.replace(key, '[key]') if key else said)[:300]}"
+            passing = status in (408, 429) or status >= 500
+            if (asked := error.response.headers.get("retry-after", "")).isdecimal():
+                pause = min(int(asked), 60)
+        except ValueError as error:
+            problem, passing = f"sent a reply that cannot be read ({type(error).__name__})", False
+        if not passing or attempt == ATTEMPTS or abandoned():
+            break
+        with waiting():
+            time.sleep(pause)
+    raise BackendError(f"{service} {problem}")
+
+
+def encoded(image: Image.Image, kind: str) -> bytes:
+    """No larger than services look at."""
+    image, buffer = image.copy(), io.BytesIO()
+    image.thumbnail((MAX_SIDE, MAX_SIDE))
+    image.save(buffer, kind, quality=92)
+    return buffer.getvalue()
+
+
+def data_url(image: Image.Image) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(encoded(image, 'JPEG')).decode()}"
+
+
+@load_once
+def _client(base_url: str | None, key: str) -> "OpenAI":
+    from openai import OpenAI
+
+    return OpenAI(base_url=base_url, api_key=key or "none", max_retries=0, timeout=REQUEST_SECONDS)

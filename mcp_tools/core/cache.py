@@ -1,0 +1,77 @@
+"""Results shared within a run, so that equal calls give every harness the same result, and run once."""
+
+import asyncio
+import hashlib
+import json
+from base64 import b64decode, b64encode
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, Self
+
+from mcp_tools.core.workspace import Workspace
+
+
+class Cache(Protocol):
+    async def claim(self, key: str) -> bytes | None:
+        """The value, or None: the caller is to compute it and `settle`, and equal claims wait until then."""
+
+    async def settle(self, key: str, value: bytes | None) -> None:
+        """None says that it failed, and the next claimant computes."""
+
+
+class MemoryCache:
+    """For one event loop."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, bytes] = {}
+        self._claims: dict[str, asyncio.Event] = {}
+
+    async def claim(self, key: str) -> bytes | None:
+        while key in self._claims:
+            await self._claims[key].wait()
+        if key not in self._values:
+            self._claims[key] = asyncio.Event()
+        return self._values.get(key)
+
+    async def settle(self, key: str, value: bytes | None) -> None:
+        if value is not None:
+            self._values[key] = value
+        self._claims.pop(key).set()
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a successful call leaves behind."""
+
+    text: str
+    seconds: float
+    file: str | None = None
+
+    def pack(self, workspace: Workspace) -> bytes:
+        content = b64encode(workspace.file(self.file).read_bytes()).decode() if self.file else None
+        return json.dumps([self.text, self.seconds, self.file, content]).encode()
+
+    @classmethod
+    def unpack(cls, packed: bytes, workspace: Workspace) -> Self:
+        """Also puts the result's file into this workspace."""
+        text, seconds, file, content = json.loads(packed)
+        if file:
+            path = workspace.resolve(file)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.unlink(missing_ok=True)
+            path.write_bytes(b64decode(content))
+        return cls(text, seconds, file)
+
+
+def digest(call: object, workspace: Workspace, *, contents: bool) -> str:
+    """A hash that is the same in every workspace. Files count by their relative path, and by `contents` if asked."""
+
+    def describe(value: object) -> object:
+        if not isinstance(value, Path):
+            return repr(value)
+        if not contents:
+            return workspace.relative(value)
+        with value.open("rb") as file:
+            return workspace.relative(value), hashlib.file_digest(file, "sha256").hexdigest()
+
+    return hashlib.sha256(json.dumps(call, default=describe).encode()).hexdigest()

@@ -1,0 +1,105 @@
+"""What a tool is: a typed function with a docstring.
+
+    @tool("DrawBox", backend="Pillow")
+    def draw_box(image: InputFile, bbox: Box, output: Output, annotation: Annotated[str, "a label"] = "") -> Path:
+        '''Draw a box on an image.'''
+
+A string in `Annotated` describes an argument. Parameters of type `Context`, `Output` and `NamedOutput` are supplied.
+A plain function runs in a thread of its own, and an async one on the event loop.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from mcp_tools.core.arguments import Box, InputFile, InputFiles, Json
+from mcp_tools.core.clock import abandoned, waiting
+from mcp_tools.core.outcome import MAX_RESULT_CHARS
+from mcp_tools.core.schema import Signature
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.core.shared_models import load_once, turn
+from mcp_tools.core.workspace import NamedOutput, Output, Workspace
+
+__all__ = [
+    "MAX_RESULT_CHARS",
+    "Box",
+    "Context",
+    "InputFile",
+    "InputFiles",
+    "Json",
+    "Made",
+    "NamedOutput",
+    "Output",
+    "Tool",
+    "abandoned",
+    "load_once",
+    "tool",
+    "turn",
+    "waiting",
+]
+
+Backend = str | Callable[[ToolSettings], str]
+"""A backend's name, or a cheap function that gives it and may raise `Unavailable` or `SettingsError`."""
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: ToolSettings
+    workspace: Workspace
+    corpus: Path | None = None
+    """The task's own folder to search."""
+
+
+@dataclass(frozen=True)
+class Made:
+    """A file that a tool made, with a remark for the line after its path. A tool with no remark returns the `Path`."""
+
+    path: Path
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    function: Callable[..., Any]
+    backend: Backend
+    cached: bool
+    cache_key: Callable[[Context], str] | None
+    uses_corpus: bool
+    timeout: float
+    addition: bool
+
+    @property
+    def category(self) -> str:
+        return self.function.__module__.split(".")[1]
+
+    @property
+    def description(self) -> str:
+        return " ".join((inspect.getdoc(self.function) or "").split())
+
+    @cached_property
+    def signature(self) -> Signature:
+        return Signature(self.function, supplied=(Context, Output, NamedOutput))
+
+
+def tool(
+    name: str,
+    *,
+    backend: Backend,
+    cached: bool = False,
+    cache_key: Callable[[Context], str] | None = None,
+    uses_corpus: bool = False,
+    timeout: float = 120,
+    addition: bool = False,
+) -> Callable[[Callable[..., Any]], Tool]:
+    """Make a tool of a function that returns text, the `Path` of the file it made, or `Made`.
+
+    cached: equal calls on equal files run once in a run. `cache_key` adds whatever else the result depends on.
+    uses_corpus: a task's own corpus makes the tool available, whatever the backend.
+    timeout: seconds, not counting time spent in `waiting()`.
+    addition: GTA has no such tool.
+    """
+    return lambda function: Tool(name, function, backend, cached, cache_key, uses_corpus, timeout, addition)

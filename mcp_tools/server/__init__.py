@@ -1,0 +1,1 @@
+"""Offering the tools, and calling them."""

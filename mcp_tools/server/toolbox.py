@@ -1,0 +1,153 @@
+"""The tools that these settings make available, and the one way to call them."""
+
+import errno
+import logging
+import re
+from collections.abc import Collection, Iterable
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Self
+
+from mcp import types
+
+from mcp_tools.core.cache import Cache, MemoryCache
+from mcp_tools.core.clock import Clock
+from mcp_tools.core.errors import BackendError, InvalidCall, SettingsError, ToolError, Unavailable
+from mcp_tools.core.outcome import Outcome, cut
+from mcp_tools.core.schema import as_object
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.core.tool import Context
+from mcp_tools.core.workspace import Workspace
+from mcp_tools.server.catalog import all_tools
+from mcp_tools.server.execution import execute
+from mcp_tools.server.user_servers import UserServer, user_servers
+
+__all__ = ["Outcome", "Toolbox"]
+
+logger = logging.getLogger(__name__)
+
+_MACHINE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EROFS}
+
+
+class Toolbox:
+    """One for each process. The tools of the user's own servers are known once it is entered."""
+
+    def __init__(self, settings: ToolSettings, cache: Cache | None = None) -> None:
+        self.settings = settings
+        self.backends: dict[str, str] = {}
+        self.unavailable: dict[str, str] = {}
+        """The reason and the remedy."""
+        self._cache = cache or MemoryCache()
+        self._servers = user_servers(settings.mcp_server)
+        self._server_of: dict[str, UserServer] = {}
+        self._stack = AsyncExitStack()
+        for name, tool in all_tools().items():
+            try:
+                self._check_wanted(name)
+                self.backends[name] = tool.backend if isinstance(tool.backend, str) else tool.backend(settings)
+            except Unavailable as reason:
+                self.unavailable[name] = str(reason)
+        if not self._servers:
+            self._check_left_out(all_tools())
+
+    async def __aenter__(self) -> Self:
+        async with AsyncExitStack() as stack:
+            theirs = []
+            for server in self._servers:
+                await stack.enter_async_context(server)
+                self._adopt(server)
+                theirs += list(server.tools)
+            self._check_left_out([*all_tools(), *theirs])
+            self._stack = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._stack.aclose()
+
+    def for_corpus(self) -> dict[str, str]:
+        """`backends` as they are for a task that has its own corpus."""
+        searchers = [name for name, tool in all_tools().items() if tool.uses_corpus]
+        others = {*self.settings.without_tool, *self._server_of}
+        return self.backends | {name: "the task's corpus" for name in searchers if name not in others}
+
+    def listing(self, names: Collection[str] | None = None) -> list[types.Tool]:
+        """The available tools, or those of `names` that are or that a corpus makes so. The order is always the same."""
+        offered = self.backends.keys() if names is None else self.for_corpus().keys() & set(names)
+        ours = [
+            types.Tool(name=name, description=tool.description, input_schema=tool.signature.schema)
+            for name, tool in all_tools().items()
+            if name in offered and name not in self._server_of
+        ]
+        return ours + [server.tools[name] for name, server in self._server_of.items() if name in offered]
+
+    async def call(
+        self, name: str, arguments: object, *, workspace: Path, corpus: Path | None = None, clock: Clock | None = None
+    ) -> Outcome:
+        """A call that fails comes back as an `Outcome` too. `arguments` may still be JSON text."""
+        context = Context(self.settings, Workspace(workspace), corpus)
+        try:
+            outcome = await self._call(name, arguments, context, clock)
+        except Exception as error:
+            outcome = _failure(name, error)
+            # Where the workspace lies differs between trials, and must not reach a prompt.
+            outcome = replace(outcome, text=outcome.text.replace(f"{context.workspace.root}/", ""))
+        return replace(outcome, text=cut(outcome.text))
+
+    async def _call(self, name: str, arguments: object, context: Context, clock: Clock | None) -> Outcome:
+        backends = self.for_corpus() if context.corpus else self.backends
+        if name not in backends:
+            if name in self.unavailable:
+                raise InvalidCall(f"{name} is unavailable: {self.unavailable[name]}")
+            raise InvalidCall(no_such_tool(name, backends))
+        given = as_object(arguments)
+        if server := self._server_of.get(name):
+            return await server.call(name, given, context.workspace)
+        return await execute(all_tools()[name], given, context, backend=backends[name], cache=self._cache, clock=clock)
+
+    def _adopt(self, server: UserServer) -> None:
+        for name in server.tools:
+            if name in self.backends:
+                raise SettingsError(
+                    f"The MCP server {server.label} has a tool {name}, and there is one already. "
+                    f"Rename it, or pass --without-tool {name} to use it in place of the built-in one."
+                )
+            if name in all_tools() or name not in self.settings.without_tool:
+                self.backends[name] = server.backend
+                self.unavailable.pop(name, None)
+                self._server_of[name] = server
+            else:
+                self.unavailable[name] = _LEFT_OUT
+
+    def _check_wanted(self, name: str) -> None:
+        if name in self.settings.without_tool:
+            raise Unavailable(_LEFT_OUT)
+
+    def _check_left_out(self, known: Collection[str]) -> None:
+        for name in self.settings.without_tool:
+            if name not in known:
+                raise SettingsError(f"--without-tool: {no_such_tool(name, known)}")
+
+
+_LEFT_OUT = "left out by --without-tool"
+
+
+def no_such_tool(name: str, known: Iterable[str]) -> str:
+    by_lowercase = {tool.lower(): tool for tool in known}
+    words = dict.fromkeys(re.findall(r"\w+", name.lower()))
+    if len(named := [by_lowercase[word] for word in words if word in by_lowercase]) > 1:
+        return f"There is no tool {name}. A call names one tool: {' or '.join(named)}."
+    if close := get_close_matches(name.lower(), by_lowercase, n=1):
+        return f"There is no tool {name}. Did you mean {by_lowercase[close[0]]}?"
+    return f"There is no tool {name}. The tools are: {', '.join(by_lowercase.values())}."
+
+
+def _failure(name: str, error: Exception) -> Outcome:
+    if isinstance(error, ToolError):
+        return Outcome(str(error), "invalid" if isinstance(error, InvalidCall) else "failed")
+    if isinstance(error, BackendError | Unavailable | SettingsError):
+        return Outcome(str(error), "backend")
+    logger.debug("%s raised", name, exc_info=error)
+    ours = isinstance(error, ImportError) or (isinstance(error, OSError) and error.errno in _MACHINE_FAULTS)
+    return Outcome(f"{name} failed: {type(error).__name__}: {error}", "backend" if ours else "failed")
