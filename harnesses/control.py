@@ -38,6 +38,11 @@ def clock_stopped(trial: Trial) -> AbstractContextManager[Callable[[float], None
     return trial._backend.clock_stopped()
 
 
+def credit_wait(trial: Trial, seconds: float) -> None:
+    """Give back time that the agent has just spent waiting for a core. Time inside a door's call is not given twice."""
+    trial._backend.credit_wait(seconds)
+
+
 def offered_tools(trial: Trial) -> set[str]:
     """The name of every tool that the model has been shown."""
     calls = (event for event in read_events(folder(trial)) if isinstance(event, ModelEvent))

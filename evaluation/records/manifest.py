@@ -10,6 +10,7 @@ from tasks.task import TaskKind
 FORMAT = 1
 
 Mode = Literal["end-to-end", "step"]
+AnswerRule = Literal["corrected", "strict"]
 
 
 class Budget(Record):
@@ -51,6 +52,7 @@ class HarnessEntry(Record):
     controlled: bool = True
     """False when the model and the tools were not the framework's: hosted agents and imported results."""
     own_tools: bool = False
+    uses_model: bool = True
     sees_rubric: bool = False
     """Whether it may have its work reviewed, or is handed the reference solution."""
     between_rounds: BetweenRounds | None = None
@@ -80,6 +82,9 @@ class ScoringEntry(Record):
     judge_pictures: int | None = None
     """The most that the judge takes in a request, where that is fewer than there is room for."""
     threshold: float = 7
+    answer_rule: AnswerRule = "corrected"
+    renderer: dict[str, str] = {}
+    """The version of each program that draws pages for the judge."""
 
 
 class Analysis(Record):
@@ -87,6 +92,14 @@ class Analysis(Record):
 
     baseline: str | None = None
     count_similarity: bool = False
+    stop_early: bool = False
+    seed: int = 0
+    """Of the order in which a run that stops early takes its clusters."""
+    margin: float | None = None
+    """In points out of 100, as is `fail_if_worse`."""
+    fail_if_worse: float | None = None
+    ablations: dict[str, dict[str, str]] = {}
+    """For a whole harness's label, each of its parts and the label of the arm that lacks it."""
 
 
 class Manifest(Record):
@@ -100,6 +113,8 @@ class Manifest(Record):
     """Why each task that was asked for could not run."""
     harnesses: dict[str, HarnessEntry]
     models: dict[str, ModelEntry]
+    dialects: dict[str, tuple[str, ...]] = {}
+    """For each model, the changes of form that its server was found to need."""
     tools: dict[str, str] = {}
     """The backend of each tool that was offered."""
     missing_tools: dict[str, str] = {}

@@ -10,6 +10,24 @@ from tasks.task import TaskKind
 
 Status = Literal["completed", "budget", "harness_error", "infra_error"]
 
+Cause = Literal[
+    "answered",
+    "never_started",  # It failed before it had called the model or a tool.
+    "crashed",
+    "overflow",
+    "reply_cut",  # The model's output limit cut its last reply.
+    "refused",  # The provider refused or filtered a request or a reply.
+    "forced_answer",  # It answered on the last turn that its budget had room for.
+    "turn_limit",  # It stopped at a limit of its own.
+    "budget_model_calls",
+    "budget_tool_calls",
+    "budget_tokens",
+    "budget_cost",
+    "budget_time",
+    "outage",
+]
+"""Why the agent's work ended."""
+
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -35,12 +53,16 @@ class Conduct(Record):
     """Distinct images that went straight to the model."""
     own_tool_calls: int = 0
     """Calls that the model made to tools which the harness offered and the MCP door does not have."""
+    own_tools_offered: tuple[str, ...] = ()
+    """The names of such tools, called or not."""
     reviews: int = 0
     """Times the harness had its work reviewed against the rubric."""
     turn_limit: bool = False
     """Whether the harness stopped at a turn limit of its own, with budget left."""
     dropped: tuple[str, ...] = ()
     """What the gateway had to leave out of the harness's requests."""
+    server_signs: tuple[str, ...] = ()
+    """Signs that the model's server spoiled a call without reporting an error."""
 
 
 class Round(Record):
@@ -65,6 +87,8 @@ class TrialRecord(Record):
     repeat: int = 0
     kind: TaskKind = "answer"
     status: Status
+    cause: Cause | None = None
+    """None where it was not recorded: in results from elsewhere, and in runs of the first release."""
     error: str | None = None
     """Why the status is not `completed`."""
     agent_status: Status | None = None
@@ -74,6 +98,8 @@ class TrialRecord(Record):
     score: float | None
     solved: bool | None = None
     model_calls: int = 0
+    replayed_calls: int = 0
+    """How many of those were answered from a recording."""
     tool_calls: int = 0
     input_tokens: int = 0
     cached_tokens: int = 0
@@ -93,6 +119,9 @@ class TrialRecord(Record):
     """The largest share of the leaves that a review could speak of; see `evaluation.records.reveal`."""
     rounds: tuple[Round, ...] = ()
     """For a harness that works in rounds. The last one is the trial's result, also where it was cut short."""
+    reader_revision: int = 1
+    """Of the document readers that the agent's tools used."""
+    scorer_revision: int = 1
 
     @property
     def key(self) -> TrialKey:

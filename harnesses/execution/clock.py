@@ -53,6 +53,9 @@ class TrialClock:
         calls = self._calls
         return max(self._settled, *(call.reading for call in calls)) if calls else self._own.reading
 
+    def credit(self, seconds: float) -> None:
+        self._own.adjust(-seconds)
+
     @contextmanager
     def call(self) -> Iterator[Stopwatch]:
         self._settled = self.elapsed

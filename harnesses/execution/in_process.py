@@ -99,6 +99,9 @@ class InProcessDoors:
             self.doors.unusable = ModelUnusable(reason)
         self.doors.meter.end("infra_error", reason)
 
+    def credit_wait(self, seconds: float) -> None:
+        self.doors.meter.clock.credit(seconds)
+
     @contextmanager
     def clock_stopped(self) -> Iterator[Callable[[float], None]]:
         meter = self.doors.meter

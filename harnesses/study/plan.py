@@ -189,6 +189,7 @@ def _harness_entries(study: Study) -> tuple[dict[str, HarnessEntry], dict[str, T
             version=found.version,
             controlled=found.controlled,
             own_tools=found.own_tools,
+            uses_model=found.uses_model,
             sees_rubric=found.reviews or found.reference,
             between_rounds=between_rounds if found.feedback_options else None,
         )

@@ -64,7 +64,12 @@ class ExistingRun:
         refuse("The run", {"mode": old.mode}, {"mode": new.mode})
         relabel = "give it a new label with as=NAME, "
         for label in harnesses.keys() & new.harnesses.keys():
-            refuse(f"Harness {label}", harnesses[label].model_dump(), new.harnesses[label].model_dump(), relabel)
+            refuse(
+                f"Harness {label}",
+                harnesses[label].model_dump(exclude={"uses_model"}),
+                new.harnesses[label].model_dump(exclude={"uses_model"}),
+                relabel,
+            )
         for label in models.keys() & new.models.keys():
             refuse(f"Model {label}", models[label].model_dump(), new.models[label].model_dump(), relabel)
         for name in tasks.keys() & new.tasks.keys():
