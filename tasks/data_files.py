@@ -1,28 +1,23 @@
 """Text, YAML and JSON files, read as people save them."""
 
-import codecs
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import yaml
+from yaml.composer import Composer
 
-from tasks.errors import InputError
+from tasks.errors import InputError, note
 
 MAX_BYTES = 256 * 2**20
 MAX_DEPTH = 100
 MAX_YAML_VALUES = 2_000_000
 
-# UTF-32's mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+# With a second Latin code page in the list, short Western files are taken for it.
+_CODE_PAGES = ("cp1252", "cp1251", "cp932", "gb18030", "cp949", "big5hkscs")
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
@@ -38,7 +33,9 @@ class _Decimal(float):
 
 
 def read_text(path: Path) -> str:
-    """The file's text with `\\n` line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    """The file's text with `\\n` line ends. A note names the encoding of a file that is not Unicode."""
+    import chardet
+
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -46,23 +43,13 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}.") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MB: split it.")
-    for encoding in _encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
-    raise InputError(f"{path} is not text in a known encoding: save it as UTF-8.")
-
-
-def _encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    if b"\0" in data[:2]:
-        return ("utf-16-be" if data[0] == 0 else "utf-16-le",)
-    return ("utf-8",) if data.startswith(codecs.BOM_UTF8) else ("utf-8", "cp1252")
+    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_UNICODE + _CODE_PAGES, compat_names=False)
+    text = data.decode(encoding := found["encoding"] or "utf-8", errors="replace")
+    if "\0" in text:
+        raise InputError(f"{path} is not text in a known encoding: save it as UTF-8.")
+    if encoding in _CODE_PAGES:
+        note(f"{path} is not Unicode, and was read as {encoding}. If that is wrong, save it as UTF-8.")
+    return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
 
 
 def read_data(path: Path) -> Any:
@@ -78,7 +65,7 @@ def read_data(path: Path) -> Any:
             case ".jsonl" | ".ndjson":
                 return [_json(line, at) for at, line in enumerate(text.split("\n")) if line.strip()]
             case _:
-                return _Yaml(text).document()
+                return _yaml(text)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
@@ -113,61 +100,58 @@ def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
-class _Yaml:
-    """Builds values from parser events: PyYAML's loaders guess types, let a repeated key win, and set no limit."""
+def _yaml(text: str) -> Any:
+    values = [value for value in yaml.load_all(text, _Loader) if value is not None]
+    if len(values) > 1:
+        raise ValueError("it holds several YAML documents: remove the --- between them")
+    return values[0] if values else None
+
+
+class _Loader(Composer, yaml.CSafeLoader):
+    """PyYAML's loader with limits, our types, and no repeated keys. Its composer in C cannot be given a limit."""
 
     def __init__(self, text: str) -> None:
-        self._events: Iterator[Any] = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        self._anchors: dict[str, tuple[Any, int]] = {}
-        self._values = 0
+        yaml.CSafeLoader.__init__(self, text)
+        Composer.__init__(self)
+        self._sizes: dict[str, int] = {}
+        self._values = self._depth = 0
 
-    def document(self) -> Any:
-        values = [self._value(event, 0) for event in self._events if isinstance(event, yaml.NodeEvent)]
-        values = [value for value in values if value is not None]
-        if len(values) > 1:
-            raise ValueError("it holds several YAML documents: remove the --- between them")
-        return values[0] if values else None
-
-    def _value(self, event: Any, depth: int) -> Any:
-        if depth > MAX_DEPTH or self._values > MAX_YAML_VALUES:
-            raise _at(event, _TOO_DEEP if depth > MAX_DEPTH else f"it holds more than {MAX_YAML_VALUES:,} values")
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event: Any = self.peek_event()
+        if self._depth > MAX_DEPTH or (before := self._values) > MAX_YAML_VALUES:
+            raise _at(event, _TOO_DEEP if self._depth > MAX_DEPTH else f"it holds more than {MAX_YAML_VALUES:,} values")
         if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
+            if event.anchor not in self._sizes:
                 raise _at(event, f"*{event.anchor} names no anchor: put quotes round text that starts with *")
-            value, size = self._anchors[event.anchor]
-            self._values += size
-            return value
-        before = self._values
-        self._values += 1
-        if isinstance(event, yaml.SequenceStartEvent):
-            value = [self._value(child, depth + 1) for child in self._children()]
-        elif isinstance(event, yaml.MappingStartEvent):
-            value = self._pairs(depth + 1)
-        else:
-            value = _typed(event.value) if event.implicit[0] else event.value
-        if event.anchor:
-            self._anchors[event.anchor] = value, self._values - before
-        return value
+            self._values += self._sizes[event.anchor]
+            return super().compose_node(parent, index)
+        # YAML lets an anchor be defined again, and PyYAML does not.
+        self.anchors.pop(event.anchor, None)
+        self._sizes.pop(event.anchor, None)
+        event.tag = None
+        self._depth, self._values = self._depth + 1, before + 1
+        node = super().compose_node(parent, index)
+        self._depth, self._sizes[event.anchor] = self._depth - 1, self._values - before
+        return node
 
-    def _children(self) -> Iterator[Any]:
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            yield event
-
-    def _pairs(self, depth: int) -> dict[str, Any]:
-        pairs: dict[str, Any] = {}
-        merged: dict[str, Any] = {}
-        for key in self._children():
-            if not isinstance(key, yaml.ScalarEvent):
+    def compose_mapping_node(self, anchor: Any) -> Any:
+        node, keys = super().compose_mapping_node(anchor), set()
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
                 raise _at(key, "a key must be text: put quotes round text that starts with { or [")
-            if key.value in pairs:
+            if key.value in keys and key.value != "<<":
                 raise _at(key, f"the key {key.value!r} is given twice")
-            value = self._value(next(self._events), depth)
-            sources = value if isinstance(value, list) else [value]
-            if key.value == "<<" and all(isinstance(source, dict) for source in sources):
-                merged = {name: item for source in reversed(sources) for name, item in source.items()}
-            else:
-                pairs[key.value] = value
-        return merged | pairs
+            keys.add(key.value)
+            key.tag = "tag:yaml.org,2002:merge" if key.value == "<<" else self.DEFAULT_SCALAR_TAG
+        return node
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        if kind is yaml.ScalarNode:
+            return "plain" if implicit[0] else self.DEFAULT_SCALAR_TAG
+        return self.DEFAULT_SEQUENCE_TAG if kind is yaml.SequenceNode else self.DEFAULT_MAPPING_TAG
+
+
+_Loader.add_constructor("plain", lambda _, node: _typed(node.value))
 
 
 def _typed(text: str) -> Any:

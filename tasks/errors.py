@@ -1,11 +1,20 @@
-"""The error for input that the user can correct."""
+"""The error for input that the user can correct, and the warning for input that may not be what they meant."""
 
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 
 class InputError(Exception):
     """Bad input. The command line prints the message as one line and exits with status 2."""
+
+
+class InputWarning(UserWarning):
+    """Input that was used, but perhaps not as meant. The command line prints the message after `note:`."""
+
+
+def note(message: str) -> None:
+    warnings.warn(message, InputWarning, stacklevel=2)
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -22,6 +22,7 @@ def write(folder, text, name="tasks.yaml", encoding="utf-8"):
     return str(folder / name)
 
 
+@pytest.mark.filterwarnings("ignore:.*was read as cp1252")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_a_task_file_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
