@@ -1,22 +1,19 @@
 """From trial records to a summary."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from evaluation.records.manifest import Analysis, Manifest, ScoringEntry
+from evaluation.records.manifest import Analysis, Manifest
 from evaluation.records.trial import TrialRecord
-from evaluation.statistics import ALPHA
 from evaluation.statistics.variance import variance_shares
 from evaluation.summary.cells import describe_cell, with_frontier
 from evaluation.summary.comparisons import compare_family, order_changes
-from evaluation.summary.rounds import describe_rounds
-from evaluation.summary.sample import CellTrials
-from evaluation.summary.schema import Share, Summary, VarianceBasis
-from evaluation.words import counted, listed
+from evaluation.summary.notes import notes
+from evaluation.summary.rounds import describe_rounds, with_leak_caveats
+from evaluation.summary.sample import CellTrials, Grid
+from evaluation.summary.schema import Comparison, Progress, Share, Summary, VarianceBasis
 from tasks.errors import InputError, suggest
-
-Grid = Mapping[tuple[str, str], CellTrials]
 
 
 def summarize(
@@ -28,11 +25,14 @@ def summarize(
     harnesses = list(dict.fromkeys([*(manifest.harnesses if manifest else ()), *(harness for harness, _ in grid)]))
     if analysis.baseline is not None and analysis.baseline not in harnesses:
         raise InputError(f"The baseline {analysis.baseline} is not a harness. {suggest(analysis.baseline, harnesses)}")
-    comparisons, rounds = [], []
+    comparisons: list[Comparison] = []
+    rounds: list[Progress] = []
     for model in dict.fromkeys(model for _, model in grid):
         samples = [each for each in grid.values() if each.model == model]
-        comparisons += (family := compare_family(samples, analysis.baseline))
-        rounds += describe_rounds(samples, family, manifest.scoring.threshold) if manifest else []
+        family = compare_family(samples, analysis.baseline)
+        progress = describe_rounds(samples, family, manifest.scoring.threshold) if manifest else []
+        comparisons += [with_leak_caveats(comparison, progress) for comparison in family]
+        rounds += progress
     variance, basis = _variance(grid)
     similarity = set() if analysis.count_similarity else {trial.task for trial in trials if trial.kind == "similarity"}
     summary = Summary(
@@ -45,7 +45,7 @@ def summarize(
         rounds=tuple(rounds),
         similarity_tasks=len(similarity),
     )
-    return summary.model_copy(update={"notes": tuple(_notes(summary, grid, manifest))})
+    return summary.model_copy(update={"notes": tuple(notes(summary, grid, manifest))})
 
 
 def samples_by_cell(trials: Sequence[TrialRecord], manifest: Manifest | None, analysis: Analysis) -> Grid:
@@ -92,41 +92,3 @@ def _complete_part(cells: Sequence[tuple[str, str]]) -> tuple[list[str], list[st
             for name in axes[axis]
         )
         cells = [cell for cell in cells if cell[axis] != name]
-
-
-def _notes(summary: Summary, grid: Grid, manifest: Manifest | None) -> Iterator[str]:
-    models = {model for _, model in grid}
-    for cell in summary.cells:
-        name = f"{cell.harness} on {cell.model}" if len(models) > 1 else cell.harness
-        if cell.unscored:
-            shown = ", too many to show a score" if cell.mostly_unscored else ""
-            yield f"{name}: {cell.unscored:,} of {counted(cell.trials, 'trial')} unscored{shown}."
-        if cell.missing:
-            yield f"{name}: no result for {counted(cell.missing, 'trial')}."
-        if any(trial.unmetered_calls for trial in grid[cell.harness, cell.model].trials):
-            yield f"{name}: the provider gave no token counts for some calls, so tokens and cost are unknown."
-    if any(each.ci_level and each.ci_level > 1 - ALPHA for each in summary.comparisons):
-        yield "Verdicts allow for the number of comparisons on a model (Holm); their intervals are widened to match."
-    if summary.similarity_tasks:
-        yield (
-            f"Left out of scores and verdicts: {counted(summary.similarity_tasks, 'task')} scored by likeness to a "
-            "reference, not by correctness. --count-similarity counts them."
-        )
-    if summary.baseline and (lacking := sorted(model for model in models if (summary.baseline, model) not in grid)):
-        yield f"The baseline {summary.baseline} has no trials on {listed(lacking)}, so nothing is compared there."
-    if basis := summary.variance_basis:
-        if len(basis.harnesses) * len(basis.models) < len(grid):
-            yield f"The grid has gaps, so variance is split over {listed(basis.harnesses)} on {listed(basis.models)}."
-    elif len(models) > 1:
-        yield "Variance is not split: that takes two harnesses on the same two models and tasks, and scores that vary."
-    if manifest is None:
-        yield "These are bare scores: whether model settings, tools and budgets were equal could not be checked."
-        return
-    if idle := [harness for harness in manifest.harnesses if all(harness != ran for ran, _ in grid)]:
-        yield f"No trials yet for {listed(idle)}."
-    if (threshold := manifest.scoring.threshold) != ScoringEntry().threshold:
-        yield f"A checkpoint passes above {threshold:g} here: the success rates do not compare with GTA's."
-    if manifest.left_out:
-        yield f"{counted(len(manifest.left_out), 'task')} could not run: {listed(manifest.left_out)}."
-    if manifest.missing_tools and any(task.tools is None for task in manifest.tasks.values()):
-        yield f"Tasks that offer every tool ran without {listed(manifest.missing_tools)}."

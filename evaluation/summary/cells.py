@@ -10,8 +10,11 @@ from evaluation.metrics import gta_metrics, metrics_by_scenario
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialRecord
 from evaluation.statistics.means import mean_interval, pass_all_k, pass_at_k
+from evaluation.summary.causes import cause_of, failure
 from evaluation.summary.sample import CellTrials, by_task, tokens
 from evaluation.summary.schema import Cell, Mean, Passes
+
+__all__ = ["describe_cell", "failure", "with_frontier"]
 
 CURVE_POINTS = 60
 LARGEST_K = 10
@@ -43,30 +46,13 @@ def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
         review_cost_usd=_total(trial.review_usage.cost_usd for trial in trials if trial.review_usage),
         solved_within=_solved_within(sample),
         failures=Counter(filter(None, map(failure, sample.eligible))) if manifest else {},
+        causes=Counter(map(cause_of, sample.eligible)) if sample.entry and sample.entry.budget else {},
         scenarios={name: _mean(sample, tasks) for name, tasks in sorted(scenarios.items())},
         scenario_metrics={
             scenario: {name: metric.value for name, metric in figures.items()}
             for scenario, figures in by_scenario.items()
         },
     )
-
-
-def failure(trial: TrialRecord) -> str | None:
-    """Why a trial did not solve its task: the first sign in its record, which need not be the root cause."""
-    if trial.score is None:
-        return "unscored"
-    if trial.solved is not False:
-        return None
-    conduct = trial.conduct
-    signs = {
-        "harness error": trial.status == "harness_error",
-        "budget reached": trial.status == "budget" or conduct.turn_limit,
-        "no deliverable": not trial.deliverables and (trial.kind == "checkpoints" or not trial.answer.strip()),
-        "repeated calls": conduct.repeated_calls,
-        "invalid arguments": conduct.invalid_calls,
-        "tool errors": conduct.tool_errors,
-    }
-    return next((cause for cause, seen in signs.items() if seen), "wrong answer")
 
 
 def with_frontier(cells: Sequence[Cell]) -> tuple[Cell, ...]:

@@ -10,6 +10,7 @@ from evaluation.statistics import ALPHA
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import TIE, PairedTest, holm
 from evaluation.statistics.power import clusters_needed
+from evaluation.summary.causes import cause_caveats, split_lead
 from evaluation.summary.controls import control_check
 from evaluation.summary.sample import CellTrials
 from evaluation.summary.schema import Comparison, OrderChange
@@ -34,6 +35,7 @@ def _pair(a: CellTrials, b: CellTrials) -> tuple[Comparison, PairedTest | None]:
     shared = [task for task in a.scores if task in b.scores]
     differences = np.array([a.scores[task] - b.scores[task] for task in shared])
     clusters = Clusters.of(differences, a.cluster_names(shared))
+    parts = split_lead(a, b, shared)
     comparison = Comparison(
         model=a.model,
         a=a.harness,
@@ -45,7 +47,8 @@ def _pair(a: CellTrials, b: CellTrials) -> tuple[Comparison, PairedTest | None]:
         losses=int((differences <= -TIE).sum()),
         spend_a=a.spend([a.scored[task] for task in shared]),
         spend_b=b.spend([b.scored[task] for task in shared]),
-        caveats=control_check(a, b, shared),
+        caveats=(*cause_caveats(a, b, shared, parts), *control_check(a, b, shared)),
+        lead_parts=parts,
     )
     return comparison, PairedTest(clusters) if shared else None
 

@@ -32,6 +32,7 @@ def control_check(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> tuple[
         _habits(a, b),
         _first_rounds(a, b, shared),
         _coverage(a, b, shared),
+        _provenance(a, b, shared),
         _answers(a, b, shared),
     )
     return tuple(Caveat(check=check, text=text) for found in checks for check, text in found)
@@ -71,7 +72,11 @@ def _habits(a: CellTrials, b: CellTrials) -> Iterator[tuple[str, str]]:
                 yield check, f"{often}{_review_use(side) if check == 'rubric' else ''}."
         if side.entry and side.entry.sees_rubric and not seen["rubric"]:
             yield "rubric", f"{side.harness} has access to the rubric or the reference solution."
-        if side.entry and side.entry.own_tools and not seen["own tools"]:
+        if seen["own tools"]:
+            continue
+        if offered := sorted({name for trial in side.eligible for name in trial.conduct.own_tools_offered}):
+            yield "own tools", f"{side.harness} offered the model tools of its own, never called: {listed(offered)}."
+        elif side.entry and side.entry.own_tools:
             yield "own tools", f"{side.harness} has tools of its own."
 
 
@@ -106,6 +111,27 @@ def _coverage(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> Iterator[t
         yield "tasks", f"Left out of this comparison: {counted(alone, 'task')} that only one of the two scored."
     if uneven := sum(len(a.scored[task]) != len(b.scored[task]) for task in shared):
         yield "repeats", f"The number of scored repeats differs on {counted(uneven, 'task')}: the test is approximate."
+
+
+def _provenance(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> Iterator[tuple[str, str]]:
+    def revisions(side: CellTrials, task: str) -> set[int]:
+        return {trial.reader_revision for trial in side.scored[task]}
+
+    observed = all(side.entry and side.entry.controlled for side in (a, b))
+    if observed and (apart := sum(revisions(a, task) != revisions(b, task) for task in shared)):
+        yield (
+            "readers",
+            f"On {counted(apart, 'task')} the two ran with different revisions of the document readers, "
+            "so the same file may have given them different text.",
+        )
+    for side in (a, b):
+        trials = [trial for task in shared for trial in side.scored[task]]
+        if replayed := sum(bool(trial.replayed_calls) for trial in trials):
+            yield (
+                "replay",
+                f"{side.harness} got recorded replies in {replayed:,} of {counted(len(trials), 'trial')}: "
+                "those are no fresh sample of the model.",
+            )
 
 
 @lru_cache(maxsize=2**15)

@@ -1,6 +1,6 @@
 """The trials of one cell, by task. Every mean here is a mean over tasks of the mean over a task's repeats."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean
 
 from evaluation.records.manifest import HarnessEntry
@@ -72,3 +72,7 @@ class CellTrials:
 
     def spend(self, tasks: Sequence[Sequence[TrialRecord]]) -> Spend:
         return Spend(**{name: task_mean(tasks, measure) for name, measure in self.measures.items()})
+
+
+Grid = Mapping[tuple[str, str], CellTrials]
+"""By harness and model."""

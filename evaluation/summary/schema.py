@@ -53,6 +53,8 @@ class Cell(Mean):
     """Pairs of a number of tokens and the share of tasks solved within it."""
     failures: dict[str, int] = {}
     """Trials that did not solve their task, by the first cause that applies."""
+    causes: dict[str, int] = {}
+    """All trials, solved or not, by how they ended."""
     scenarios: dict[str, Mean] = {}
     scenario_metrics: dict[str, dict[str, float]] = {}
 
@@ -67,6 +69,15 @@ class Caveat(Record):
 
     check: str
     text: str
+
+
+class LeadPart(Record):
+    """The part of a lead that comes from the trials of the harness that is behind which ended in one way."""
+
+    harness: str
+    cause: str
+    trials: int
+    diff: float
 
 
 class Comparison(Record):
@@ -93,6 +104,8 @@ class Comparison(Record):
     spend_b: Spend = Spend()
     verdict: str = ""
     caveats: tuple[Caveat, ...] = ()
+    lead_parts: tuple[LeadPart, ...] = ()
+    """They add up to the size of `diff`."""
 
 
 class Share(Record):

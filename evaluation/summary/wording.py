@@ -16,6 +16,10 @@ def points(value: float) -> str:
     return f"{value:.{max(0, -floor(log10(abs(value))))}f}" if abs(value) < 0.95 else f"{value:.0f}"
 
 
+def in_points(value: float) -> str:
+    return f"{points(value)} point{'' if points(abs(value)) == '1' else 's'}"
+
+
 def verdict(comparison: Comparison, family: int) -> str:
     """`family` is the number of comparisons that were corrected together."""
     a, b, diff, ci = comparison.a, comparison.b, comparison.diff, comparison.ci
@@ -24,7 +28,7 @@ def verdict(comparison: Comparison, family: int) -> str:
     spends = comparison.spend_a, comparison.spend_b
     if diff < 0:
         a, b, diff, ci, spends = b, a, -diff, (-ci[1], -ci[0]), spends[::-1]
-    lead = f"{points(diff)} point{'' if points(diff) == '1' else 's'}"
+    lead = in_points(diff)
     interval, price = f"95% interval {points(ci[0])} to {points(ci[1])}", _price(*spends)
     if comparison.winner:
         return f"{a} beats {b} by {lead} ({interval}){price}."
@@ -63,8 +67,7 @@ def gain_in_words(progress: Progress, comparison: Comparison | None) -> str:
 
 
 def _gained(gain: Gain) -> str:
-    size = points(gain.diff)
-    return f"{size} point{'' if size in ('1', '-1') else 's'} ({points(gain.ci[0])} to {points(gain.ci[1])})"
+    return f"{in_points(gain.diff)} ({points(gain.ci[0])} to {points(gain.ci[1])})"
 
 
 def _price(ahead: Spend, behind: Spend) -> str:

@@ -5,7 +5,7 @@ import pytest
 from evaluation.records.manifest import Analysis, Budget, HarnessEntry
 from evaluation.records.trial import Conduct
 from evaluation.summary.build import summarize
-from evaluation.summary.cells import failure
+from evaluation.summary.causes import failure
 from evaluation.summary.wording import points
 from tasks.errors import InputError
 from tests.support.made_up_runs import cell, manifest_of, random_trials, trial
@@ -135,6 +135,9 @@ def test_variance_is_split_over_the_complete_part_of_a_grid():
         ("rubric", {"conduct": Conduct(reviews=1)}, {"sees_rubric": True}),
         ("own tools", {}, {"own_tools": True}),
         ("own tools", {"conduct": Conduct(own_tool_calls=1)}, {}),
+        ("own tools", {"conduct": Conduct(own_tools_offered=("shell",))}, {}),
+        ("readers", {"reader_revision": 2}, {}),
+        ("replay", {"replayed_calls": 1}, {}),
         ("images", {"conduct": Conduct(images_sent=1)}, {}),
         ("turn limit", {"conduct": Conduct(turn_limit=True)}, {}),
         ("model settings", {"conduct": Conduct(dropped=("top_k",))}, {}),
@@ -147,7 +150,7 @@ def test_the_control_check_names_what_differs(check, fields, entry):
     (comparison,) = summary_of(cell("plain", [1, 0]) + cell("odd", [1, 1], **fields), harnesses=harnesses).comparisons
     (caveat,) = comparison.caveats
     assert caveat.check == check
-    assert "odd" in caveat.text
+    assert "odd" in caveat.text or check == "readers"
 
 
 def test_settings_that_the_gateway_overrode_are_no_caveat():
@@ -167,6 +170,8 @@ def test_uneven_repeats_are_a_caveat():
         ("unscored", None, {}),
         ("harness error", 0, {"status": "harness_error"}),
         ("budget reached", 0, {"status": "budget", "answer": ""}),
+        ("context overflow", 0, {"status": "harness_error", "cause": "overflow"}),
+        ("forced to answer", 0, {"cause": "forced_answer"}),
         ("no deliverable", 0, {"answer": " "}),
         ("no deliverable", 0.1, {"kind": "checkpoints"}),
         ("repeated calls", 0, {"conduct": Conduct(repeated_calls=2)}),

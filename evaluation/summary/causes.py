@@ -1,0 +1,160 @@
+"""Why trials ended as they did, and how much of a lead each cause carries."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import fsum
+
+from evaluation.records.trial import Cause, TrialRecord
+from evaluation.statistics.paired import TIE
+from evaluation.summary.sample import CellTrials
+from evaluation.summary.schema import Caveat, LeadPart
+from evaluation.summary.wording import in_points, points
+from evaluation.words import counted
+
+SHARE_OF_LEAD = 1 / 3
+SHARE_OF_TRIALS = 1 / 5
+"""A cause that carries so much of a lead, or ends so many of one side's trials, is a caveat."""
+ERROR_LENGTH = 300
+
+ENDINGS: dict[str, str] = {
+    "never_started": "failed before its first call",
+    "crashed": "crashed",
+    "overflow": "overflowed its context",
+    "reply_cut": "had its reply cut at the output limit",
+    "refused": "was refused or filtered by the provider",
+    "forced_answer": "had to answer on its budget's last turn",
+    "turn_limit": "stopped at a turn limit of its own",
+    "budget_model_calls": "ran out of model calls",
+    "budget_tool_calls": "ran out of tool calls",
+    "budget_tokens": "ran out of tokens",
+    "budget_cost": "reached its cost limit",
+    "budget_time": "ran out of time",
+    "budget": "reached a budget",
+}
+
+FAILURES: dict[Cause | None, str] = {
+    "never_started": "never started",
+    "overflow": "context overflow",
+    "reply_cut": "reply cut",
+    "refused": "refused",
+    "forced_answer": "forced to answer",
+}
+"""The causes that the failure table tells apart from other errors and budgets."""
+
+
+def cause_of(trial: TrialRecord) -> str:
+    """Where none was recorded, as much as the status and the counts tell: `budget` does not say which."""
+    if trial.cause:
+        return trial.cause
+    if trial.status == "harness_error":
+        return "crashed" if trial.model_calls or trial.tool_calls else "never_started"
+    if trial.status == "completed":
+        return "turn_limit" if trial.conduct.turn_limit else "answered"
+    return "budget" if trial.status == "budget" else "outage"
+
+
+def failure(trial: TrialRecord) -> str | None:
+    """Why a trial did not solve its task: how it ended, or else the first sign in its record."""
+    if trial.score is None:
+        return "unscored"
+    if trial.solved is not False:
+        return None
+    if trial.cause in FAILURES:
+        return FAILURES[trial.cause]
+    conduct = trial.conduct
+    signs = {
+        "harness error": trial.status == "harness_error",
+        "budget reached": trial.status == "budget" or cause_of(trial) == "turn_limit",
+        "no deliverable": not trial.deliverables and (trial.kind == "checkpoints" or not trial.answer.strip()),
+        "repeated calls": conduct.repeated_calls,
+        "invalid arguments": conduct.invalid_calls,
+        "tool errors": conduct.tool_errors,
+    }
+    return next((cause for cause, seen in signs.items() if seen), "wrong answer")
+
+
+def split_lead(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> tuple[LeadPart, ...]:
+    """The lead, by how the trials of the side that is behind ended. The parts add up to it, largest first."""
+    lead = fsum(a.scores[task] - b.scores[task] for task in shared)
+    ahead, behind = (a, b) if lead > 0 else (b, a)
+    if abs(lead) < TIE or not _is_observed(behind):
+        return ()
+    gaps: dict[str, list[float]] = {}
+    for task in shared:
+        for trial in (repeats := behind.scored[task]):
+            gaps.setdefault(cause_of(trial), []).append((ahead.scores[task] - (trial.score or 0)) / len(repeats))
+    parts = [
+        LeadPart(harness=behind.harness, cause=cause, trials=len(each), diff=fsum(each) / len(shared))
+        for cause, each in gaps.items()
+    ]
+    return tuple(sorted(parts, key=lambda part: (-part.diff, part.cause)))
+
+
+def cause_caveats(a: CellTrials, b: CellTrials, shared: Sequence[str], parts: Sequence[LeadPart]) -> Iterator[Caveat]:
+    lead = fsum(part.diff for part in parts)
+    carried = {(part.harness, part.cause): part.diff for part in parts if part.diff >= SHARE_OF_LEAD * lead - TIE}
+    for side in filter(_is_observed, (a, b)):
+        trials = [trial for task in shared for trial in side.scored[task]]
+        if unreached := never_reached_model(side):
+            yield Caveat(check="never reached the model", text=unreached)
+            continue
+        for cause, count in Counter(map(cause_of, trials)).most_common():
+            if cause not in ENDINGS:
+                continue
+            ended, often = f"{side.harness} {ENDINGS[cause]}", f"{count:,} of {counted(len(trials), 'trial')}"
+            if (part := carried.get((side.harness, cause))) is not None:
+                text = f"{_part_of(part, lead)} trials in which {ended} ({often})."
+            elif count >= SHARE_OF_TRIALS * len(trials) and cause != "turn_limit":  # The control check reports that.
+                text = f"{ended} in {often}."
+            else:
+                continue
+            if cause in ("never_started", "crashed"):
+                text += _error(side, [trial for trial in trials if cause_of(trial) == cause])
+            yield Caveat(check="cause", text=text)
+
+
+def never_reached_model(side: CellTrials) -> str | None:
+    """What went wrong and the likely remedy, when a harness that should call the model did so in no trial."""
+    trials = [trial for trial in side.trials if trial.score is not None]
+    if not (trials and side.entry and side.entry.controlled and side.entry.uses_model):
+        return None
+    # A released run does not record which harnesses use no model, so there only a failure is a sign.
+    if any(trial.model_calls or (trial.cause is None and trial.status == "completed") for trial in trials):
+        return None
+    said = f"{side.harness} never reached the model in {counted(len(trials), 'trial')}."
+    return said + (_error(side, trials) or " If it calls a model by another route, that model was not held equal.")
+
+
+def _is_observed(side: CellTrials) -> bool:
+    """Scores from elsewhere do not say how a trial ended."""
+    return bool(side.entry and side.entry.budget)
+
+
+def _part_of(part: float, lead: float) -> str:
+    if part > lead + TIE:
+        return f"More than the whole lead, {in_points(part)}, comes from"
+    if part > lead - TIE:
+        return "The whole lead comes from"
+    return f"Of the lead of {in_points(lead)}, {points(part)} come{'s' if points(part) == '1' else ''} from"
+
+
+def _error(side: CellTrials, trials: Sequence[TrialRecord]) -> str:
+    """The commonest error of these trials and, if they made no model call, the likely remedy."""
+    errors = Counter(" ".join(trial.error.split()) for trial in trials if trial.error)
+    if not errors:
+        return ""
+    ((error, _),) = errors.most_common(1)
+    # A program's last words are at the end of its output, and an exception's name is at the start.
+    shown = error if len(error) <= ERROR_LENGTH else f"{error[: ERROR_LENGTH // 3]} ... {error[-ERROR_LENGTH // 2 :]}"
+    remedy = "" if any(trial.model_calls for trial in trials) else f" {_remedy(side, error, trials[0])}"
+    return f" Its {'error' if len(errors) == 1 else 'commonest error'}: {shown.rstrip('.')}.{remedy}"
+
+
+def _remedy(side: CellTrials, error: str, trial: TrialRecord) -> str:
+    if trial.status == "budget":
+        return "Give it a larger budget."
+    if side.entry and (side.entry.name == "command" or side.entry.version or "allow" in side.entry.options):
+        return "A program runs confined: name the files and packages that it reads with allow=PATH."
+    if error.startswith(("ModuleNotFoundError", "ImportError")):
+        return "Install what it imports where gta-harness runs."
+    return f"The traceback is in {trial.dir}."

@@ -1,0 +1,57 @@
+"""What a reader must know of a whole run or of one cell, beside the verdicts."""
+
+from collections.abc import Iterator
+
+from evaluation.records.manifest import Manifest, ScoringEntry
+from evaluation.statistics import ALPHA
+from evaluation.summary.causes import never_reached_model
+from evaluation.summary.sample import Grid
+from evaluation.summary.schema import Summary
+from evaluation.words import counted, listed
+
+LARGE_SPREAD = 2
+"""Between the judge's samples of one leaf, out of 10."""
+AUDIT = "`gta-harness audit` tests the judge."
+
+
+def notes(summary: Summary, grid: Grid, manifest: Manifest | None) -> Iterator[str]:
+    models = {model for _, model in grid}
+    for cell in summary.cells:
+        name = f"{cell.harness} on {cell.model}" if len(models) > 1 else cell.harness
+        if cell.unscored:
+            shown = ", too many to show a score" if cell.mostly_unscored else ""
+            yield f"{name}: {cell.unscored:,} of {counted(cell.trials, 'trial')} unscored{shown}."
+        if cell.missing:
+            yield f"{name}: no result for {counted(cell.missing, 'trial')}."
+        if any(trial.unmetered_calls for trial in grid[cell.harness, cell.model].trials):
+            yield f"{name}: the provider gave no token counts for some calls, so tokens and cost are unknown."
+        compared = any(each.model == cell.model and cell.harness in (each.a, each.b) for each in summary.comparisons)
+        if not compared and (unreached := never_reached_model(grid[cell.harness, cell.model])):
+            yield unreached
+        if (spread := cell.metrics.get("Judge spread", 0)) >= LARGE_SPREAD:
+            yield f"{name}: the judge's scores of the same leaf lie {spread:.1f} of 10 apart on average. {AUDIT}"
+    if any(each.ci_level and each.ci_level > 1 - ALPHA for each in summary.comparisons):
+        yield "Verdicts allow for the number of comparisons on a model (Holm); their intervals are widened to match."
+    if summary.similarity_tasks:
+        yield (
+            f"Left out of scores and verdicts: {counted(summary.similarity_tasks, 'task')} scored by likeness to a "
+            "reference, not by correctness. --count-similarity counts them."
+        )
+    if summary.baseline and (lacking := sorted(model for model in models if (summary.baseline, model) not in grid)):
+        yield f"The baseline {summary.baseline} has no trials on {listed(lacking)}, so nothing is compared there."
+    if basis := summary.variance_basis:
+        if len(basis.harnesses) * len(basis.models) < len(grid):
+            yield f"The grid has gaps, so variance is split over {listed(basis.harnesses)} on {listed(basis.models)}."
+    elif len(models) > 1:
+        yield "Variance is not split: that takes two harnesses on the same two models and tasks, and scores that vary."
+    if manifest is None:
+        yield "These are bare scores: whether model settings, tools and budgets were equal could not be checked."
+        return
+    if idle := [harness for harness in manifest.harnesses if all(harness != ran for ran, _ in grid)]:
+        yield f"No trials yet for {listed(idle)}."
+    if (threshold := manifest.scoring.threshold) != ScoringEntry().threshold:
+        yield f"A checkpoint passes above {threshold:g} here: the success rates do not compare with GTA's."
+    if manifest.left_out:
+        yield f"{counted(len(manifest.left_out), 'task')} could not run: {listed(manifest.left_out)}."
+    if manifest.missing_tools and any(task.tools is None for task in manifest.tasks.values()):
+        yield f"Tasks that offer every tool ran without {listed(manifest.missing_tools)}."
