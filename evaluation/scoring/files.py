@@ -44,7 +44,8 @@ def text_of(path: Path, characters: int) -> str:
 
 def _start(path: Path, characters: int) -> str:
     taken, length = [], 0
-    for piece in pieces(path):
+    # The checks parse the text of a JSON file, so it gets no note.
+    for piece in pieces(path, note=path.suffix.lower() != ".json"):
         taken.append(piece)
         if (length := length + len(piece)) > characters:
             break

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from zipfile import ZipFile
 
-from mcp_tools.documents.formats import OFFICE_FOLDERS, format_of, reading
+from mcp_tools.documents.formats import OFFICE_FOLDERS, PLAIN_FORMATS, format_of, reading
+from mcp_tools.documents.read.layout import boundary
+from mcp_tools.documents.read.text import encoding_of, guess_note
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -25,11 +27,18 @@ def read_document(path: Path) -> str:
     return "".join(pieces(path)).strip("\n")
 
 
-def pieces(path: Path) -> Iterator[str]:
-    """The same text, read only as far as it is consumed."""
+def pieces(path: Path, *, note: bool = True) -> Iterator[str]:
+    """The same text, read only as far as it is consumed. `note` opens it with the encoding, if that is a guess."""
     kind = format_of(path)
+    reader = import_module(f"mcp_tools.documents.read.{kind}")
     with reading(path):
-        yield from import_module(f"mcp_tools.documents.read.{kind}").read(path)
+        if kind not in PLAIN_FORMATS:
+            yield from reader.read(path)
+            return
+        encoding = encoding_of(path)
+        if note and (guess := guess_note(encoding)):
+            yield boundary(guess)
+        yield from reader.read(path, encoding)
 
 
 def page_pictures(path: Path, limit: int | None = None, longest_side: int = 1600) -> list["Image"]:

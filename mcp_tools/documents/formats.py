@@ -17,6 +17,7 @@ MAX_XML_MB = 128
 """Parsed XML takes about ten times its size in memory."""
 
 OFFICE_FOLDERS: dict[Format, str] = {"docx": "word/", "pptx": "ppt/", "xlsx": "xl/"}
+PLAIN_FORMATS: tuple[Format, ...] = ("text", "csv", "html")
 _TEXT_SUFFIXES: dict[str, Format] = {".csv": "csv", ".tsv": "csv", ".html": "html", ".htm": "html"}
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")
 

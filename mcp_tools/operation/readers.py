@@ -7,9 +7,10 @@ from typing import Annotated
 from pydantic import Field
 
 from mcp_tools.core.errors import ToolError
-from mcp_tools.core.tool import MAX_RESULT_CHARS, InputFile, abandoned, tool
-from mcp_tools.documents.formats import Format, format_of, reading
+from mcp_tools.core.tool import MAX_RESULT_CHARS, Context, InputFile, abandoned, tool
+from mcp_tools.documents.formats import PLAIN_FORMATS, Format, format_of, reading
 from mcp_tools.documents.parts import parts
+from mcp_tools.documents.revision import READER_REVISION
 
 PART_CHARS = MAX_RESULT_CHARS - 1000
 PAGES_AT_ONCE = 20
@@ -17,8 +18,11 @@ PAGES_AT_ONCE = 20
 
 Part = Annotated[int, Field(ge=1), "which part of a long result"]
 
-_PLAIN: tuple[Format, ...] = ("text", "csv", "html")
 _SEPARATORS = {";": "semicolons", "\t": "tabs"}
+
+
+def _revision(_: Context) -> str:
+    return f"readers {READER_REVISION}"
 
 
 @tool("ReadText", backend="Python", addition=True)
@@ -26,17 +30,20 @@ def read_text(file: InputFile, part: Part = 1) -> str:
     """Read a text file, such as Markdown, JSON or HTML."""
     from mcp_tools.documents.read import text
 
-    _require(file, *_PLAIN)
-    return _part(file, text.read(file), part)
+    _require(file, *PLAIN_FORMATS)
+    encoding = text.encoding_of(file)
+    note = text.guess_note(encoding)
+    return _part(file, text.read(file, encoding), part) + (f"\n[{note}.]" if note else "")
 
 
 @tool("ReadCSV", backend="Python")
 def read_csv(csv_file: InputFile, part: Part = 1) -> str:
     """Read a CSV file."""
     from mcp_tools.documents.read import csv
+    from mcp_tools.documents.read.text import encoding_of
 
-    _require(csv_file, *_PLAIN)
-    dialect = csv.dialect_of(csv_file)
+    _require(csv_file, *PLAIN_FORMATS)
+    dialect = csv.dialect_of(csv_file, encoding_of(csv_file))
     text = _part(csv_file, csv.lines(csv.rows(csv_file, dialect)), part)
     if dialect == ("utf-8", ","):
         return text
@@ -72,7 +79,7 @@ def read_pptx(file: InputFile, part: Part = 1) -> str:
     return _part(file, pptx.read(file), part)
 
 
-@tool("ReadPDF", backend="PDFium, pdfplumber and RapidOCR", cached=True, timeout=300)
+@tool("ReadPDF", backend="PDFium, pdfplumber and RapidOCR", cached=True, cache_key=_revision, timeout=300)
 def read_pdf(file: InputFile, page: Annotated[int, Field(ge=1), "first page"] = 1, part: Part = 1) -> str:
     """Read the text and tables of a PDF, scanned or not."""
     from mcp_tools.documents.read import pdf
@@ -96,7 +103,7 @@ def read_pdf(file: InputFile, page: Annotated[int, Field(ge=1), "first page"] = 
 
 def _require(file: Path, *formats: Format) -> None:
     if (found := format_of(file)) not in formats:
-        kind, reader = ("text", "CSV" if found == "csv" else "Text") if found in _PLAIN else (found.upper(),) * 2
+        kind, reader = ("text", "CSV" if found == "csv" else "Text") if found in PLAIN_FORMATS else (found.upper(),) * 2
         raise ToolError(f"{file.name} is a {kind} file. Use Read{reader}.")
 
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mcp_tools.core.errors import ToolError
-from mcp_tools.documents.read.text import encoding_of
 
 _SEPARATORS = "\t;,|"
 """In the order that settles a tie: commas inside values are common, and tabs are not."""
@@ -23,12 +22,11 @@ class Dialect(NamedTuple):
     separator: str
 
 
-def read(path: Path) -> Iterator[str]:
-    return lines(rows(path, dialect_of(path)))
+def read(path: Path, encoding: str) -> Iterator[str]:
+    return lines(rows(path, dialect_of(path, encoding)))
 
 
-def dialect_of(path: Path) -> Dialect:
-    encoding = encoding_of(path)
+def dialect_of(path: Path, encoding: str) -> Dialect:
     with path.open(encoding=encoding, errors="replace") as file:
         return Dialect(encoding, separator_of(file.read(1 << 16)))
 

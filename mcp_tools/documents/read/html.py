@@ -13,8 +13,8 @@ from markdownify import MarkdownConverter
 from mcp_tools.documents.read import text
 
 
-def read(path: Path) -> Iterator[str]:
-    page = BeautifulSoup("".join(text.read(path)), "lxml")
+def read(path: Path, encoding: str) -> Iterator[str]:
+    page = BeautifulSoup("".join(text.read(path, encoding)), "lxml")
     title = page.head.title.get_text().strip() if page.head and page.head.title else ""
     # Not the whole head: without a body tag, lxml leaves elements such as nav and section in it.
     for unseen in page(["title", "script", "style", "template"]):

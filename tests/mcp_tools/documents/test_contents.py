@@ -1,5 +1,6 @@
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import docx
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reportlab.lib.utils import ImageReader
 
+from evaluation.scoring.checks.deliverable import Deliverable
 from mcp_tools.core.errors import ToolError
 from mcp_tools.documents import embedded_images, page_pictures, read_document
 from mcp_tools.documents.parts import parts
@@ -75,3 +77,17 @@ def test_a_page_with_no_body_tag_is_read_and_its_spans_stay_apart(tmp_path):
     page = tmp_path / "menu.html"
     page.write_text('<meta charset="utf-8"><section><span>Soup</span><span>6.50</span></section>')
     assert "Soup 6.50" in read_document(page)
+
+
+@pytest.mark.parametrize(
+    ("name", "saved"),
+    [("a.txt", "Café: 12"), ("a.csv", "Café,12"), ("a.html", "<p>Café: 12"), ("a.json", '{"Café": 12}')],
+)
+def test_the_note_on_a_guessed_encoding_changes_nothing_for_the_checks(tmp_path, name, saved):
+    def seen(encoding):
+        (tmp_path / name).write_bytes(saved.encode(encoding))
+        deliverable = Deliverable(name, SimpleNamespace(workspace=tmp_path, answer="", deliverables=[name]))
+        return deliverable.text, deliverable.outline.blocks
+
+    assert seen("utf-8") == seen("cp1252")
+    assert read_document(tmp_path / name).startswith("--- The file is not Unicode. It was read as cp1252 ---\n")

@@ -55,11 +55,31 @@ async def test_csv_layouts(tmp_path, saved, rows):
         ("cp1251", "Отчёт о продажах за первый квартал. Выручка выросла на двенадцать процентов."),
         ("gb18030", "第一季度的销售报告。收入增长了百分之十二，主要来自华东地区的新客户。"),
         ("cp932", "第一四半期の売上報告です。売上は十二パーセント増えました。"),
-        ("utf-16", "第一季度的销售报告。"),
+        ("cp1253", "Καλημέρα κόσμε"),
         ("cp1252", "Größe: 5 m², “süß” – 3 €"),
+        ("cp1252", "café"),
+        ("cp1252", "£5"),
+        ("cp1252", "José,Muñoz"),
+        ("cp1252", "naïve résumé"),
+        ("cp1252", "5 µm ± 2"),
     ],
 )
-async def test_text_in_older_encodings(tmp_path, encoding, text):
+async def test_text_in_older_encodings_comes_with_a_note(tmp_path, encoding, text):
+    (tmp_path / "notes.md").write_bytes(text.encode(encoding))
+    async with connect(tmp_path) as tools:
+        read, note = (await tools.text("ReadText", file="notes.md")).split("\n")
+    assert read == text
+    assert (
+        text.encode(encoding).decode(re.fullmatch(r"\[The file is not Unicode. It was read as (.*)\.]", note)[1])
+        == text
+    )
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("utf-16", "第一季度。"), ("utf-32", "é"), ("utf-8", "é"), ("ascii", "\x1b[31mfailed\x1b[0m")],
+)
+async def test_unicode_needs_no_note(tmp_path, encoding, text):
     (tmp_path / "notes.md").write_bytes(text.encode(encoding))
     async with connect(tmp_path) as tools:
         assert await tools.text("ReadText", file="notes.md") == text
