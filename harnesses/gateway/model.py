@@ -3,9 +3,10 @@
 import asyncio
 import random
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from pkgutil import resolve_name
 
 from evaluation.messages import Message, Text, Usage
 from harnesses.gateway.call import (
@@ -21,6 +22,7 @@ from harnesses.gateway.call import (
 )
 from harnesses.gateway.fallbacks import Fallbacks
 from harnesses.gateway.providers.base import Provider, Reply
+from harnesses.gateway.registry import PROVIDERS
 from harnesses.gateway.settings import ModelSettings
 
 _LONGEST_BACKOFF = 60
@@ -30,16 +32,10 @@ _PATIENCE = 4
 _jitter = random.SystemRandom()  # A harness may seed the shared one, and forked workers would draw alike.
 
 
-@contextmanager
-def served(settings: ModelSettings) -> Iterator[ModelSettings]:
+def served(settings: ModelSettings) -> AbstractContextManager[ModelSettings]:
     """Start what the model needs, once for a run, and yield the settings that reach it from any worker."""
-    if settings.provider != "local":
-        yield settings
-        return
-    from harnesses.gateway.providers.local import serve
-
-    with serve(settings) as reachable:
-        yield reachable
+    serve = PROVIDERS[settings.provider].serve
+    return resolve_name(serve)(settings) if serve else nullcontext(settings)
 
 
 class Model:
@@ -53,7 +49,7 @@ class Model:
         self._gate = gate
         self._spend = spend
         self._served = 0
-        self._provider = _provider(settings)
+        self._provider: Provider = resolve_name(PROVIDERS[settings.provider].provider)(settings)
         self._fallbacks = Fallbacks()
         self._usage(Tokens(0, 0))  # Loads the price list now, and not inside the first call.
 
@@ -118,16 +114,6 @@ class Model:
             return Usage(calls=1, cost_usd=None, unmetered_calls=1)
         price = self.settings.price
         return Usage(1, tokens.input, tokens.cache_read, tokens.output, price.cost(tokens) if price else None)
-
-
-def _provider(settings: ModelSettings) -> Provider:
-    if settings.provider == "local":
-        from harnesses.gateway.providers.local import LocalProvider
-
-        return LocalProvider(settings)
-    from harnesses.gateway.providers.http import RemoteProvider
-
-    return RemoteProvider(settings)
 
 
 def _cut(message: Message, stop: tuple[str, ...]) -> Message:

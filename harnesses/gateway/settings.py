@@ -7,20 +7,16 @@ from pathlib import PurePath
 from typing import Any, Literal
 
 from evaluation.records.manifest import ModelEntry
-from harnesses.gateway.options import OPTIONS, extra_body, read_options
+from harnesses.gateway.options import extra_body
 from harnesses.gateway.prices import Listing, Rates
+from harnesses.gateway.registry import PROVIDERS, read_options
 from harnesses.gateway.secrets import guard, scrub
 from tasks.errors import InputError, suggest
 from tasks.spec import Spec
 
-ProviderName = Literal["openai", "anthropic", "local"]
 Api = Literal["chat", "responses", "anthropic"]
 
-_DEFAULTS: dict[str, dict[str, Any]] = {
-    "openai": {},
-    "anthropic": {"api": "anthropic", "max_tokens": 32_000},  # Its API has no default of its own.
-    "local": {"temperature": 0.0, "max_tokens": 512, "context_window": 8192},
-}
+_IN_LABEL = ("api", "temperature", "top_p", "seed", "max_tokens", "reasoning", "thinking", "cache", "file", "quant")
 _RECORDED = ("api", "top_p", "seed", "max_tokens", "reasoning", "thinking", "extra", "context_window", "quant")
 
 
@@ -28,7 +24,7 @@ _RECORDED = ("api", "top_p", "seed", "max_tokens", "reasoning", "thinking", "ext
 class ModelSettings:
     """All that fixes a model. It holds no key, and can be sent to a worker. None leaves a choice to the provider."""
 
-    provider: ProviderName
+    provider: str
     name: str
     """As the provider knows it."""
     label: str
@@ -63,8 +59,8 @@ class ModelSettings:
     @classmethod
     def parse(cls, spec: Spec) -> "ModelSettings":
         provider, name = _split(spec.name)
-        values = {**_DEFAULTS[provider], **read_options(spec, provider)}
-        values["label"] = values.pop("as", None) or _label(spec)
+        values = read_options(spec, provider)
+        values.setdefault("label", _label(spec))
         values["extra"] = extra_body(spec)
         values["price"], window = _price(spec.name, values)
         values.setdefault("context_window", window)
@@ -114,12 +110,11 @@ class ModelSettings:
         return key
 
 
-def _split(full_name: str) -> tuple[ProviderName, str]:
+def _split(full_name: str) -> tuple[str, str]:
     prefix, slash, name = full_name.partition("/")
-    providers: tuple[ProviderName, ...] = ("openai", "anthropic", "local")
-    if prefix in providers and name:
+    if prefix in PROVIDERS and name:
         return prefix, name
-    hint = f"{suggest(prefix, providers)} " if slash and name else ""
+    hint = f"{suggest(prefix, list(PROVIDERS))} " if slash and name else ""
     raise InputError(
         f"{scrub(full_name)} is not a model's name. {hint}Write openai/NAME, anthropic/NAME or local/REPOSITORY, "
         "or openai/NAME,base_url=URL for any compatible server."
@@ -134,7 +129,7 @@ def _without_path(full_name: str) -> str:
 
 def _label(spec: Spec) -> str:
     """The name with the options that make it another model, so that two temperatures are two labels."""
-    shown = {key: value for key, value in spec.options.items() if key not in OPTIONS or OPTIONS[key].in_label}
+    shown = {key: value for key, value in spec.options.items() if key in _IN_LABEL or key.startswith("extra.")}
     if "file" in shown:
         shown["file"] = PurePath(shown["file"]).name
     return str(Spec(_without_path(spec.name), shown))
