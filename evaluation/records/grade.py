@@ -35,11 +35,17 @@ class Grade(BaseModel):
     solved: bool | None
     official: float | None = _unless_empty(None)
     """The answer score by GTA's own rule, where the task has a whitelist or reference texts."""
+    corrected: float | None = _unless_empty(None)
+    """The same by the corrected rule, where `score` went by the strict one and so is not that."""
+    strict: float | None = _unless_empty(None)
+    """The same by the strict rule. A grade from before that rule has none."""
     calls: dict[str, CallCounts] = _unless_empty({})
     """By the initial of the category, where the task has a reference chain."""
     steps: StepCounts | None = _unless_empty(None)
     leaves: dict[str, float] = _unless_empty({})
     """Each leaf checkpoint's score, from 0 to 10."""
+    judged: tuple[str, ...] = _unless_empty(())
+    """The leaves that the judge scored, and not a check."""
     spread: float | None = _unless_empty(None)
     """With several samples of the judge: the mean over the judged leaves of the highest less the lowest."""
     cut: tuple[str, ...] = _unless_empty(())

@@ -86,6 +86,7 @@ class Scorer:
             score=tree.score / 10,
             solved=tree.score > self._threshold,
             leaves={leaf.id: score for leaf in task.leaves() if (score := marks[leaf.id].score) is not None},
+            judged=tuple(judged.marks),
             spread=fmean(spreads) if spreads else None,
             cut=judged.cut,
         )
