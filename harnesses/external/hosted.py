@@ -8,10 +8,12 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Protocol
 
 import httpx2
+from tenacity import AsyncRetrying, stop_after_attempt
 
 from harnesses import Trial, control
 from harnesses.gateway.secrets import scrub
 from harnesses.traits import Traits
+from mcp_tools.backends.backoff import backoff
 from tasks.errors import InputError
 
 _TRIES = 7
@@ -47,37 +49,38 @@ class Service:
     async def call(self, method: str, path: str, *, again: Collection[int] = PASSING, **request: Any) -> bytes:
         """`again` are the statuses worth another try. Redirects are not followed, since the key would go along."""
         headers = self._key | request.pop("headers", {})
-        status, content = await self._send(method, self._url + path, again, headers=headers, **request)
-        if status in (401, 402, 403):
-            said = f"{self.name} refused the request ({status}: {_words(content)})."
-            raise Unusable(f"{said} Check {self._key_variable} and the account's credit.")
-        return _accepted(status, content, path)
+        return await self._send(method, path, again, headers=headers, **request)
 
     async def transfer(self, method: str, url: str, **request: Any) -> bytes:
         """To or from a signed address, which may be on any host and so never gets the key."""
-        status, content = await self._send(method, url, PASSING, follow_redirects=True, **request)
-        return _accepted(status, content, "a file's address")
+        return await self._send(method, url, PASSING, signed=True, follow_redirects=True, **request)
 
     async def aclose(self) -> None:
         if self._client:
             await self._client.aclose()
 
-    async def _send(self, method: str, url: str, again: Collection[int], **request: Any) -> tuple[int, bytes]:
+    async def _send(self, method: str, to: str, again: Collection[int], signed: bool = False, **request: Any) -> bytes:
         # In a thread, since loading the certificates would hold up other trials.
-        self._client = self._client or await asyncio.to_thread(httpx2.AsyncClient, timeout=120)
-        tries = 0
-        while True:
-            tries, asked = tries + 1, ""
-            try:
-                async with self._client.stream(method, url, **request) as response:
-                    if response.status_code not in again or tries == _TRIES:
-                        return response.status_code, await _read(response)
-                    asked = response.headers.get("retry-after", "")
-            except httpx2.TransportError as error:
-                # A request that is not safe to repeat after a 500 is not safe to repeat after a lost reply.
-                if tries == _TRIES or not (500 in again or isinstance(error, httpx2.ConnectError)):
-                    raise Outage(f"it could not be reached ({error!r})") from None
-            await asyncio.sleep(min(int(asked), 120) if asked.isdecimal() else 2 ** (tries - 1))
+        self._client = client = self._client or await asyncio.to_thread(httpx2.AsyncClient, timeout=120)
+
+        async def once() -> bytes:
+            async with client.stream(method, to if signed else self._url + to, **request) as response:
+                status, content = response.status_code, await _read(response)
+            if status < 300:
+                return content
+            words = " ".join(scrub(content[:4000].decode(errors="replace")).split())[:300]
+            if status in (401, 402, 403) and not signed:
+                said = f"{self.name} refused the request ({status}: {words})."
+                raise Unusable(f"{said} Check {self._key_variable} and the account's credit.")
+            said = f"{'a signed address' if signed else to} gave status {status}: {words}"
+            raise httpx2.HTTPStatusError(said, request=response.request, response=response)
+
+        # A request that is not safe to repeat after a 500 is not safe to repeat after a lost reply.
+        lost = httpx2.TransportError if 500 in again else httpx2.ConnectError
+        try:
+            return await AsyncRetrying(stop=stop_after_attempt(_TRIES), **backoff(lost, again, longest=120))(once)
+        except httpx2.TransportError as error:
+            raise Outage(f"it could not be reached ({error!r})") from None
 
 
 async def _read(response: httpx2.Response) -> bytes:
@@ -87,16 +90,6 @@ async def _read(response: httpx2.Response) -> bytes:
         if len(content) > _LARGEST_REPLY:
             raise Outage(f"it sent a file of more than {_LARGEST_REPLY >> 20} MB")
     return bytes(content)
-
-
-def _accepted(status: int, content: bytes, asked: str) -> bytes:
-    if status >= 300:
-        raise Outage(f"{asked} gave status {status}: {_words(content)}")
-    return content
-
-
-def _words(content: bytes) -> str:
-    return " ".join(scrub(content[:4000].decode(errors="replace")).split())[:300]
 
 
 class Job(Protocol):
@@ -151,7 +144,7 @@ async def _wait(job: Job, limit: float) -> float:
 async def _stop(job: Job, note: Callable[[str, str], None]) -> None:
     try:
         await job.stop()
-    except (Outage, Unusable) as error:
+    except (Outage, Unusable, httpx2.HTTPError) as error:
         note("hosted", f"The task could not be stopped, and may still be spending: {error}")
 
 

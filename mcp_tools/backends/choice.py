@@ -1,41 +1,30 @@
 """What --vision, --speech and --images choose: `local[/MODEL]` or `openai/MODEL`, then `,key=value` options."""
 
-import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection
 from importlib.util import find_spec
 from pathlib import Path
+
+from pydantic import BaseModel, Field, ValidationError
 
 from mcp_tools.core import keys
 from mcp_tools.core.errors import SettingsError, Unavailable
 
 _EXTRA = "install the models extra (pip install 'gta-harness[models]')"
-_FORMS = {
-    "base_url": (r"https?://\S+", "a URL such as http://localhost:11434/v1"),
-    "key_env": (r"[A-Za-z_]\w*", "the name of the variable that holds the key"),
-    "steps": (r"[1-9]\d{0,2}", "a whole number from 1 to 999"),
-    "guidance": (r"\d+(\.\d+)?", "a number"),
-    "size": (r"[1-9]\d+x[1-9]\d+", "WIDTHxHEIGHT"),
-}
 _ADDRESS = ("base_url", "key_env")
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(BaseModel, frozen=True, str_min_length=1, allow_inf_nan=False):
+    name: str
+    """With every option that changes results, as it was written, and no address."""
     local: bool
     model: str
-    options: Mapping[str, str]
-
-    @property
-    def name(self) -> str:
-        """With every option that changes results, and no address."""
-        options = sorted(f"{key}={value}" for key, value in self.options.items() if key not in (*_ADDRESS, "detector"))
-        return ",".join([local_name(self.model) if self.local else f"openai/{self.model}", *options])
-
-    @property
-    def key_env(self) -> str | None:
-        """Another server never gets OpenAI's key unasked."""
-        return self.options.get("key_env") or (None if "base_url" in self.options else "OPENAI_API_KEY")
+    base_url: str | None = Field(None, pattern=r"^https?://\S+$", description="a URL such as http://localhost:11434/v1")
+    key_env: str | None = Field(None, pattern=r"^[A-Za-z_]\w*$", description="the name of the variable with the key")
+    steps: int = Field(25, ge=1, le=999, description="a whole number from 1 to 999")
+    guidance: float | None = Field(None, ge=0, description="a number")
+    size: str | None = Field(None, pattern=r"^[1-9]\d+x[1-9]\d+$", description="WIDTHxHEIGHT")
+    quality: str | None = Field(None, description="a level such as low")
+    detector: str | None = Field(None, description="a local model's name")
 
 
 def local_name(model: str) -> str:
@@ -54,28 +43,29 @@ def choose(
     if provider == "local":
         model = model or default
     if provider not in ("local", "openai") or not model:
-        raise SettingsError(f"{flag} is {name!r}. Write local/MODEL or openai/MODEL.")
+        raise SettingsError(f"{flag} does not name a model. Write local/MODEL or openai/MODEL.")
+    given = {key.strip().replace("-", "_"): value.strip() for key, _, value in (pair.partition("=") for pair in pairs)}
     known = local if provider == "local" else (*_ADDRESS, *openai)
-    choice = Choice(provider == "local", model, dict(_option(f"{flag} {provider}", pair, known) for pair in pairs))
-    if (choice.local or "detector" in choice.options) and not has_models_extra():
+    # No message repeats what the user wrote, since any of it may be a key.
+    if given.keys() - known:
+        raise SettingsError(f"{flag} {provider} has no such option. Its options: {', '.join(known) or 'none'}.")
+    shown = sorted(f"{key}={value}" for key, value in given.items() if key not in (*_ADDRESS, "detector"))
+    label = ",".join([local_name(model) if provider == "local" else name, *shown])
+    # Another server never gets OpenAI's key unasked.
+    key_env = None if provider == "local" or "base_url" in given else "OPENAI_API_KEY"
+    fixed = {"name": label, "local": provider == "local", "model": model, "key_env": key_env}
+    try:
+        choice = Choice.model_validate(fixed | given)
+    except ValidationError as error:
+        key = str(error.errors()[0]["loc"][0])
+        raise SettingsError(f"{flag} {provider}: {key}= must be {Choice.model_fields[key].description}.") from None
+    if (choice.local or choice.detector) and not has_models_extra():
         raise SettingsError(f"{flag} names a local model: {_EXTRA}.")
-    if not choice.local and choice.key_env and not keys.key(choice.key_env):
-        # A key_env= that names no variable may be the key itself.
-        variable = "the variable that key_env= names" if "key_env" in choice.options else choice.key_env
+    if choice.key_env and not keys.key(choice.key_env):
+        variable = "the variable that key_env= names" if "key_env" in given else choice.key_env
         raise SettingsError(f"{flag} {name} needs a key: set {variable}.")
     return choice
 
 
 def has_models_extra() -> bool:
     return all(find_spec(module) for module in ("torch", "transformers"))
-
-
-def _option(owner: str, pair: str, known: Collection[str]) -> tuple[str, str]:
-    key, _, value = (part.strip() for part in pair.partition("="))
-    key = key.replace("-", "_")
-    if key not in known:
-        raise SettingsError(f"{owner} has no option {key!r}. Its options: {', '.join(known) or 'none'}.")
-    pattern, form = _FORMS.get(key, (r".+", "given a value"))
-    if not re.fullmatch(pattern, value):
-        raise SettingsError(f"{owner}: {key}= must be {form}.")
-    return key, value

@@ -52,7 +52,7 @@ class _Reported(BaseModel):
 def detector(settings: ToolSettings) -> str | None:
     """The local model that finds objects, or None if the endpoint does."""
     choice = vision_choice(settings)
-    return choice.options.get("detector") or (OWLVIT if choice.local else None)
+    return choice.detector or (OWLVIT if choice.local else None)
 
 
 def detection_backend(settings: ToolSettings) -> str:

@@ -16,7 +16,7 @@ from mcp_tools.core.errors import BackendError, SettingsError, ToolError, Unavai
 from mcp_tools.core.settings import ToolSettings
 
 MAX_PROMPT_CHARS = 8000
-STEPS = 25
+_SENT = {"model", "size", "quality"}
 STRENGTH = 0.6
 """How far a local edit may depart from its picture, from 0 to 1."""
 
@@ -31,7 +31,7 @@ def paint(settings: ToolSettings, prompt: str) -> Image.Image:
     if choice.local:
         width, height = _size(choice) or (None, None)
         return _diffuse(choice, diffusion_pipelines(choice.model)[0], 1, prompt=prompt, width=width, height=height)
-    options = _api_options(choice)
+    options = choice.model_dump(include=_SENT, exclude_none=True)
     return _received(choice, call_openai(choice, lambda client: client.images.generate(prompt=prompt, **options)))
 
 
@@ -45,7 +45,7 @@ def repaint(settings: ToolSettings, image: Image.Image, instruction: str) -> Ima
         return _diffuse(choice, pipeline, STRENGTH, prompt=instruction, image=start, strength=STRENGTH).resize(
             image.size
         )
-    options = _api_options(choice)
+    options = choice.model_dump(include=_SENT, exclude_none=True)
     options["image"] = ("image.png", encoded(image, "PNG"), "image/png")
     return _received(choice, call_openai(choice, lambda client: client.images.edit(prompt=instruction, **options)))
 
@@ -65,7 +65,7 @@ def _check(prompt: str) -> None:
 
 
 def _size(choice: Choice) -> tuple[int, ...]:
-    return tuple(int(side) for side in choice.options.get("size", "").split("x") if side)
+    return tuple(int(side) for side in (choice.size or "").split("x") if side)
 
 
 def _diffuse(choice: Choice, pipeline: Any, share: float, **inputs: object) -> Image.Image:
@@ -77,12 +77,12 @@ def _diffuse(choice: Choice, pipeline: Any, share: float, **inputs: object) -> I
             raise ToolError("The call was cancelled.")
         return state
 
-    if "guidance" in choice.options:
-        inputs["guidance_scale"] = float(choice.options["guidance"])
+    if choice.guidance is not None:
+        inputs["guidance_scale"] = choice.guidance
     with running():
         made = pipeline(
             **inputs,
-            num_inference_steps=math.ceil(int(choice.options.get("steps", STEPS)) / share),
+            num_inference_steps=math.ceil(choice.steps / share),
             generator=torch.Generator().manual_seed(0),
             callback_on_step_end=stop_if_abandoned,
         )
@@ -91,10 +91,6 @@ def _diffuse(choice: Choice, pipeline: Any, share: float, **inputs: object) -> I
         raise ToolError("The model's safety checker withheld the picture.")
     image: Image.Image = made.images[0]
     return image
-
-
-def _api_options(choice: Choice) -> dict[str, Any]:
-    return {"model": choice.model} | {key: choice.options[key] for key in ("size", "quality") if key in choice.options}
 
 
 def _received(choice: Choice, reply: Any) -> Image.Image:

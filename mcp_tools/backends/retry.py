@@ -2,14 +2,14 @@
 
 import base64
 import io
-import time
 from collections.abc import Callable
-from contextlib import nullcontext
-from itertools import count
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, TypeVar
 
 from PIL import Image
+from tenacity import Retrying
 
+from mcp_tools.backends.backoff import backoff
 from mcp_tools.backends.choice import Choice
 from mcp_tools.core import keys
 from mcp_tools.core.clock import abandoned, waiting
@@ -29,7 +29,7 @@ _REFUSALS = ("moderation_blocked", "content_policy_violation")
 
 def call_openai(choice: Choice, send: Callable[["OpenAI"], T]) -> T:
     key = keys.key(choice.key_env) if choice.key_env else ""
-    client = _client(choice.options.get("base_url"), key)
+    client = _client(choice.base_url, key)
     return retried(choice.name, lambda: send(client), key)
 
 
@@ -38,27 +38,23 @@ def retried(service: str, send: Callable[[], T], key: str) -> T:
     import httpx2
     import openai
 
-    for attempt in count(1):
-        pause = 2.0 ** (attempt - 1)
-        try:
-            with waiting() if attempt > 1 else nullcontext():
-                return send()
-        except (openai.APIConnectionError, httpx2.TransportError) as error:
-            problem, passing = f"did not answer ({type(error).__name__})", True
-        except (openai.APIStatusError, httpx2.HTTPStatusError) as error:
-            if getattr(error, "code", None) in _REFUSALS:
-                raise ToolError("The service refused this request under its content policy.") from None
-            status, said = error.response.status_code, " ".join(error.response.text.split())
-            problem = f"answered {status}: {(said.replace(key, '[key]') if key else said)[:300]}"
-            passing = status in (408, 429) or status >= 500
-            if (asked := error.response.headers.get("retry-after", "")).isdecimal():
-                pause = min(int(asked), 60)
-        except ValueError as error:
-            problem, passing = f"sent a reply that cannot be read ({type(error).__name__})", False
-        if not passing or attempt == ATTEMPTS or abandoned():
-            break
-        with waiting():
-            time.sleep(pause)
+    lost = (openai.APIConnectionError, httpx2.TransportError)
+    try:
+        with ExitStack() as off_the_clock:
+            return Retrying(
+                stop=lambda state: state.attempt_number == ATTEMPTS or abandoned(),
+                before_sleep=lambda _: off_the_clock.enter_context(waiting()),
+                **backoff(lost, (408, 429, *range(500, 600)), longest=60),
+            )(send)
+    except lost as error:
+        problem = f"did not answer ({type(error).__name__})"
+    except (openai.APIStatusError, httpx2.HTTPStatusError) as error:
+        if getattr(error, "code", None) in _REFUSALS:
+            raise ToolError("The service refused this request under its content policy.") from None
+        said = " ".join(error.response.text.split())
+        problem = f"answered {error.response.status_code}: {(said.replace(key, '[key]') if key else said)[:300]}"
+    except ValueError as error:
+        problem = f"sent a reply that cannot be read ({type(error).__name__})"
     raise BackendError(f"{service} {problem}")
 
 
