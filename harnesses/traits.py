@@ -54,5 +54,5 @@ def uses_review(function: Function) -> Function:
 
 
 def traits_of(function: Callable[..., Any], options: dict[str, Any]) -> Traits:
-    describe: Callable[..., Traits] | None = getattr(function, "_describe", None)
+    describe: Callable[..., Traits] | None = getattr(getattr(function, "func", function), "_describe", None)
     return describe(**options) if describe else Traits()

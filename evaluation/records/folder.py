@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -13,6 +14,7 @@ from tasks.errors import InputError
 
 MANIFEST = "run.json"
 TRIALS = "trials.jsonl"
+UNSCORED = "unscored"
 WORKSPACE = "workspace"
 ROUNDS = "rounds"
 CHECKPOINTS = "checkpoints.json"
@@ -36,6 +38,13 @@ def read_manifest(folder: Path) -> Manifest:
 def read_trials(folder: Path) -> list[TrialRecord]:
     """The last record of each trial, in the order in which the trials first appear."""
     return list({record.key: record for record in iter_lines(folder)}.values())
+
+
+def read_held(folder: Path) -> Iterator[TrialRecord]:
+    """The trials that were being scored when the run stopped. A line of `trials.jsonl` with a score overrules one."""
+    for path in sorted((folder / UNSCORED).glob("*.json")):
+        with suppress(OSError, ValidationError):  # The trial then runs again.
+            yield TrialRecord.model_validate_json(path.read_bytes())
 
 
 def iter_lines(folder: Path) -> Iterator[TrialRecord]:

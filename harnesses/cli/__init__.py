@@ -4,11 +4,13 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from tasks.errors import InputError
+from tasks.errors import InputError, InputWarning
 
 COMMANDS = {
     "compare": "run harnesses on the same tasks, models, tools and budget",
@@ -26,6 +28,22 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see {self.prog} --help)")
 
 
+@contextmanager
+def _printing_notes() -> Iterator[None]:
+    told, show_others = set[str](), warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if category is not InputWarning:
+            show_others(message, category, *place, **more)
+        elif str(message) not in told:
+            told.add(str(message))
+            print(f"note: {message}", file=sys.stderr)
+
+    with warnings.catch_warnings(action="always", category=InputWarning):
+        warnings.showwarning = show
+        yield
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -39,7 +57,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             import_module(f"{__name__}.{name}").add_arguments(command)
     try:
         arguments = parser.parse_args(argv or ["--help"])
-        return int(import_module(f"{__name__}.{arguments.command}").run(arguments))
+        with _printing_notes():
+            return int(import_module(f"{__name__}.{arguments.command}").run(arguments))
     except InputError as error:
         print(f"error: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 2

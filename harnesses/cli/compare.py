@@ -1,42 +1,11 @@
-"""`compare`: its flags. The work is in `comparison`, which takes long to import."""
+"""`compare`: run harnesses on the same tasks, models, tools and budget."""
 
-import math
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import closing
+from functools import partial
 
-from harnesses.cli.flags import DEFAULT_CONCURRENCY, add_scoring_arguments
+from harnesses.cli.flags import add_scoring_arguments, settings_of
 from mcp_tools.core.settings import add_tool_arguments
-
-
-def whole_number(text: str) -> int:
-    if not text.replace("_", "").isdecimal():
-        raise ArgumentTypeError(f"expected a whole number, not {text!r}")
-    return int(text.replace("_", ""))
-
-
-def count(text: str) -> int:
-    if (number := whole_number(text)) < 1:
-        raise ArgumentTypeError("expected 1 or more")
-    return number
-
-
-def amount(text: str) -> float:
-    try:
-        number = float(text)
-    except ValueError:
-        number = math.nan
-    if not 0 < number < math.inf:
-        raise ArgumentTypeError(f"expected a number above 0, not {text!r}")
-    return number
-
-
-BUDGET_FLAGS = {
-    "max_model_calls": (count, "N", "default: 50"),
-    "max_tool_calls": (whole_number, "N", "default: 100"),
-    "max_total_tokens": (count, "N", "input, cached included, plus output (default: no limit)"),
-    "max_cost": (amount, "USD", "default: no limit"),
-    "timeout": (amount, "S", "seconds, not counting waits for the framework (default: 1800)"),
-}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -49,18 +18,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--tasks", metavar="T", help="a bundled suite, a GTA folder, or a YAML or JSON file (default: starter)")
     add("--harness", nargs="+", action="extend", metavar="H", help="such as react, langgraph or my_agent.py:run")
     add("--model", nargs="+", action="extend", metavar="M", help="openai/NAME, anthropic/NAME or local/REPOSITORY")
-    add("--repeats", type=count, metavar="N", help="trials for each task, harness and model (default: 1)")
+    add("--repeats", metavar="N", help="trials for each task, harness and model (default: 1)")
     add("--only", metavar="ID,ID", help="only these tasks")
-    add("--limit", type=count, metavar="N", help="only the first N tasks")
+    add("--limit", metavar="N", help="only the first N tasks")
     add("--mode", choices=("end-to-end", "step"), help="step is GTA's step-by-step mode, which has no harness")
     add("--config", metavar="FILE", help="a YAML file of these same settings; flags override it")
     add = parser.add_argument_group("the budget of each trial").add_argument
-    for name, (convert, metavar, meaning) in BUDGET_FLAGS.items():
-        add(f"--{name.replace('_', '-')}", type=convert, metavar=metavar, help=meaning)
+    add("--max-model-calls", metavar="N", help="default: 50")
+    add("--max-tool-calls", metavar="N", help="default: 100")
+    add("--max-total-tokens", metavar="N", help="input, cached included, plus output (default: no limit)")
+    add("--max-cost", metavar="USD", help="default: no limit")
+    add("--timeout", metavar="S", help="seconds, not counting waits for the framework (default: 1800)")
     add = parser.add_argument_group("the run").add_argument
     add("--out", metavar="DIR", help="the run folder, resumed if it exists (default: a new one under runs/)")
-    add("--concurrency", type=count, metavar="N", help="trials at a time (default: 8, or 1 on local models)")
-    add("--max-run-cost", type=amount, metavar="USD", help="stop, resumably, when the run's model calls have cost this")
+    add("--concurrency", metavar="N", help="trials at a time (default: 8, or 1 on local models)")
+    add("--max-run-cost", metavar="USD", help="stop, resumably, when the run's model calls have cost this")
     add("--ray", metavar="ADDRESS", help="run the trials on this Ray cluster; local starts one")
     add("--dry-run", action="store_true", default=None, help="print the plan and stop")
     add("--baseline", metavar="LABEL", help="compare each harness with this one, and not with every other")
@@ -71,15 +43,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    from harnesses.study.config import DEFAULT_CONCURRENCY, StudyConfig
     from harnesses.workers.machines import ThisMachine
     from harnesses.workers.spawn import prefork_workers
 
+    config = StudyConfig.read(settings_of(arguments))
     with closing(ThisMachine()) as machine:
-        if not (arguments.dry_run or arguments.ray):
-            sdks = {name.partition("/")[0] for name in arguments.model or ()} & {"openai", "anthropic"}
-            machine.spares = prefork_workers(
-                machine.workers(arguments.concurrency or DEFAULT_CONCURRENCY), sorted(sdks)
-            )
-        from harnesses.cli.comparison import compare
+        if not (config.dry_run or config.ray):
+            sdks = {name.partition("/")[0] for name in config.model} & {"openai", "anthropic"}
+            machine.spares = prefork_workers(machine.workers(config.concurrency or DEFAULT_CONCURRENCY), sorted(sdks))
+        # Imported after the fork, while the workers load their SDK.
+        from harnesses.cli.views.results import print_hosted_hint, show_run
+        from harnesses.runner.comparison import run_comparison
 
-        return compare(arguments, machine)
+        status = show_run(partial(run_comparison, config, machine=machine))
+    if not config.model:
+        print_hosted_hint()
+    return status

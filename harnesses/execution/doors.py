@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from evaluation.messages import Usage
 from evaluation.records.events import ToolEvent
 from evaluation.records.folder import WORKSPACE
 from harnesses.execution.budget import BudgetMeter
+from harnesses.execution.clock import Stopwatch
 from harnesses.execution.job import Job
 from harnesses.execution.recorder import Recorder
 from harnesses.gateway.call import BudgetExceeded, Completion, ModelUnusable, ProviderDown, Request, RequestRefused
-from harnesses.gateway.model import Model
 from harnesses.gateway.secrets import scrub
 from mcp_tools.core.outcome import Outcome
 from mcp_tools.server.toolbox import Toolbox, no_such_tool
@@ -25,6 +25,10 @@ UNPARSED = "gta-harness/unparsed"
 Result = TypeVar("Result")
 
 
+class ChatModel(Protocol):
+    async def complete(self, request: Request, clock: Stopwatch) -> Completion: ...
+
+
 class Doors:
     """Lives on the worker's event loop."""
 
@@ -32,7 +36,7 @@ class Doors:
         self,
         job: Job,
         folder: Path,
-        model: Model | None,
+        model: ChatModel | None,
         toolbox: Toolbox,
         around_tool: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
@@ -72,7 +76,7 @@ class Doors:
         if not task.cancelled():
             task.exception()
 
-    async def _chat(self, model: Model, request: Request) -> Completion:
+    async def _chat(self, model: ChatModel, request: Request) -> Completion:
         with self.meter.clock.call() as watch:
             try:
                 completion = await model.complete(request, watch)

@@ -3,9 +3,9 @@
 import inspect
 import json
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,8 @@ from pydantic import PydanticSchemaGenerationError, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from evaluation.records.manifest import Budget
-from harnesses.loading.find import BUILT_IN, built_in_name, find
+from harnesses.loading.find import BUILT_IN, built_in_name, find, option_type
+from harnesses.loading.functions import GivenFunction
 from harnesses.loading.revisions import revision_digests
 from harnesses.loading.source_hash import source_files, source_hash
 from harnesses.traits import Traits, traits_of
@@ -31,6 +32,11 @@ class HarnessChoice:
     base: Path
     """The folder that its relative paths start from."""
     budget: Budget
+    functions: Mapping[str, GivenFunction] = field(default_factory=dict)
+    """Those that were given from Python, by the names that `spec` has for them."""
+
+    def bind(self) -> "BoundHarness":
+        return bind(self.spec, self.base, self.functions)
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,8 @@ class BoundHarness:
     function: Callable[..., Any]
     options: dict[str, Any]
     """Defaults included."""
+    code_digest: bytes | None = None
+    """Stands for the source of a function that no file holds."""
 
     async def __call__(self, trial: Trial) -> str:
         answer = await self.function(trial, **self.options)
@@ -67,7 +75,8 @@ class BoundHarness:
     def source_hash(self) -> str:
         names = filter(None, (built_in_name(harness.function) for harness in self.nested()))
         files = {file for harness in self.nested() for file in harness.files()}
-        return source_hash(files, {digest for name in names for digest in revision_digests(name)})
+        digests = {digest for name in names for digest in revision_digests(name)}
+        return source_hash(files, digests.union(filter(None, (harness.code_digest for harness in self.nested()))))
 
     @cached_property
     def identity(self) -> str:
@@ -83,17 +92,18 @@ class BoundHarness:
     def files(self) -> set[Path]:
         """Those that its options name, and its source unless it is built in. Not those of a harness that it wraps."""
         named = {value for value in self.options.values() if isinstance(value, Path) and value.is_file()}
-        return named if built_in_name(self.function) else named | source_files(self.function)
+        return named if self.code_digest or built_in_name(self.function) else named | source_files(self.function)
 
     def _inner(self) -> list["BoundHarness"]:
         return [value for value in self.options.values() if isinstance(value, BoundHarness)]
 
 
-def bind(spec: Spec, base: Path) -> BoundHarness:
-    function = find(spec.name, base)
+def bind(spec: Spec, base: Path, functions: Mapping[str, GivenFunction] = {}) -> BoundHarness:
+    from_python = functions.get(spec.name)
+    function = from_python.load() if from_python else find(spec.name, base)
     parameters = list(inspect.signature(function).parameters.values())[1:]
     named = {p.name: p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
-    types = {name: _annotation(function, parameter) for name, parameter in named.items()}
+    types = {name: option_type(function, parameter) for name, parameter in named.items()}
     options: dict[str, Any] = {}
     for key, text in spec.options.items():
         head, dot, _ = key.partition(".")
@@ -108,30 +118,17 @@ def bind(spec: Spec, base: Path) -> BoundHarness:
             raise InputError(f"{spec.name} needs the option {name}: write {spec.name},{name}=...")
         inner = given or parameter.default
         if types[name] == Harness and isinstance(inner, str):
-            options[name] = _bind_inner(spec, name, inner, base)
+            options[name] = bind(_inner_spec(spec, name, inner), base, functions)
         else:
             options[name] = parameter.default if given is None else _convert(spec, name, types[name], base)
     name = spec.name if ".py" not in spec.name else Path(spec.name).name
-    return BoundHarness(name, function, options)
+    return BoundHarness(name, function, options, from_python.digest if from_python else None)
 
 
-def _bind_inner(spec: Spec, option: str, inner: str, base: Path) -> BoundHarness:
+def _inner_spec(spec: Spec, option: str, inner: str) -> Spec:
     prefix = f"{option}."
     options = {key.removeprefix(prefix): text for key, text in spec.options.items() if key.startswith(prefix)}
-    return bind(Spec(inner, options), base)
-
-
-def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> Any:
-    annotation = parameter.annotation
-    if annotation is parameter.empty:
-        return type(parameter.default) if isinstance(parameter.default, int | float | Path) else str
-    if isinstance(annotation, str):
-        # One at a time, so that a name imported only for type checkers does not hide the others.
-        try:
-            annotation = eval(annotation, getattr(inspect.unwrap(function), "__globals__", {}))
-        except NameError:
-            return str
-    return annotation
+    return Spec(inner, options)
 
 
 def _convert(spec: Spec, name: str, annotation: Any, base: Path) -> Any:

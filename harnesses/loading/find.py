@@ -43,9 +43,28 @@ def find(name: str, base: Path) -> Callable[..., Any]:
     if function is None:
         known = [key for key, value in vars(module).items() if inspect.iscoroutinefunction(value)]
         raise InputError(f"{place} has no async function {attribute}. {suggest(attribute, known)}")
+    check_harness(function, name, attribute)
+    return function
+
+
+def check_harness(function: Callable[..., Any], name: str, attribute: str) -> None:
     if not inspect.iscoroutinefunction(function) or not inspect.signature(function).parameters:
         raise InputError(f"{name} is not a harness: write it as `async def {attribute}(trial) -> str`.")
-    return function
+
+
+def option_type(function: Callable[..., Any], parameter: inspect.Parameter) -> Any:
+    annotation = parameter.annotation
+    if annotation is parameter.empty:
+        return type(parameter.default) if isinstance(parameter.default, int | float | Path) else str
+    if isinstance(annotation, str):
+        # One at a time, so that a name imported only for type checkers does not hide the others.
+        try:
+            annotation = eval(
+                annotation, getattr(inspect.unwrap(getattr(function, "func", function)), "__globals__", {})
+            )
+        except NameError:
+            return str
+    return annotation
 
 
 def built_in_name(function: Callable[..., Any]) -> str | None:

@@ -24,7 +24,6 @@ REVISIONS = {
 """Raise one when the harness would ask the model, the tools or its program for anything else than it does now."""
 
 
-@cache
 def revision_digests(name: str) -> frozenset[bytes]:
     """What stands for the harness's files in a source hash.
 
@@ -32,4 +31,10 @@ def revision_digests(name: str) -> frozenset[bytes]:
     """
     if (revision := REVISIONS[name]) > 1:
         return frozenset([hashlib.sha256(f"{name} {revision}".encode()).digest()])
-    return frozenset(map(bytes.fromhex, json.loads(Path(__file__).with_name("revision_1.json").read_bytes())[name]))
+    return frozenset(map(bytes.fromhex, _first_release()[name]))
+
+
+@cache
+def _first_release() -> dict[str, list[str]]:
+    digests: dict[str, list[str]] = json.loads(Path(__file__).with_name("revision_1.json").read_bytes())
+    return digests

@@ -6,16 +6,20 @@ import inspect
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 
 def source_files(function: Callable[..., Any]) -> set[Path]:
     """The function's file, and those of its own project that it imports, directly or not."""
     function = inspect.unwrap(getattr(function, "func", function))
-    module = sys.modules[function.__module__]
-    if not module.__file__:
+    return module_files(sys.modules[function.__module__])
+
+
+def module_files(module: ModuleType) -> set[Path]:
+    if not (file := getattr(module, "__file__", None)):
         return set()
-    start = Path(module.__file__).resolve()
+    start = Path(file).resolve()
     parts = module.__name__.split(".")
     root = start.parents[len(parts) - (start.name != "__init__.py")]
     if len(parts) > 1 or start.name == "__init__.py":
@@ -52,11 +56,11 @@ def _imported(path: Path, root: Path) -> Iterator[Path]:
             continue
         for name in names:
             stem = folder.joinpath(*name.split("."))
-            if stem != root and not _is_framework(stem):
+            if stem != root and not is_framework(stem):
                 yield from (file for file in (Path(f"{stem}.py"), stem / "__init__.py") if file.is_file())
 
 
-def _is_framework(stem: Path) -> bool:
+def is_framework(stem: Path) -> bool:
     """A user's harness that lies in the checkout is not edited by an edit of the framework."""
     checkout = Path(__file__).resolve().parents[2]
     packages = [checkout / name for name in ("evaluation", "harnesses", "mcp_tools", "tasks")]

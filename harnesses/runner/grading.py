@@ -51,7 +51,7 @@ class Grader:
     async def open(
         cls, folder: RunFolder, scoring: ScoringEntry, judge: ModelSettings | None, limits: RateLimits | None = None
     ) -> AsyncIterator["Grader"]:
-        """`judge` is as `served` gave it."""
+        """The judge's server must already be running."""
         limits = limits or RateLimits()
         model = Model(judge, limits.gate(judge), limits.run_cost.spend) if judge else None
         try:
@@ -72,8 +72,8 @@ class Grader:
         if events is None:
             events = await asyncio.to_thread(read_events, folder)
         if task.kind != "answer" and not record.agent_status:
-            # Scoring can take minutes. Should the run die meanwhile, this line saves the agent's work.
-            self._folder.append(_unscored(record, "The run stopped before this trial was scored."))
+            # Scoring can take minutes. Should the run die meanwhile, this saves the agent's work.
+            self._folder.hold(_unscored(record, "The run stopped before this trial was scored."))
         steps = counts.steps(events) if controlled else None
         scored = await self.scorer.score(task, Work(record.answer, folder / WORKSPACE, record.deliverables, steps))
         if scored.grade and any(isinstance(event, RoundEvent) for event in events):

@@ -1,7 +1,7 @@
 """Runs the trials of a plan that the run folder still lacks."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +12,11 @@ from evaluation.records.folder import WORKSPACE
 from evaluation.records.manifest import ScoringEntry
 from evaluation.records.trial import TrialKey, TrialRecord
 from harnesses.execution.job import AskReview, Job, Reviewed, TrialOutcome
-from harnesses.gateway.rate_limits import RateLimits, RunCost
+from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.grading import Grader
 from harnesses.runner.reviews import review
+from harnesses.runner.run import OpenRun, Report
 from harnesses.runner.scheduler import run_trials
 from harnesses.storage import workspace
 from harnesses.storage.cache import FolderCache
@@ -42,22 +43,21 @@ class RunResources:
     """What the run may use. None of it changes a result."""
 
     concurrency: int
-    run_cost: RunCost
     machines: Machines
 
 
 async def run_grid(
     plan: Plan,
-    existing: ExistingRun,
-    folder: RunFolder,
+    run: OpenRun,
     served: RunningModels,
     resources: RunResources,
-    report: Callable[[TrialRecord], None],
-) -> None:
+    report: Report,
+) -> int:
     """Raises what makes going on pointless: ModelUnusable, WorkerFailed, InputError, or OSError from the folder."""
+    existing, folder = run.existing, run.folder
     waiting = [key for key in plan.keys() if key not in existing.scored]  # noqa: SIM118
     every_model = [*served.models, *filter(None, [served.judge, served.reviewer])]
-    limits = RateLimits(resources.run_cost)
+    limits = RateLimits(run.cost)
     gates = {model.label: limits.gate(model) for model in served.models}
     cache = FolderCache(folder.path / "cache" / "calls")
     setup = Setup(
@@ -85,13 +85,9 @@ async def run_grid(
             reviewer.check_judge()
             return reviewed
 
-        pool = Pool(
-            resources.machines, setup, lambda: WorkerServices(gates, resources.run_cost, cache, answer_review), at_once
-        )
+        pool = Pool(resources.machines, setup, lambda: WorkerServices(gates, run.cost, cache, answer_review), at_once)
         stack.push_async_callback(pool.close)
-        await run_trials(
-            waiting, _Grid(plan, existing, folder, pool, grader).trial, at_once, resources.run_cost, report
-        )
+        return await run_trials(waiting, _Grid(plan, existing, folder, pool, grader).trial, at_once, run.cost, report)
 
 
 @dataclass(frozen=True)

@@ -1,25 +1,34 @@
-"""Scores the trials of some sources into a run folder. No harness and no tool runs."""
+"""The work of `score`: the trials of some sources, scored into a run folder. No harness and no tool runs."""
 
 import asyncio
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
 from evaluation.records.folder import WORKSPACE
-from evaluation.records.manifest import Analysis, Manifest, ModelEntry, ScoringEntry
-from evaluation.records.trial import TrialRecord
+from evaluation.records.manifest import Manifest, ModelEntry, ScoringEntry
+from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.scorer import Scorer, Work, needs_judge
+from harnesses.gateway.model import served
+from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.grading import Grader
-from harnesses.runner.rescore_inputs import Found, Source
+from harnesses.runner.interruption import Interruption
+from harnesses.runner.rescore_inputs import Found, Source, read_sources
+from harnesses.runner.run import Finished, OpenRun, Report, Watcher, carry_out
+from harnesses.runner.scheduler import run_trials
 from harnesses.storage.run_folder import RunFolder, trial_dir
-from harnesses.study.plan import task_entry, versions
+from harnesses.study.config import ScoreConfig
+from harnesses.study.plan import check_judge, task_entry, versions
+from harnesses.study.resolve import analysis_of, model_named, scoring_entry, selected
 from harnesses.study.resume import ExistingRun
 from tasks.errors import InputError
+from tasks.load import load_tasks
 from tasks.task import Task
 
 FINGERPRINT = "source.sha256"
@@ -28,17 +37,64 @@ TRIALS_AT_ONCE = 16
 Entry = TypeVar("Entry")
 
 
+def run_rescoring(config: ScoreConfig, watcher: Watcher, interruption: Interruption) -> Finished:
+    return carry_out(lambda: _plan(config), config.out, watcher, interruption)
+
+
 @dataclass(frozen=True)
 class Rescoring:
+    sources: Sequence[Source]
     tasks: Mapping[str, Task]
-    trials: Sequence[Found]
-    manifest: Manifest
+    trials: Mapping[TrialKey, Found]
+    planned: Manifest
+    judge: ModelSettings | None
+
+    def keys(self) -> set[TrialKey]:
+        return set(self.trials)
+
+    def manifest(self, existing: ExistingRun, folder: Path) -> Manifest:
+        """Other work under a label that the folder already holds is refused."""
+        for key in self.trials.keys() & (existing.scored | existing.unscored.keys()):
+            mark = folder / trial_dir(key) / FINGERPRINT
+            if not mark.exists() or mark.read_text() != self.trials[key].fingerprint:
+                raise InputError(
+                    f"{folder} holds another result of {key.harness} for task {key.task}. "
+                    "Give this source a new label with --from PATH,as=NAME, or choose another --out."
+                )
+        new, old = self.planned, existing.manifest
+        if old:
+            new, existing = _informed(new, old), replace(existing, manifest=_informed(old, new))
+        return existing.extended(new, folder)
+
+    def check_keys(self) -> None:
+        if self.judge:
+            self.judge.check()
+
+    def do(self, run: OpenRun, watching: Callable[[], AbstractContextManager[Report]]) -> int:
+        if waiting := [key for key in self.trials if key not in run.existing.scored]:
+            with served(self.judge) if self.judge else nullcontext() as judge, watching() as report:
+                run.interruption.run(self._score_all(waiting, run, judge, report))
+        return 0
+
+    async def _score_all(
+        self, waiting: list[TrialKey], run: OpenRun, judge: ModelSettings | None, report: Report
+    ) -> None:
+        async def score(key: TrialKey) -> TrialRecord:
+            trial, task = self.trials[key], self.tasks[key.task]
+            record = run.existing.unscored.get(key) or await asyncio.to_thread(_place, trial, task, run.folder)
+            return await _score(trial, task, record, grader, run.folder)
+
+        async with Grader.open(run.folder, self.planned.scoring, judge, RateLimits(run.cost)) as grader:
+            await run_trials(waiting, score, TRIALS_AT_ONCE, run.cost, report)
 
 
-def plan_rescoring(
-    tasks: Sequence[Task], sources: Sequence[Source], scoring: ScoringEntry, analysis: Analysis
-) -> Rescoring:
-    """Nothing is spent here."""
+def _plan(config: ScoreConfig) -> Rescoring:
+    suite = load_tasks(config.tasks)
+    sources = read_sources(config.from_, suite)
+    if any(source.path.resolve() == config.out.resolve() for source in sources):
+        raise InputError(f"--out {config.out} is also a source: choose another folder, so that its scores are kept.")
+    judge = model_named(config.judge)
+    tasks, scoring = selected(suite, config), scoring_entry(config, judge)
     if len(modes := {source.mode for source in sources}) > 1:
         raise InputError("End-to-end and step-by-step results cannot be compared: score each into its own --out.")
     mode = modes.pop()
@@ -63,11 +119,7 @@ def plan_rescoring(
     if not trials:
         cause = next(iter(left_out.values()), "the results are for other tasks than those that --tasks names")
         raise InputError(f"There is nothing to score: {cause}.")
-    if not scoring.judge and (judged := sorted({t.record.task for t in trials if needs_judge(kept[t.record.task])})):
-        raise InputError(
-            f"{len(judged)} of the tasks, such as {judged[0]}, have checkpoints that only a judge can score: "
-            "add --judge MODEL."
-        )
+    check_judge(judge, [kept[name] for name in sorted({trial.record.task for trial in trials})])
     # An outside result names its model and no more, so it may stand beside a run of that model.
     run_models = _union("model", [run.models for run in runs])
     manifest = Manifest(
@@ -82,9 +134,9 @@ def plan_rescoring(
         tools=_union("tool", [run.tools for run in runs]),
         missing_tools={name: why for run in runs for name, why in run.missing_tools.items()},
         scoring=scoring.model_copy(update={"reviewer": _reviewer(runs, scoring)}),
-        analysis=analysis,
+        analysis=analysis_of(config),
     )
-    return Rescoring(kept, trials, manifest)
+    return Rescoring(sources, kept, {trial.record.key: trial for trial in trials}, manifest, judge)
 
 
 def _reviewer(runs: Sequence[Manifest], scoring: ScoringEntry) -> ModelEntry | None:
@@ -112,24 +164,6 @@ def _union(what: str, tables: Sequence[Mapping[str, Entry]]) -> dict[str, Entry]
     return union
 
 
-def extended(plan: Rescoring, existing: ExistingRun, folder: Path) -> Manifest:
-    """The folder's manifest with the plan's added. Other work under a label that it already holds is refused."""
-    for trial in plan.trials:
-        key = trial.record.key
-        mark = folder / trial_dir(key) / FINGERPRINT
-        if (key in existing.scored or key in existing.unscored) and not (
-            mark.exists() and mark.read_text() == trial.fingerprint
-        ):
-            raise InputError(
-                f"{folder} holds another result of {key.harness} for task {key.task}. "
-                "Give this source a new label with --from PATH,as=NAME, or choose another --out."
-            )
-    new, old = plan.manifest, existing.manifest
-    if old:
-        new, existing = _informed(new, old), replace(existing, manifest=_informed(old, new))
-    return existing.extended(new, folder)
-
-
 def _informed(run: Manifest, other: Manifest) -> Manifest:
     """Outside results say nothing of tools or sampling, nor unreviewed work of a reviewer: there the other's stand."""
     models = {
@@ -142,30 +176,6 @@ def _informed(run: Manifest, other: Manifest) -> Manifest:
     if not _is_reviewed(run):
         known["scoring"] = run.scoring.model_copy(update={"reviewer": other.scoring.reviewer})
     return run.model_copy(update=known)
-
-
-async def rescore(
-    plan: Rescoring,
-    existing: ExistingRun,
-    folder: RunFolder,
-    judge: ModelSettings | None,
-    report: Callable[[TrialRecord], None],
-) -> None:
-    """Score the trials that the folder has no score for. `judge` is as `served` gave it."""
-
-    async def lane(trials: Iterator[Found]) -> None:
-        for trial in trials:
-            task = plan.tasks[trial.record.task]
-            record = existing.unscored.get(trial.record.key) or await asyncio.to_thread(_place, trial, task, folder)
-            report(await _score(trial, task, record, grader, folder))
-
-    waiting = (trial for trial in plan.trials if trial.record.key not in existing.scored)
-    try:
-        async with Grader.open(folder, plan.manifest.scoring, judge) as grader, asyncio.TaskGroup() as group:
-            for _ in range(TRIALS_AT_ONCE):
-                group.create_task(lane(waiting))
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
 
 
 def _place(trial: Found, task: Task, folder: RunFolder) -> TrialRecord:

@@ -11,7 +11,7 @@ from typing import Any
 
 from evaluation.importers import Result, read_results
 from evaluation.records.events import EVENTS, ToolEvent, event_line, read_events
-from evaluation.records.folder import CHECKPOINTS, MANIFEST, WORKSPACE, read_manifest, read_trials
+from evaluation.records.folder import CHECKPOINTS, MANIFEST, WORKSPACE, read_held, read_manifest, read_trials
 from evaluation.records.manifest import HarnessEntry, Manifest, Mode, ModelEntry
 from evaluation.records.trial import Conduct, TrialRecord
 from harnesses.storage import workspace
@@ -134,7 +134,11 @@ def _run(path: Path, spec: Spec, tasks: Mapping[str, Task]) -> Source:
     labels = {label: spec.options.get("as") or label for label in run.harnesses}
     edited = {name for name, entry in run.tasks.items() if name in tasks and task_hash(tasks[name]) != entry.hash}
     trials = []
-    for record in read_trials(path):
+    records = {record.key: record for record in read_trials(path)}
+    records |= {
+        held.key: held for held in read_held(path) if held.key not in records or records[held.key].score is None
+    }
+    for record in records.values():
         if (task := tasks.get(record.task)) and record.harness in labels:
             # Step mode keeps no predictions to score again.
             if task.id in edited and (run.mode == "step" or not _asks_the_same(task, run, path / record.dir, record)):

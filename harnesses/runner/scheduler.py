@@ -14,7 +14,7 @@ async def run_trials(
     at_once: int,
     run_cost: RunCost,
     report: Callable[[TrialRecord], None],
-) -> None:
+) -> int:
     """Runs `at_once` trials at a time, and fewer as the money runs out, so that few are paid for and then cut short."""
     running, finished, dollars = 0, 0, 0.0
     one_ended = asyncio.Event()
@@ -41,3 +41,4 @@ async def run_trials(
                 group.create_task(run(key))
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from errors.exceptions[0].__cause__
+    return 0

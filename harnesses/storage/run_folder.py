@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from evaluation.records.folder import MANIFEST, TRIALS, write_atomically
+from evaluation.records.folder import MANIFEST, TRIALS, UNSCORED, write_atomically
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from harnesses.storage import workspace
@@ -28,6 +28,8 @@ INPUTS = "cache/inputs"
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.scored: set[TrialKey] = set()
+        """The trials that have been given a score since the folder was opened."""
         self._stored: dict[Path, Path] = {}
         self._storing = threading.Lock()
 
@@ -77,6 +79,18 @@ class RunFolder:
                 # On a full disk, a later line must not be joined to half of this one.
                 trials.truncate(size)
                 raise
+        if record.score is not None:
+            self.scored.add(record.key)
+        if record.kind != "answer":
+            self._held(record).unlink(missing_ok=True)
+
+    def hold(self, record: TrialRecord) -> None:
+        """Keep the record of a trial that is about to be scored, until `append` replaces it."""
+        (self.path / UNSCORED).mkdir(parents=True, exist_ok=True)
+        write_atomically(self._held(record), record.model_dump_json().encode())
+
+    def _held(self, record: TrialRecord) -> Path:
+        return self.path / UNSCORED / f"{hashlib.sha256(trial_dir(record.key).encode()).hexdigest()[:32]}.json"
 
     def spent(self) -> float | None:
         """The dollars that the run's model calls have cost so far, if that was noted."""
@@ -114,7 +128,7 @@ class RunFolder:
         with self._storing:
             if source not in self._stored:
                 stored = self.path / INPUTS / (digest := file_hash(source))
-                # Somebody may have edited it through a kept workspace since the last session.
+                # Somebody may have edited it through a kept workspace since the run was last open.
                 if not stored.exists() or file_hash(stored) != digest:
                     stored.unlink(missing_ok=True)
                     workspace.clone(source, stored)

@@ -1,29 +1,24 @@
 """From what the user asked for to the trials that will run. Nothing is spent here."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 from platform import python_version
 
 from evaluation.records.manifest import (
-    Analysis,
     BetweenRounds,
-    Budget,
     HarnessEntry,
     Manifest,
-    Mode,
-    ScoringEntry,
     TaskEntry,
 )
 from evaluation.records.trial import TrialKey
 from evaluation.scoring.scorer import Scorer, needs_judge
 from harnesses.execution.job import Job
 from harnesses.gateway.settings import ModelSettings
-from harnesses.loading.bind import HarnessChoice, bind
+from harnesses.study.resolve import Study
 from harnesses.traits import Traits
-from mcp_tools.core.settings import ToolSettings
 from mcp_tools.server.toolbox import Toolbox, no_such_tool
 from tasks.errors import InputError, suggest
 from tasks.load import task_hash
@@ -33,23 +28,6 @@ STEP_LABEL = "step"
 """Stands where a harness's label would, in step mode."""
 
 _RECORDED_PACKAGES = ("gta-harness", "mcp", "openai", "anthropic", "langgraph", "genai-prices", "xllamacpp")
-
-
-@dataclass(frozen=True)
-class Study:
-    """What the user asked for."""
-
-    tasks: Sequence[Task]
-    harnesses: Sequence[HarnessChoice]
-    models: Sequence[ModelSettings]
-    budget: Budget = field(default_factory=Budget)
-    judge: ModelSettings | None = None
-    reviewer: ModelSettings | None = None
-    scoring: ScoringEntry = field(default_factory=ScoringEntry)
-    tools: ToolSettings = field(default_factory=ToolSettings)
-    analysis: Analysis = field(default_factory=Analysis)
-    repeats: int = 1
-    mode: Mode = "end-to-end"
 
 
 @dataclass(frozen=True, repr=False)  # `asyncio.run` takes the repr of what it returns, which for many tasks is slow.
@@ -113,11 +91,7 @@ async def make_plan(study: Study) -> Plan:
     if not tasks:
         reason, _ = Counter(left_out.values()).most_common(1)[0]
         raise InputError(f"None of the {len(left_out)} tasks can run: {reason}")
-    if not study.judge and (judged := [task.id for task in tasks.values() if needs_judge(task)]):
-        raise InputError(
-            f"{len(judged)} of the tasks, such as {judged[0]}, have checkpoints that only a judge can score: "
-            "add --judge MODEL."
-        )
+    check_judge(study.judge, tasks.values())
     for label in (label for label in traits if traits[label].reference):
         if lacking := [task.id for task in tasks.values() if not task.chain]:
             raise InputError(f"{label} replays a reference solution, and task {lacking[0]} has none.")
@@ -162,6 +136,27 @@ def versions() -> dict[str, str]:
     return found
 
 
+def check_costs(plan: Plan, max_run_cost: float | None) -> None:
+    study = plan.study
+    limited = [("--max-run-cost", model) for model in plan.called_models if max_run_cost]
+    if any(budget.max_cost for budget in (study.budget, *(choice.budget for choice in study.harnesses))):
+        limited += [("--max-cost", model) for model in study.models]
+    for flag, model in limited:
+        if not model.priced:
+            raise InputError(
+                f"{flag} cannot be enforced, since the price of {model.label} is not known: add "
+                "input_price= and output_price=, in dollars for a million tokens, or use --max-total-tokens."
+            )
+
+
+def check_judge(judge: object, tasks: Iterable[Task]) -> None:
+    if not judge and (judged := [task.id for task in tasks if needs_judge(task)]):
+        raise InputError(
+            f"{len(judged)} of the tasks, such as {judged[0]}, have checkpoints that only a judge can score: "
+            "add --judge MODEL."
+        )
+
+
 def check_baseline(manifest: Manifest) -> None:
     if (label := manifest.analysis.baseline) and label not in manifest.harnesses:
         raise InputError(f"--baseline {label} is not the label of a harness. {suggest(label, manifest.harnesses)}")
@@ -178,7 +173,7 @@ def _harness_entries(study: Study) -> tuple[dict[str, HarnessEntry], dict[str, T
         return {STEP_LABEL: HarnessEntry(name=STEP_LABEL, budget=study.budget)}, {STEP_LABEL: Traits()}
     entries, traits = {}, {}
     for choice in study.harnesses:
-        harness = bind(choice.spec, choice.base)
+        harness = choice.bind()
         found = traits[choice.label] = harness.traits()
         between_rounds = BetweenRounds(tells=found.gives_feedback, options=found.feedback_options)
         entries[choice.label] = HarnessEntry(

@@ -6,14 +6,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from evaluation.records import counts
-from evaluation.records.folder import MANIFEST, iter_lines, read_manifest
+from evaluation.records.folder import MANIFEST, iter_lines, read_held, read_manifest
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from tasks.errors import InputError
 
 Entry = TypeVar("Entry")
 
-_PLAIN_WORDS = {"source_hash": "its source was edited", "hash": "its text, files or scoring were edited"}
+_PLAIN_WORDS = {
+    "source_hash": "its source was edited, or it is a built-in one that this version has revised",
+    "hash": "its text, files or scoring were edited",
+}
 
 
 @dataclass
@@ -42,6 +45,9 @@ class ExistingRun:
                 existing.cost_usd += counts.dollars(record)
             elif record.agent_status:
                 existing.unscored[record.key] = record
+        for record in read_held(folder):
+            if record.key not in existing.scored:
+                existing.unscored.setdefault(record.key, record)
         return existing
 
     def extended(self, new: Manifest, folder: Path) -> Manifest:

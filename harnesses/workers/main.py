@@ -24,7 +24,7 @@ from harnesses.execution.job import TrialOutcome
 from harnesses.execution.over_http import Loopback
 from harnesses.execution.rounds import Rounds
 from harnesses.gateway.model import Model
-from harnesses.loading.bind import BoundHarness, bind
+from harnesses.loading.bind import BoundHarness
 from harnesses.storage.workspace import fill
 from harnesses.trial import ModelInfo, Trial
 from harnesses.workers.channel import Channel
@@ -83,7 +83,7 @@ class Worker:
                 self._toolbox = await stack.enter_async_context(Toolbox(setup.tools, RemoteCache(self.channel)))
                 _check_backends(self._toolbox, setup.backends)
                 withhold(["OPENAI_API_KEY", "ANTHROPIC_API_KEY", *setup.key_variables])
-                self._harnesses = {choice.label: bind(choice.spec, choice.base) for choice in setup.harnesses}
+                self._harnesses = {choice.label: choice.bind() for choice in setup.harnesses}
                 for label, harness in self._harnesses.items():
                     if harness.source_hash() != setup.source_hashes[label]:
                         raise InputError(f"{label} was edited while the run was going. Undo the edit to resume.")

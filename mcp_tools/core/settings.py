@@ -42,7 +42,8 @@ def add_tool_arguments(parser: argparse.ArgumentParser) -> None:
     add("--without-tool", action="append", metavar="NAME", help="do not offer this tool")
 
 
-def tool_settings(namespace: argparse.Namespace) -> ToolSettings:
+def tool_settings(namespace: object) -> ToolSettings:
+    """From the attributes that have the names of its fields."""
     names = [field.name for field in fields(ToolSettings)]
     given = {name: value for name in names if (value := getattr(namespace, name, None)) is not None}
     without = [name.strip() for listed in _several(given.pop("without_tool", ())) for name in listed.split(",")]

@@ -8,7 +8,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 import harnesses
-from harnesses import trial
+from harnesses import api, testing, trial
 from harnesses.cli import COMMANDS
 from harnesses.gateway.options import OPTIONS
 from harnesses.loading.find import BUILT_IN
@@ -37,6 +37,18 @@ def python_api():
                     yield from parameters(name, value)
 
 
+def library():
+    for module in (api, testing):
+        for name in module.__all__:
+            value, name = getattr(module, name), f"{module.__name__}.{name}"
+            yield "await " * inspect.iscoroutinefunction(value) + name
+            if inspect.isfunction(value):
+                yield from parameters(name, value)
+    yield from (f"Results.{name}" for name in vars(api.Results) if not name.startswith("_"))
+    yield from parameters("Results.frame", api.Results.frame)
+    yield from (f"Tried.{field.name}" for field in dataclasses.fields(testing.Tried))
+
+
 def flags(command, parser):
     for action in parser._actions:
         if isinstance(action, argparse._SubParsersAction):
@@ -61,6 +73,6 @@ def command_line():
 
 def test_nothing_public_is_lost_or_added_by_accident():
     pinned = set(Path(__file__).with_name("public.txt").read_text().splitlines())
-    present = {*python_api(), *command_line()}
+    present = {*python_api(), *library(), *command_line()}
     assert sorted(pinned - present) == [], "these were promised"
     assert sorted(present - pinned) == [], "add these to public.txt, or make them private"

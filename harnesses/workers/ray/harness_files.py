@@ -4,21 +4,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from harnesses.loading.bind import BoundHarness, HarnessChoice, bind
-from harnesses.loading.find import BUILT_IN
-from harnesses.loading.source_hash import source_files
+from harnesses.loading.bind import BoundHarness, HarnessChoice
 from tasks.spec import Spec
 
 
 def files_of(choice: HarnessChoice) -> set[Path]:
     """Its source, unless that is an installed package's, and the files that its options name."""
-    files = set()
-    for _, harness in _nested(bind(choice.spec, choice.base)):
-        files |= {value for value in harness.options.values() if isinstance(value, Path) and value.is_file()}
-        for source in () if harness.name in BUILT_IN else source_files(harness.function):
-            if not any(part.endswith("-packages") for part in source.parts):
-                files |= {source, *filter(Path.is_file, (folder / "__init__.py" for folder in source.parents))}
-    return files
+    files = {file for harness in choice.bind().nested() for file in harness.files()}
+    own = {file for file in files if not any(part.endswith("-packages") for part in file.parts)}
+    packages = (folder / "__init__.py" for file in own if file.suffix == ".py" for folder in file.parents)
+    return own | set(filter(Path.is_file, packages))
 
 
 def moved(choice: HarnessChoice, there: Callable[[Path], Path]) -> HarnessChoice:
@@ -30,9 +25,10 @@ def moved(choice: HarnessChoice, there: Callable[[Path], Path]) -> HarnessChoice
             return name
         return f"{there((choice.base / Path(place).expanduser()).resolve())}{colon}{function}"
 
-    inner = {option for option, _ in _nested(bind(choice.spec, choice.base))}
+    inner = {option for option, _ in _nested(choice.bind())}
     options = {key: renamed(text) if key in inner else text for key, text in choice.spec.options.items()}
-    return replace(choice, spec=Spec(renamed(choice.spec.name), options), base=there(choice.base))
+    functions = {name: given.moved(there) for name, given in choice.functions.items()}
+    return replace(choice, spec=Spec(renamed(choice.spec.name), options), base=there(choice.base), functions=functions)
 
 
 def _nested(harness: BoundHarness, option: str = "") -> Iterator[tuple[str, BoundHarness]]:

@@ -5,6 +5,7 @@ import pytest
 from harnesses import Tool
 from harnesses.builtin.react import LAST_TURN
 from harnesses.builtin.text_protocol import parse
+from harnesses.testing import call, try_harness
 from tests.support.model_server import ModelServer, Say
 from tests.support.runs import calculating, compare, sums
 
@@ -98,3 +99,11 @@ def test_the_example_harness_is_short_and_works(tmp_path):
         run = compare(tmp_path, "--tasks", sums(tmp_path), "--harness", f"{EXAMPLE}:run", "--model", server.spec())
     assert [trial["score"] for trial in run.trials] == [1, 1]
     assert len(EXAMPLE.read_text().splitlines()) <= 15
+
+
+def test_results_of_parallel_calls_come_back_in_one_message_and_the_last_turn_forbids_more():
+    sums = [call("Calculator", expression="1+1"), call("Calculator", expression="2+2")]
+    tried = try_harness("react", [sums, "2 and 4"], tools=["Calculator"], max_model_calls=2)
+    _, _, results, told = tried.requests[-1].messages
+    assert ([part.text for part in results.parts], told.text) == (["2", "4"], LAST_TURN)
+    assert ([request.tool_choice for request in tried.requests], tried.answer) == (["auto", "none"], "2 and 4")

@@ -8,8 +8,9 @@ import pytest
 
 from harnesses.cli import main
 from harnesses.cli.compare import add_arguments
-from harnesses.cli.study import read_study
+from harnesses.study.config import StudyConfig
 from harnesses.study.plan import make_plan
+from harnesses.study.resolve import resolve
 from tests.support.runs import sums, write
 
 MODEL = "openai/m,base_url=http://127.0.0.1:1/v1"
@@ -25,7 +26,7 @@ def here(tmp_path, monkeypatch):
 def study(*words):
     parser = ArgumentParser()
     add_arguments(parser)
-    return read_study(parser.parse_args(words))
+    return resolve(StudyConfig.read(vars(parser.parse_args(words))))
 
 
 def test_with_no_arguments_it_plans_the_starter_comparison_and_leaves_a_key_alone(capsys, monkeypatch, tmp_path):
@@ -111,7 +112,7 @@ def test_a_config_file_says_what_the_flags_say_and_yields_to_them(tmp_path):
     ("config", "message"),
     [
         ("repeat: 2", "Did you mean repeats?"),
-        ("repeats: many", "repeats: expected a whole number"),
+        ("repeats: many", "repeats: expected a valid integer"),
         ("tasks: [a, b]", "one value"),
         ("harness: [{protocol: text}]", "needs a name"),
         ("- react", "must map settings"),

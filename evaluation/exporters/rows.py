@@ -1,0 +1,96 @@
+"""A run as tidy rows: of trials, of leaf checkpoints and of events. What was not measured is None."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from evaluation.records.events import Event, ModelEvent, NoteEvent, ReviewEvent, ToolEvent, read_events
+from evaluation.records.folder import CHECKPOINTS, read_manifest, read_trials, trial_folder
+from evaluation.records.grade import ScoredCheckpoint
+from evaluation.records.trial import TrialKey
+from evaluation.summary.build import samples_by_cell
+from evaluation.summary.cells import failure
+
+Row = dict[str, Any]
+
+IDENTITY = ("task", "harness", "model", "repeat", "cluster", "scenario", "kind", "status", "score", "solved")
+SPEND = {
+    "model_calls": "model_calls",
+    "tool_calls": "tool_calls",
+    "input_tokens": "tokens",
+    "cached_tokens": "tokens",
+    "output_tokens": "tokens",
+    "cost_usd": "cost_usd",
+    "seconds": "seconds",
+}
+"""Each column, and the measure without which it is left empty."""
+DETAIL = ("answer", "error", "dir", "cause", "replayed_calls")
+TRIAL_COLUMNS = (*IDENTITY, "failure", *SPEND, *DETAIL)
+LEAF_COLUMNS = (*TrialKey._fields, "leaf", "score", "passed", "weight", "requirements", "reason")
+EVENT_COLUMNS = (*TrialKey._fields, "step", "type", "at", "seconds", "name", "arguments", "text", "error")
+USAGE_COLUMNS = ("input_tokens", "cached_tokens", "output_tokens", "cost_usd")
+
+
+def trial_rows(folder: Path) -> Iterator[Row]:
+    manifest = read_manifest(folder)
+    for sample in samples_by_cell(read_trials(folder), manifest, manifest.analysis).values():
+        for trial in sample.trials:
+            known = {name for name, measure in sample.measures.items() if measure(trial) is not None}
+            yield {
+                **{column: getattr(trial, column) for column in IDENTITY},
+                "failure": failure(trial),
+                **{column: getattr(trial, column) if measure in known else None for column, measure in SPEND.items()},
+                **{column: getattr(trial, column) for column in DETAIL},
+            }
+
+
+def leaf_rows(folder: Path) -> Iterator[Row]:
+    threshold = read_manifest(folder).scoring.threshold
+    for trial in read_trials(folder):
+        tree = trial_folder(folder, trial.dir) / CHECKPOINTS
+        nodes = [ScoredCheckpoint.model_validate_json(tree.read_bytes())] if trial.grade and tree.is_file() else []
+        for node in nodes:
+            nodes += node.sub_tasks
+        details = {node.id: node.model_dump(include={"weight", "requirements", "reason"}) for node in nodes}
+        for leaf, score in trial.grade.leaves.items() if trial.grade else ():
+            yield {
+                **trial.key._asdict(),
+                "leaf": leaf,
+                "score": score,
+                "passed": score > threshold,
+                **details.get(leaf, {}),
+            }
+
+
+def event_rows(folder: Path) -> Iterator[Row]:
+    for trial in read_trials(folder):
+        for step, event in enumerate(read_events(trial_folder(folder, trial.dir)), 1):
+            yield {**trial.key._asdict(), "step": step, "type": event.type, "at": event.at, **_details(event)}
+
+
+def _details(event: Event) -> Row:
+    if isinstance(event, ModelEvent):
+        calls = event.reply.tool_calls if event.reply else ()
+        reply = {"name": ", ".join(call.name for call in calls) or None, "text": event.reply and event.reply.text}
+        usage = {} if event.usage.unmetered_calls else {name: getattr(event.usage, name) for name in USAGE_COLUMNS}
+        return {"seconds": event.seconds, "error": event.error, **reply, **usage}
+    if isinstance(event, ToolEvent):
+        arguments = json.dumps(event.arguments, ensure_ascii=False)
+        return {
+            "seconds": event.seconds,
+            "name": event.name,
+            "arguments": arguments,
+            "text": event.text,
+            "error": event.error,
+        }
+    if isinstance(event, NoteEvent):
+        return {"name": event.topic, "text": event.text}
+    return {"text": ", ".join(event.failed) if isinstance(event, ReviewEvent) else event.answer}
+
+
+TABLES = {
+    "trials": (TRIAL_COLUMNS, trial_rows),
+    "leaves": (LEAF_COLUMNS, leaf_rows),
+    "events": ((*EVENT_COLUMNS, *USAGE_COLUMNS), event_rows),
+}

@@ -1,0 +1,59 @@
+"""`compare` and `score` from Python. Their keywords are the names of the commands' flags."""
+
+from collections.abc import Callable
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from evaluation.records.folder import read_manifest, read_trials
+from evaluation.summary.build import summarize
+from harnesses.api.results import Results
+from harnesses.progress.watcher import ConsoleWatcher, plain_console
+from harnesses.runner.comparison import run_comparison
+from harnesses.runner.interruption import Interruption, in_background, in_foreground
+from harnesses.runner.rescore import run_rescoring
+from harnesses.runner.run import Finished, Watcher
+from harnesses.study.config import ScoreConfig, StudyConfig
+from tasks.errors import InputError, InputWarning
+
+__all__ = ["InputError", "InputWarning", "Results", "compare", "compare_async", "load", "score", "score_async"]
+
+
+def compare(*, quiet: bool = False, **settings: Any) -> Results:
+    """Run harnesses on the same tasks, models, tools and budget. A harness is a name, a function or a mapping.
+
+    The plan and the progress go to standard error, unless `quiet`. Raises InputError.
+    """
+    return in_foreground(_work(partial(run_comparison, StudyConfig.read(settings)), quiet))
+
+
+async def compare_async(*, quiet: bool = False, **settings: Any) -> Results:
+    """`compare`, which leaves the event loop free. Cancelling it stops the run, and finished trials are kept."""
+    return await in_background(_work(partial(run_comparison, StudyConfig.read(settings)), quiet))
+
+
+def score(*, quiet: bool = False, **settings: Any) -> Results:
+    """Score a run again, or results from elsewhere. `--from` is `from_`. Raises InputError."""
+    return in_foreground(_work(partial(run_rescoring, ScoreConfig.of(settings)), quiet))
+
+
+async def score_async(*, quiet: bool = False, **settings: Any) -> Results:
+    """`score`, which leaves the event loop free."""
+    return await in_background(_work(partial(run_rescoring, ScoreConfig.of(settings)), quiet))
+
+
+def load(folder: str | PathLike[str]) -> Results:
+    """The results of a run folder as they are now, finished or not. Nothing is written. Raises InputError."""
+    path = Path(folder).expanduser()
+    manifest = read_manifest(path)
+    return Results(path, summarize(read_trials(path), manifest))
+
+
+def _work(run: Callable[[Watcher, Interruption], Finished], quiet: bool) -> Callable[[Interruption], Results]:
+    def work(interruption: Interruption) -> Results:
+        log = plain_console(stderr=True, quiet=quiet, force_jupyter=False)
+        finished = run(ConsoleWatcher(log, log), interruption)
+        return Results(finished.folder, finished.summary)
+
+    return work

@@ -1,0 +1,45 @@
+"""Shows a run on two consoles: its plan on one, and its progress and errors on the other."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from evaluation.records.trial import TrialKey
+from harnesses.progress.bar import RunProgress
+from harnesses.progress.plan import print_plan
+from harnesses.progress.sources import print_sources
+from harnesses.runner.comparison import Comparison
+from harnesses.runner.rescore import Rescoring
+from harnesses.runner.run import Report, RunWork, resume_advice
+from harnesses.study.resume import ExistingRun
+
+
+def plain_console(**options: Any) -> Console:
+    """Users' text stays text on it."""
+    return Console(markup=False, highlight=False, emoji=False, **options)
+
+
+@dataclass(frozen=True)
+class ConsoleWatcher:
+    console: Console
+    log: Console
+
+    def planned(self, work: RunWork, existing: ExistingRun, folder: Path | None) -> None:
+        if isinstance(work, Rescoring):
+            print_sources(work, self.console)
+        elif isinstance(work, Comparison):
+            print_plan(work.plan, len(work.keys() & existing.scored), self.console)
+            if folder:
+                self.console.print(f"\nWriting {folder}. If it is stopped, {resume_advice(folder)}\n", soft_wrap=True)
+
+    @contextmanager
+    def watching(self, keys: set[TrialKey], existing: ExistingRun, folder: Path) -> Iterator[Report]:
+        with RunProgress(len(keys), len(keys & existing.scored), existing.cost_usd, folder, self.log) as progress:
+            yield progress.add
+
+    def stopped(self, folder: Path) -> None:
+        self.log.print(f"Stopped. Finished trials are kept: to go on, {resume_advice(folder)}", soft_wrap=True)

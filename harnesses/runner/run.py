@@ -1,0 +1,152 @@
+"""A run, from its plan to its report. `compare` and `score` differ only in the work that they hand to it."""
+
+import gc
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Protocol
+
+from evaluation.records.manifest import Manifest
+from evaluation.records.trial import TrialKey, TrialRecord
+from evaluation.report import write_report
+from evaluation.summary.build import summarize
+from evaluation.summary.schema import Summary
+from harnesses.gateway.call import ModelUnusable
+from harnesses.gateway.rate_limits import RunCost
+from harnesses.runner.interruption import Interruption
+from harnesses.storage.run_folder import RunFolder, check_usable
+from harnesses.study.plan import check_baseline
+from harnesses.study.resume import ExistingRun
+from harnesses.workers.machines import WorkerFailed
+from mcp_tools.core.errors import SettingsError
+from tasks.errors import InputError
+
+Report = Callable[[TrialRecord], None]
+
+
+@dataclass(frozen=True)
+class OpenRun:
+    """A run folder that is locked and ready for more trials."""
+
+    folder: RunFolder
+    manifest: Manifest
+    existing: ExistingRun
+    cost: RunCost
+    interruption: Interruption
+
+
+class RunWork(Protocol):
+    """Trials to add to a run folder."""
+
+    def keys(self) -> set[TrialKey]: ...
+
+    def manifest(self, existing: ExistingRun, folder: Path) -> Manifest:
+        """That of the old trials and these together. Raises InputError if they could not be compared."""
+
+    def check_keys(self) -> None: ...
+
+    def do(self, run: OpenRun, watching: Callable[[], AbstractContextManager[Report]]) -> int:
+        """Returns how many of the trials turned out not to be needed. `watching` is entered once the models are up."""
+
+
+class Watcher(Protocol):
+    """Whoever shows the run to the user."""
+
+    def planned(self, work: RunWork, existing: ExistingRun, folder: Path | None) -> None:
+        """`folder` is None in a dry run."""
+
+    def watching(self, keys: set[TrialKey], existing: ExistingRun, folder: Path) -> AbstractContextManager[Report]: ...
+
+    def stopped(self, folder: Path) -> None: ...
+
+
+@dataclass(frozen=True)
+class Finished:
+    folder: Path | None
+    """None after a dry run."""
+    summary: Summary
+    unscored: int = 0
+    """Of the trials that this command asked for."""
+    cost: RunCost | None = None
+
+
+class FolderFailed(OSError):
+    """The disk stopped the run. The message says how to go on."""
+
+
+def carry_out(
+    plan: Callable[[], RunWork],
+    out: Path | None,
+    watcher: Watcher,
+    interruption: Interruption,
+    *,
+    dry_run: bool = False,
+    max_cost: float | None = None,
+) -> Finished:
+    """Raises InputError, FolderFailed or KeyboardInterrupt. Finished trials are kept in every case."""
+    with _as_input_errors():
+        work, out = plan(), out or _new_folder()
+        if dry_run or not out.exists():
+            check_usable(out)
+            check_baseline(manifest := work.manifest(existing := ExistingRun.of(out), out))
+            if dry_run:
+                watcher.planned(work, existing, None)
+                return Finished(None, summarize([], manifest))
+        work.check_keys()
+        with RunFolder.locked(out) as folder, _resumable(out, watcher):
+            unscored, cost = _add_trials(work, folder, watcher, interruption, max_cost)
+            del work  # The report of a large run needs the memory.
+            gc.collect()
+            return Finished(out, write_report(out), unscored, cost)
+
+
+def resume_advice(folder: Path) -> str:
+    return f"repeat the command with --out {folder}"
+
+
+def _add_trials(
+    work: RunWork, folder: RunFolder, watcher: Watcher, interruption: Interruption, max_cost: float | None
+) -> tuple[int, RunCost]:
+    existing, keys = ExistingRun.of(folder.path), work.keys()
+    check_baseline(manifest := work.manifest(existing, folder.path))
+    watcher.planned(work, existing, folder.path)
+    cost = RunCost(max_cost, folder.spent() or existing.cost_usd, folder.note_spent)
+    folder.begin(manifest)
+    spared = work.do(
+        OpenRun(folder, manifest, existing, cost, interruption), lambda: watcher.watching(keys, existing, folder.path)
+    )
+    return len(keys - existing.scored - folder.scored) - spared, cost
+
+
+@contextmanager
+def _as_input_errors() -> Iterator[None]:
+    try:
+        yield
+    except (ModelUnusable, WorkerFailed, SettingsError) as error:
+        raise InputError(str(error)) from None
+
+
+@contextmanager
+def _resumable(folder: Path, watcher: Watcher) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        watcher.stopped(folder)
+        raise
+    except OSError as error:
+        # Moving a folder to another disk fails with a list of every file that could not be copied.
+        failures = error.args[0] if isinstance(error, shutil.Error) else None
+        cause = failures[0][-1] if isinstance(failures, list) else error
+        raise FolderFailed(
+            f"{cause}. Finished trials are kept: once that is mended, {resume_advice(folder)}"
+        ) from error
+
+
+def _new_folder() -> Path:
+    stamp = f"{datetime.now():%Y%m%d-%H%M%S}"
+    names = (f"{stamp}-{number}" if number > 1 else stamp for number in count(1))
+    return next(path for name in names if not (path := Path("runs", name)).exists())

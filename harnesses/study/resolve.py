@@ -1,0 +1,98 @@
+"""From settings to the tasks, harnesses and models that they name."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evaluation.records.manifest import Analysis, Budget, Mode, ScoringEntry
+from evaluation.scoring.judge import JUDGE_PROMPT_HASH
+from harnesses.gateway.settings import ModelSettings
+from harnesses.loading.bind import HarnessChoice
+from harnesses.loading.functions import GivenFunctions
+from harnesses.study.config import BudgetConfig, ScoringConfig, StudyConfig, spec_of
+from mcp_tools.core.settings import ToolSettings, tool_settings
+from tasks.errors import InputError
+from tasks.load import load_tasks, select
+from tasks.spec import Spec
+from tasks.task import Task
+
+EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_HARNESSES = ("react", "langgraph")
+STARTER_MODEL_CALLS = 4
+"""The budget when neither tasks nor a model are named, which keeps the first run to minutes on a laptop."""
+
+
+@dataclass(frozen=True)
+class Study:
+    """What the user asked for."""
+
+    tasks: Sequence[Task]
+    harnesses: Sequence[HarnessChoice]
+    models: Sequence[ModelSettings]
+    budget: Budget
+    judge: ModelSettings | None
+    reviewer: ModelSettings | None
+    scoring: ScoringEntry
+    tools: ToolSettings
+    analysis: Analysis
+    repeats: int
+    mode: Mode
+
+
+def resolve(config: StudyConfig) -> Study:
+    is_starter = config.tasks is None and not config.model
+    budget = Budget(**({"max_model_calls": STARTER_MODEL_CALLS} if is_starter else {}) | config.limits())
+    if config.mode == "step" and config.harness:
+        raise InputError("--mode step tests the model alone, on the reference chain: leave out --harness.")
+    named = () if config.mode == "step" else config.harness or DEFAULT_HARNESSES
+    judge, reviewer = model_named(config.judge), model_named(config.reviewer)
+    return Study(
+        tasks=selected(load_tasks("starter" if config.tasks is None else config.tasks), config),
+        harnesses=[_harness(each, config.harness_folder, budget) for each in named],
+        models=[ModelSettings.parse(Spec.parse(name)) for name in config.model or [EMBEDDED_MODEL]],
+        budget=budget,
+        judge=judge,
+        reviewer=reviewer,
+        scoring=scoring_entry(config, judge, reviewer),
+        tools=tool_settings(config),
+        analysis=analysis_of(config),
+        repeats=config.repeats,
+        mode=config.mode,
+    )
+
+
+def model_named(text: str | None) -> ModelSettings | None:
+    return ModelSettings.parse(Spec.parse(text)) if text else None
+
+
+def selected(suite: Sequence[Task], config: ScoringConfig) -> list[Task]:
+    return select(suite, ",".join(config.only), config.limit)
+
+
+def scoring_entry(
+    config: ScoringConfig, judge: ModelSettings | None, reviewer: ModelSettings | None = None
+) -> ScoringEntry:
+    return ScoringEntry(
+        judge=judge.entry() if judge else None,
+        reviewer=reviewer.entry() if reviewer else None,
+        judge_prompt_hash=JUDGE_PROMPT_HASH if judge else None,
+        **config.model_dump(include={"judge_samples", "judge_pictures", "threshold", "answer_rule"}),
+    )
+
+
+def analysis_of(config: ScoringConfig) -> Analysis:
+    return Analysis(**config.model_dump(include=set(Analysis.model_fields)))
+
+
+def _harness(given: Any, base: Path, budget: Budget) -> HarnessChoice:
+    functions = GivenFunctions()
+    if not isinstance(given, str):
+        given = str(spec_of(given if isinstance(given, Mapping) else {"name": given}, functions.add))
+    spec = Spec.parse(given)
+    options = dict(spec.options)
+    if not (label := options.pop("as", given.strip())):
+        raise InputError(f"{given}: as= needs a label.")
+    limits = {name: options.pop(name) for name in BudgetConfig.model_fields if name in options}
+    own_budget = budget.model_copy(update=BudgetConfig.of(limits, f"{given}: ").limits())
+    return HarnessChoice(label, Spec(spec.name, options), base, own_budget, functions.by_name)
