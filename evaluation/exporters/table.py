@@ -11,10 +11,10 @@ def write_csv(folder: Path, out: Path) -> None:
     with out.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(TRIAL_COLUMNS)
-        writer.writerows(map(_as_text, row.values()) for row in trial_rows(folder))
+        writer.writerows(map(as_text, row.values()) for row in trial_rows(folder))
 
 
-def _as_text(value: object) -> object:
+def as_text(value: object) -> object:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
     if not isinstance(value, str):
         return value

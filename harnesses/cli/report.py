@@ -22,15 +22,12 @@ def run(arguments: Namespace) -> int:
     from rich.console import Console
 
     from evaluation.records.folder import read_manifest
-    from evaluation.records.manifest import Analysis
     from evaluation.report import REPORT, write_report
     from evaluation.report.terminal import print_summary
 
     chosen = read_manifest(arguments.folder).analysis
-    analysis = Analysis(
-        baseline=arguments.baseline or chosen.baseline,
-        count_similarity=arguments.count_similarity or chosen.count_similarity,
-    )
+    given = {"baseline": arguments.baseline, "count_similarity": arguments.count_similarity}
+    analysis = chosen.model_copy(update={name: value for name, value in given.items() if value})
     try:
         summary = write_report(arguments.folder, analysis)
     except OSError as error:

@@ -25,8 +25,8 @@ class GivenFunction:
 
     def load(self) -> Callable[..., Any]:
         sys.path += [entry for entry in self.search_path if entry not in sys.path]
-        function: Callable[..., Any]
-        function, types = pickle.loads(self.pickled)
+        unpickled: tuple[Callable[..., Any], dict[str, Any]] = pickle.loads(self.pickled)
+        function, types = unpickled
         # The copy lacks the globals that only its annotations name.
         getattr(function, "func", function).__annotations__.update(types)
         return function

@@ -21,12 +21,16 @@ from harnesses.storage.run_folder import RunFolder
 from tasks.task import Task
 
 
+def judge_capacity(settings: ModelSettings) -> Capacity:
+    return Capacity.of(settings.context_window, sees=settings.provider != "local")
+
+
 class GatewayJudge:
     """A model as `Scorer` wants it."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self.capacity = Capacity.of(model.settings.context_window, sees=model.settings.provider != "local")
+        self.capacity = judge_capacity(model.settings)
         self.unusable: ModelUnusable | None = None
 
     async def __call__(self, messages: Sequence[Message]) -> tuple[Message, Usage]:

@@ -20,7 +20,8 @@ class Interruption:
         """`asyncio.run`, which raises KeyboardInterrupt whichever way the work was stopped."""
 
         async def watched() -> Result:
-            task = self._task = asyncio.ensure_future(work)
+            task = asyncio.create_task(work)
+            self._task = task
             if self._asked:
                 task.cancel()
             is_ours = threading.current_thread() is threading.main_thread()

@@ -68,6 +68,8 @@ def snapshot(workspace: Path, copy: Path) -> None:
 
 def deliverables(workspace: Path, files: Iterable[TaskFile]) -> tuple[str, ...]:
     """The files of a sealed workspace that are new or changed."""
+    if not workspace.exists():  # Git and some archivers leave out an empty folder.
+        return ()
     found = {entry.relative_to(workspace).as_posix() for entry in _entries(workspace) if not entry.is_dir()}
     return tuple(sorted(found - {file.path for file in files if _is_unchanged(workspace, file)}))
 

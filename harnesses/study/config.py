@@ -37,7 +37,7 @@ def spec_of(mapping: Mapping[str, Any], name_of: Callable[[Any], str] = _one) ->
         raise ValueError("a mapping needs a name, as in {name: react, protocol: text}")
 
     def flat(nested: Mapping[str, Any], prefix: str) -> dict[str, str]:
-        options = {}
+        options: dict[str, str] = {}
         for key, value in nested.items():
             if isinstance(value, Mapping):
                 options |= flat(value, f"{prefix}{key}.")

@@ -82,6 +82,11 @@ function scenariosSection() {
 }
 
 const FAILURES = {
+  "never started": "it failed before its first call",
+  "context overflow": "its conversation outgrew the model's window",
+  "reply cut": "the output limit cut its last reply",
+  refused: "the provider refused or filtered it",
+  "forced to answer": "it answered on its budget's last turn",
   "harness error": "the harness raised or crashed",
   "budget reached": "a budget or its own turn limit stopped it",
   "no deliverable": "it left no answer, or no file where one is needed",
