@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any, Protocol
 
@@ -11,6 +11,7 @@ import httpx2
 from tenacity import AsyncRetrying, stop_after_attempt
 
 from harnesses import Trial, control
+from harnesses.external.pace import Limit, take_turn
 from harnesses.gateway.secrets import scrub
 from harnesses.traits import Traits
 from mcp_tools.backends.backoff import backoff
@@ -33,8 +34,12 @@ class Unusable(Exception):
 class Service:
     """An API at `{NAME}_BASE_URL`, with the key in `{NAME}_API_KEY`."""
 
-    def __init__(self, name: str, default_url: str, header: str, scheme: str = "") -> None:
+    def __init__(
+        self, name: str, default_url: str, header: str, scheme: str = "", limits: Mapping[str, Limit] | None = None
+    ) -> None:
+        """`limits` are the service's rate limits, by path."""
         self.name = name
+        self._limits = limits or {}
         self._key_variable = f"{name.upper()}_API_KEY"
         self._url = (os.environ.get(f"{name.upper()}_BASE_URL") or default_url).rstrip("/")
         self._key = {header: scheme + os.environ.get(self._key_variable, "").strip()}
@@ -64,6 +69,8 @@ class Service:
         self._client = client = self._client or await asyncio.to_thread(httpx2.AsyncClient, timeout=120)
 
         async def once() -> bytes:
+            if limit := self._limits.get(to):
+                await take_turn(self._url + to, limit)
             async with client.stream(method, to if signed else self._url + to, **request) as response:
                 status, content = response.status_code, await _read(response)
             if status < 300:
@@ -133,12 +140,14 @@ async def see_through(trial: Trial, service: Service, job: Job) -> str:
 
 async def _wait(job: Job, limit: float) -> float:
     """The seconds that it took, which are more than `limit` if it did not finish."""
-    began = time.monotonic()
+    began, asked = time.monotonic(), 0.0
     while not await job.finished():
         if (seconds := time.monotonic() - began) > limit:
             return seconds
         await asyncio.sleep(min(max(0.2, seconds / 5), _LONGEST_PAUSE, limit - seconds))
-    return time.monotonic() - began
+        asked = time.monotonic() - began
+    # The last poll's wait for its turn, or for a retry, is not the agent's time.
+    return asked
 
 
 async def _stop(job: Job, note: Callable[[str, str], None]) -> None:

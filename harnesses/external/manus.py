@@ -8,16 +8,25 @@ from typing import Any
 
 from harnesses import Trial
 from harnesses.external import hosted
+from harnesses.external.pace import Limit
 from harnesses.external.program import AgentFailed
 from harnesses.traits import described_by
 
 _SETTLE_SECONDS = 2
 """Attachments can arrive after the status does."""
 _LISTED_LATE = (404, *hosted.PASSING)
+LIMITS = {
+    "/v2/task.detail": Limit(8, 5.2),
+    "/v2/task.listMessages": Limit(100, 62),
+    "/v2/task.create": Limit(10, 62),
+    "/v2/task.stop": Limit(40, 62),
+    "/v2/file.upload": Limit(40, 62),
+}
+"""Those of its page on rate limits, with a margin. Its 100 polls a minute are spread out, since polls time the task."""
 
 
 def _service() -> hosted.Service:
-    return hosted.Service("Manus", "https://api.manus.ai", "x-manus-api-key")
+    return hosted.Service("Manus", "https://api.manus.ai", "x-manus-api-key", limits=LIMITS)
 
 
 @described_by(lambda **_: _service().traits())

@@ -1,5 +1,6 @@
 """Searching the web, through Serper or through the keyless ddgs library."""
 
+import math
 import os
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from mcp_tools.backends.retry import retried
 
 SERPER_KEY = "SERPER_API_KEY"
 _REQUEST_SECONDS = 20
+_PAGE = 10
 _ALWAYS_FOUND = "weather forecast today"
 
 
@@ -22,11 +24,21 @@ class Hit:
 
 
 def serper(query: str, count: int) -> list[Hit]:
+    """Page by page, since a free key may not ask for more than one page's results at once."""
+    hits: list[Hit] = []
+    for page in range(1, math.ceil(count / _PAGE) + 1):
+        found = _serper_page({"q": query, "num": _PAGE} | ({"page": page} if page > 1 else {}))
+        hits = list(dict.fromkeys(hits + found))
+        if not found or len(hits) >= count:
+            break
+    return hits
+
+
+def _serper_page(request: dict[str, object]) -> list[Hit]:
     import httpx2
 
     key = os.environ[SERPER_KEY].strip()
     url = f"{(os.environ.get('SERPER_URL') or 'https://google.serper.dev').rstrip('/')}/search"
-    request = {"q": query, "num": max(count, 10)}
 
     def send() -> list[Hit]:
         response = httpx2.post(url, json=request, headers={"X-API-KEY": key}, timeout=_REQUEST_SECONDS)

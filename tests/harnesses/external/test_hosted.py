@@ -24,6 +24,7 @@ def run_on(folder, manus, kortix, modes, *arguments, key=KEY):
         "MANUS_BASE_URL": manus.origin,
         "KORTIX_BASE_URL": f"{kortix.origin}/v1",
         "KORTIX_PROJECT_ID": "p1",
+        "XDG_CACHE_HOME": str(folder / "cache"),
         **dict.fromkeys(["MANUS_API_KEY", "KORTIX_API_KEY"], key),
     }
     arguments = ["--tasks", "tasks.json", "--model", "openai/unused", "--harness", *BOTH, *arguments]

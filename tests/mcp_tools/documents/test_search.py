@@ -160,6 +160,16 @@ async def test_serper_is_retried_and_an_equal_search_runs_once(tmp_path, serper)
     assert sent == 2 * [("/search", KEY, {"q": "Eiffel height", "num": 10})]
 
 
+async def test_more_than_ten_results_come_in_pages_that_a_free_key_may_ask_for(tmp_path, serper):
+    pages = [{"title": str(number), "link": f"https://example.org/{number}"} for number in range(19)]
+    serper.replies = [(200, {"organic": pages[:10]}), (200, {"organic": pages[9:]})]
+    async with connect(tmp_path) as tools:
+        text = await tools.text("GoogleSearch", query="towers", k=15)
+    assert sources(text) == [page["link"] for page in pages[:15]]
+    sent = [json.loads(body) for _, _, body in serper.requests]
+    assert sent == [{"q": "towers", "num": 10}, {"q": "towers", "num": 10, "page": 2}]
+
+
 @pytest.mark.parametrize(
     ("replies", "cause"),
     [
