@@ -66,9 +66,13 @@ class Message:
     cache: bool = False
     """Marks the end of a prefix that other requests share, for providers that must be told what to cache."""
     truncated: bool = False
-    """Whether the output limit cut this reply short."""
+    """Whether a limit, such as that on output, cut this reply short."""
     cache_ttl: str | None = field(default=None, repr=False)
     """How long to keep the prefix that `cache` marks, in the provider's notation. None is its default."""
+    refused: bool = field(default=False, repr=False, compare=False)
+    """Whether the model refused in this reply, or the provider filtered it."""
+    stop_reason: str | None = field(default=None, repr=False, compare=False)
+    """Why this reply ended, in the provider's own word."""
 
     @classmethod
     def system(cls, text: str) -> "Message":
