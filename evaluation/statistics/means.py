@@ -9,13 +9,13 @@ from evaluation.statistics import ALPHA, Interval
 from evaluation.statistics.clusters import Clusters
 
 
-def mean_interval(scores: Clusters) -> Interval:
+def mean_interval(scores: Clusters, alpha: float = ALPHA) -> Interval:
     """The Clopper-Pearson interval, extended to scores between 0 and 1 and to clusters.
 
     Each end is a quantile of the Bayesian bootstrap of the clusters with one more cluster at that end of the scale
     (Gaffke's bound), taken from the beta distribution that has the same mean and variance.
     """
-    return _end(scores, unseen=0, quantile=ALPHA / 2), _end(scores, unseen=1, quantile=1 - ALPHA / 2)
+    return _end(scores, unseen=0, quantile=alpha / 2), _end(scores, unseen=1, quantile=1 - alpha / 2)
 
 
 def _end(scores: Clusters, unseen: float, quantile: float) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from math import floor, lcm
 
 import numpy as np
@@ -28,12 +29,27 @@ class PairedTest:
     def __init__(self, differences: Clusters) -> None:
         self.differences = differences
         self._sums = np.where(np.abs(differences.sums) < TIE, 0, differences.sums)
-        self._means = _means_of_sets(self._sums, differences.sizes)
-        self._empty = 2 * DRAWS - len(self._means)
-        self._not_above = int((self._means < TIE).sum())
-        self._not_below = int((self._means > -TIE).sum())
+
+    @cached_property
+    def p(self) -> float:
         exact = _exact_p(self._sums)
-        self.p = min(1.0, (min(self._not_above, self._not_below) + self._empty) / DRAWS if exact is None else exact)
+        return min(1.0, (min(self._not_above, self._not_below) + self._empty) / DRAWS if exact is None else exact)
+
+    @cached_property
+    def _means(self) -> Floats:
+        return _means_of_sets(self._sums, self.differences.sizes)
+
+    @property
+    def _empty(self) -> int:
+        return 2 * DRAWS - len(self._means)
+
+    @property
+    def _not_above(self) -> int:
+        return int((self._means < TIE).sum())
+
+    @property
+    def _not_below(self) -> int:
+        return int((self._means > -TIE).sum())
 
     def interval(self, alpha: float = ALPHA) -> Interval:
         """It leaves out zero if and only if `p <= alpha`."""
@@ -62,6 +78,20 @@ class PairedTest:
         return float(means[index]) if abs(means[index]) >= TIE else 0.0
 
 
+def is_within(interval: Interval, margin: float) -> bool:
+    return -margin < interval[0] and interval[1] < margin
+
+
+def unbounded_interval(values: Clusters, alpha: float) -> Interval | None:
+    """The same test's interval for sums over sizes on any scale, such as tokens. None when the clusters are too few.
+
+    With one side's spend as the sums and the other's as the sizes, it is the interval of their ratio.
+    """
+    means = _means_of_sets(values.sums, values.sizes)
+    index = floor(alpha * DRAWS) - (2 * DRAWS - len(means))
+    return (float(means[index]), float(means[-1 - index])) if index >= 0 else None
+
+
 def _means_of_sets(sums: Floats, sizes: Floats) -> Floats:
     """The sorted means of `DRAWS` sets of clusters and of their complements, less the empty sets."""
     # Untied clusters come first, so that up to ENUMERATED of them are swapped in every possible way.
@@ -84,17 +114,22 @@ def _means_of_sets(sums: Floats, sizes: Floats) -> Floats:
 
 def _exact_p(sums: Floats) -> float | None:
     """By convolution, when the differences are small multiples of one step, as those of right-or-wrong scores are."""
-    sizes = np.abs(sums[sums != 0])
-    scale = 1
-    for size in np.unique(sizes):
+    sizes, counts = np.unique(np.abs(sums[sums != 0]), return_counts=True)
+    scale, work = 1, float(sizes @ counts) * int(counts.sum())
+    for size in sizes.tolist():
         fraction = Fraction(size).limit_denominator(1000)
         scale = lcm(scale, fraction.denominator)
-        if abs(size - fraction) > TIE or scale * sizes.sum() * len(sizes) > 5e7:
+        if abs(size - fraction) > TIE or scale * work > 5e7:
             return None
     smaller_side = round(scale * min(sums[sums > 0].sum(), -sums[sums < 0].sum()))
+    return _both_tails(tuple(np.rint(sizes * scale).astype(int).tolist()), tuple(counts.tolist()), smaller_side)
+
+
+@lru_cache(maxsize=2**14)
+def _both_tails(steps: tuple[int, ...], counts: tuple[int, ...], smaller_side: int) -> float:
     chances = np.zeros(smaller_side + 1)
     chances[0] = 1
-    for step in np.rint(sizes * scale).astype(int):
+    for step in np.repeat(steps, counts):
         chances[step:] = chances[step:] + chances[:-step]
         chances /= 2
     return float(2 * chances.sum())
