@@ -5,8 +5,8 @@ import json
 import os
 import secrets
 import signal
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -17,7 +17,8 @@ from urllib.parse import urlsplit
 import tasks
 from harnesses import Trial, control
 from harnesses.external import installation
-from harnesses.external.supervisor import Exit, Launch, NotStarted, supervised
+from harnesses.external.supervisor import Exit, Launch, NotStarted, Progress, supervised
+from harnesses.gateway.call import BudgetExceeded
 from harnesses.gateway.secrets import scrub
 from harnesses.trial import Urls
 from mcp_tools.sandbox.confinement import Confinement
@@ -124,12 +125,35 @@ class Session:
         trial, port = self.trial, urlsplit(self.urls.mcp).port
         assert port
         try:
-            launch = await asyncio.to_thread(program.launch, arguments, self.scratch, trial.workspace, (port,))
-            everything = {**launch.environment, **environment}
-            launch = replace(launch, environment=everything, stdin=trial.prompt, files=dict(files))
-            return await supervised(launch, partial(_keep, control.folder(trial) / OUTPUT))
+            with _program_clock(trial) as follow:
+                launch = await asyncio.to_thread(program.launch, arguments, self.scratch, trial.workspace, (port,))
+                everything = {**launch.environment, **environment}
+                launch = replace(launch, environment=everything, stdin=trial.prompt, files=dict(files))
+                return await supervised(launch, partial(_keep, control.folder(trial) / OUTPUT), follow)
         except (NotStarted, OSError, InputError) as error:
             control.outage(trial, f"{program.path.name} could not be run: {error}")
+
+
+@contextmanager
+def _program_clock(trial: Trial) -> Iterator[Callable[[Progress], None]]:
+    """Lets the trial's clock run only while the program does, and takes the program's waits for a core off it."""
+    stopped = ExitStack()
+
+    def resume() -> None:
+        with suppress(BudgetExceeded):  # A trial that is over is being cancelled already.
+            stopped.close()
+
+    def follow(progress: Progress) -> None:
+        resume()
+        control.credit_wait(trial, progress.waited)
+        if not progress.running:
+            stopped.enter_context(control.clock_stopped(trial))
+
+    stopped.enter_context(control.clock_stopped(trial))
+    try:
+        yield follow
+    finally:
+        resume()
 
 
 def _keep(folder: Path, exit: Exit) -> None:

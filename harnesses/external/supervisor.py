@@ -14,6 +14,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ from pathlib import Path
 
 import psutil
 
+from mcp_tools.core.load import SAMPLE_SECONDS, TreeWait
 from mcp_tools.core.text import to_utf8
 from mcp_tools.sandbox import kernel
 from mcp_tools.sandbox.confinement import Confinement, python_command
@@ -29,6 +31,7 @@ KEPT_BYTES = 1 << 20
 """Of the end of each output stream."""
 
 _CHECK_SECONDS = 0.02
+_SIZE_BYTES = 4
 _PARTING_SECONDS = 1.5
 """Within the time that a cancelled harness has. The supervisor finishes its work regardless."""
 _SET_DEATH_SIGNAL, _SET_CHILD_SUBREAPER = 1, 36
@@ -54,11 +57,22 @@ class Exit:
     stderr: str
 
 
+@dataclass(frozen=True)
+class Progress:
+    """Sent when the program has started, again and again while it runs, and when it has ended."""
+
+    running: bool
+    waited: float = 0
+    """Seconds that its processes have lost to others since the last one."""
+
+
 class NotStarted(Exception):
     """The fault is this machine's, and not the program's."""
 
 
-async def supervised(launch: Launch, keep: Callable[[Exit], None] | None = None) -> Exit:
+async def supervised(
+    launch: Launch, keep: Callable[[Exit], None] | None = None, follow: Callable[[Progress], None] | None = None
+) -> Exit:
     """Run a program to its end, or until cancelled. Either way its processes are gone and `keep` has been called."""
     ours, theirs = socket.socketpair()
     with theirs:
@@ -78,7 +92,9 @@ async def supervised(launch: Launch, keep: Callable[[Exit], None] | None = None)
 
     async def outcome() -> Exit | NotStarted:
         try:
-            result: Exit | NotStarted = pickle.loads(await reader.read())
+            while isinstance(result := await _receive(reader), Progress):
+                if follow:
+                    follow(result)
         except (EOFError, pickle.UnpicklingError, ConnectionError):
             result = NotStarted("its supervising process was killed")
         writer.close()
@@ -92,6 +108,7 @@ async def supervised(launch: Launch, keep: Callable[[Exit], None] | None = None)
     try:
         result = await asyncio.shield(waiting)
     except asyncio.CancelledError:
+        follow = None
         with suppress(OSError):
             writer.write_eof()
         await asyncio.wait([waiting], timeout=_PARTING_SECONDS)
@@ -99,6 +116,17 @@ async def supervised(launch: Launch, keep: Callable[[Exit], None] | None = None)
     if isinstance(result, NotStarted):
         raise result
     return result
+
+
+async def _receive(reader: asyncio.StreamReader) -> Progress | Exit | NotStarted:
+    size = int.from_bytes(await reader.readexactly(_SIZE_BYTES))
+    message: Progress | Exit | NotStarted = pickle.loads(await reader.readexactly(size))
+    return message
+
+
+def _send(worker: socket.socket, message: Progress | Exit | NotStarted) -> None:
+    packed = pickle.dumps(message)
+    worker.sendall(len(packed).to_bytes(_SIZE_BYTES) + packed)
 
 
 def _supervise(descriptor: str) -> None:
@@ -111,13 +139,14 @@ def _supervise(descriptor: str) -> None:
                 result: Exit | NotStarted = _run(launch, worker)
             except (OSError, subprocess.SubprocessError) as error:
                 result = NotStarted(str(error))
-            worker.sendall(pickle.dumps(result))
+            _send(worker, result)
             worker.close()  # The output is kept first, in case a large home takes long to remove.
         finally:
             shutil.rmtree(launch.scratch, ignore_errors=True)
 
 
 def _run(launch: Launch, worker: socket.socket) -> Exit:
+    wait = TreeWait(os.getpid(), with_root=False)
     agent = _start(launch)
     tails = {pipe.fileno(): _Tail(pipe.fileno()) for pipe in (agent.stdout, agent.stderr) if pipe}
 
@@ -128,13 +157,26 @@ def _run(launch: Launch, worker: socket.socket) -> Exit:
         return ready
 
     try:
-        while agent.poll() is None and worker.fileno() not in read(_CHECK_SECONDS, worker.fileno()):
-            pass
+        due = 0.0
+        while not _has_ended(agent):
+            if time.monotonic() >= due:
+                _send(worker, Progress(True, wait.sample()))
+                due = time.monotonic() + SAMPLE_SECONDS
+            if worker.fileno() in read(_CHECK_SECONDS, worker.fileno()):
+                break
+        _send(worker, Progress(False, wait.sample()))
     finally:
         _end_descendants(agent)
     while read(0):
         pass
     return Exit(agent.returncode, *(tail.text() for tail in tails.values()))
+
+
+def _has_ended(agent: subprocess.Popen[bytes]) -> bool:
+    if sys.platform != "linux":
+        return agent.poll() is not None
+    # It is left unreaped, so that its last waits can still be read.
+    return os.waitid(os.P_PID, agent.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
 
 
 def _start(launch: Launch) -> subprocess.Popen[bytes]:

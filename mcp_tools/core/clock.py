@@ -1,16 +1,14 @@
-"""A call's own time, apart from the time it waits for the framework."""
+"""A call's own time, apart from the time it waits for the framework or for a core."""
 
-import asyncio
 import threading
-import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Protocol
 
 
 class Clock(Protocol):
-    """A trial's clock."""
+    """A trial's clock. It is paused for the whole of a call, and moved on by what the call's stopwatch counts."""
 
     def paused(self) -> AbstractContextManager[None]: ...
 
@@ -18,56 +16,63 @@ class Clock(Protocol):
 
 
 class Stopwatch:
-    """Times one call. Any thread may pause it, while the trial's clock is touched only on the event loop."""
+    """Times one call. Any thread may use it, except for `charge`, which belongs to the event loop."""
 
     def __init__(self, clock: Clock | None) -> None:
         self.stopped = False
+        self.asleep = False
+        """Whether the call's work was last seen to have no use for a core."""
         self._clock = clock
-        self._loop = asyncio.get_running_loop()
-        self._loop_thread = threading.get_ident()
         self._lock = threading.Lock()
+        self._now: Callable[[], float] | None = None
+        self._since = 0.0
         self._waits = 0
-        self._banked = 0.0
-        self._since = time.monotonic()
-        self._trial_pause: ExitStack | None = None
-
-    @property
-    def seconds(self) -> float:
-        with self._lock:
-            return self._banked + (0 if self._waits else time.monotonic() - self._since)
+        self._counted = 0.0
+        self._charged = 0.0
 
     @contextmanager
-    def paused(self) -> Iterator[None]:
-        self._count_wait(1)
+    def running(self, now: Callable[[], float]) -> Iterator[None]:
+        """Count the time that passes on `now`."""
+        with self._lock:
+            self._now, self._since = now, now()
         try:
             yield
         finally:
-            self._count_wait(-1)
+            with self._lock:
+                self._count()
+                self._now = None
 
-    def stop(self) -> None:
-        self.stopped = True
-        self._update_trial_clock()
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self._add_waits(1)
+        try:
+            yield
+        finally:
+            self._add_waits(-1)
 
-    def _count_wait(self, change: int) -> None:
+    def add(self, seconds: float) -> None:
         with self._lock:
-            now = time.monotonic()
-            self._banked += 0 if self._waits else now - self._since
-            self._since = now
-            self._waits += change
-        if threading.get_ident() == self._loop_thread:
-            self._update_trial_clock()
-        else:
-            with suppress(RuntimeError):  # An abandoned call can outlive its loop.
-                self._loop.call_soon_threadsafe(self._update_trial_clock)
+            self._counted += seconds
 
-    def _update_trial_clock(self) -> None:
-        pause = self._waits and not self.stopped
-        if pause and self._clock and not self._trial_pause:
-            self._trial_pause = ExitStack()
-            self._trial_pause.enter_context(self._clock.paused())
-        elif not pause and self._trial_pause:
-            self._trial_pause.close()
-            self._trial_pause = None
+    def charge(self) -> float:
+        """Bring the trial's clock up to date, and give the call's seconds so far."""
+        with self._lock:
+            self._count()
+            seconds = max(0, self._counted)
+        if self._clock and seconds != self._charged:
+            self._clock.adjust(seconds - self._charged)
+        self._charged = seconds
+        return seconds
+
+    def _add_waits(self, change: int) -> None:
+        with self._lock:
+            self._count()
+            self._waits += change
+
+    def _count(self) -> None:
+        if self._now:
+            since, self._since = self._since, self._now()
+            self._counted += 0 if self._waits else self._since - since
 
 
 current_stopwatch: ContextVar[Stopwatch | None] = ContextVar("current_stopwatch", default=None)
@@ -77,6 +82,13 @@ def waiting() -> AbstractContextManager[None]:
     """Time that counts against neither the tool's limit nor the trial's: loading, a queue, the pause before a retry."""
     stopwatch = current_stopwatch.get()
     return stopwatch.paused() if stopwatch else nullcontext()
+
+
+def worked_elsewhere(seconds: float, *, asleep: bool) -> None:
+    """Count time that another process has spent on the current call."""
+    if stopwatch := current_stopwatch.get():
+        stopwatch.add(seconds)
+        stopwatch.asleep = asleep
 
 
 def abandoned() -> bool:

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from mcp_tools.core.arguments import Box, InputFile, InputFiles, Json
 from mcp_tools.core.clock import abandoned, waiting
@@ -44,6 +44,15 @@ __all__ = [
 Backend = str | Callable[[ToolSettings], str]
 """A backend's name, or a cheap function that gives it and may raise `Unavailable` or `SettingsError`."""
 
+Work = Literal["light", "heavy", "sandboxed", "mixed"]
+"""How a tool spends its time, which decides whether it queues for a core and what it is charged.
+
+light: computes for a moment. It is charged its thread's processor time.
+heavy: computes for longer. It is charged the same, and queues.
+sandboxed: computes in another process, which reports its time. It queues.
+mixed: may wait for a service. It is charged the time that passes, less its waits for a core.
+"""
+
 
 @dataclass(frozen=True)
 class Context:
@@ -71,6 +80,7 @@ class Tool:
     uses_corpus: bool
     timeout: float
     addition: bool
+    work: Work
 
     @property
     def category(self) -> str:
@@ -94,12 +104,13 @@ def tool(
     uses_corpus: bool = False,
     timeout: float = 120,
     addition: bool = False,
+    work: Work = "mixed",
 ) -> Callable[[Callable[..., Any]], Tool]:
     """Make a tool of a function that returns text, the `Path` of the file it made, or `Made`.
 
     cached: equal calls on equal files run once in a run. `cache_key` adds whatever else the result depends on.
     uses_corpus: a task's own corpus makes the tool available, whatever the backend.
-    timeout: seconds, not counting time spent in `waiting()`.
+    timeout: seconds, not counting `waiting()` or waits for a core.
     addition: GTA has no such tool.
     """
-    return lambda function: Tool(name, function, backend, cached, cache_key, uses_corpus, timeout, addition)
+    return lambda function: Tool(name, function, backend, cached, cache_key, uses_corpus, timeout, addition, work)

@@ -37,7 +37,7 @@ _PARSING = threading.Lock()
 
 
 # The description gives no example, because a small model copies its numbers into every call.
-@tool("Calculator", backend="Python arithmetic", timeout=10)
+@tool("Calculator", backend="Python arithmetic", timeout=10, work="light")
 def calculator(expression: Annotated[str, "in Python syntax, without units"]) -> str:
     """Evaluate one Python arithmetic expression. Has math functions, min, max, round and sum."""
     if len(expression) > MAX_LENGTH:

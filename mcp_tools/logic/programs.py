@@ -20,7 +20,7 @@ def _plot_backend(settings: ToolSettings) -> str:
     return f"Matplotlib {version('matplotlib')}, {sandbox_name(settings)}"
 
 
-@tool("Solver", backend=_solver_backend)
+@tool("Solver", backend=_solver_backend, work="sandboxed")
 def solver(context: Context, command: Annotated[str, "Python code that defines solution()"]) -> str:
     """Run Python and give what solution() returns. Has SymPy, NumPy and the workspace's files, and no network."""
     confined = context.settings.sandbox != "none"
@@ -32,7 +32,7 @@ def solver(context: Context, command: Annotated[str, "Python code that defines s
     raise ToolError("The program gave no result. Define solution() and return the answer from it.")
 
 
-@tool("Plot", backend=_plot_backend)
+@tool("Plot", backend=_plot_backend, work="sandboxed")
 def plot(context: Context, command: Annotated[str, "Python code that defines solution()"], output: Output) -> Made:
     """Run Python whose solution() returns a Matplotlib figure, and save it. Gives the image's path."""
     path = output.path(".png", ".jpg", ".jpeg", ".svg", ".pdf")

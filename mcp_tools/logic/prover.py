@@ -15,7 +15,7 @@ _STATEMENTS = ("assert", "declare-", "define-")
 _IGNORED = ("check-sat", "echo", "exit", "get-", "set-")
 
 
-@tool("Prover", backend=lambda _: f"Z3 {version('z3-solver')}")
+@tool("Prover", backend=lambda _: f"Z3 {version('z3-solver')}", work="sandboxed")
 def prover(context: Context, theorem: Annotated[str, "SMT-LIB2: declare variables, then assert the claim"]) -> str:
     """Prove that the assertions hold for all values. Write premises as (=> premise claim).
     Gives proved, a counterexample or unknown.

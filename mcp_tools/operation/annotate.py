@@ -19,7 +19,7 @@ _WORDS = {"left": "l", "right": "r", "top": "t", "upper": "t", "bottom": "b", "l
 _MIDDLES = {"center", "centre", "middle"}
 
 
-@tool("DrawBox", backend="Pillow")
+@tool("DrawBox", backend="Pillow", work="heavy")
 def draw_box(image: InputFile, bbox: Box, output: Output, annotation: Annotated[str, "a label"] = "") -> Path:
     """Draw a box on an image. Gives the new image's path."""
     picture = open_image(image, keep_alpha=True)
@@ -40,7 +40,7 @@ def draw_box(image: InputFile, bbox: Box, output: Output, annotation: Annotated[
     return save_image(picture, output)
 
 
-@tool("AddText", backend="Pillow")
+@tool("AddText", backend="Pillow", work="heavy")
 def add_text(
     image: InputFile,
     text: str,

@@ -9,7 +9,7 @@ from mcp_tools.core.tool import InputFile, Made, Output, tool
 from mcp_tools.media.times import Seconds
 
 
-@tool("AudioClipTool", backend="PyAV", timeout=300)
+@tool("AudioClipTool", backend="PyAV", timeout=300, work="heavy")
 def audio_clip(audio: InputFile, output: Output, start_time: Seconds = 0, end_time: Seconds | None = None) -> Made:
     """Cut a part out of the sound of an audio or video file. Gives the new file's path."""
     from mcp_tools.media.audio import CODECS, read_audio, write_audio
@@ -20,7 +20,7 @@ def audio_clip(audio: InputFile, output: Output, start_time: Seconds = 0, end_ti
     return Made(path, f"The source ends early, so the clip lasts {part.seconds:.2f} s." if short else "")
 
 
-@tool("NoiseReduction", backend="PyAV and SciPy", timeout=600)
+@tool("NoiseReduction", backend="PyAV and SciPy", timeout=600, work="heavy")
 def noise_reduction(audio: InputFile, output: Output) -> Path:
     """Reduce steady noise, such as hiss or hum, in audio. Gives the new file's path."""
     from mcp_tools.media.audio import CODECS, read_audio, write_audio
@@ -31,7 +31,7 @@ def noise_reduction(audio: InputFile, output: Output) -> Path:
     return path
 
 
-@tool("PitchShifting", backend="PyAV", timeout=600)
+@tool("PitchShifting", backend="PyAV", timeout=600, work="heavy")
 def pitch_shifting(
     audio: InputFile, n_steps: Annotated[float, Field(ge=-24, le=24), "semitones, negative for lower"], output: Output
 ) -> Path:

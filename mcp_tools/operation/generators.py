@@ -13,7 +13,7 @@ Rows = Annotated[Json, "JSON list of rows, header first"]
 Content = Annotated[str, "Markdown; {{image_1}} places the first image"]
 
 
-@tool("CsvFileGenerator", backend="Python")
+@tool("CsvFileGenerator", backend="Python", work="light")
 def csv_file(output: NamedOutput, data_str: Rows) -> Path:
     """Write a CSV file."""
     from mcp_tools.documents.write.sheets import write_csv
@@ -21,7 +21,7 @@ def csv_file(output: NamedOutput, data_str: Rows) -> Path:
     return _save(write_csv(data_str), output, ".csv")
 
 
-@tool("XlsxFileGenerator", backend="openpyxl")
+@tool("XlsxFileGenerator", backend="openpyxl", work="heavy")
 def xlsx_file(
     output: NamedOutput,
     data_str: Annotated[Json, 'JSON list of rows, header first; or {"sheet name": rows, ...}'],
@@ -35,7 +35,7 @@ def xlsx_file(
     return Made(_save(data, output, ".xlsx"), note if kept_as_text else "")
 
 
-@tool("DocxFileGenerator", backend="python-docx")
+@tool("DocxFileGenerator", backend="python-docx", work="heavy")
 def docx_file(
     output: NamedOutput, content: Content, image_paths: InputFiles = (), render_markdown: bool = True
 ) -> Path:
@@ -45,7 +45,7 @@ def docx_file(
     return _save(write_docx(_blocks(content, image_paths, render_markdown, output)), output, ".docx")
 
 
-@tool("PdfFileGenerator", backend="Typst")
+@tool("PdfFileGenerator", backend="Typst", work="heavy")
 def pdf_file(output: NamedOutput, content: Content, image_paths: InputFiles = (), render_markdown: bool = True) -> Made:
     """Write a PDF document."""
     from mcp_tools.documents.write.pdf import write_pdf
@@ -54,7 +54,7 @@ def pdf_file(output: NamedOutput, content: Content, image_paths: InputFiles = ()
     return Made(_save(data, output, ".pdf"), left_out and f"Left out, because no font has them: {left_out[:40]}")
 
 
-@tool("PptxFileGenerator", backend="python-pptx")
+@tool("PptxFileGenerator", backend="python-pptx", work="heavy")
 def pptx_file(
     output: NamedOutput,
     slides_content_str: Annotated[Json, 'JSON list of {"title", "content", "notes"}'],
@@ -70,7 +70,7 @@ def pptx_file(
     return Made(_save(write_pptx(slides), output, ".pptx"), note if any(slide.continued for slide in slides) else "")
 
 
-@tool("HtmlFileGenerator", backend="Python")
+@tool("HtmlFileGenerator", backend="Python", work="heavy")
 def html_file(output: NamedOutput, html_code: Annotated[str, "a page or a fragment"]) -> Path:
     """Write an HTML file."""
     from mcp_tools.documents.write.html import write_html

@@ -20,7 +20,7 @@ _PLACES = {"left": (0, 0.0), "right": (0, 1.0), "top": (1, 0.0), "bottom": (1, 1
 _MIDDLES = ("center", "centre", "middle")
 
 
-@tool("VideoClip", backend="PyAV", timeout=1200)
+@tool("VideoClip", backend="PyAV", timeout=1200, work="heavy")
 def video_clip(video: InputFile, output: Output, start_time: Seconds = 0, end_time: Seconds | None = None) -> Made:
     """Cut a part out of a video, with its sound. Gives the new file's path."""
     from mcp_tools.media.container import duration
@@ -32,7 +32,7 @@ def video_clip(video: InputFile, output: Output, start_time: Seconds = 0, end_ti
     return Made(path, f"The source ends early, so the clip lasts {left:.2f} s." if short else "")
 
 
-@tool("AddTextVideoTool", backend="PyAV and Pillow", timeout=1200)
+@tool("AddTextVideoTool", backend="PyAV and Pillow", timeout=1200, work="heavy")
 def add_text_video(
     video: InputFile,
     text: str,

@@ -14,7 +14,7 @@ def speech_to_text(audio: InputFile, context: Context) -> str:
     return transcribe(audio, context.settings) or "No speech found."
 
 
-@tool("SoundCharacteristicExtraction", backend="PyAV and SciPy", timeout=300)
+@tool("SoundCharacteristicExtraction", backend="PyAV and SciPy", timeout=300, work="heavy")
 def sound_characteristic_extraction(audio: InputFile) -> str:
     """Measure a sound: its length, and the mean and variance of MFCCs, centroid, roll-off and zero-crossing rate."""
     from mcp_tools.media.audio import read_audio

@@ -6,7 +6,7 @@ from mcp_tools.media.images import open_image
 BLURRY_BELOW = 100
 
 
-@tool("ImageQualityTest", backend="NumPy")
+@tool("ImageQualityTest", backend="NumPy", work="heavy")
 def image_quality_test(image: InputFile) -> str:
     """Tell whether an image is sharp or blurry."""
     import numpy as np

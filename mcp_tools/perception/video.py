@@ -35,7 +35,7 @@ def video_object_detection(video: InputFile, context: Context, frame_skip: Frame
     return _watch(video, frame_skip, MAX_FRAMES, objects)
 
 
-@tool("VideoOCR", backend=ocr_backend, cached=True, timeout=600)
+@tool("VideoOCR", backend=ocr_backend, cached=True, timeout=600, work="heavy")
 def video_ocr(video: InputFile, frame_skip: FrameSkip = None) -> str:
     """Read the text in sampled frames of a video."""
 

@@ -26,6 +26,15 @@ class Job:
 
 
 @dataclass(frozen=True)
+class Progress:
+    """Sent again and again before the `Reply`."""
+
+    seconds: float
+    """The job's own time since the last one, without its waits for a core."""
+    asleep: bool
+
+
+@dataclass(frozen=True)
 class Reply:
     status: Literal["done", "failed", "broken"]
     """The job gave `content`; it failed, by its own fault; the sandbox could not start it."""

@@ -10,19 +10,21 @@ import sys
 import tempfile
 import threading
 from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from mcp_tools.core.clock import abandoned, waiting
+from mcp_tools.core.clock import abandoned, waiting, worked_elsewhere
 from mcp_tools.core.errors import BackendError, ToolError, Unavailable
 from mcp_tools.core.settings import ToolSettings
 from mcp_tools.media.fonts import FONT_FOLDERS
 from mcp_tools.sandbox.confinement import Confinement, python_command
-from mcp_tools.sandbox.protocol import Job, Limits, Reply
+from mcp_tools.sandbox.protocol import Job, Limits, Progress, Reply
 
 LIMITS = Limits()
 _START_SECONDS = 300
+_SILENT_SECONDS = 120
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache")
 _SYSTEM = (*_LIBRARIES, "/usr/share/zoneinfo", *mimetypes.knownfiles)
 
@@ -45,10 +47,8 @@ def run_job(name: str, workspace: Path, *, confined: bool, limits: Limits = LIMI
             with theirs:
                 _warm.setdefault(name, _WarmProcess(name)).hand_over(theirs.fileno())
             ours.send(job)
-            while not ours.poll(0.1):
-                if abandoned():
-                    raise ToolError("The call was cancelled.")
-            reply: Reply = ours.recv()
+            with waiting():
+                reply = _follow(ours)
         except (EOFError, OSError) as error:
             raise BackendError(f"The sandbox's own process failed: {error!r}") from error
     if reply.status == "done":
@@ -57,6 +57,16 @@ def run_job(name: str, workspace: Path, *, confined: bool, limits: Limits = LIMI
     if reply.status == "broken":
         raise BackendError(f"The sandbox could not start the program: {message}")
     raise ToolError(f"{message}\nIt printed: {reply.printed[-1000:].strip()}" if reply.printed.strip() else message)
+
+
+def _follow(supervisor: "Connection[Job, Progress | Reply]") -> Reply:
+    while supervisor.poll(_SILENT_SECONDS):
+        if isinstance(message := supervisor.recv(), Reply):
+            return message
+        if abandoned():
+            raise ToolError("The call was cancelled.")
+        worked_elsewhere(message.seconds, asleep=message.asleep)
+    raise TimeoutError(f"no word from it in {_SILENT_SECONDS} seconds")
 
 
 def _python_in(workspace: Path) -> Confinement:

@@ -17,8 +17,9 @@ from types import ModuleType
 
 import psutil
 
+from mcp_tools.core.load import SAMPLE_SECONDS, TreeWait
 from mcp_tools.sandbox.child import DONE, FAILED, STARTED, run_child
-from mcp_tools.sandbox.protocol import Job, Limits, Reply
+from mcp_tools.sandbox.protocol import Job, Limits, Progress, Reply
 
 READY = b"+"
 _CHECK_SECONDS = 0.05
@@ -48,13 +49,15 @@ def _supervise(module: ModuleType, job: Job, caller: Connection) -> Reply:
     printed, result = bytearray(), bytearray()
     with tempfile.TemporaryDirectory(prefix="gta-sandbox-", ignore_cleanup_errors=True) as scratch:
         (printed_out, printed_in), (result_out, result_in) = os.pipe(), os.pipe()
+        timer = _Timer(caller)
         if (pid := os.fork()) == 0:
             tempfile.tempdir = scratch
             run_child(module, job, scratch, printed_in, result_in)
         os.close(printed_in)
         os.close(result_in)
         try:
-            passed = _watch(psutil.Process(pid), job.limits, caller, (printed_out, printed), (result_out, result))
+            passed = _watch(psutil.Process(pid), job.limits, timer, (printed_out, printed), (result_out, result))
+            timer.report()
         finally:
             for kill in (os.kill, os.killpg):
                 with suppress(ProcessLookupError, PermissionError):
@@ -70,16 +73,36 @@ def _supervise(module: ModuleType, job: Job, caller: Connection) -> Reply:
     return Reply("failed", f"The program {message}.".encode(), text)
 
 
+class _Timer:
+    """Counts the time of this process's children, less their waits for a core, and keeps the caller told of it."""
+
+    def __init__(self, caller: Connection) -> None:
+        self.caller = caller
+        self.seconds = 0.0
+        self._wait = TreeWait(os.getpid(), with_root=False)
+        self._reported = time.monotonic()
+
+    def report_if_due(self) -> None:
+        if time.monotonic() - self._reported >= SAMPLE_SECONDS:
+            self.report()
+
+    def report(self) -> None:
+        lost = self._wait.sample()
+        since, self._reported = self._reported, time.monotonic()
+        seconds = self._reported - since - lost
+        self.seconds += seconds
+        self.caller.send(Progress(seconds, asleep=not self._wait.active))
+
+
 def _watch(
     child: psutil.Process,
     limits: Limits,
-    caller: Connection,
+    timer: _Timer,
     printed: tuple[int, bytearray],
     result: tuple[int, bytearray],
 ) -> str | None:
     """Fills the buffers from their pipes until the job ends, or passes a limit, which is returned."""
-    deadline = time.monotonic() + limits.seconds
-    pipes = dict([printed, result])
+    caller, pipes = timer.caller, dict([printed, result])
     while pipes:
         ended = child.status() == psutil.STATUS_ZOMBIE
         ready = select.select([caller.fileno(), *pipes], [], [], 0 if ended else _CHECK_SECONDS)[0]
@@ -90,7 +113,8 @@ def _watch(
             pipes[pipe] += chunk
             if not chunk:
                 del pipes[pipe]
-        if time.monotonic() > deadline:
+        timer.report_if_due()
+        if timer.seconds > limits.seconds:
             return f"{limits.seconds:g} seconds"
         if len(printed[1]) > limits.printed_mb << 20:
             return f"{limits.printed_mb} MB of printed output"

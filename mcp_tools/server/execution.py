@@ -1,4 +1,4 @@
-"""One call of one of our tools: validated, cached, and within its time limit."""
+"""One call of one of our tools: validated, cached, queued for a core, and within its time limit."""
 
 import asyncio
 import contextvars
@@ -7,14 +7,17 @@ import re
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from contextlib import AbstractAsyncContextManager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
 from mcp_tools.core.cache import Cache, Result, digest
 from mcp_tools.core.clock import Clock, Stopwatch, current_stopwatch
 from mcp_tools.core.errors import ToolError
+from mcp_tools.core.load import SAMPLE_SECONDS, processor_time, unloaded_time
 from mcp_tools.core.outcome import Outcome
 from mcp_tools.core.tool import Context, Made, Tool
+from mcp_tools.server.core_queue import core_taken
 
 T = TypeVar("T")
 
@@ -22,29 +25,23 @@ T = TypeVar("T")
 async def execute(
     tool: Tool, arguments: Mapping[str, Any], context: Context, *, backend: str, cache: Cache, clock: Clock | None
 ) -> Outcome:
-    values = tool.signature.validate(arguments, context.workspace)
-    stopwatch = Stopwatch(clock)
-    token = current_stopwatch.set(stopwatch)
-    try:
+    with clock.paused() if clock else nullcontext():
+        values = tool.signature.validate(arguments, context.workspace)
         if not tool.cached:
-            return Outcome((await _run(tool, values, context, stopwatch)).text)
-        with stopwatch.paused():
-            key = await _in_thread(lambda: _cache_key(tool, values, context, backend))
-            packed = await cache.claim(key)
+            return Outcome((await _run(tool, values, context, clock)).text)
+        key = await _in_thread(lambda: _cache_key(tool, values, context, backend))
+        packed = await cache.claim(key)
         if packed is not None:
             result = Result.unpack(packed, context.workspace)
             if clock:
                 clock.adjust(result.seconds)
             return Outcome(result.text, cached=True)
         try:
-            result = await _run(tool, values, context, stopwatch)
+            result = await _run(tool, values, context, clock)
             packed = result.pack(context.workspace)
         finally:
             await asyncio.shield(cache.settle(key, packed))
         return Outcome(result.text)
-    finally:
-        stopwatch.stop()
-        current_stopwatch.reset(token)
 
 
 def _cache_key(tool: Tool, values: Mapping[str, Any], context: Context, backend: str) -> str:
@@ -52,27 +49,47 @@ def _cache_key(tool: Tool, values: Mapping[str, Any], context: Context, backend:
     return digest([tool.name, backend, values, more], context.workspace, contents=True)
 
 
-async def _run(tool: Tool, values: Mapping[str, Any], context: Context, stopwatch: Stopwatch) -> Result:
-    keywords = _keywords(tool, values, context)
-    running: asyncio.Future[str | Path | Made]
-    if inspect.iscoroutinefunction(tool.function):
-        running = asyncio.create_task(tool.function(**keywords))
-    else:
-        running = _in_thread(lambda: tool.function(**keywords))
-    try:
-        while not running.done():
-            if (left := tool.timeout - stopwatch.seconds) <= 0:
-                raise ToolError(f"{tool.name} was stopped at its time limit of {tool.timeout:g} seconds.")
-            await asyncio.wait([running], timeout=max(left, 0.05))
-    finally:
-        if running.cancel():
-            await asyncio.wait([running])
+async def _run(tool: Tool, values: Mapping[str, Any], context: Context, clock: Clock | None) -> Result:
+    keywords, stopwatch = _keywords(tool, values, context), Stopwatch(clock)
+    async with _queue_for(tool) as give_core_back:
+        running = _start(tool, keywords, stopwatch)
+        try:
+            while not (await asyncio.wait([running], timeout=SAMPLE_SECONDS))[0]:
+                if stopwatch.charge() >= tool.timeout:
+                    raise ToolError(f"{tool.name} was stopped at its time limit of {tool.timeout:g} seconds.")
+                if stopwatch.asleep and give_core_back:
+                    give_core_back()
+        finally:
+            stopwatch.stopped = True
+            seconds = stopwatch.charge()
+            if running.cancel():
+                await asyncio.wait([running])
     returned = running.result()
     if isinstance(returned, str):
-        return Result(returned, stopwatch.seconds)
+        return Result(returned, seconds)
     made = returned if isinstance(returned, Made) else Made(returned)
     file = context.workspace.relative(made.path)
-    return Result(f"{file}\n{made.note}" if made.note else file, stopwatch.seconds, file)
+    return Result(f"{file}\n{made.note}" if made.note else file, seconds, file)
+
+
+def _queue_for(tool: Tool) -> AbstractAsyncContextManager[Callable[[], None] | None]:
+    if tool.work == "heavy":
+        return core_taken(group=tool.name)
+    return core_taken() if tool.work == "sandboxed" else nullcontext()
+
+
+def _start(tool: Tool, keywords: dict[str, Any], stopwatch: Stopwatch) -> asyncio.Future[str | Path | Made]:
+    async def on_the_loop() -> Any:
+        current_stopwatch.set(stopwatch)
+        with stopwatch.running(unloaded_time()):
+            return await tool.function(**keywords)
+
+    def in_a_thread() -> Any:
+        current_stopwatch.set(stopwatch)
+        with stopwatch.running(unloaded_time() if tool.work == "mixed" else processor_time()):
+            return tool.function(**keywords)
+
+    return asyncio.create_task(on_the_loop()) if inspect.iscoroutinefunction(tool.function) else _in_thread(in_a_thread)
 
 
 def _keywords(tool: Tool, values: Mapping[str, Any], context: Context) -> dict[str, Any]:

@@ -13,8 +13,12 @@ from pathlib import Path
 
 from mcp import Client
 
+from mcp_tools.core.cache import MemoryCache
 from mcp_tools.core.settings import ToolSettings
+from mcp_tools.core.tool import Context
+from mcp_tools.core.workspace import Workspace
 from mcp_tools.server.app import build_server
+from mcp_tools.server.execution import execute
 from mcp_tools.server.toolbox import Outcome, Toolbox
 
 
@@ -64,6 +68,30 @@ async def connect(workspace, *, corpus=None, cache=None, clock=None, **settings)
         listing = toolbox.listing(toolbox.for_corpus() if corpus else None)
         async with Client(build_server(listing, call)) as client:
             yield Tools(client, toolbox, workspace, outcomes)
+
+
+def run(a_tool, folder, arguments=None, *, cache=None, clock=None, backend="test"):
+    """One call of a tool that is in no catalog."""
+    folder.mkdir(exist_ok=True)
+    context = Context(ToolSettings(), Workspace(folder))
+    return execute(a_tool, arguments or {}, context, backend=backend, cache=cache or MemoryCache(), clock=clock)
+
+
+class Clock:
+    def __init__(self):
+        self.pauses = 0
+        self.seconds = 0
+
+    @contextmanager
+    def paused(self):
+        self.pauses += 1
+        try:
+            yield
+        finally:
+            self.pauses -= 1
+
+    def adjust(self, seconds):
+        self.seconds += seconds
 
 
 @contextmanager

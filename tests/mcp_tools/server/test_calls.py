@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -13,32 +12,9 @@ from mcp_tools.core.cache import MemoryCache
 from mcp_tools.core.errors import BackendError, InvalidCall, SettingsError, ToolError
 from mcp_tools.core.outcome import MAX_RESULT_CHARS, cut
 from mcp_tools.core.settings import ToolSettings
-from mcp_tools.core.tool import Box, Context, InputFile, InputFiles, Json, NamedOutput, Output, load_once, tool
-from mcp_tools.core.workspace import Workspace
-from mcp_tools.server.execution import execute
+from mcp_tools.core.tool import Box, InputFile, InputFiles, Json, NamedOutput, Output, load_once, tool
 from mcp_tools.server.toolbox import Toolbox
-from tests.support.tools import connect
-
-
-def run(a_tool, folder, arguments=None, *, cache=None, clock=None, backend="test"):
-    folder.mkdir(exist_ok=True)
-    context = Context(ToolSettings(), Workspace(folder))
-    return execute(a_tool, arguments or {}, context, backend=backend, cache=cache or MemoryCache(), clock=clock)
-
-
-class Clock:
-    def __init__(self):
-        self.pauses = 0
-        self.charged = []
-
-    @contextmanager
-    def paused(self):
-        self.pauses += 1
-        yield
-        self.pauses -= 1
-
-    def adjust(self, seconds):
-        self.charged.append(seconds)
+from tests.support.tools import Clock, connect, run
 
 
 @tool("Forms", backend="test")
@@ -221,13 +197,14 @@ async def test_equal_calls_on_equal_files_run_once_and_share_their_file(tmp_path
     for folder, text in zip(folders, ["same", "same", "same", "other"], strict=True):
         folder.mkdir()
         (folder / "in.txt").write_text(text)
-    cache, clock = MemoryCache(), Clock()
-    outcomes = await asyncio.gather(*(run(shout, f, {"file": "in.txt"}, cache=cache, clock=clock) for f in folders))
+    cache, clocks = MemoryCache(), [Clock() for _ in folders]
+    calls = (run(shout, f, {"file": "in.txt"}, cache=cache, clock=c) for f, c in zip(folders, clocks, strict=True))
+    outcomes = await asyncio.gather(*calls)
     made = [(folder / outcome.text).read_text() for folder, outcome in zip(folders, outcomes, strict=True)]
     assert made == ["SAME", "SAME", "SAME", "OTHER"]
     assert len(runs) == sum(outcome.cached for outcome in outcomes) == 2
-    assert clock.charged[0] == clock.charged[1] > 0
-    assert clock.pauses == 0
+    assert clocks[0].seconds == pytest.approx(clocks[1].seconds) == clocks[2].seconds != 0
+    assert not any(clock.pauses for clock in clocks)
     assert not (await run(shout, folders[0], {"file": "in.txt"}, cache=cache, backend="another")).cached
 
 
@@ -280,11 +257,11 @@ async def test_a_model_loads_once_and_off_the_clock(tmp_path):
         return model()
 
     calls = asyncio.gather(*(run(heavy, tmp_path, clock=clock) for _ in range(3)))
-    while clock.pauses < 3:
-        await asyncio.sleep(0.001)
+    await asyncio.sleep(0.5)
     release.set()
     assert [outcome.text for outcome in await calls] == ["loaded"] * 3
     assert (loads, clock.pauses) == ([True], 0)
+    assert clock.seconds < 0.25
 
 
 def test_a_model_that_does_not_load_is_the_backends_fault():

@@ -1,0 +1,102 @@
+"""Load is not a call's time."""
+
+import asyncio
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from mcp_tools.core.tool import tool
+from mcp_tools.sandbox.protocol import Limits
+from mcp_tools.sandbox.runner import run_job
+from mcp_tools.server import core_queue
+from mcp_tools.server.core_queue import core_taken
+from tests.support.load import measures_waits, neighbours, one_core, spin
+from tests.support.tools import Clock, run
+
+pytestmark = measures_waits
+
+
+@pytest.fixture(autouse=True)
+def own_queue(tmp_path, monkeypatch):
+    monkeypatch.setattr(core_queue, "user_cache_path", lambda _: tmp_path)
+
+
+@pytest.mark.parametrize("work", ["light", "heavy", "mixed", "sandboxed"])
+async def test_neighbours_are_not_charged_and_fire_no_limit(tmp_path, work):
+    @tool("Spin", backend="test", timeout=0.6, work=work)
+    def spinner() -> str:
+        if work == "sandboxed":
+            source = f"import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); {spin(0.2)}"
+            run_job("solver", tmp_path, confined=False, limits=Limits(seconds=0.6), source=source)
+        else:
+            exec(spin(0.2), {})
+        return "done"
+
+    await run(spinner, tmp_path)  # The sandbox's warm process outlives the test, and must not be held to one core.
+    clock = Clock()
+    with one_core(), neighbours(4):
+        assert (await run(spinner, tmp_path, clock=clock)).text == "done"
+    assert 0.15 < clock.seconds < 0.6
+
+
+async def test_heavy_calls_take_turns_off_the_clock_and_light_ones_pass(tmp_path):
+    release, started, clock = threading.Event(), [], Clock()
+
+    def work() -> str:
+        started.append(True)
+        return str(release.wait())
+
+    with one_core():
+        heavy = [tool(name, backend="test", work="heavy")(work) for name in "AB"]
+        calls = asyncio.gather(*(run(each, tmp_path, clock=clock) for each in heavy))
+        assert (await run(tool("Light", backend="test", work="light")(lambda: "passed"), tmp_path)).text == "passed"
+        await asyncio.sleep(0.3)
+        assert len(started) == 1
+        release.set()
+        await calls
+    assert len(started) == 2
+    assert clock.seconds < 0.1
+
+
+async def test_a_sleeping_program_gives_up_its_core(tmp_path):
+    @tool("Meet", backend="test", work="sandboxed")
+    def meet(me: str, other: str) -> str:
+        source = f"import os, time\nopen({me!r}, 'w')\nwhile not os.path.exists({other!r}): time.sleep(0.4)"
+        return run_job("solver", tmp_path, confined=False, limits=Limits(seconds=5), source=source).status
+
+    await run(meet, tmp_path, {"me": "warm", "other": "warm"})
+    with one_core():
+        calls = (run(meet, tmp_path, {"me": me, "other": other}) for me, other in ("ab", "ba"))
+        assert [outcome.text for outcome in await asyncio.gather(*calls)] == ["done", "done"]
+
+
+HOLDER = """
+import asyncio, pathlib, sys
+from mcp_tools.server import core_queue
+core_queue.user_cache_path = lambda _: pathlib.Path(sys.argv[1])
+async def hold():
+    async with core_queue.core_taken():
+        print(flush=True)
+        input()
+asyncio.run(hold())
+"""
+
+
+async def test_the_queue_spans_processes_and_outlasts_one_that_is_stuck_or_killed(tmp_path, monkeypatch):
+    async def take():
+        async with core_taken():
+            pass
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with one_core(), subprocess.Popen([sys.executable, "-c", HOLDER, tmp_path], **pipes) as holder:
+        holder.stdout.readline()
+        with monkeypatch.context() as patch:
+            patch.setattr(core_queue, "TURN_SECONDS", 0.1)
+            await take()
+        monkeypatch.setattr(core_queue, "TURN_SECONDS", 1000)
+        waiting = asyncio.create_task(take())
+        assert not (await asyncio.wait([waiting], timeout=0.3))[0]
+        holder.kill()
+        await waiting
