@@ -12,7 +12,7 @@ from typing import Any, Literal, NoReturn
 
 from harnesses import Trial, control
 from harnesses.external.program import Program, Sandbox, Session, failure
-from harnesses.external.supervisor import Exit, NotStarted, supervised
+from mcp_tools.sandbox.programs import Exit, NotStarted, supervised
 from harnesses.traits import Traits
 from tasks.errors import InputError
 

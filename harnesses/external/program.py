@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 import tasks
 from harnesses import Trial, control
 from harnesses.external import installation
-from harnesses.external.supervisor import Exit, Launch, NotStarted, Progress, supervised
+from mcp_tools.sandbox.programs import Exit, Launch, NotStarted, Progress, supervised
 from harnesses.gateway.call import BudgetExceeded
 from harnesses.gateway.secrets import scrub
 from harnesses.trial import Urls

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from harnesses.external.supervisor import KEPT_BYTES
+from mcp_tools.sandbox.programs import KEPT_BYTES
 from harnesses.loading.bind import bind
 from mcp_tools.sandbox.confinement import Confinement
 from tasks.errors import InputError
