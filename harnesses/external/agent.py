@@ -12,8 +12,8 @@ from typing import Any, Literal, NoReturn
 
 from harnesses import Trial, control
 from harnesses.external.program import Program, Sandbox, Session, failure
-from mcp_tools.sandbox.programs import Exit, NotStarted, supervised
 from harnesses.traits import Traits
+from mcp_tools.sandbox.programs import Exit, NotStarted, supervised
 from tasks.errors import InputError
 
 Tools = Literal["mcp", "native"]

@@ -17,11 +17,12 @@ from urllib.parse import urlsplit
 import tasks
 from harnesses import Trial, control
 from harnesses.external import installation
-from mcp_tools.sandbox.programs import Exit, Launch, NotStarted, Progress, supervised
 from harnesses.gateway.call import BudgetExceeded
 from harnesses.gateway.secrets import scrub
 from harnesses.trial import Urls
 from mcp_tools.sandbox.confinement import Confinement
+from mcp_tools.sandbox.programs import Exit, Launch, NotStarted, Progress, supervised
+from mcp_tools.sandbox.system import system_files
 from tasks.errors import InputError
 
 Sandbox = Literal["auto", "none"]
@@ -79,7 +80,7 @@ class Program:
         return Launch((str(self.path), *arguments), environment, scratch, workspace, confinement)
 
     def _files(self) -> Iterator[Path]:
-        yield from (*installation.system_files(), *installation.program_files(self.path), *self.allow)
+        yield from (*system_files(), *installation.program_files(self.path), *self.allow)
         for environment in self.allow:
             if (environment / "pyvenv.cfg").is_file():
                 yield from installation.interpreter_files(environment / "bin" / "python")

@@ -9,6 +9,10 @@ class InvalidCall(ToolError):
     """No such tool, or arguments that do not fit its schema."""
 
 
+class OverLimit(ToolError):
+    """A file is past one of our limits. A check that meets one gives no score, since the file may be right."""
+
+
 class BackendError(Exception):
     """A model or service failed after retries. It is nobody's score: the trial becomes `infra_error`."""
 

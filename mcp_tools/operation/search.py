@@ -11,6 +11,7 @@ from mcp_tools.backends import corpus, web_search
 from mcp_tools.core.errors import SettingsError, ToolError, Unavailable
 from mcp_tools.core.settings import ToolSettings
 from mcp_tools.core.tool import Context, tool
+from mcp_tools.documents.revision import READER_REVISION
 
 MAX_RESULTS = 20
 MAX_QUERY_CHARS = 1000
@@ -40,7 +41,7 @@ def _folder(settings: ToolSettings) -> Path | None:
 
 def _contents(context: Context) -> str:
     folder = context.corpus or _folder(context.settings)
-    return corpus.fingerprint(folder) if folder else ""
+    return f"{corpus.fingerprint(folder)} readers {READER_REVISION}" if folder else ""
 
 
 @tool("GoogleSearch", backend=search_backend, cached=True, cache_key=_contents, uses_corpus=True)

@@ -34,6 +34,8 @@ class Confinement:
     """The ports it may connect to; the kernel does not look at the host. None leaves the whole IP network open."""
     programs: bool = False
     """Whether it may start processes, make links and change modes, as a shell must. Otherwise it stays one process."""
+    listens: bool = False
+    """Whether it may listen on Unix sockets in `write`, as Chromium must to start. It can then connect to nothing."""
 
     def unavailable(self) -> str | None:
         """Why this machine cannot enforce it."""
@@ -52,6 +54,8 @@ class Confinement:
         drop_privileges()
         landlock.restrict(self._grants(), self.tcp_ports)
         rules = [*_network_rules(self.tcp_ports), *_kernel_rules(), *(() if self.programs else _one_process_rules())]
+        if self.listens:
+            rules[:0] = _listening_rules()
         seccomp.restrict(rules, absent_from=_FIRST_X32_CALL if self.programs else _FIRST_RECENT_CALL)
 
     def command(self, arguments: Sequence[str]) -> list[str]:
@@ -63,6 +67,8 @@ class Confinement:
         if self.programs:
             read |= Access.EXECUTE
             write |= Access.EXECUTE | Access.MAKE_LINK | Access.MAKE_FIFO
+        if self.listens:
+            write |= Access.MAKE_SOCKET
         hidden = [path.resolve() for path in self.hide]
         for path in self.read:
             yield from _around(path.resolve(), hidden, read)
@@ -126,6 +132,12 @@ def _network_rules(tcp_ports: Sequence[int] | None) -> Iterator[Rule]:
     for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET):
         yield Rule(ALLOW, "socketpair", (Argument(0, socket.AF_UNIX), Argument(1, kind, _SOCKET_TYPE_MASK)))
     yield Rule(REFUSE, "socket socketpair")
+
+
+def _listening_rules() -> Iterator[Rule]:
+    yield Rule(ALLOW, "socket", (Argument(0, socket.AF_UNIX), Argument(1, socket.SOCK_STREAM, _SOCKET_TYPE_MASK)))
+    yield Rule(ALLOW, "listen")
+    yield Rule(REFUSE, "connect")
 
 
 def _kernel_rules() -> Iterator[Rule]:

@@ -28,6 +28,7 @@ class Access(IntFlag):
     REMOVE_FILE = 1 << 5
     MAKE_DIR = 1 << 7
     MAKE_FILE = 1 << 8
+    MAKE_SOCKET = 1 << 9
     MAKE_FIFO = 1 << 10
     MAKE_LINK = 1 << 12
     MOVE = 1 << 13

@@ -39,7 +39,7 @@ NUMBERS: dict[str, tuple[int, int | None]] = {
     "setns": (308, 268), "setpriority": (141, 140), "setxattr": (188, 5), "shmat": (30, 196), "shmctl": (31, 195),
     "shmget": (29, 194), "socket": (41, 198), "socketpair": (53, 199), "syslog": (103, 116), "tgkill": (234, 131),
     "tkill": (200, 130), "truncate": (76, 45), "unshare": (272, 97), "userfaultfd": (323, 282), "utime": (132, None),
-    "utimensat": (280, 88), "utimes": (235, None), "vfork": (58, None),
+    "utimensat": (280, 88), "utimes": (235, None), "vfork": (58, None), "connect": (42, 203),
 }  # fmt: skip
 
 

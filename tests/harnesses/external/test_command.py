@@ -12,9 +12,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from mcp_tools.sandbox.programs import KEPT_BYTES
 from harnesses.loading.bind import bind
 from mcp_tools.sandbox.confinement import Confinement
+from mcp_tools.sandbox.programs import KEPT_BYTES
 from tasks.errors import InputError
 from tasks.spec import Spec
 from tests.support.model_server import ModelServer
