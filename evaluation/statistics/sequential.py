@@ -79,6 +79,10 @@ class Look:
     margin: float | None
 
     @property
+    def clusters(self) -> int:
+        return self.design.sizes[self.number]
+
+    @property
     def level(self) -> float:
         return self.design.level(self.number, self.alpha)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, stdtrit
@@ -16,20 +17,30 @@ FEWEST_CLUSTERS = 6
 """With fewer, resampling says next to nothing, and every interval is the whole range."""
 
 
-def variance_shares(scores: Floats, clusters: Sequence[str]) -> dict[str, tuple[float, Interval]] | None:
-    """Each source's share, with its interval, of `scores[task, harness, model]`. None if there is no variance."""
+class Split(NamedTuple):
+    """Each figure has its interval."""
+
+    shares: dict[str, tuple[float, Interval]]
+    harness_gap: tuple[float, Interval]
+    """The root mean square of the gaps between two harnesses' mean scores. With two harnesses, the gap."""
+    model_gap: tuple[float, Interval]
+
+
+def split_variance(scores: Floats, clusters: Sequence[str]) -> Split | None:
+    """Of `scores[task, harness, model]`. None if there is no variance."""
     totals = _ClusterTotals(scores, clusters)
     count = len(totals.sizes)
     if count < 2:
         return None
-    shares = totals.shares(np.ones((1, count)))[0]
-    if np.isnan(shares).any():
+    figures = totals.figures(np.ones((1, count)))[0]
+    if np.isnan(figures).any():
         return None
-    lows, highs = _intervals(totals) if count >= FEWEST_CLUSTERS else (np.zeros(5), np.ones(5))
-    return {
-        source: (float(share), (float(min(low, share)), float(max(high, share))))
-        for source, share, low, high in zip(SOURCES, shares, lows, highs, strict=True)
-    }
+    lows, highs = _intervals(totals) if count >= FEWEST_CLUSTERS else (np.zeros_like(figures), np.ones_like(figures))
+    *shares, harness_gap, model_gap = (
+        (float(figure), (float(min(low, figure)), float(max(high, figure))))
+        for figure, low, high in zip(figures, lows, highs, strict=True)
+    )
+    return Split(dict(zip(SOURCES, shares, strict=True)), harness_gap, model_gap)
 
 
 def _intervals(totals: "_ClusterTotals") -> Floats:
@@ -41,7 +52,7 @@ def _intervals(totals: "_ClusterTotals") -> Floats:
     for _ in range(RESAMPLES // BATCH):
         drawn = random.integers(count, size=(BATCH, count)) + offsets
         weights = np.bincount(drawn.ravel(), minlength=BATCH * count).reshape(BATCH, count)
-        resampled.append(totals.shares(weights.astype(float)))
+        resampled.append(totals.figures(weights.astype(float)))
     tail = ndtr(sqrt(count / (count - 1)) * stdtrit(count - 1, ALPHA / 2))
     return np.asarray(np.nanquantile(np.concatenate(resampled), [tail, 1 - tail], axis=0))
 
@@ -60,14 +71,14 @@ class _ClusterTotals:
         level = scores.mean(axis=(1, 2), keepdims=True)
         harness = scores.mean(axis=2, keepdims=True) - level
         model = scores.mean(axis=1, keepdims=True) - level
-        self.cells = scores[0].size
+        self.cells, self.levels = scores[0].size, np.array(scores.shape[1:])
         self.sizes = np.bincount(index).astype(float)
         self.effects = [by_cluster(part) for part in (harness, model, scores - level - harness - model, level)]
         self.level_squares = by_cluster(level**2)[:, 0]
         self.within_squares = by_cluster(((scores - level) ** 2).mean(axis=(1, 2)))[:, 0]
 
-    def shares(self, weights: Floats) -> Floats:
-        """A row of shares for each row of weights; NaN where there is no variance to split."""
+    def figures(self, weights: Floats) -> Floats:
+        """For each row of weights, the shares and then the two gaps; NaN where there is no variance to split."""
         tasks = weights @ self.sizes
         with np.errstate(divide="ignore", invalid="ignore"):
             harness, model, interaction, squared_mean = (self._mean_square(sums, weights) for sums in self.effects)
@@ -76,7 +87,8 @@ class _ClusterTotals:
             task = weights @ self.level_squares / tasks - squared_mean - residual / self.cells
             parts = np.stack([harness, model, interaction, task, residual], axis=1)
             parts = np.where(parts > 1e-12, parts, 0)
-            return np.asarray(parts / parts.sum(axis=1, keepdims=True))
+            gaps = np.sqrt(2 * parts[:, :2] * self.levels / np.maximum(1, self.levels - 1))
+            return np.hstack([parts / parts.sum(axis=1, keepdims=True), gaps])
 
     def _mean_square(self, sums: Floats, weights: Floats) -> Floats:
         # Only products of different clusters are used: a cluster times itself would count its noise as an effect.

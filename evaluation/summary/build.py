@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from evaluation.records.manifest import Analysis, Manifest
 from evaluation.records.trial import TrialRecord
-from evaluation.statistics.variance import variance_shares
+from evaluation.summary.ablation import ablations
 from evaluation.summary.cells import describe_cell, with_frontier
-from evaluation.summary.comparisons import compare_family, order_changes
+from evaluation.summary.comparisons import compare_at_stops, compare_family, order_changes
+from evaluation.summary.gate import gate
 from evaluation.summary.notes import notes
+from evaluation.summary.ranks import with_rank_groups
 from evaluation.summary.rounds import describe_rounds, with_leak_caveats
 from evaluation.summary.sample import CellTrials, Grid
-from evaluation.summary.schema import Comparison, Progress, Share, Summary, VarianceBasis
+from evaluation.summary.savings import savings
+from evaluation.summary.schema import Comparison, Progress, Summary
+from evaluation.summary.stopping import Course
+from evaluation.summary.variance import describe_variance
 from tasks.errors import InputError, suggest
 
 
@@ -21,7 +24,7 @@ def summarize(
 ) -> Summary:
     """Without a manifest the trials are bare scores from elsewhere. `analysis` overrides the manifest's."""
     analysis = analysis or (manifest.analysis if manifest else Analysis())
-    grid = samples_by_cell(trials, manifest, analysis)
+    grid = dict(samples_by_cell(trials, manifest, analysis))
     harnesses = list(dict.fromkeys([*(manifest.harnesses if manifest else ()), *(harness for harness, _ in grid)]))
     if analysis.baseline is not None and analysis.baseline not in harnesses:
         raise InputError(f"The baseline {analysis.baseline} is not a harness. {suggest(analysis.baseline, harnesses)}")
@@ -29,23 +32,35 @@ def summarize(
     rounds: list[Progress] = []
     for model in dict.fromkeys(model for _, model in grid):
         samples = [each for each in grid.values() if each.model == model]
-        family = compare_family(samples, analysis.baseline)
+        if analysis.stop_early:
+            course = Course(samples, manifest, analysis)
+            family = compare_at_stops(samples, course, analysis)
+            samples = list(map(course.used, samples))
+            grid |= {(sample.harness, model): sample for sample in samples}
+        else:
+            family = compare_family(samples, analysis)
         progress = describe_rounds(samples, family, manifest.scoring.threshold) if manifest else []
         comparisons += [with_leak_caveats(comparison, progress) for comparison in family]
         rounds += progress
-    variance, basis = _variance(grid)
+    cells = with_frontier([describe_cell(sample, manifest) for sample in grid.values()])
+    variance, spread, basis = describe_variance(grid) or (None, None, None)
     similarity = set() if analysis.count_similarity else {trial.task for trial in trials if trial.kind == "similarity"}
     summary = Summary(
         baseline=analysis.baseline,
-        cells=with_frontier([describe_cell(sample, manifest) for sample in grid.values()]),
+        margin=analysis.margin / 100 if analysis.margin else None,
+        cells=with_rank_groups(cells, comparisons),
         comparisons=tuple(comparisons),
         variance=variance,
+        spread=spread,
         variance_basis=basis,
         order_changes=order_changes(comparisons),
         rounds=tuple(rounds),
+        ablations=tuple(ablations(comparisons, analysis)),
+        savings=savings(cells, analysis.seed) if analysis.stop_early else None,
         similarity_tasks=len(similarity),
     )
-    return summary.model_copy(update={"notes": tuple(notes(summary, grid, manifest))})
+    checked = None if analysis.fail_if_worse is None else gate(summary, analysis.fail_if_worse / 100, harnesses)
+    return summary.model_copy(update={"gate": checked, "notes": tuple(notes(summary, grid, manifest))})
 
 
 def samples_by_cell(trials: Sequence[TrialRecord], manifest: Manifest | None, analysis: Analysis) -> Grid:
@@ -64,31 +79,3 @@ def samples_by_cell(trials: Sequence[TrialRecord], manifest: Manifest | None, an
         for harness in harnesses
         if (harness, model) in cells
     }
-
-
-def _variance(grid: Grid) -> tuple[dict[str, Share] | None, VarianceBasis | None]:
-    harnesses, models = _complete_part([key for key, sample in grid.items() if sample.scores])
-    if len(harnesses) < 2 or len(models) < 2:
-        return None, None
-    samples = [grid[harness, model] for harness in harnesses for model in models]
-    tasks = [task for task in samples[0].scores if all(task in sample.scores for sample in samples)]
-    scores = np.array([[sample.scores[task] for sample in samples] for task in tasks])
-    shares = tasks and variance_shares(scores.reshape(-1, len(harnesses), len(models)), samples[0].cluster_names(tasks))
-    if not shares:
-        return None, None
-    basis = VarianceBasis(harnesses=tuple(harnesses), models=tuple(models), tasks=len(tasks))
-    return {source: Share(share=share, ci=ci) for source, (share, ci) in shares.items()}, basis
-
-
-def _complete_part(cells: Sequence[tuple[str, str]]) -> tuple[list[str], list[str]]:
-    """Harnesses and models that all meet, found by dropping the emptiest row or column until no cell is missing."""
-    while True:
-        axes = [list(dict.fromkeys(cell[axis] for cell in cells)) for axis in (0, 1)]
-        if len(cells) == len(axes[0]) * len(axes[1]):
-            return axes[0], axes[1]
-        _, axis, name = min(
-            (sum(cell[axis] == name for cell in cells) / len(axes[1 - axis]), axis, name)
-            for axis in (0, 1)
-            for name in axes[axis]
-        )
-        cells = [cell for cell in cells if cell[axis] != name]

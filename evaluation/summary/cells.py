@@ -30,20 +30,24 @@ def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
     spent_on = sample.scored or by_task(t for t in trials if t.status != "infra_error" or t.agent_status)
     metrics = gta_metrics(trials, manifest) if manifest else {}
     by_scenario = metrics_by_scenario(trials, manifest) if manifest else {}
+    missing, spared = _not_run(sample, manifest)
+    paid = [*trials, *sample.unused]
     return Cell(
         **dict(_mean(sample, list(sample.scored))),
         harness=sample.harness,
         model=sample.model,
         trials=len(trials),
         unscored=sum(trial.score is None for trial in trials),
-        missing=_missing(sample, manifest) if manifest else 0,
+        missing=missing,
+        spared=spared,
+        unused=len(sample.unused),
         metrics={name: metric.value for name, metric in metrics.items()},
         metric_tasks={name: metric.tasks for name, metric in metrics.items()},
         passes=_passes(sample),
         spend=sample.spend(list(spent_on.values())),
-        total_cost_usd=_total(trial.cost_usd for trial in trials) if "cost_usd" in sample.measures else None,
-        judge_cost_usd=_total(trial.judge_usage.cost_usd for trial in trials if trial.judge_usage),
-        review_cost_usd=_total(trial.review_usage.cost_usd for trial in trials if trial.review_usage),
+        total_cost_usd=_total(trial.cost_usd for trial in paid) if "cost_usd" in sample.measures else None,
+        judge_cost_usd=_total(trial.judge_usage.cost_usd for trial in paid if trial.judge_usage),
+        review_cost_usd=_total(trial.review_usage.cost_usd for trial in paid if trial.review_usage),
         solved_within=_solved_within(sample),
         failures=Counter(filter(None, map(failure, sample.eligible))) if manifest else {},
         causes=Counter(map(cause_of, sample.eligible)) if sample.entry and sample.entry.budget else {},
@@ -76,15 +80,20 @@ def _mean(sample: CellTrials, tasks: Sequence[str]) -> Mean:
     if not tasks:
         return Mean(tasks=0, clusters=0, score=None, ci=None)
     scores = sample.clusters(tasks)
-    return Mean(tasks=len(tasks), clusters=len(scores), score=scores.mean, ci=mean_interval(scores))
+    return Mean(tasks=len(tasks), clusters=len(scores), score=scores.mean, ci=mean_interval(scores, sample.alpha))
 
 
-def _missing(sample: CellTrials, manifest: Manifest) -> int:
+def _not_run(sample: CellTrials, manifest: Manifest | None) -> tuple[int, int]:
+    """The trials that the run asks for and lacks: those that are missing, and those that an early stop spared."""
+    if not manifest:
+        return 0, 0
     entry = manifest.harnesses.get(sample.harness)
     # Results from elsewhere have no budget, and come once however often the run's own trials are repeated.
     repeats = 1 if entry and entry.budget is None else manifest.repeats
-    done = sum(trial.task in manifest.tasks and trial.repeat < repeats for trial in sample.trials)
-    return max(0, len(manifest.tasks) * repeats - done)
+    done = Counter(trial.task for trial in (*sample.trials, *sample.unused) if trial.repeat < repeats)
+    lacking = {task: repeats - done[task] for task in manifest.tasks}
+    missing = sum(count for task, count in lacking.items() if sample.needed is None or task in sample.needed)
+    return missing, sum(lacking.values()) - missing
 
 
 def _total(costs: Iterable[float | None]) -> float | None:

@@ -1,75 +1,134 @@
 """Harness against harness on one model, and whether their order holds from model to model."""
 
 from collections.abc import Sequence
-from itertools import combinations
 from math import ceil
+from statistics import fmean
 
 import numpy as np
 
-from evaluation.statistics import ALPHA
+from evaluation.records.manifest import Analysis
+from evaluation.statistics import ALPHA, Interval
 from evaluation.statistics.clusters import Clusters
-from evaluation.statistics.paired import TIE, PairedTest, holm
+from evaluation.statistics.paired import TIE, PairedTest, holm, is_within
 from evaluation.statistics.power import clusters_needed
+from evaluation.statistics.sequential import Look
 from evaluation.summary.causes import cause_caveats, split_lead
 from evaluation.summary.controls import control_check
+from evaluation.summary.costs import cost_verdict, token_difference
+from evaluation.summary.pairs import ablated_pairs, family
 from evaluation.summary.sample import CellTrials
-from evaluation.summary.schema import Comparison, OrderChange
+from evaluation.summary.schema import Comparison, Evidence, OrderChange, Stop
+from evaluation.summary.stopping import Course
 from evaluation.summary.wording import verdict
 from evaluation.words import listed
 
 
-def compare_family(samples: Sequence[CellTrials], baseline: str | None) -> list[Comparison]:
-    """Every pair of one model's harnesses, or each of them against the baseline, corrected together."""
-    if baseline is None:
-        pairs = list(combinations(samples, 2))
-    else:
-        pairs = [(a, b) for b in samples if b.harness == baseline for a in samples if a is not b]
-    paired = [_pair(a, b) for a, b in pairs]
-    corrections = holm([test.p for _, test in paired if test])
-    remaining = iter(corrections)
-    decided = [_decide(comparison, test, *next(remaining)) if test else comparison for comparison, test in paired]
-    return [each.model_copy(update={"verdict": verdict(each, len(corrections))}) for each in decided]
+class _Paired:
+    """Two harnesses on the tasks that both scored."""
 
+    def __init__(self, a: CellTrials, b: CellTrials, analysis: Analysis) -> None:
+        self.a, self.b = a, b
+        self.shared = [task for task in a.scores if task in b.scores]
+        self.differences = np.array([a.scores[task] - b.scores[task] for task in self.shared])
+        self.clusters = Clusters.of(self.differences, a.cluster_names(self.shared))
+        self.margin = analysis.margin / 100 if analysis.margin else None
+        self.ablated = (a.harness, b.harness) in ablated_pairs(analysis)
 
-def _pair(a: CellTrials, b: CellTrials) -> tuple[Comparison, PairedTest | None]:
-    shared = [task for task in a.scores if task in b.scores]
-    differences = np.array([a.scores[task] - b.scores[task] for task in shared])
-    clusters = Clusters.of(differences, a.cluster_names(shared))
-    parts = split_lead(a, b, shared)
-    comparison = Comparison(
-        model=a.model,
-        a=a.harness,
-        b=b.harness,
-        tasks=len(shared),
-        clusters=len(clusters),
-        wins=int((differences >= TIE).sum()),
-        ties=int((np.abs(differences) < TIE).sum()),
-        losses=int((differences <= -TIE).sum()),
-        spend_a=a.spend([a.scored[task] for task in shared]),
-        spend_b=b.spend([b.scored[task] for task in shared]),
-        caveats=(*cause_caveats(a, b, shared, parts), *control_check(a, b, shared)),
-        lead_parts=parts,
-    )
-    return comparison, PairedTest(clusters) if shared else None
+    def describe(self, spend_alpha: float, spend_level: float) -> Comparison:
+        """All but the test of the scores."""
+        a, b, shared = self.a, self.b, self.shared
+        parts = split_lead(a, b, shared)
+        caveats = (*cause_caveats(a, b, shared, parts), *control_check(a, b, shared))
+        return Comparison(
+            model=a.model,
+            a=a.harness,
+            b=b.harness,
+            tasks=len(shared),
+            clusters=len(self.clusters),
+            diff=_mean(self.differences.tolist()),
+            wins=int((self.differences >= TIE).sum()),
+            ties=int((np.abs(self.differences) < TIE).sum()),
+            losses=int((self.differences <= -TIE).sum()),
+            spend_a=a.spend([a.scored[task] for task in shared]),
+            spend_b=b.spend([b.scored[task] for task in shared]),
+            cost=cost_verdict(a, b, shared, spend_alpha, spend_level),
+            token_difference=token_difference(a, b, shared, spend_level) if self.ablated else None,
+            # The arms of an ablation share replies by design: that is what pairs them.
+            caveats=tuple(caveat for caveat in caveats if not (self.ablated and caveat.check == "replay")),
+            lead_parts=parts,
+        )
 
-
-def _decide(comparison: Comparison, test: PairedTest, p_adjusted: float, alpha: float) -> Comparison:
-    differences = test.differences
-    diff = differences.mean if abs(differences.mean) >= TIE else 0.0
-    decided = p_adjusted <= ALPHA
-    needed = None if decided else clusters_needed(differences.sums.tolist(), alpha)
-    return comparison.model_copy(
-        update={
-            "diff": diff,
-            "ci": test.interval(alpha),
+    def decide(
+        self, p: float, p_adjusted: float, alpha: float, ci: Interval, unadjusted: Interval
+    ) -> dict[str, object]:
+        decided, equal = p_adjusted <= ALPHA, bool(self.margin and is_within(ci, self.margin))
+        needed = None if decided or equal else clusters_needed(self.clusters.sums.tolist(), alpha)
+        return {
+            "ci": ci,
             "ci_level": 1 - alpha,
-            "ci_unadjusted": test.interval(),
-            "p": test.p,
+            "ci_unadjusted": unadjusted,
+            "p": p,
             "p_adjusted": p_adjusted,
-            "winner": (comparison.a if diff > 0 else comparison.b) if decided else None,
-            "tasks_needed": needed and ceil(needed * comparison.tasks / comparison.clusters),
+            "winner": (self.a if self.clusters.mean > 0 else self.b).harness if decided else None,
+            "equal": equal,
+            "tasks_needed": needed and ceil(needed * len(self.shared) / len(self.clusters)),
         }
-    )
+
+
+def compare_family(samples: Sequence[CellTrials], analysis: Analysis) -> list[Comparison]:
+    """The comparisons of one model's harnesses, corrected together."""
+    sides = {sample.harness: sample for sample in samples}
+    pairs = [_Paired(sides[a], sides[b], analysis) for a, b in family(list(sides), analysis)]
+    tests = {pair: PairedTest(pair.clusters) for pair in pairs if pair.shared}
+    corrections = dict(zip(tests, holm([test.p for test in tests.values()]), strict=True))
+    spend_alpha = ALPHA / max(1, len(tests))
+    comparisons = []
+    for pair in pairs:
+        comparison = pair.describe(spend_alpha, spend_alpha)
+        if test := tests.get(pair):
+            p_adjusted, alpha = corrections[pair]
+            found = pair.decide(test.p, p_adjusted, alpha, test.interval(alpha), test.interval())
+            comparison = comparison.model_copy(update=found)
+        comparisons.append(comparison.model_copy(update={"verdict": verdict(comparison, len(tests), pair.margin)}))
+    return comparisons
+
+
+def compare_at_stops(samples: Sequence[CellTrials], course: Course, analysis: Analysis) -> list[Comparison]:
+    """Each comparison as it stood at its last look, on the tasks that the look saw."""
+    sides = {sample.harness: sample for sample in samples}
+    comparisons = []
+    for (a, b), looks in course.looks.items():
+        last, spend_alpha = looks[-1] if looks else None, ALPHA / len(course.looks)
+        seen = course.order.first(last.clusters if last else 0)
+        pair = _Paired(sides[a].only(seen), sides[b].only(seen), analysis)
+        stop = Stop(
+            outcome=last.outcome if last else None,
+            planned_tasks=len(course.order.counted),
+            looks=tuple(_evidence(pair, course, look) for look in looks),
+        )
+        found: dict[str, object] = {"stop": stop}
+        if last and pair.shared:
+            p, limit = last.repeated_p, ALPHA if last.outcome == "winner" else 1
+            found |= pair.decide(
+                p, min(limit, p * ALPHA / last.alpha), last.alpha, last.interval(), last.interval(ALPHA)
+            )
+        spend_level = course.design.level(last.number, spend_alpha) if last else spend_alpha
+        comparison = pair.describe(spend_alpha, spend_level).model_copy(update=found)
+        text = verdict(comparison, len(course.looks), pair.margin)
+        comparisons.append(comparison.model_copy(update={"verdict": text}))
+    return comparisons
+
+
+def _evidence(pair: _Paired, course: Course, look: Look) -> Evidence:
+    of_tasks = zip(pair.shared, pair.differences.tolist(), strict=True)
+    seen = [difference for task, difference in of_tasks if course.order.places[task] < look.clusters]
+    return Evidence(tasks=len(seen), diff=_mean(seen), ci=look.interval(), p=look.p, level=look.level)
+
+
+def _mean(differences: Sequence[float]) -> float | None:
+    if not differences:
+        return None
+    return mean if abs(mean := fmean(differences)) >= TIE else 0.0
 
 
 def order_changes(comparisons: Sequence[Comparison]) -> tuple[OrderChange, ...]:

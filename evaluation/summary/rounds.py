@@ -134,7 +134,7 @@ def _round_mean(arm: CellTrials, number: int) -> RoundMean:
         tasks=len(by_task),
         clusters=len(scores),
         score=scores.mean,
-        ci=mean_interval(scores),
+        ci=mean_interval(scores, arm.alpha),
         trials=sum(len(rounds_of(trial)) >= number for trial in _trials(arm)),
         tokens=spent if "tokens" in arm.measures else None,
         cost_usd=task_mean(tasks, lambda trial: then(trial).cost_usd) if "cost_usd" in arm.measures else None,
@@ -155,7 +155,7 @@ def _gain(sample: CellTrials, gains: ByTask) -> Gain | None:
         return None
     clusters = _clusters(sample, gains)
     diff = clusters.mean if abs(clusters.mean) >= TIE else 0.0
-    return Gain(tasks=len(gains), diff=diff, ci=PairedTest(clusters).interval())
+    return Gain(tasks=len(gains), diff=diff, ci=PairedTest(clusters).interval(sample.alpha))
 
 
 def _score_gain(trial: TrialRecord) -> float:

@@ -1,10 +1,11 @@
 """The trials of one cell, by task. Every mean here is a mean over tasks of the mean over a task's repeats."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from statistics import fmean
 
 from evaluation.records.manifest import HarnessEntry
 from evaluation.records.trial import TrialRecord
+from evaluation.statistics import ALPHA
 from evaluation.statistics.clusters import Clusters
 from evaluation.summary.schema import Spend
 
@@ -52,7 +53,12 @@ class CellTrials:
         count_similarity: bool,
     ) -> None:
         """`entry` is None when nothing is known of the harness but its scores."""
-        self.harness, self.model, self.entry = harness, model, entry
+        self.harness, self.model, self.entry, self._count_similarity = harness, model, entry, count_similarity
+        self.alpha = ALPHA
+        """The level at which its intervals are made."""
+        self.needed: Collection[str] | None = None
+        self.unused: Sequence[TrialRecord] = ()
+        """After an early stop: the tasks before it, and any trials past it, which count in no score."""
         # Sorted, so that the order in which trials happened to end changes nothing.
         self.trials = sorted(trials, key=lambda trial: (trial.task, trial.repeat))
         self.eligible = [trial for trial in self.trials if count_similarity or trial.kind != "similarity"]
@@ -63,6 +69,12 @@ class CellTrials:
         self.measures = {
             name: measure for name, measure in SPEND.items() if controlled or any(map(measure, self.trials))
         }
+
+    def only(self, tasks: Collection[str], alpha: float = ALPHA) -> "CellTrials":
+        kept = [trial for trial in self.trials if trial.task in tasks]
+        part = CellTrials(self.harness, self.model, self.entry, kept, self._count_similarity)
+        part.alpha, part.needed, part.unused = alpha, tasks, [trial for trial in self.trials if trial.task not in tasks]
+        return part
 
     def cluster_names(self, tasks: Iterable[str]) -> list[str]:
         return [self.scored[task][0].cluster for task in tasks]

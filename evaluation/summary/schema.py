@@ -1,5 +1,7 @@
 """The shape of `summary.json`. Scores and shares run from 0 to 1, and None is a number that could not be measured."""
 
+from typing import Literal
+
 from evaluation.records.trial import Record
 from evaluation.statistics import Interval
 
@@ -39,6 +41,12 @@ class Cell(Mean):
     """Trials that ended without a score."""
     missing: int = 0
     """Trials that the run asks for and does not have."""
+    spared: int = 0
+    """Trials that an early stop made needless. They are not missing."""
+    unused: int = 0
+    """Trials that lie past an early stop and ran all the same. They count in the total costs alone."""
+    rank_group: int | None = None
+    """From 1, the best. No two harnesses of a group have a verdict between them."""
     metrics: dict[str, float] = {}
     metric_tasks: dict[str, int] = {}
     """How many tasks each metric is over."""
@@ -80,6 +88,45 @@ class LeadPart(Record):
     diff: float
 
 
+class CostVerdict(Record):
+    measure: str
+    """`cost_usd`, or `tokens` where there is no price."""
+    ratio: float
+    """What a spent over what b spent."""
+    ci: Interval | None
+    """None with too few tasks."""
+    ci_level: float
+    cheaper: str | None
+    """Set when the interval leaves out 1."""
+    text: str
+
+
+class TokenDifference(Record):
+    """In the mean of a trial."""
+
+    diff: float
+    ci: Interval | None
+
+
+class Evidence(Record):
+    """A comparison as it stood at one look."""
+
+    tasks: int
+    diff: float | None
+    ci: Interval
+    p: float
+    """As if this were the only look."""
+    level: float
+    """The largest `p` that gives a verdict at this look."""
+
+
+class Stop(Record):
+    outcome: Literal["winner", "equal", "futile", "undecided"] | None
+    """`undecided` is after the last look. None while it awaits trials."""
+    planned_tasks: int
+    looks: tuple[Evidence, ...]
+
+
 class Comparison(Record):
     model: str
     a: str
@@ -98,10 +145,17 @@ class Comparison(Record):
     ties: int = 0
     losses: int = 0
     winner: str | None = None
+    equal: bool = False
+    """Whether the interval lies within the summary's `margin`."""
     tasks_needed: int | None = None
     """Without a winner: how many tasks would detect a difference of this size four times in five."""
     spend_a: Spend = Spend()
     spend_b: Spend = Spend()
+    cost: CostVerdict | None = None
+    token_difference: TokenDifference | None = None
+    """Only between an arm of an ablation and its whole harness."""
+    stop: Stop | None = None
+    """Only under `--stop-early`. Then `p` and the intervals allow for the looks."""
     verdict: str = ""
     caveats: tuple[Caveat, ...] = ()
     lead_parts: tuple[LeadPart, ...] = ()
@@ -111,6 +165,21 @@ class Comparison(Record):
 class Share(Record):
     share: float
     ci: Interval
+
+
+class Estimate(Record):
+    value: float
+    ci: Interval
+
+
+class Spread(Record):
+    """The root mean square of the gaps between two harnesses' mean scores, and between two models'."""
+
+    harness: Estimate
+    model: Estimate
+    ratio: float | None
+    """The harness's over the model's."""
+    text: str
 
 
 class VarianceBasis(Record):
@@ -203,15 +272,70 @@ class Progress(Record):
     text: str = ""
 
 
+class Part(Record):
+    """What a part adds: the whole harness less `arm`, which lacks it."""
+
+    name: str
+    arm: str
+    tasks: int
+    diff: float | None
+    ci: Interval | None
+    ci_level: float | None
+    tokens: TokenDifference | None
+    finding: str
+    """`helps`, `hurts`, `within margin`, `changed no score` or `no verdict`."""
+    text: str = ""
+
+
+class Ablation(Record):
+    harness: str
+    model: str
+    parts: tuple[Part, ...]
+
+
+class Savings(Record):
+    """Of `--stop-early`, in trials. Tokens and cost are estimated from the means of the trials that ran."""
+
+    seed: int
+    planned: int
+    spared: int
+    tokens: float | None
+    cost_usd: float | None
+    text: str
+
+
+class Gate(Record):
+    """The result of `--fail-if-worse`."""
+
+    result: Literal["passed", "failed", "undecided"]
+    limit: float
+    worse: tuple[str, ...] = ()
+    could_miss: float | None = None
+    """After a pass: the largest loss that the intervals allow."""
+    text: str
+
+
 class Summary(Record):
     format: int = FORMAT
     baseline: str | None = None
+    margin: float | None = None
     cells: tuple[Cell, ...]
     comparisons: tuple[Comparison, ...]
     variance: dict[str, Share] | None = None
+    spread: Spread | None = None
     variance_basis: VarianceBasis | None = None
     order_changes: tuple[OrderChange, ...] = ()
     rounds: tuple[Progress, ...] = ()
+    ablations: tuple[Ablation, ...] = ()
+    savings: Savings | None = None
+    gate: Gate | None = None
     similarity_tasks: int = 0
     """Tasks that are left out of scores and verdicts, because their score measures likeness and not correctness."""
     notes: tuple[str, ...] = ()
+
+    @property
+    def exit_status(self) -> int:
+        """3 for a failed gate. 1 when a trial has no score, or the gate could not decide."""
+        if self.gate:
+            return {"passed": 0, "undecided": 1, "failed": 3}[self.gate.result]
+        return int(not self.cells or any(cell.unscored or cell.missing for cell in self.cells))

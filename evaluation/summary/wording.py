@@ -16,31 +16,55 @@ def points(value: float) -> str:
     return f"{value:.{max(0, -floor(log10(abs(value))))}f}" if abs(value) < 0.95 else f"{value:.0f}"
 
 
-def in_points(value: float) -> str:
-    return f"{points(value)} point{'' if points(abs(value)) == '1' else 's'}"
+def in_points(value: float, exactly: bool = False) -> str:
+    """`exactly` is for a figure that the user gave."""
+    size = f"{100 * value:g}" if exactly else points(value)
+    return f"{size} point{'' if size in ('1', '-1') else 's'}"
 
 
-def verdict(comparison: Comparison, family: int) -> str:
+def percent(level: float | None) -> str:
+    """A level of confidence, with enough digits to stay below 100."""
+    level = level or 1 - ALPHA
+    return f"{round(100 * level, max(1, -floor(log10(100 * (1 - level)) + 1e-9))):g}%"
+
+
+def interval_name(level: float | None) -> str:
+    return f"{percent(level)} interval"
+
+
+def verdict(comparison: Comparison, family: int, margin: float | None = None) -> str:
     """`family` is the number of comparisons that were corrected together."""
-    a, b, diff, ci = comparison.a, comparison.b, comparison.diff, comparison.ci
+    a, b, diff, ci, stop = comparison.a, comparison.b, comparison.diff, comparison.ci, comparison.stop
+    if stop and not stop.looks and stop.planned_tasks:
+        return f"No verdict yet on {a} and {b}: the first look awaits more trials."
     if diff is None or ci is None:
         return f"No verdict on {a} and {b}: no task was scored for both."
     spends = comparison.spend_a, comparison.spend_b
     if diff < 0:
         a, b, diff, ci, spends = b, a, -diff, (-ci[1], -ci[0]), spends[::-1]
-    lead = in_points(diff)
-    interval, price = f"95% interval {points(ci[0])} to {points(ci[1])}", _price(*spends)
+    interval = f"{interval_name(comparison.ci_level)} {points(ci[0])} to {points(ci[1])}"
+    lead, price, within = in_points(diff), _price(*spends), in_points(margin or 0, exactly=True)
+    used = f"{comparison.tasks:,} of {counted(stop.planned_tasks, 'task')}" if stop else ""
+    stopped = f" Stopped after {used}." if stop and comparison.tasks < stop.planned_tasks else ""
     if comparison.winner:
-        return f"{a} beats {b} by {lead} ({interval}){price}."
+        small = f" The two are still equal within {within}." if comparison.equal else ""
+        return f"{a} beats {b} by {lead} ({interval}){price}.{small}{stopped}"
     standing = f"{a} leads {b} by {lead}" if diff else f"{a} ties with {b}"
+    if comparison.equal:
+        return f"{a} and {b} are equal within {within}: {standing} ({interval}){price}.{stopped}"
+    if stop and stop.outcome is None:
+        return f"No verdict yet: {standing} ({interval}){price}, at the look after {used}."
+    if stop and stop.outcome == "futile":
+        return f"No verdict: {standing} ({interval}){price}. Stopped after {used}, with little prospect of one."
     if comparison.clusters < fewest_clusters(1 - (comparison.ci_level or 1 - ALPHA)):
         return f"No verdict: {standing}{price}. {too_few_clusters(comparison.clusters, family)}"
+    unequal = f" Nor are they shown to be equal within {within}." if margin else ""
     if comparison.tasks_needed is None:
-        return f"No verdict: {standing} ({interval}){price}."
+        return f"No verdict: {standing} ({interval}){price}.{unequal}"
     return (
         f"No verdict: {standing} ({interval}){price}. That could be chance: "
         f"detecting a difference of that size takes about {_rounded_up(comparison.tasks_needed):,} tasks, "
-        f"and this comparison has {comparison.tasks:,}."
+        f"and this comparison has {comparison.tasks:,}.{unequal}"
     )
 
 

@@ -7,7 +7,7 @@ from evaluation.statistics import ALPHA
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.means import mean_interval
 from evaluation.statistics.paired import PairedTest
-from evaluation.statistics.variance import SOURCES, variance_shares
+from evaluation.statistics.variance import SOURCES, split_variance
 
 TASK_SD, NOISE_SD = 0.8, 0.6
 """Of a latent ability whose variance is 1, so that the mean score is a normal probability."""
@@ -59,7 +59,8 @@ def variance_experiments(kind, tasks, experiments):
     random = np.random.default_rng([tasks, experiments])
     truth, names = true_shares(kind), list(map(str, range(tasks)))
     found = [
-        variance_shares(scores(random, kind, GRID, random.normal(0, TASK_SD, tasks)), names) for _ in range(experiments)
+        split_variance(scores(random, kind, GRID, random.normal(0, TASK_SD, tasks)), names).shares
+        for _ in range(experiments)
     ]
     shares, lows, highs = np.array([[(each[s][0], *each[s][1]) for s in SOURCES] for each in found]).transpose(2, 0, 1)
     return {

@@ -11,7 +11,7 @@ from statsmodels.stats.multitest import multipletests
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.means import mean_interval
 from evaluation.statistics.paired import PairedTest, holm
-from evaluation.statistics.variance import variance_shares
+from evaluation.statistics.variance import split_variance
 
 
 def scipy_p(differences, resamples=np.inf):
@@ -81,6 +81,6 @@ def test_variance_shares_are_those_of_a_repeated_measures_anova():
     harness, model = means.mean(axis=1).var(), means.mean(axis=0).var()
     # An effect less its error term is the effect times 1 - 1/F.
     expected = np.array([harness, model, means.var() - harness - model]) * (1 - 1 / f.to_numpy())
-    shares = variance_shares(scores, list(map(str, range(tasks))))
+    shares = split_variance(scores, list(map(str, range(tasks)))).shares
     found = np.array([shares[source][0] for source in ("harness", "model", "interaction")])
     assert found / found.sum() == pytest.approx(expected / expected.sum())

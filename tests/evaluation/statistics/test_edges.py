@@ -11,7 +11,7 @@ from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.means import mean_interval, pass_all_k, pass_at_k
 from evaluation.statistics.paired import PairedTest, holm
 from evaluation.statistics.power import clusters_needed, too_few_clusters
-from evaluation.statistics.variance import variance_shares
+from evaluation.statistics.variance import split_variance
 
 SCORES = st.sampled_from([0, 1, 0.5, 1 / 3, 0.1 + 0.2, 0.3]) | st.integers(0, 10**5).map(lambda n: n / 10**5)
 CLUSTERS = st.integers(0, 60).map(str)
@@ -105,19 +105,19 @@ def test_pass_rates_are_those_of_every_choice_of_k_repeats():
 
 
 def test_variance_needs_scores_that_vary_and_more_than_one_cluster():
-    assert variance_shares(np.full((8, 2, 2), 0.3), list("abcdefgh")) is None
-    assert variance_shares(np.random.default_rng(0).random((8, 2, 2)), ["a"] * 8) is None
+    assert split_variance(np.full((8, 2, 2), 0.3), list("abcdefgh")) is None
+    assert split_variance(np.random.default_rng(0).random((8, 2, 2)), ["a"] * 8) is None
 
 
 def test_variance_shares_of_a_few_clusters_could_be_anything():
-    shares = variance_shares(np.random.default_rng(0).random((8, 2, 2)), list("aabbccdd"))
+    shares = split_variance(np.random.default_rng(0).random((8, 2, 2)), list("aabbccdd")).shares
     assert {interval for _, interval in shares.values()} == {(0, 1)}
 
 
 def test_one_success_among_zeros_has_finite_shares():
     scores = np.zeros((8, 2, 2))
     scores[0, 0, 0] = 1
-    shares = variance_shares(scores, list("abcdefgh"))
+    shares = split_variance(scores, list("abcdefgh")).shares
     assert shares["residual"][0] == 1
     assert np.isfinite([interval for _, interval in shares.values()]).all()
 

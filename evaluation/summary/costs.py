@@ -1,0 +1,61 @@
+"""What one harness spends against another, on the same tasks."""
+
+from collections.abc import Sequence
+
+from evaluation.statistics import Interval
+from evaluation.statistics.clusters import Clusters
+from evaluation.statistics.paired import TIE, unbounded_interval
+from evaluation.summary.sample import CellTrials, task_mean
+from evaluation.summary.schema import CostVerdict, TokenDifference
+from evaluation.summary.wording import interval_name
+
+
+def cost_verdict(a: CellTrials, b: CellTrials, shared: Sequence[str], alpha: float, level: float) -> CostVerdict | None:
+    """In dollars, or else in tokens. `level` is the test's at this look, which keeps the error rate `alpha`."""
+    for measure in ("cost_usd", "tokens"):
+        ours, theirs = _spent(a, shared, measure), _spent(b, shared, measure)
+        if ours and theirs and ours.mean and theirs.mean:
+            break
+    else:
+        return None
+    ratio, ci = ours.mean / theirs.mean, unbounded_interval(Clusters(ours.sums, theirs.sums), level)
+    cheaper = a.harness if ci and ci[1] < 1 - TIE else b.harness if ci and ci[0] > 1 + TIE else None
+    text = _in_words(a.harness, b.harness, measure, ratio, ci, 1 - alpha)
+    return CostVerdict(
+        measure=measure,
+        ratio=ratio,
+        ci=ci,
+        ci_level=1 - alpha,
+        cheaper=cheaper,
+        text=f"{text}{', which could be chance' if ci and not cheaper and abs(ratio - 1) > TIE else ''}.",
+    )
+
+
+def token_difference(a: CellTrials, b: CellTrials, shared: Sequence[str], level: float) -> TokenDifference | None:
+    ours, theirs = _spent(a, shared, "tokens"), _spent(b, shared, "tokens")
+    if not (ours and theirs):
+        return None
+    differences = Clusters(ours.sums - theirs.sums, ours.sizes)
+    return TokenDifference(diff=differences.mean, ci=unbounded_interval(differences, level))
+
+
+def _spent(side: CellTrials, tasks: Sequence[str], name: str) -> Clusters | None:
+    """None unless every trial has the figure."""
+    if not (measure := side.measures.get(name)):
+        return None
+    means = [mean for task in tasks if (mean := task_mean([side.scored[task]], measure)) is not None]
+    return Clusters.of(means, side.cluster_names(tasks)) if tasks and len(means) == len(tasks) else None
+
+
+def _in_words(a: str, b: str, measure: str, ratio: float, ci: Interval | None, ci_level: float) -> str:
+    if ratio < 1:
+        a, b, ratio, ci = b, a, 1 / ratio, (1 / ci[1], 1 / ci[0]) if ci and ci[0] > 0 else None
+    spends = "costs {} times as much" if measure == "cost_usd" else "takes {} times as many tokens"
+    interval = (
+        f"{interval_name(ci_level)} {_times(ci[0])} to {_times(ci[1])}" if ci else "too few tasks for an interval"
+    )
+    return f"{a} {spends.format(_times(ratio))} as {b} ({interval})"
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:,.{2 if ratio < 10 else 0}f}"

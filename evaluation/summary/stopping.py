@@ -1,0 +1,83 @@
+"""The stop rule, applied to one model's trials. A live run and its summary both ask it, so they cannot disagree."""
+
+from collections.abc import Mapping, Sequence
+from math import nan
+from statistics import fmean
+
+import numpy as np
+
+from evaluation.records.manifest import Analysis, Manifest, TaskEntry
+from evaluation.records.trial import TrialRecord
+from evaluation.statistics import ALPHA
+from evaluation.statistics.sequential import Arm, Design, Look, follow, shuffled
+from evaluation.summary.pairs import Pair, family
+from evaluation.summary.sample import CellTrials, by_task
+
+
+class TaskOrder:
+    def __init__(self, tasks: Mapping[str, TaskEntry | TrialRecord], analysis: Analysis) -> None:
+        self.counted = [name for name, task in tasks.items() if analysis.count_similarity or task.kind != "similarity"]
+        counted = {tasks[name].cluster for name in self.counted}
+        self.clusters = len(counted)
+        found, passed = {}, 0
+        for rank, cluster in enumerate(shuffled((task.cluster for task in tasks.values()), analysis.seed)):
+            found[cluster] = rank, min(passed, max(0, self.clusters - 1))
+            passed += cluster in counted
+        self.ranks = {name: found[task.cluster][0] for name, task in tasks.items()}
+        self.places = {name: found[task.cluster][1] for name, task in tasks.items()}
+        """Among the clusters that count in verdicts. One that does not count runs with the next that does."""
+
+    def first(self, clusters: int) -> set[str]:
+        return {task for task, place in self.places.items() if place < clusters}
+
+
+class Course:
+    """How far each comparison on one model has come."""
+
+    def __init__(self, samples: Sequence[CellTrials], manifest: Manifest | None, analysis: Analysis) -> None:
+        seen = {trial.task: trial for sample in samples for trial in sample.trials}
+        self.order = TaskOrder({**seen, **(manifest.tasks if manifest else {})}, analysis)
+        pairs = family([sample.harness for sample in samples], analysis)
+        self.design = Design.of(self.order.clusters, len(pairs))
+        arms = {sample.harness: self._arm(sample, manifest) for sample in samples}
+        places = np.array([self.order.places[task] for task in self.order.counted], dtype=np.intp)
+        margin = analysis.margin / 100 if analysis.margin else None
+        found = follow(self.design, [(arms[a], arms[b]) for a, b in pairs], places, margin)
+        self.looks: dict[Pair, list[Look]] = dict(zip(pairs, found, strict=True))
+
+    @property
+    def next_size(self) -> int | None:
+        """The number of clusters at the next look. None when there will be none."""
+        going = [looks for looks in self.looks.values() if not (looks and looks[-1].outcome)]
+        return self.design.sizes[len(going[0])] if going and self.design.sizes else None
+
+    def last_look(self, harness: str) -> Look | None:
+        """The look at which the last of its comparisons stopped. None while one goes on, or when it is in none."""
+        own = [looks for pair, looks in self.looks.items() if harness in pair]
+        if not own or not all(looks and looks[-1].outcome for looks in own):
+            return None
+        return max((looks[-1] for looks in own), key=lambda look: look.number)
+
+    def used(self, sample: CellTrials) -> CellTrials:
+        """The trials up to its stop. Its intervals take that look's level, since the scores chose the look."""
+        if not (look := self.last_look(sample.harness)):
+            return sample
+        return sample.only(self.order.first(look.clusters), self.design.level(look.number, ALPHA))
+
+    def _arm(self, sample: CellTrials, manifest: Manifest | None) -> Arm:
+        # Results from elsewhere are all there is: nothing more is awaited.
+        awaited = manifest.repeats if manifest and sample.entry and sample.entry.budget else 0
+        trials = by_task(sample.eligible)
+        tasks = self.order.counted
+
+        def filled(unscored: float) -> list[float]:
+            scores = ([unscored if t.score is None else t.score for t in trials.get(task, ())] for task in tasks)
+            return [fmean(repeats) if repeats else nan for repeats in scores]
+
+        lacking = (self.order.places[task] for task in tasks if len(trials.get(task, ())) < awaited)
+        return Arm(
+            scores=np.array([sample.scores.get(task, nan) for task in tasks]),
+            lowest=np.array(filled(0)),
+            highest=np.array(filled(1)),
+            ended=min(lacking, default=self.order.clusters),
+        )
