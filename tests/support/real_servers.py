@@ -4,6 +4,7 @@ Call `install` and `small_model` first, since they download. Start a server insi
 """
 
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -84,7 +85,8 @@ def _running(command, environment, ready_url, log):
         try:
             deadline = time.monotonic() + _START_SECONDS
             while not _answers(ready_url):
-                assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+                assert server.poll() is None, log.read_text()
+                assert time.monotonic() < deadline, log.read_text()
                 time.sleep(0.1)
             yield
         finally:
@@ -95,3 +97,9 @@ def _answers(url):
     with suppress(OSError), build_opener(ProxyHandler({})).open(url, timeout=5):
         return True
     return False
+
+
+def findings(printed):
+    """From what `doctor` printed: the mark of each probe, and its text with its remedy."""
+    lines = re.findall(r"^(ok|note|SPOILS) +(.+?)  +(.*(?:\n +->.*)?)", printed, re.MULTILINE)
+    return {name: (mark, " ".join(text.split())) for mark, name, text in lines}
