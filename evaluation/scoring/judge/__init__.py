@@ -32,6 +32,8 @@ class Judgement:
     marks: dict[str, Mark]
     usage: Usage | None = None
     cut: tuple[str, ...] = ()
+    failure: str | None = None
+    """Why the judge could not be reached. Without it, an unscored mark means that its replies held no verdict."""
 
 
 @dataclass
@@ -39,7 +41,7 @@ class _Case:
     """One trial before the judge."""
 
     evidence: Evidence
-    purpose: Purpose
+    purpose: str
     usage: Usage = field(default_factory=Usage)
     opening: asyncio.Lock = field(default_factory=asyncio.Lock)
     failure: str | None = None
@@ -58,24 +60,42 @@ class Judge:
 
     async def judge(self, task: Task, work: Work, purpose: Purpose) -> Judgement:
         """Mark the leaves that have no check."""
-        case = _Case(await asyncio.to_thread(gather_evidence, task, work, self._capacity), purpose)
+        evidence = await asyncio.to_thread(self.evidence, task, work)
+        return await self.mark(evidence, [leaf for leaf in task.leaves() if not leaf.check], purpose)
+
+    def evidence(self, task: Task, work: Work) -> Evidence:
+        """What this judge is shown of the work. It blocks."""
+        return gather_evidence(task, work, self._capacity)
+
+    async def mark(self, evidence: Evidence, leaves: Sequence[Checkpoint], purpose: str) -> Judgement:
+        """A verdict is never reused for another purpose."""
+        case = _Case(evidence, purpose)
         samples = range(self._scoring.judge_samples)
         try:
             async with asyncio.TaskGroup() as group:
                 asked = {
                     leaf.id: [group.create_task(self._sample(case, leaf, sample)) for sample in samples]
-                    for leaf in task.leaves()
-                    if not leaf.check
+                    for leaf in leaves
                 }
         except* InputError as errors:
             raise errors.exceptions[0] from None
         marks = {name: _median([sample.result() for sample in samples]) for name, samples in asked.items()}
-        return Judgement(marks, case.usage, case.evidence.cut)
+        return Judgement(marks, case.usage, evidence.cut, case.failure)
+
+    def requests(self, evidence: Evidence, leaves: Sequence[Checkpoint], purpose: str) -> dict[str, list[Message]]:
+        """What `mark` would send if every reply held a verdict, by the key that the verdict would be kept under."""
+        samples = range(self._scoring.judge_samples)
+        keys = {self._key(evidence, leaf, sample, purpose): leaf for leaf in leaves for sample in samples}
+        return {key: _request(evidence, leaf) for key, leaf in keys.items() if not self._cache.get(key)}
+
+    def _key(self, evidence: Evidence, leaf: Checkpoint, sample: int, purpose: str) -> str:
+        # The digest is of the text and pictures themselves, so it changes just when a new reader or renderer matters.
+        judge = self._scoring.judge and self._scoring.judge.model_dump(mode="json", include={"name", "settings"})
+        identity = [JUDGE_PROMPT_HASH, judge, evidence.digest, leaf.requirements, sample, purpose]
+        return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:32]
 
     async def _sample(self, case: _Case, leaf: Checkpoint, sample: int) -> Mark:
-        judge = self._scoring.judge.model_dump(mode="json") if self._scoring.judge else None
-        identity = [JUDGE_PROMPT_HASH, judge, case.evidence.digest, leaf.requirements, sample, case.purpose]
-        key = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:32]
+        key = self._key(case.evidence, leaf, sample, case.purpose)
         # Equal work that is judged at the same time gets one verdict, as it would one after the other.
         async with self._asking.setdefault(key, asyncio.Lock()):
             if not (verdict := await asyncio.to_thread(self._cache.get, key)):
@@ -87,8 +107,7 @@ class Judge:
         return Mark(verdict.score, verdict.analysis)
 
     async def _verdict(self, case: _Case, leaf: Checkpoint) -> Verdict:
-        question = Message.user(QUESTION.format(requirement=leaf.requirements))
-        messages = [Message.system(INSTRUCTIONS), case.evidence.message, question]
+        messages = _request(case.evidence, leaf)
         for _ in range(ATTEMPTS):
             reply = await self._ask(case, messages)
             if verdict := read_verdict(reply):
@@ -120,8 +139,17 @@ class Judge:
         return reply.text
 
 
+def _request(evidence: Evidence, leaf: Checkpoint) -> list[Message]:
+    """All but the last message are the same for every leaf, and the evidence is marked as the end of that prefix."""
+    return [
+        Message.system(INSTRUCTIONS),
+        evidence.message,
+        Message.user(QUESTION.format(requirement=leaf.requirements)),
+    ]
+
+
 def _median(samples: list[Mark]) -> Mark:
-    """With the reason of the sample that is nearest to it."""
+    """The median score, with the reason of the sample that is nearest to it."""
     scores = [sample.score for sample in samples if sample.score is not None]
     if len(scores) < len(samples):
         return next(sample for sample in samples if sample.score is None)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from evaluation.messages import Image, Message, Text
 from evaluation.scoring.files import kind_of
 from evaluation.scoring.work import Work
+from evaluation.words import listed
 from mcp_tools.core.text import to_utf8, well_formed
 from tasks.archives import unpack
 from tasks.errors import InputError
@@ -26,7 +27,7 @@ MAX_FILES = 100
 MAX_UNPACKED_BYTES = 256 * 2**20
 MAX_CUT_NOTES = 10
 PICTURE_PIXELS = 1280
-_TOKENS_PER_PICTURE = 1600
+TOKENS_PER_PICTURE = 1600
 _CHARACTERS_PER_TOKEN = 2  # Tables of figures come close to this; prose takes twice as many.
 
 
@@ -43,7 +44,7 @@ class Capacity:
     def of(cls, context_window: int | None, sees: bool = True) -> "Capacity":
         """The default, or less if that would take more than four fifths of the window."""
         pictures = cls.pictures * sees
-        tokens = cls.characters / _CHARACTERS_PER_TOKEN + pictures * _TOKENS_PER_PICTURE
+        tokens = cls.characters / _CHARACTERS_PER_TOKEN + pictures * TOKENS_PER_PICTURE
         share = min(1, 0.8 * context_window / tokens) if context_window else 1
         return cls(int(cls.characters * share), int(pictures * share))
 
@@ -78,7 +79,7 @@ def gather_evidence(task: Task, work: Work, capacity: Capacity) -> Evidence:
     digest = hashlib.sha256(b"\0".join(part.text.encode() if isinstance(part, Text) else part.data for part in parts))
     cut = [f"{exhibit.title}: {note}" for exhibit in outputs + inputs for note in exhibit.left_out]
     if len(cut) > MAX_CUT_NOTES:
-        cut[MAX_CUT_NOTES:] = [f"and {len(cut) - MAX_CUT_NOTES} more"]
+        cut[MAX_CUT_NOTES - 1 :] = [listed(cut[MAX_CUT_NOTES - 1 :], most=1)]
     return Evidence(Message("user", parts, cache=True), digest.hexdigest(), tuple(cut))
 
 

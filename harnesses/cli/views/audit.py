@@ -1,0 +1,107 @@
+"""Prints what an audit would cost, how far it is, and what it found."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+from rich.text import Text
+
+from evaluation.records.audit import Agreement, Audit, ProbeResult
+from evaluation.words import counted, listed
+from harnesses.runner.audit import REPLY_TOKENS, AuditPlan, Estimate
+
+
+def print_estimates(plan: AuditPlan, estimates: Sequence[Estimate], console: Console) -> None:
+    console.print(f"The audit would sample {len(plan.sampled):,} of {counted(len(plan.run.submissions), 'trial')}.")
+    for place, each in enumerate(estimates):
+        whole = ", with scoring the whole run again" if place == plan.rescorer else ""
+        took = _took(each.calls, each.input_tokens + each.output_tokens, each.cost_usd, about="about ")
+        console.print(f"{each.model}: {took}{whole}.", soft_wrap=True)
+    console.print(
+        f"This allows up to {REPLY_TOKENS} tokens for a reply, and nothing for reasoning, for asking again, or for the "
+        "provider's discount on cached input. --limit and --leaves make the sample smaller."
+    )
+
+
+@contextmanager
+def audit_progress(plan: AuditPlan) -> Iterator[Callable[[], None]]:
+    """Shows a bar on a terminal, and yields the function that moves it on by a trial."""
+    log = Console(stderr=True)
+    if not log.is_terminal:
+        yield lambda: None
+        return
+    with Progress(console=log, transient=True) as bar:
+        task = bar.add_task("Asking the judge", total=sum(len(each.assignments) for each in plan.examinees))
+        yield lambda: bar.advance(task)
+
+
+def print_audit(audit: Audit, console: Console) -> None:
+    table = Table("probe", "the judge is shown", "right score", "wrong", "", box=None, pad_edge=False)
+    for column in (0, 3, 4):
+        table.columns[column].no_wrap = True
+    for probe in audit.probes:
+        wrong = f"{probe.wrong:,} of {probe.leaves:,}" if probe.leaves else ""
+        table.add_row(probe.name, probe.shown, probe.expected, wrong, _outcome(probe))
+    console.print(table)
+    console.print()
+    for line in _findings(audit):
+        console.print(line, soft_wrap=True)
+    for note in audit.notes:
+        console.print(note, style="yellow", soft_wrap=True)
+    failed = [probe.name for probe in audit.probes if probe.passed is False]
+    made = counted(sum(probe.passed is not None for probe in audit.probes), "probe")
+    outcome = (
+        f"fails {len(failed)} of {made}: {listed(failed, len(failed))}"
+        if failed
+        else f"passes the {made} that could be made"
+    )
+    sampled = counted(audit.trials, "trial")
+    console.print(f"\nOn {sampled}, {audit.judge.label} {outcome}.", style="bold", soft_wrap=True)
+
+
+def _outcome(probe: ProbeResult) -> Text:
+    if probe.passed is None:
+        return Text("not made", "dim")
+    return Text("passed", "green") if probe.passed else Text("FAILED", "bold red")
+
+
+def _findings(audit: Audit) -> Iterator[str]:
+    if unanswered := sum(probe.unanswered for probe in audit.probes):
+        yield f"In {unanswered:,} of the wrong cases, the judge's replies held no verdict."
+    titles = {"checks": "Accuracy against the checks", "labels": "Agreement with your labels"}
+    if audit.against:
+        titles["judge"] = f"Agreement with {audit.against.label}"
+    yield from (f"{titles[each.source]}: {_agreement(each)}" for each in audit.agreements)
+    if audit.verdicts:
+        standing = sum(bool(each.survives) for each in audit.verdicts)
+        yield f"Verdicts that survive scoring by {audit.rescored_by}: {standing} of {len(audit.verdicts)}."
+    for each in audit.verdicts:
+        fate = {True: "survives", False: "CHANGES", None: "unknown, since some trials got no score"}[each.survives]
+        yield f"  {each.a} and {each.b} on {each.model}: {fate}"
+        yield f"    was: {each.before.verdict}\n    now: {each.after.verdict}"
+    for model in filter(None, [audit.judge, audit.against]):
+        usage = model.usage
+        tokens = None if usage.unmetered_calls else usage.input_tokens + usage.output_tokens
+        yield f"{model.label} took {_took(usage.calls, tokens, usage.cost_usd)}."
+
+
+def _agreement(each: Agreement) -> str:
+    left_out = f" Left out for lack of a verdict: {each.unanswered:,}." if each.unanswered else ""
+    if each.share is None or each.share_ci is None:
+        return f"not measured.{left_out}"
+    kappa = "kappa is not defined, since both always say the same"
+    if each.kappa is not None and each.kappa_ci:
+        kappa = f"kappa {each.kappa:z.2f} ({each.kappa_ci[0]:z.2f} to {each.kappa_ci[1]:z.2f})"
+    return (
+        f"{each.share:.1%} of {each.leaves:,} {'leaf' if each.leaves == 1 else 'leaves'} "
+        f"(95% interval {each.share_ci[0]:.0%} to {each.share_ci[1]:.0%}); {kappa}. "
+        f"The judge alone passes {each.too_kind:,}, and alone fails {each.too_harsh:,}.{left_out}"
+    )
+
+
+def _took(calls: int, tokens: int | None, cost: float | None, about: str = "") -> str:
+    size = "" if tokens is None else f", {about}{tokens:,} tokens"
+    price = "cost unknown" if cost is None else f"{about}${cost:,.2f}" if not 0 < cost < 0.005 else "under $0.01"
+    return f"{counted(calls, 'call')}{size}, {price}"

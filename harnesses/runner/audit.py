@@ -1,0 +1,188 @@
+"""An audit of a judge, from a finished run to `audit.json`. It writes nothing else that lasts, and changes no score."""
+
+import asyncio
+import hashlib
+import os
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, aclosing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+from evaluation.messages import Message
+from evaluation.records.audit import AUDIT, Audit, AuditedModel
+from evaluation.records.folder import write_atomically
+from evaluation.records.manifest import ScoringEntry
+from evaluation.scoring.audit.findings import Findings
+from evaluation.scoring.audit.questions import REAL, Answers, Assignment, ask, assign, including, request_sizes
+from evaluation.scoring.audit.sample import LeafKey, Submission, sample
+from evaluation.scoring.judge import Judge, JudgeModel
+from evaluation.scoring.judge.evidence import Capacity
+from evaluation.scoring.work import ScoringError
+from harnesses.gateway.call import Tokens
+from harnesses.gateway.model import Model, served
+from harnesses.gateway.rate_limits import RateLimits
+from harnesses.gateway.secrets import scrub
+from harnesses.gateway.settings import ModelSettings
+from harnesses.runner.audit_inputs import FinishedRun
+from harnesses.runner.audit_verdicts import judged_leaves, survival
+from harnesses.runner.grading import GatewayJudge, judge_capacity
+from tasks.errors import InputError
+
+UNFINISHED = "cache/audit"
+"""Holds the verdicts of an audit until it ends. The next asks again: by then a name may serve another model."""
+REPLY_TOKENS = 150
+"""What an estimate allows for one verdict."""
+
+
+@dataclass(frozen=True)
+class Examinee:
+    """A judge, and all that it is asked."""
+
+    model: ModelSettings
+    assignments: Sequence[Assignment]
+    scoring: ScoringEntry
+    cache: Path
+
+    def judge(self, call: JudgeModel, capacity: Capacity) -> Judge:
+        return Judge(call, self.scoring, self.cache, capacity)
+
+
+@dataclass(frozen=True)
+class AuditPlan:
+    run: FinishedRun
+    sampled: Sequence[Submission]
+    labels: Mapping[LeafKey, bool]
+    examinees: Sequence[Examinee]
+    """The judge under audit, and then the one to hold it against, if any."""
+    rescorer: int | None
+    """The place in `examinees` of the judge that scores the whole run again."""
+
+
+class Estimate(NamedTuple):
+    model: str
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+
+
+def plan_audit(
+    run: FinishedRun,
+    judge: ModelSettings,
+    against: ModelSettings | None,
+    labels: Mapping[LeafKey, bool],
+    *,
+    limit: int,
+    most_leaves: int | None,
+    pictures: int | None,
+) -> AuditPlan:
+    """Nothing is spent here. Each judge is asked as the run asked its own, but for a limit on `pictures`."""
+    sampled, own = sample(run.submissions, limit), run.manifest.scoring.judge
+    models, asked = [judge], [including(assign(sampled, run.submissions, most_leaves), labels, run.submissions)]
+    rescorer = None
+    if against:
+        models.append(against)
+        asked.append([Assignment(each.submission, each.leaves) for each in asked[0]])
+        if leaves := dict.fromkeys(judged_leaves(run)):
+            # Scoring the run again with its own judge would be no change of judge.
+            rescorer = 0 if against.entry() == own != judge.entry() else 1
+            asked[rescorer] = including(asked[rescorer], leaves, run.submissions)
+    examinees = []
+    for place, (model, assignments) in enumerate(zip(models, asked, strict=True)):
+        changes = {"judge": model.entry()} | ({} if pictures is None else {"judge_pictures": pictures})
+        # Two servers may offer different models under one name, and a judge may be held against itself.
+        cache = run.folder / UNFINISHED / hashlib.sha256(f"{place} {model.base_url}".encode()).hexdigest()[:8]
+        examinees.append(Examinee(model, assignments, run.manifest.scoring.model_copy(update=changes), cache))
+    return AuditPlan(run, sampled, labels, examinees, rescorer)
+
+
+def estimate(plan: AuditPlan) -> list[Estimate]:
+    """For each judge, without the provider's discount for cached input. It needs no key, and starts no model."""
+
+    async def never(messages: Sequence[Message]) -> NoReturn:
+        raise AssertionError("An estimate calls no model.")
+
+    estimates = []
+    for examinee in plan.examinees:
+        model = examinee.model
+        try:
+            sizes = request_sizes(examinee.judge(never, judge_capacity(model)), examinee.assignments)
+        except ScoringError as error:
+            raise InputError(str(error)) from None
+        reply = min(REPLY_TOKENS, model.max_tokens or REPLY_TOKENS)
+        cost = sum(model.price.cost(Tokens(size, reply)) for size in sizes) if model.price else None
+        estimates.append(Estimate(model.label, len(sizes), sum(sizes), reply * len(sizes), cost))
+    return estimates
+
+
+def run_audit(plan: AuditPlan, on_trial: Callable[[], None] = lambda: None) -> Audit:
+    """`on_trial` is called whenever a judge has answered all about one trial."""
+    folder = plan.run.folder
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"Cannot write {AUDIT} in {folder}: audit a copy of the folder.")
+    for examinee in plan.examinees:
+        examinee.model.check()
+    try:
+        with ExitStack() as servers:
+            running = [servers.enter_context(served(examinee.model)) for examinee in plan.examinees]
+            answers = asyncio.run(_ask_all(plan, running, on_trial))
+        audit = _result(plan, answers)
+        write_atomically(folder / AUDIT, audit.model_dump_json(indent=2).encode() + b"\n")
+    except (ScoringError, OSError) as error:
+        cause = scrub(str(error)).rstrip(".")
+        raise InputError(f"{cause}. The verdicts so far are kept: once that is mended, repeat the command.") from None
+    shutil.rmtree(folder / UNFINISHED, ignore_errors=True)
+    return audit
+
+
+async def _ask_all(plan: AuditPlan, running: Sequence[ModelSettings], on_trial: Callable[[], None]) -> list[Answers]:
+    answers, limits = [], RateLimits()
+    for examinee, settings in zip(plan.examinees, running, strict=True):
+        async with aclosing(Model(settings, limits.gate(settings))) as model:
+            judge = GatewayJudge(model)
+            answers.append(await ask(examinee.judge(judge, judge.capacity), examinee.assignments, on_trial))
+    return answers
+
+
+def _result(plan: AuditPlan, answers: Sequence[Answers]) -> Audit:
+    run = plan.run
+    submissions, threshold = {each.record.key: each for each in run.submissions}, run.manifest.scoring.threshold
+    found, *others = (Findings(each, submissions, threshold) for each in answers)
+    agreements = [found.agreement("checks", found.truth)] if found.truth else []
+    agreements += [found.agreement("labels", plan.labels)] if plan.labels else []
+    agreements += [found.agreement("judge", other.ratings) for other in others]
+    models = [
+        AuditedModel(**dict(examinee.model.entry()), label=examinee.model.label, usage=each.usage)
+        for examinee, each in zip(plan.examinees, answers, strict=True)
+    ]
+    probes = found.probes()
+    return Audit(
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        judge=models[0],
+        against=models[1] if others else None,
+        passed=all(probe.passed is not False for probe in probes),
+        trials=len(plan.sampled),
+        threshold=threshold,
+        probes=probes,
+        agreements=tuple(agreements),
+        rescored_by=None if plan.rescorer is None else models[plan.rescorer].label,
+        verdicts=() if plan.rescorer is None else survival(run, answers[plan.rescorer].marks[REAL]),
+        notes=tuple(_notes(plan, found)),
+    )
+
+
+def _notes(plan: AuditPlan, found: Findings) -> Iterator[str]:
+    own, audited = plan.run.manifest.scoring.judge, plan.examinees[0].model
+    if own and own != audited.entry():
+        yield f"The run was scored by another judge or with other settings: run.json has {own.name}."
+    if not any(found.ratings.values()):
+        yield "The judge passed none of the real work, and a judge that fails everything passes most probes."
+    if not found.truth and not plan.labels:
+        yield "No leaf here has a check or a label, so accuracy is not measured. --write-labels makes a file to label."
+    if len(plan.examinees) == 1 and judged_leaves(plan.run):
+        yield "--against MODEL would tell whether the run's verdicts survive a change of judge."
+    if len(plan.examinees) > 1 and plan.rescorer is None:
+        yield "No verdict of this run rests on a judge, so none can change with it."
