@@ -3,9 +3,8 @@
 from contextlib import aclosing
 
 from rich.console import Console
-from rich.text import Text
 
-from evaluation.report.terminal import CONTROL_CHARACTERS
+from evaluation.report.terminal.layout import say
 from evaluation.words import counted, listed
 from harnesses.gateway.call import Tokens
 from harnesses.gateway.doctor import examine
@@ -15,30 +14,32 @@ from harnesses.gateway.settings import ModelSettings
 
 _MARKS = {"ok": ("ok", "green"), "note": ("note", "yellow"), "spoils": ("SPOILS", "bold red")}
 _MARK_WIDTH, _NAME_WIDTH = 8, 17
+_INDENT = _MARK_WIDTH + _NAME_WIDTH
 
 
 async def print_examination(settings: ModelSettings, probe_tokens: int) -> bool:
     """Whether the server would spoil a run."""
     console, exam, spoilt = Console(), Examination(settings, probe_tokens), []
-    _say(console, f"Trying {settings.label} with about a dozen small calls. {_cost_of_window(exam)}")
+    say(console, f"Trying {settings.label} with about a dozen small calls. {_cost_of_window(exam)}")
     console.print()
     async with aclosing(exam.model):
         async for name, finding in examine(exam):
             mark, style = _MARKS[finding.level]
-            _say(console, finding.text, Text.assemble((mark.ljust(_MARK_WIDTH), style), name.ljust(_NAME_WIDTH)))
+            console.print(f"[{style}]{mark:{_MARK_WIDTH}}[/]{name:{_NAME_WIDTH}}", end="")
+            say(console, finding.text, indent=_INDENT)
             if finding.remedy:
-                _say(console, finding.remedy, Text("-> ".rjust(_MARK_WIDTH + _NAME_WIDTH + 3)))
+                say(console, f"-> {finding.remedy}", indent=_INDENT + 3, first=_INDENT)
             if finding.level == "spoils":
                 spoilt.append(name)
     console.print()
     if (usage := exam.usage).calls:
         tokens = f", {usage.input_tokens + usage.output_tokens:,} tokens" if exam.counts else ""
         cost = f", {_dollars(usage.cost_usd)}" if usage.cost_usd else ""
-        _say(console, f"Spent: {counted(usage.calls, 'call')}{tokens}{cost}.")
+        say(console, f"Spent: {counted(usage.calls, 'call')}{tokens}{cost}.")
     if spoilt:
-        _say(console, f"This server would spoil a run. Mend it first: {listed(spoilt)}.")
+        say(console, f"This server would spoil a run. Mend it first: {listed(spoilt)}.")
     else:
-        _say(console, "Nothing was found that would spoil a run.")
+        say(console, "Nothing was found that would spoil a run.")
     return bool(spoilt)
 
 
@@ -55,11 +56,3 @@ def _cost_of_window(exam: Examination) -> str:
 
 def _dollars(cost: float) -> str:
     return f"${cost:.{4 if 0 < cost < 0.1 else 2}f}"
-
-
-def _say(console: Console, words: str, head: Text | None = None) -> None:
-    """Wraps for a terminal. In a pipe a sentence stays on one line, where grep can find it."""
-    head, text = head or Text(), Text(CONTROL_CHARACTERS.sub(" ", words).strip())
-    for line in text.wrap(console, max(20, console.width - len(head))) if console.is_terminal else [text]:
-        console.print(head + line.plain.rstrip(), soft_wrap=True)
-        head = Text(" " * len(head))
