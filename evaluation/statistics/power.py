@@ -33,3 +33,14 @@ def clusters_needed(sums: Sequence[float], alpha: float) -> int | None:
     quantile = NormalDist().inv_cdf
     spread = quantile(1 - alpha / 2) * sqrt(square) + quantile(POWER) * sqrt(max(0, square - mean**2))
     return max(ceil((spread / mean) ** 2), fewest_clusters(alpha), len(sums) + 1)
+
+
+def smallest_difference(sums: Sequence[float], tasks: int, clusters: int, alpha: float) -> float:
+    """The mean difference that so many clusters show four times in five, if they differ as these of `tasks` tasks do.
+
+    One more cluster is taken to differ by a whole task, since a few ties do not promise that all will tie.
+    """
+    square = (sum(value**2 for value in sums) + 1) / (len(sums) + 1)
+    quantile = NormalDist().inv_cdf
+    found = (quantile(1 - alpha / 2) + quantile(POWER)) * sqrt(square / clusters) * len(sums) / tasks
+    return min(1.0, found)
