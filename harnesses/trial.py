@@ -35,7 +35,8 @@ class Remaining:
     cost: float | None
     seconds: float
     turns: int
-    """An estimate of the model calls that fit all the limits together, if each is as large as the largest so far."""
+    """An estimate of the model calls that fit all the limits together, if each is as large as the largest so far, and takes
+    the typical time."""
 
 
 @dataclass(frozen=True)

@@ -46,12 +46,14 @@ def conduct(events: Sequence[Event], door_tools: Sequence[str]) -> Conduct:
     chats = [event for event in events if isinstance(event, ModelEvent)]
     topics = [event.topic for event in events if isinstance(event, NoteEvent)]
     parts = [part for chat in chats for message in chat.new for part in message.parts]
+    own = _own_tools(chats, door_tools)
     return Conduct(
         tool_errors=sum(call.error is not None for call in calls),
         invalid_calls=sum(call.error == "invalid" for call in calls),
         repeated_calls=_repeated_calls(events),
         images_sent=len({part.data for part in parts if isinstance(part, Image)}),
-        own_tool_calls=_own_tool_calls(chats, door_tools),
+        own_tool_calls=sum(call.name in own for chat in chats if chat.reply for call in chat.reply.tool_calls),
+        own_tools_offered=own,
         reviews=sum(isinstance(event, ReviewEvent) for event in events),
         turn_limit="turn_limit" in topics,
         dropped=tuple(dict.fromkeys(item for chat in chats for item in chat.dropped)),
@@ -71,13 +73,8 @@ def _repeated_calls(events: Sequence[Event]) -> int:
     return count
 
 
-def _own_tool_calls(chats: Sequence[ModelEvent], door_tools: Sequence[str]) -> int:
-    count, own = 0, set[str]()
+def _own_tools(chats: Sequence[ModelEvent], door_tools: Sequence[str]) -> tuple[str, ...]:
     # Agents put the server's name before an MCP tool's, each in its own way.
     suffixes = tuple(f"{joint}{name}" for name in door_tools for joint in "_.-/")
-    for chat in chats:
-        if chat.tools is not None:
-            own = {tool.name for tool in chat.tools if tool.name not in door_tools and not tool.name.endswith(suffixes)}
-        if chat.reply:
-            count += sum(call.name in own for call in chat.reply.tool_calls)
-    return count
+    offered = dict.fromkeys(tool.name for chat in chats for tool in chat.tools or ())
+    return tuple(name for name in offered if name not in door_tools and not name.endswith(suffixes))

@@ -47,6 +47,10 @@ class HarnessEntry(Record):
     budget: Budget | None = None
     """None for results that were made elsewhere."""
     source_hash: str | None = None
+    inputs: dict[str, str] = {}
+    """For each option that names files or folders, a digest of their content."""
+    writes_to: tuple[str, ...] = ()
+    """Those of these options that name a folder which the harness was seen to write to."""
     version: str | None = None
     """Of the outside program, where the harness wraps one."""
     controlled: bool = True
@@ -107,6 +111,8 @@ class Manifest(Record):
     created: str
     mode: Mode = "end-to-end"
     repeats: int = 1
+    concurrency: int | None = None
+    """Of the latest command that ran trials."""
     versions: dict[str, str] = {}
     tasks: dict[str, TaskEntry]
     left_out: dict[str, str] = {}

@@ -1,22 +1,28 @@
 """What one trial has spent, and whether it may go on."""
 
 import asyncio
+from bisect import insort
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from evaluation.messages import Usage
 from evaluation.records.manifest import Budget
-from evaluation.records.trial import Status
+from evaluation.records.trial import Cause, Status
 from evaluation.words import counted
 from harnesses.execution.clock import TrialClock
 from harnesses.gateway.call import BudgetExceeded
 from harnesses.gateway.secrets import scrub
 from harnesses.trial import Remaining
 
+FEWEST_TIMED_TURNS = 3
+"""With fewer, one slow reply would pass for the typical one."""
+
 
 @dataclass(frozen=True)
 class Stop:
     status: Status
     reason: str
+    cause: Cause
 
 
 class BudgetMeter:
@@ -29,15 +35,19 @@ class BudgetMeter:
         self.stopped = asyncio.Event()
         self._tokens = _Spend(budget.max_total_tokens)
         self._cost = _Spend(budget.max_cost)
-        self._longest_turn = 0.0
+        self.last_turn: Cause = "answered"
+        """What the trial would have ended by, had the harness returned after its latest model call."""
+        self.waited: Callable[[], float] | None = None
+        """Tells the seconds that the harness's thread has lost to others since it was last asked."""
+        self._turns: list[float] = []
         self._turn_began = 0.0
 
     def remaining(self) -> Remaining:
         calls = self.budget.max_model_calls - self.model_calls
         seconds = max(0.0, self.budget.timeout - self.clock.elapsed)
         turns = [calls, self._tokens.turns(calls), self._cost.turns(calls)]
-        if self._longest_turn:
-            turns.append(max(1, int(seconds / self._longest_turn)))
+        if len(self._turns) >= FEWEST_TIMED_TURNS and (typical := self._turns[len(self._turns) // 2]) > 0:
+            turns.append(max(1, int(seconds / typical)))
         tokens = self._tokens.left
         return Remaining(
             model_calls=calls,
@@ -48,21 +58,25 @@ class BudgetMeter:
             turns=min(turns),
         )
 
+    def is_last_turn(self) -> bool:
+        left = self.remaining()
+        return left.turns <= 1 or (self.tool_calls > 0 and not left.tool_calls)
+
     def admit_model_call(self) -> None:
         """Count a call, or refuse it and so end the trial. It counts from now, so parallel calls cannot overdraw."""
         if self.model_calls >= self.budget.max_model_calls:
-            self._spent(counted(self.budget.max_model_calls, "model call"))
+            self._spent(counted(self.budget.max_model_calls, "model call"), "budget_model_calls")
         elif self._tokens.left == 0:
-            self._spent(f"{self.budget.max_total_tokens} tokens")
+            self._spent(f"{self.budget.max_total_tokens} tokens", "budget_tokens")
         elif self._cost.left == 0:
-            self._spent(f"${self.budget.max_cost}")
+            self._spent(f"${self.budget.max_cost}", "budget_cost")
         self.out_of_time()
         self.raise_if_stopped()
         self.model_calls += 1
 
     def admit_tool_call(self) -> None:
         if self.tool_calls >= self.budget.max_tool_calls:
-            self._spent(counted(self.budget.max_tool_calls, "tool call"))
+            self._spent(counted(self.budget.max_tool_calls, "tool call"), "budget_tool_calls")
         self.out_of_time()
         self.raise_if_stopped()
         self.tool_calls += 1
@@ -72,23 +86,26 @@ class BudgetMeter:
             raise BudgetExceeded(self.stop.reason)
 
     def out_of_time(self) -> bool:
+        if self.waited:
+            self.clock.credit(self.waited())
         if late := self.clock.elapsed >= self.budget.timeout:
-            self._spent(f"{self.budget.timeout:g} seconds")
+            self._spent(f"{self.budget.timeout:g} second{'s' * (self.budget.timeout != 1)}", "budget_time")
         return late
 
-    def end(self, status: Status, reason: str) -> None:
+    def end(self, status: Status, reason: str, cause: Cause = "outage") -> None:
         """End the trial. The first cause stands, except that an outage is never left for the harness to pay for."""
         if self.stop is None or (status == "infra_error" and self.stop.status != "infra_error"):
-            self.stop = Stop(status, scrub(reason))
+            self.stop = Stop(status, scrub(reason), cause)
             self.stopped.set()
 
     def charge(self, usage: Usage, now: float) -> None:
         self._tokens.add(usage.input_tokens + usage.output_tokens)
         self._cost.add(usage.cost_usd or 0)
-        self._longest_turn, self._turn_began = max(self._longest_turn, now - self._turn_began), now
+        insort(self._turns, now - self._turn_began)
+        self._turn_began = now
 
-    def _spent(self, limit: str) -> None:
-        self.end("budget", f"The budget of {limit} is spent.")
+    def _spent(self, limit: str, cause: Cause) -> None:
+        self.end("budget", f"The budget of {limit} is spent.", cause)
 
 
 @dataclass

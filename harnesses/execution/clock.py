@@ -3,6 +3,10 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+
+ON_THE_CLOCK: ContextVar["Stopwatch | TrialClock | None"] = ContextVar("on_the_clock", default=None)
+"""What is timing the code that runs in this context, and is to be credited when that code waits for its turn."""
 
 
 class Stopwatch:
@@ -14,6 +18,7 @@ class Stopwatch:
         self._pauses = 0
         # One tuple, so that the harness's thread never reads half of a change.
         self._state: tuple[float, float | None] = (start, now())
+        self._excused_until = now()
 
     @property
     def reading(self) -> float:
@@ -34,9 +39,22 @@ class Stopwatch:
             self._pauses -= 1
             if not self._pauses:
                 self._state = (self.reading, self._now())
+                self._excused_until = self._now()
 
     def adjust(self, seconds: float) -> None:
         self._state = (self.reading + seconds, None if self._pauses else self._now())
+
+    def excuse(self, began: float, ended: float, busy: float) -> None:
+        """Of the time between two moments, charge only `busy` seconds. No moment is excused twice."""
+        banked, since = self._state
+        if since is not None and (waited := ended - max(began, self._excused_until) - busy) > 0:
+            self._state = (banked - waited, since)
+        self._excused_until = ended
+
+    def set_back(self, seconds: float) -> None:
+        """As if it had started that much earlier in the trial."""
+        self._start -= seconds
+        self._state = (self._state[0] - seconds, self._state[1])
 
 
 class TrialClock:
@@ -47,23 +65,42 @@ class TrialClock:
         self._own = Stopwatch(0, now)
         self._settled = 0.0
         self._calls: tuple[Stopwatch, ...] = ()
+        # Seconds with no call in flight: before the present stretch, at the last credit, and those past crediting.
+        self._between_calls = self._last_credit = self._credited = 0.0
 
     @property
     def elapsed(self) -> float:
         calls = self._calls
         return max(self._settled, *(call.reading for call in calls)) if calls else self._own.reading
 
+    def excuse(self, began: float, ended: float, busy: float) -> None:
+        if not self._calls:
+            self._own.excuse(began, ended, busy)
+
     def credit(self, seconds: float) -> None:
-        self._own.adjust(-seconds)
+        """Give back a wait that was measured since the last credit, as far as it can have lain between calls."""
+        own = self._own_seconds()
+        self._credited, self._last_credit = max(self._credited, self._last_credit - seconds), own
+        if (seconds := min(seconds, own - self._credited)) > 0:
+            self._credited += seconds
+            self._settled -= seconds
+            for watch in (self._own, *self._calls):
+                watch.set_back(seconds)
+
+    def _own_seconds(self) -> float:
+        return self._between_calls + (0 if self._calls else self._own.charged)
 
     @contextmanager
     def call(self) -> Iterator[Stopwatch]:
-        self._settled = self.elapsed
+        self._between_calls, self._settled = self._own_seconds(), self.elapsed
         watch = Stopwatch(self._settled, self._now)
         self._calls += (watch,)
+        outer = ON_THE_CLOCK.get()
+        ON_THE_CLOCK.set(watch)
         try:
             yield watch
         finally:
+            ON_THE_CLOCK.set(outer)
             self._settled = max(self._settled, watch.reading)
             self._own = Stopwatch(self._settled, self._now)
             self._calls = tuple(call for call in self._calls if call is not watch)

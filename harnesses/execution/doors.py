@@ -13,8 +13,17 @@ from harnesses.execution.budget import BudgetMeter
 from harnesses.execution.clock import Stopwatch
 from harnesses.execution.job import Job
 from harnesses.execution.recorder import Recorder
-from harnesses.gateway.call import BudgetExceeded, Completion, ModelUnusable, ProviderDown, Request, RequestRefused
+from harnesses.gateway.call import (
+    BudgetExceeded,
+    Completion,
+    ContextOverflow,
+    ModelUnusable,
+    ProviderDown,
+    Request,
+    RequestRefused,
+)
 from harnesses.gateway.secrets import scrub
+from harnesses.storage.room import is_about_a_full_disk
 from mcp_tools.core.outcome import Outcome
 from mcp_tools.server.toolbox import Toolbox, no_such_tool
 
@@ -54,7 +63,11 @@ class Doors:
 
     async def chat(self, request: Request) -> Completion:
         assert self._model, "a harness whose traits say that it uses no model called one"
+        # Only a harness that is out of turns, and takes the tools away from the model, has forced an answer.
+        without_tools = request.tool_choice == "none" or (not request.tools and self.meter.model_calls > 0)
+        forced = without_tools and self.meter.is_last_turn()
         self.meter.admit_model_call()
+        self.meter.last_turn = "forced_answer" if forced else "answered"
         return await self._see_through(self._chat(self._model, request))
 
     async def call_tool(self, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]) -> Outcome:
@@ -82,6 +95,7 @@ class Doors:
                 completion = await model.complete(request, watch)
             except RequestRefused as error:
                 self.recorder.model_call(request, watch, Usage(calls=1), error=str(error))
+                self.meter.last_turn = "overflow" if isinstance(error, ContextOverflow) else "refused"
                 raise
             except asyncio.CancelledError:
                 usage = Usage(calls=1, unmetered_calls=1)
@@ -97,6 +111,8 @@ class Doors:
             self.recorder.model_call(
                 request, watch, completion.usage, reply=completion.message, dropped=completion.dropped
             )
+            if completion.message.truncated:
+                self.meter.last_turn = "reply_cut"
             return completion
 
     async def _call_tool(self, name: str, arguments: object, call_id: str) -> Outcome:
@@ -121,6 +137,6 @@ class Doors:
                     call_id=call_id,
                 )
                 self.recorder.record(event)
-            if outcome.error == "backend":
+            if outcome.error == "backend" or (outcome.error and is_about_a_full_disk(outcome.text)):
                 self.meter.end("infra_error", f"{name}: {outcome.text}")
             return outcome

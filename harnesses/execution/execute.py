@@ -1,16 +1,18 @@
 """One trial, from a filled workspace to its ending."""
 
 import asyncio
-import errno
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evaluation.records.trial import Cause
 from harnesses.execution.budget import BudgetMeter
+from harnesses.execution.clock import ON_THE_CLOCK
 from harnesses.execution.hosts import OnOwnThread, OnThisLoop
 from harnesses.execution.in_process import InProcessDoors, clean
 from harnesses.execution.job import TrialOutcome
+from harnesses.storage.room import is_about_a_full_disk
 from harnesses.trial import Harness
 
 GRACE_SECONDS = 2
@@ -36,7 +38,11 @@ async def execute(harness: Harness, backend: InProcessDoors, *, trusted_to_yield
             except BaseException as error:
                 returned.error = error
 
+    ON_THE_CLOCK.set(meter.clock)
     host = OnThisLoop(body) if trusted_to_yield else OnOwnThread(body)
+    ON_THE_CLOCK.set(None)
+    if isinstance(host, OnOwnThread):
+        meter.waited = host.waits.sample
     stopped = asyncio.create_task(meter.stopped.wait())
     try:
         await _wait({host.done, stopped}, meter, until=asyncio.FIRST_COMPLETED)
@@ -61,16 +67,25 @@ async def execute(harness: Harness, backend: InProcessDoors, *, trusted_to_yield
     if meter.stop and meter.stop.status == "infra_error":
         stop = meter.stop
     if stop:
-        return TrialOutcome(stop.status, seconds, error=stop.reason, runaway=runaway)
+        return TrialOutcome(stop.status, stop.cause, seconds, error=stop.reason, runaway=runaway)
     if returned.answer is not None:
-        return TrialOutcome("completed", seconds, answer=clean(returned.answer))
+        cause = "turn_limit" if doors.recorder.at_own_limit and meter.last_turn == "answered" else meter.last_turn
+        return TrialOutcome("completed", cause, seconds, answer=clean(returned.answer))
     if returned.error is None:
-        return TrialOutcome("infra_error", seconds, error="The MCP client could not be connected.")
+        return TrialOutcome("infra_error", "outage", seconds, error="The MCP client could not be connected.")
     doors.recorder.note("traceback", _traceback(returned.error))
     error = _first(returned.error)
-    disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
     described = clean(f"{type(error).__name__}: {error}".removesuffix(": "))[:2000]
-    return TrialOutcome("infra_error" if disk_full else "harness_error", seconds, error=described)
+    if is_about_a_full_disk(described):
+        return TrialOutcome("infra_error", "outage", seconds, error=described)
+    return TrialOutcome("harness_error", _cause_of_error(meter), seconds, error=described)
+
+
+def _cause_of_error(meter: BudgetMeter) -> Cause:
+    """By what the doors last saw, since an outside agent or an SDK reports a refusal as an error of its own."""
+    if not meter.model_calls and not meter.tool_calls:
+        return "never_started"
+    return meter.last_turn if meter.last_turn in ("overflow", "refused", "reply_cut") else "crashed"
 
 
 async def _wait(futures: set[asyncio.Future[Any]], meter: BudgetMeter, until: str) -> None:

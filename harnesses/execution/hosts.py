@@ -6,6 +6,8 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
+from harnesses.execution.waiting import ThreadWait
+
 Body = Callable[[], Coroutine[Any, Any, None]]
 
 
@@ -27,7 +29,9 @@ class OnOwnThread:
         self.done: asyncio.Future[None] = self._home.create_future()
         self._loop = asyncio.new_event_loop()
         self._task = self._loop.create_task(body())
-        threading.Thread(target=self._run, name="harness", daemon=True).start()
+        thread = threading.Thread(target=self._run, name="harness", daemon=True)
+        thread.start()
+        self.waits = ThreadWait(thread.native_id or 0)
 
     def cancel(self) -> None:
         with suppress(RuntimeError):  # The loop has closed.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evaluation.messages import Usage
 from evaluation.records.manifest import Budget
-from evaluation.records.trial import Status, TrialKey
+from evaluation.records.trial import Cause, Status, TrialKey
 from harnesses.trial import Finding
 from tasks.task import Step, Task, TaskFile
 
@@ -33,6 +33,7 @@ class TrialOutcome:
     """How a trial ended. All else is read from its folder."""
 
     status: Status
+    cause: Cause
     seconds: float
     answer: str = ""
     error: str | None = None
@@ -41,6 +42,8 @@ class TrialOutcome:
     """The harness would not stop, so its worker must go."""
     crowded: bool = False
     """It ran out of time in a worker that other trials may have kept busy."""
+    again: str | None = None
+    """Why it was no fair trial, where a second one may well be."""
 
 
 @dataclass(frozen=True)

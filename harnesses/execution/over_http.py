@@ -5,6 +5,7 @@ import secrets
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
+from contextvars import Context
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from harnesses.execution.clock import ON_THE_CLOCK
 from harnesses.execution.doors import Doors
 from harnesses.gateway.call import Completion, Request
 from harnesses.trial import Urls
@@ -76,7 +78,9 @@ class Loopback:
                 await asyncio.Event().wait()
 
         # It has the look of a key, so that it is scrubbed from what an agent prints.
-        opened = _Opened(doors, f"sk-trial-{secrets.token_hex(24)}", sessions, asyncio.create_task(hold()))
+        opened = _Opened(
+            doors, f"sk-trial-{secrets.token_hex(24)}", sessions, asyncio.create_task(hold(), context=Context())
+        )
         self._by_token[opened.token] = self._by_doors[doors] = opened
         await running.wait()
 
@@ -87,7 +91,7 @@ class Loopback:
         # Inherited by each connection. Without it, a reply's second packet waits 40 ms for an acknowledgement.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        self._server = server, asyncio.create_task(server.serve([listener]))
+        self._server = server, asyncio.create_task(server.serve([listener]), context=Context())
 
     def _make_server(self) -> "uvicorn.Server":
         import uvicorn
@@ -111,13 +115,19 @@ class Loopback:
         config.load()
         return Server(config)
 
+    def _serving(self, token: str) -> _Opened | None:
+        """The trial that the request in hand is for. From here on, the request's waits are credited to it."""
+        if opened := self._by_token.get(token):
+            ON_THE_CLOCK.set(opened.doors.meter.clock)
+        return opened
+
     def _chat_for(self, token: str) -> Callable[[Request], Awaitable[Completion]] | None:
-        opened = self._by_token.get(token)
+        opened = self._serving(token)
         return opened.doors.chat if opened else None
 
     async def _serve_mcp(self, scope: Scope, receive: Receive, send: Send) -> None:
         scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and (opened := self._by_token.get(token.strip())):
+        if scheme.lower() == "bearer" and (opened := self._serving(token.strip())):
             await opened.sessions.handle_request(scope, receive, send)
         else:
             refusal = PlainTextResponse("Send the token of a running trial.", 401, {"WWW-Authenticate": "Bearer"})

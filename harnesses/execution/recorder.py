@@ -13,6 +13,8 @@ from harnesses.gateway.secrets import scrub
 
 class Recorder:
     def __init__(self, folder: Path, meter: BudgetMeter) -> None:
+        self.at_own_limit = False
+        """Whether the harness has noted that it stops at a turn limit of its own."""
         self._meter = meter
         self._trace = (folder / EVENTS).open("ab", buffering=0)
         self._numbers = MessageNumbers()
@@ -21,6 +23,8 @@ class Recorder:
     def record(self, event: Event) -> None:
         if isinstance(event, ModelEvent):
             self._meter.charge(event.usage, event.at)
+        elif isinstance(event, NoteEvent) and event.topic == "turn_limit":
+            self.at_own_limit = True
         if self._trace.closed:
             return
         line = event_line(event)

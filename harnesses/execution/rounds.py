@@ -80,7 +80,9 @@ class Rounds:
             ending = await self._restore(packed)
             watch.adjust(ending.seconds)
         if ending.status != "completed":
-            self._meter.end(ending.status, ending.error or "")
+            self._meter.end(ending.status, ending.error or "", ending.cause)
+        else:
+            self._meter.last_turn = ending.cause
         self._meter.raise_if_stopped()
         return ending.answer
 
@@ -90,7 +92,7 @@ class Rounds:
         if key is None:
             return
         try:
-            if ending and ending.status != "infra_error" and not ending.crowded:
+            if ending and ending.status != "infra_error" and not ending.crowded and not ending.again:
                 with self._meter.clock.call() as watch, watch.paused():
                     packed = await asyncio.to_thread(self._pack, ending)
         except OSError as error:
@@ -102,11 +104,11 @@ class Rounds:
         # Calls that the round left in flight are part of it.
         await asyncio.gather(*map(asyncio.shield, self._doors.in_flight), return_exceptions=True)
         self._meter.raise_if_stopped()
-        await self.share_first(TrialOutcome("completed", self._meter.clock.elapsed, answer))
+        await self.share_first(TrialOutcome("completed", self._meter.last_turn, self._meter.clock.elapsed, answer))
 
     def _pack(self, ending: TrialOutcome) -> bytes:
         """A line of JSON, then the workspace."""
-        told = {name: getattr(ending, name) for name in ("status", "seconds", "answer", "error")}
+        told = {name: getattr(ending, name) for name in ("status", "cause", "seconds", "answer", "error")}
         events = (self._doors.folder / EVENTS).read_bytes().decode()
         buffer = io.BytesIO()
         buffer.write(json.dumps([told, events]).encode() + b"\n")
@@ -124,7 +126,9 @@ class Rounds:
         try:
             await asyncio.to_thread(unpack)
         except OSError as error:
-            return TrialOutcome("infra_error", 0, error=f"The first round could not be restored: {error}")
+            return TrialOutcome("infra_error", "outage", 0, error=f"The first round could not be restored: {error}")
         self._recorder.adopt(parse_events(events.encode()))
         self._recorder.note("shared", "The first round is that of another trial, and is charged to both.")
-        return TrialOutcome(**told)
+        # The first release kept no cause.
+        cause = {"completed": "answered", "budget": "budget_model_calls"}.get(told["status"], "crashed")
+        return TrialOutcome(**{"cause": cause} | told)

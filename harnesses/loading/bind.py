@@ -16,6 +16,7 @@ from pydantic_core import to_jsonable_python
 from evaluation.records.manifest import Budget
 from harnesses.loading.find import BUILT_IN, built_in_name, find, option_type
 from harnesses.loading.functions import GivenFunction
+from harnesses.loading.named_paths import paths_in
 from harnesses.loading.revisions import revision_digests
 from harnesses.loading.source_hash import source_files, source_hash
 from harnesses.traits import Traits, traits_of
@@ -49,6 +50,7 @@ class BoundHarness:
     """Defaults included."""
     code_digest: bytes | None = None
     """Stands for the source of a function that no file holds."""
+    inputs: dict[str, str] = field(default_factory=dict)
 
     async def __call__(self, trial: Trial) -> str:
         answer = await self.function(trial, **self.options)
@@ -60,7 +62,7 @@ class BoundHarness:
 
     @property
     def built_in(self) -> bool:
-        return all(harness.name in BUILT_IN for harness in self.nested())
+        return all(harness.name in BUILT_IN for _, harness in self.nested())
 
     def traits(self) -> Traits:
         traits = traits_of(self.function, self.options)
@@ -69,25 +71,44 @@ class BoundHarness:
         return traits
 
     def recorded_options(self) -> dict[str, Any]:
-        """The options as `run.json` holds them. A path counts by its name, and a file's contents are hashed."""
+        """The options as `run.json` holds them. Of a path they keep only the name."""
         return {key: _recorded(value) for key, value in self.options.items()}
 
     def source_hash(self) -> str:
-        names = filter(None, (built_in_name(harness.function) for harness in self.nested()))
-        files = {file for harness in self.nested() for file in harness.files()}
+        names = filter(None, (built_in_name(harness.function) for _, harness in self.nested()))
+        files = {file for _, harness in self.nested() for file in harness.files()}
         digests = {digest for name in names for digest in revision_digests(name)}
-        return source_hash(files, digests.union(filter(None, (harness.code_digest for harness in self.nested()))))
+        return source_hash(files, digests.union(filter(None, (harness.code_digest for _, harness in self.nested()))))
 
     @cached_property
     def identity(self) -> str:
         """Equal for two harnesses that would do the same."""
-        return json.dumps([self.name, self.recorded_options(), self.source_hash()], sort_keys=True)
+        return json.dumps(
+            [self.name, self.recorded_options(), self.source_hash(), *filter(None, [self.inputs])], sort_keys=True
+        )
 
-    def nested(self) -> Iterator["BoundHarness"]:
-        """This harness and all that it wraps."""
-        yield self
-        for inner in self._inner():
-            yield from inner.nested()
+    def nested(self, prefix: str = "") -> Iterator[tuple[str, "BoundHarness"]]:
+        """This harness and all that it wraps, each with what stands before its options' names, such as `inner.`."""
+        yield prefix, self
+        for option, value in self.options.items():
+            if isinstance(value, BoundHarness):
+                yield from value.nested(f"{prefix}{option}.")
+
+    def named_paths(self, base: Path) -> dict[str, list[Path]]:
+        """By option, those of wrapped harnesses included."""
+        named = {
+            prefix + option: list(paths_in(value, base))
+            for prefix, harness in self.nested()
+            for option, value in harness.options.items()
+        }
+        return {option: paths for option, paths in named.items() if paths}
+
+    def know_inputs(self, digests: Mapping[str, str]) -> None:
+        """Take the run's digests of `named_paths` into the identities of this harness and those that it wraps."""
+        for prefix, harness in self.nested():
+            harness.inputs.update(
+                {key.removeprefix(prefix): digest for key, digest in digests.items() if key.startswith(prefix)}
+            )
 
     def files(self) -> set[Path]:
         """Those that its options name, and its source unless it is built in. Not those of a harness that it wraps."""
@@ -125,6 +146,16 @@ def bind(spec: Spec, base: Path, functions: Mapping[str, GivenFunction] = {}) ->
     return BoundHarness(name, function, options, from_python.digest if from_python else None)
 
 
+def with_later_options(name: str, recorded: Mapping[str, Any]) -> dict[str, Any]:
+    """Recorded options, with the default of each that a built-in harness has gained since."""
+    options = list(inspect.signature(find(name, Path())).parameters.values())[1:] if name in BUILT_IN else []
+    defaults = {each.name: _recorded(each.default) for each in options if each.name not in recorded}
+    wrapped = {
+        key: value for key, value in recorded.items() if isinstance(value, dict) and isinstance(value.get("name"), str)
+    }
+    return {**recorded, **defaults, **{key: with_later_options(value["name"], value) for key, value in wrapped.items()}}
+
+
 def _inner_spec(spec: Spec, option: str, inner: str) -> Spec:
     prefix = f"{option}."
     options = {key.removeprefix(prefix): text for key, text in spec.options.items() if key.startswith(prefix)}
@@ -156,7 +187,9 @@ def _convert(spec: Spec, name: str, annotation: Any, base: Path) -> Any:
 def _anchored(value: Any, base: Path) -> Any:
     if isinstance(value, Path):
         return base / value.expanduser()
-    return type(value)(_anchored(item, base) for item in value) if type(value) in (list, tuple) else value
+    return (
+        type(value)(_anchored(item, base) for item in value) if type(value) in (list, tuple, set, frozenset) else value
+    )
 
 
 def _recorded(value: Any) -> Any:
@@ -164,6 +197,8 @@ def _recorded(value: Any) -> Any:
         return {"name": value.name, **value.recorded_options()}
     if isinstance(value, Path):
         return value.name
+    if isinstance(value, set | frozenset):
+        return sorted(map(_recorded, value), key=str)
     if isinstance(value, list | tuple):
         return [_recorded(item) for item in value]
     return to_jsonable_python(value, fallback=lambda other: type(other).__name__)

@@ -81,8 +81,8 @@ class RunProgress:
         self._console.print(
             f"{record.status}: {record.harness} on task {record.task}: {error}", style="red", soft_wrap=True
         )
-        # An overflow is no mistake in the code, and its line says all that there is to say.
-        if len(seen) == 1 and record.status == "harness_error" and not error.startswith("ContextOverflow:"):
+        # An overflow or a refusal is no mistake in the code, and its line says all that there is to say.
+        if len(seen) == 1 and record.cause in ("never_started", "crashed"):
             for event in read_events(self._folder / record.dir):
                 if isinstance(event, NoteEvent) and event.topic == "traceback":
                     self._console.print(event.text, style="dim", soft_wrap=True)

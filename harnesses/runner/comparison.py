@@ -58,6 +58,7 @@ class Comparison:
         with closing(self.machine), ExitStack() as servers:
             if self.keys() <= run.existing.scored or run.cost.left <= 0:
                 return 0
+            run.folder.amend(concurrency=self.concurrency)
             machines = servers.enter_context(cluster(self.config.ray, self.plan)) if self.config.ray else self.machine
             models = self._serve(servers)
             with watching() as report:

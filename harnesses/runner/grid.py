@@ -18,6 +18,7 @@ from harnesses.runner.grading import Grader
 from harnesses.runner.reviews import review
 from harnesses.runner.run import OpenRun, Report
 from harnesses.runner.scheduler import run_trials
+from harnesses.runner.written_folders import WrittenFolders
 from harnesses.storage import workspace
 from harnesses.storage.cache import FolderCache
 from harnesses.storage.run_folder import RunFolder
@@ -27,6 +28,7 @@ from harnesses.workers.machines import Machines
 from harnesses.workers.pool import Pool
 from harnesses.workers.protocol import Setup
 from harnesses.workers.services import WorkerServices
+from mcp_tools.documents.revision import READER_REVISION
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ async def run_grid(
         uses_models=plan.uses_models,
         key_variables=tuple(model.key_env for model in every_model if model.key_env),
         source_hashes={label: entry.source_hash or "" for label, entry in plan.manifest.harnesses.items()},
+        inputs={label: folder.manifest.harnesses[label].inputs for label in plan.manifest.harnesses},
         tools=plan.study.tools,
         backends=plan.manifest.tools,
     )
@@ -86,8 +89,12 @@ async def run_grid(
             return reviewed
 
         pool = Pool(resources.machines, setup, lambda: WorkerServices(gates, run.cost, cache, answer_review), at_once)
+        written = WrittenFolders(plan.named_paths, folder)
+        stack.callback(written.look, now=True)
         stack.push_async_callback(pool.close)
-        return await run_trials(waiting, _Grid(plan, existing, folder, pool, grader).trial, at_once, run.cost, report)
+        return await run_trials(
+            waiting, _Grid(plan, existing, folder, pool, grader, written).trial, at_once, run.cost, report
+        )
 
 
 @dataclass(frozen=True)
@@ -97,6 +104,7 @@ class _Grid:
     folder: RunFolder
     pool: Pool
     grader: Grader
+    written: WrittenFolders
 
     async def trial(self, key: TrialKey) -> TrialRecord:
         task, step_mode = self.plan.tasks[key.task], self.plan.study.mode == "step"
@@ -107,6 +115,7 @@ class _Grid:
         job = self.plan.job(key)
         async with self.pool.run(job) as (ending, scratch):
             record, events = await asyncio.to_thread(self._collect, job, ending, scratch)
+        self.written.look()
         if record.status == "infra_error":
             self.folder.append(record)
             return record
@@ -130,6 +139,7 @@ class _Grid:
             scenario=task.scenario,
             kind=task.kind,
             status=ending.status,
+            cause=ending.cause,
             error=ending.error,
             answer=ending.answer,
             score=None,
@@ -146,5 +156,6 @@ class _Grid:
             conduct=counts.conduct(events, job.tools),
             review_usage=counts.review_usage(events),
             reveal=counts.reveal(events),
+            reader_revision=READER_REVISION,
         )
         return record, events

@@ -33,7 +33,6 @@ class OpenRun:
     """A run folder that is locked and ready for more trials."""
 
     folder: RunFolder
-    manifest: Manifest
     existing: ExistingRun
     cost: RunCost
     interruption: Interruption
@@ -117,7 +116,7 @@ def _add_trials(
     cost = RunCost(max_cost, folder.spent() or existing.cost_usd, folder.note_spent)
     folder.begin(manifest)
     spared = work.do(
-        OpenRun(folder, manifest, existing, cost, interruption), lambda: watcher.watching(keys, existing, folder.path)
+        OpenRun(folder, existing, cost, interruption), lambda: watcher.watching(keys, existing, folder.path)
     )
     return len(keys - existing.scored - folder.scored) - spared, cost
 

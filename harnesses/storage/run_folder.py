@@ -26,6 +26,8 @@ INPUTS = "cache/inputs"
 
 
 class RunFolder:
+    manifest: Manifest
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.scored: set[TrialKey] = set()
@@ -53,7 +55,8 @@ class RunFolder:
 
     def begin(self, manifest: Manifest) -> None:
         """Write the settings, and make the trials file ready to be added to."""
-        write_atomically(self.path / MANIFEST, manifest.model_dump_json(indent=2).encode() + b"\n")
+        self.manifest = manifest
+        self.amend()
         with (self.path / TRIALS).open("a+b") as trials:
             trials.seek(0)
             tail = b""
@@ -66,6 +69,11 @@ class RunFolder:
                 trials.write(b"\n")
             except ValidationError:
                 trials.truncate(trials.tell() - len(tail))
+
+    def amend(self, **found: object) -> None:
+        """Write the settings again, with fields that the run has found out as it went."""
+        self.manifest = self.manifest.model_copy(update=found)
+        write_atomically(self.path / MANIFEST, self.manifest.model_dump_json(indent=2).encode() + b"\n")
 
     def append(self, record: TrialRecord) -> None:
         line = record.model_dump_json().encode() + b"\n"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 from platform import python_version
 
 from evaluation.records.manifest import (
@@ -17,6 +18,7 @@ from evaluation.records.trial import TrialKey
 from evaluation.scoring.scorer import Scorer, needs_judge
 from harnesses.execution.job import Job
 from harnesses.gateway.settings import ModelSettings
+from harnesses.loading.named_paths import content_digest
 from harnesses.study.resolve import Study
 from harnesses.traits import Traits
 from mcp_tools.server.toolbox import Toolbox, no_such_tool
@@ -39,6 +41,8 @@ class Plan:
     """The tools of each."""
     traits: dict[str, Traits]
     manifest: Manifest
+    named_paths: dict[tuple[str, str], list[Path]]
+    """What each option of each harness names, by label and option."""
 
     @property
     def size(self) -> int:
@@ -84,7 +88,12 @@ class Plan:
 async def make_plan(study: Study) -> Plan:
     _check_distinct("harnesses", [choice.label for choice in study.harnesses])
     _check_distinct("models", [model.label for model in study.models])
-    harnesses, traits = _harness_entries(study)
+    named_paths = {
+        (choice.label, option): paths
+        for choice in study.harnesses
+        for option, paths in choice.bind().named_paths(choice.base).items()
+    }
+    harnesses, traits = _harness_entries(study, named_paths)
     async with Toolbox(study.tools) as toolbox:
         offered, left_out = _offer_tools(study, toolbox)
     tasks = {task.id: task for task in study.tasks if task.id in offered}
@@ -112,7 +121,7 @@ async def make_plan(study: Study) -> Plan:
         scoring=study.scoring,
         analysis=study.analysis,
     )
-    return Plan(study, tasks, offered, traits, manifest)
+    return Plan(study, tasks, offered, traits, manifest, named_paths)
 
 
 def task_entry(task: Task) -> TaskEntry:
@@ -168,7 +177,9 @@ def _check_distinct(what: str, labels: Sequence[str]) -> None:
             raise InputError(f"Two {what} have the label {label}: give one another with as=NAME.")
 
 
-def _harness_entries(study: Study) -> tuple[dict[str, HarnessEntry], dict[str, Traits]]:
+def _harness_entries(
+    study: Study, named_paths: dict[tuple[str, str], list[Path]]
+) -> tuple[dict[str, HarnessEntry], dict[str, Traits]]:
     if study.mode == "step":
         return {STEP_LABEL: HarnessEntry(name=STEP_LABEL, budget=study.budget)}, {STEP_LABEL: Traits()}
     entries, traits = {}, {}
@@ -181,6 +192,9 @@ def _harness_entries(study: Study) -> tuple[dict[str, HarnessEntry], dict[str, T
             options=harness.recorded_options(),
             budget=choice.budget,
             source_hash=harness.source_hash(),
+            inputs={
+                option: content_digest(paths) for (label, option), paths in named_paths.items() if label == choice.label
+            },
             version=found.version,
             controlled=found.controlled,
             own_tools=found.own_tools,

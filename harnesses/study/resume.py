@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 from evaluation.records import counts
 from evaluation.records.folder import MANIFEST, iter_lines, read_held, read_manifest
-from evaluation.records.manifest import Manifest
+from evaluation.records.manifest import HarnessEntry, Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
+from harnesses.loading.bind import with_later_options
 from tasks.errors import InputError
 
 Entry = TypeVar("Entry")
@@ -69,13 +70,12 @@ class ExistingRun:
 
         refuse("The run", {"mode": old.mode}, {"mode": new.mode})
         relabel = "give it a new label with as=NAME, "
-        for label in harnesses.keys() & new.harnesses.keys():
-            refuse(
-                f"Harness {label}",
-                harnesses[label].model_dump(exclude={"uses_model"}),
-                new.harnesses[label].model_dump(exclude={"uses_model"}),
-                relabel,
-            )
+        going_on = {
+            label: _continued(harnesses[label], new.harnesses[label])
+            for label in harnesses.keys() & new.harnesses.keys()
+        }
+        for label, (before, after) in going_on.items():
+            refuse(f"Harness {label}", _comparable(before), _comparable(after), relabel)
         for label in models.keys() & new.models.keys():
             refuse(f"Model {label}", models[label].model_dump(), new.models[label].model_dump(), relabel)
         for name in tasks.keys() & new.tasks.keys():
@@ -98,13 +98,35 @@ class ExistingRun:
                 "versions": {name: _seen(old.versions.get(name), now) for name, now in new.versions.items()},
                 "tasks": all_tasks,
                 "left_out": {name: why for name, why in (old.left_out | new.left_out).items() if name not in all_tasks},
-                "harnesses": _merged(old.harnesses, harnesses, new.harnesses),
+                "harnesses": _merged(old.harnesses, harnesses, new.harnesses)
+                | {label: after for label, (_, after) in going_on.items()},
                 "models": _merged(old.models, models, new.models),
                 "tools": _only(old.tools, old_tools) | new.tools,
                 "missing_tools": new.missing_tools or old.missing_tools,
                 "scoring": scoring,
+                "concurrency": old.concurrency,
+                "dialects": _only(old.dialects, models),
             }
         )
+
+
+def _continued(old: HarnessEntry, new: HarnessEntry) -> tuple[HarnessEntry, HarnessEntry]:
+    """The two entries, each with what only the other can know. A digest that the old one lacks is taken as it is now."""
+    written = {option: digest for option, digest in old.inputs.items() if option in old.writes_to}
+    inputs = new.inputs | written
+    new = new.model_copy(update={"inputs": inputs, "writes_to": old.writes_to})
+    known = {
+        "inputs": inputs | old.inputs,
+        "uses_model": new.uses_model,
+        "options": with_later_options(old.name, old.options),
+    }
+    return old.model_copy(update=known), new
+
+
+def _comparable(entry: HarnessEntry) -> dict[str, Any]:
+    return entry.model_dump(exclude={"inputs"}) | {
+        f"the content that {option}= names": digest for option, digest in entry.inputs.items()
+    }
 
 
 def _only(entries: Mapping[str, Entry], names: Iterable[str]) -> dict[str, Entry]:
@@ -131,7 +153,8 @@ def _changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[st
         if isinstance(old, dict) and isinstance(new, dict):
             yield from _changes(old, new)
         elif old != new:
-            yield _PLAIN_WORDS.get(key) or f"{key} was {_shown(old)} and is now {_shown(new)}"
+            plain = f"{key} was edited" if key.startswith("the content ") else _PLAIN_WORDS.get(key)
+            yield plain or f"{key} was {_shown(old)} and is now {_shown(new)}"
 
 
 def _shown(value: object) -> object:

@@ -23,8 +23,10 @@ from harnesses.execution.in_process import InProcessDoors
 from harnesses.execution.job import TrialOutcome
 from harnesses.execution.over_http import Loopback
 from harnesses.execution.rounds import Rounds
+from harnesses.execution.waiting import FairLoop
 from harnesses.gateway.model import Model
 from harnesses.loading.bind import BoundHarness
+from harnesses.storage.room import is_about_a_full_disk, is_full
 from harnesses.storage.workspace import fill
 from harnesses.trial import ModelInfo, Trial
 from harnesses.workers.channel import Channel
@@ -37,17 +39,18 @@ from tasks.errors import InputError
 from tasks.task import Step
 
 HEARTBEAT_SECONDS = 0.5
-LEAST_FREE_BYTES = 2**20
 
 
 class Worker:
     channel: Channel
 
-    def __init__(self) -> None:
+    def __init__(self, scratch: Path) -> None:
+        self._scratch = scratch
         self._setup: asyncio.Future[Setup] = asyncio.get_running_loop().create_future()
         self._ready: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._running: set[Doors] = set()
         self._had_company: set[Doors] = set()
+        self._short_of_room: set[Doors] = set()
         self._models: dict[str, Model] = {}
         self._info: dict[str, ModelInfo] = {}
         self._loopback = Loopback()
@@ -85,6 +88,7 @@ class Worker:
                 withhold(["OPENAI_API_KEY", "ANTHROPIC_API_KEY", *setup.key_variables])
                 self._harnesses = {choice.label: choice.bind() for choice in setup.harnesses}
                 for label, harness in self._harnesses.items():
+                    harness.know_inputs(setup.inputs[label])
                     if harness.source_hash() != setup.source_hashes[label]:
                         raise InputError(f"{label} was edited while the run was going. Undo the edit to resume.")
             except Exception as error:
@@ -97,6 +101,8 @@ class Worker:
     async def _beat(self) -> None:
         while True:
             self._tell_state()
+            if self._running and is_full(self._scratch):
+                self._short_of_room |= self._running
             await asyncio.sleep(HEARTBEAT_SECONDS)
 
     def _tell_state(self) -> None:
@@ -132,15 +138,20 @@ class Worker:
         rounds, ending = Rounds(doors, RemoteCache(self.channel), self.channel.ask), None
         try:
             ended = await self._execute(InProcessDoors(doors, rounds, self._loopback, self._info[job.key.model]))
-            _check_room(run.folder.parent)
+            if is_full(run.folder.parent):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(run.folder.parents[1]))
+            # A harness that could not write its files has not had a fair trial, whatever it made of the error.
+            if doors in self._short_of_room or (ended.cause == "outage" and is_about_a_full_disk(ended.error or "")):
+                ended = replace(ended, again="the disk was full")
             busy = time.process_time() - processor > (time.monotonic() - began) / 2
-            late = ended.status == "budget" and ended.seconds >= job.budget.timeout
+            late = ended.cause == "budget_time"
             ending = replace(ended, crowded=late and busy and doors in self._had_company)
             return ending
         finally:
             await rounds.share_first(ending)
             self._running.discard(doors)
             self._had_company.discard(doors)
+            self._short_of_room.discard(doors)
             doors.recorder.close()
 
     async def _execute(self, backend: InProcessDoors) -> TrialOutcome:
@@ -170,13 +181,6 @@ def _check_backends(toolbox: Toolbox, recorded: dict[str, str]) -> None:
             )
 
 
-def _check_room(scratch: Path) -> None:
-    """A harness that could not write its files has not had a fair trial, whatever it made of the error."""
-    disk = shutil.disk_usage(scratch)
-    if disk.total and disk.free < LEAST_FREE_BYTES:
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(scratch.parent))
-
-
 def main(connection: socket.socket, scratch: Path) -> None:
     connection.set_inheritable(False)
     # A forked child that kept the socket open would hide this process's death.
@@ -189,13 +193,14 @@ def main(connection: socket.socket, scratch: Path) -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 65536) if most > 0 else 10240, most))
 
     async def serve() -> None:
-        await Worker().serve(connection)
+        await Worker(scratch).serve(connection)
         # The main process is done with this one, or dead: nobody else will clear up, or wait for stray threads.
         shutil.rmtree(scratch, ignore_errors=True)
         sys.stdout.flush()
         os.killpg(os.getpid(), signal.SIGKILL)
 
-    asyncio.run(serve())
+    with asyncio.Runner(loop_factory=FairLoop) as runner:
+        runner.run(serve())
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ class Pool:
     @asynccontextmanager
     async def run(self, job: Job) -> AsyncIterator[tuple[TrialOutcome, Path]]:
         """Run a trial. Its folder is there to be taken until the context ends."""
-        alone, kills, losses = job.key.harness in self._dangerous, 0, list[HostLost]()
+        alone, kills, losses = job.key.harness in self._dangerous, 0, list[str]()
         while len(losses) <= LOSSES_BORNE:
             async with self._lent(alone) as worker, AsyncExitStack() as stack:
                 began = time.monotonic()
@@ -52,15 +52,18 @@ class Pool:
                         self._dangerous.add(job.key.harness)
                         ending = _charge(job, ending, time.monotonic() - began)
                     folder = await stack.enter_async_context(worker.host.fetched(folder, job))
+                    if ending.again:
+                        losses.append(ending.again)
+                        continue
                 except HostLost as loss:
                     worker.retired = True
-                    losses.append(loss)
+                    losses.append(str(loss))
                     continue
                 yield ending, folder
                 return
         with tempfile.TemporaryDirectory() as empty:
             error = f"The trial was lost {len(losses)} times, last because {losses[-1]}."
-            yield TrialOutcome("infra_error", 0, error=error), Path(empty, "trial")
+            yield TrialOutcome("infra_error", "outage", 0, error=error), Path(empty, "trial")
 
     async def close(self) -> None:
         await asyncio.gather(*(worker.close() for worker in self._workers))
@@ -97,9 +100,11 @@ class Pool:
 def _charge(job: Job, death: WorkerExit, seconds: float) -> TrialOutcome:
     if death.stuck:
         return TrialOutcome(
-            "budget", job.budget.timeout, error=f"The harness hung past {job.budget.timeout:g} seconds."
+            "budget", "budget_time", job.budget.timeout, error=f"The harness hung past {job.budget.timeout:g} seconds."
         )
     seconds = min(seconds, job.budget.timeout)
     if death.in_tool:
-        return TrialOutcome("infra_error", seconds, error=f"The worker's process ended during a tool call ({death}).")
-    return TrialOutcome("harness_error", seconds, error=f"The harness ended its process ({death}).")
+        return TrialOutcome(
+            "infra_error", "outage", seconds, error=f"The worker's process ended during a tool call ({death})."
+        )
+    return TrialOutcome("harness_error", "crashed", seconds, error=f"The harness ended its process ({death}).")

@@ -19,6 +19,8 @@ class Setup:
     key_variables: tuple[str, ...]
     """The names of those that hold the keys of the run's models, judge and reviewer."""
     source_hashes: dict[str, str]
+    inputs: dict[str, dict[str, str]]
+    """For each harness, the digests of what its options name, as the run has them on record."""
     tools: ToolSettings
     backends: dict[str, str]
     """Those that the run has on record, which a worker must have too."""

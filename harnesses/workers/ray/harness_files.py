@@ -1,16 +1,16 @@
 """What a harness needs on a node that shares no file system with this machine."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from harnesses.loading.bind import BoundHarness, HarnessChoice
+from harnesses.loading.bind import HarnessChoice
 from tasks.spec import Spec
 
 
 def files_of(choice: HarnessChoice) -> set[Path]:
     """Its source, unless that is an installed package's, and the files that its options name."""
-    files = {file for harness in choice.bind().nested() for file in harness.files()}
+    files = {file for _, harness in choice.bind().nested() for file in harness.files()}
     own = {file for file in files if not any(part.endswith("-packages") for part in file.parts)}
     packages = (folder / "__init__.py" for file in own if file.suffix == ".py" for folder in file.parents)
     return own | set(filter(Path.is_file, packages))
@@ -25,15 +25,7 @@ def moved(choice: HarnessChoice, there: Callable[[Path], Path]) -> HarnessChoice
             return name
         return f"{there((choice.base / Path(place).expanduser()).resolve())}{colon}{function}"
 
-    inner = {option for option, _ in _nested(choice.bind())}
+    inner = {prefix.removesuffix(".") for prefix, _ in choice.bind().nested()}
     options = {key: renamed(text) if key in inner else text for key, text in choice.spec.options.items()}
     functions = {name: given.moved(there) for name, given in choice.functions.items()}
     return replace(choice, spec=Spec(renamed(choice.spec.name), options), base=there(choice.base), functions=functions)
-
-
-def _nested(harness: BoundHarness, option: str = "") -> Iterator[tuple[str, BoundHarness]]:
-    """A harness and those that it wraps, each with the option that names it."""
-    yield option, harness
-    for key, value in harness.options.items():
-        if isinstance(value, BoundHarness):
-            yield from _nested(value, f"{option}.{key}".lstrip("."))
