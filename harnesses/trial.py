@@ -35,8 +35,7 @@ class Remaining:
     cost: float | None
     seconds: float
     turns: int
-    """An estimate of the model calls that fit all the limits together, if each is as large as the largest so far, and takes
-    the typical time."""
+    """An estimate of the model calls that fit all the limits, at the size of the largest and the median time."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 #
 # Every arm starts from the same first round of langgraph, so the arms differ only in what the agent is told next.
 # These settings suit a small model on a CPU. For a capable one, add flags such as:
-#   --model anthropic/claude-sonnet-4-5 --tasks workflows,instances=5 --max-model-calls 100
+#   --model anthropic/claude-sonnet-5-5 --tasks workflows,instances=5 --max-model-calls 100
 # and raise or remove turns.
 tasks: workflows,level=easy,seed=7
 model: local/HuggingFaceTB/SmolLM2-1.7B-Instruct,max_tokens=400,as=SmolLM2-1.7B

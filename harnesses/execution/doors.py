@@ -111,8 +111,8 @@ class Doors:
             self.recorder.model_call(
                 request, watch, completion.usage, reply=completion.message, dropped=completion.dropped
             )
-            if completion.message.truncated:
-                self.meter.last_turn = "reply_cut"
+            if completion.message.truncated or completion.message.refused:
+                self.meter.last_turn = "refused" if completion.message.refused else "reply_cut"
             return completion
 
     async def _call_tool(self, name: str, arguments: object, call_id: str) -> Outcome:

@@ -6,9 +6,11 @@ import time
 from collections.abc import Callable
 from contextvars import Context
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVarTuple
 
 from harnesses.execution.clock import ON_THE_CLOCK, Stopwatch, TrialClock
+
+Arguments = TypeVarTuple("Arguments")
 
 
 class FairLoop(asyncio.SelectorEventLoop):
@@ -17,14 +19,16 @@ class FairLoop(asyncio.SelectorEventLoop):
     So nothing that runs on this loop may block.
     """
 
-    def call_soon(self, callback: Callable[..., object], *args: Any, context: Context | None = None) -> asyncio.Handle:  # type: ignore[override]
+    def call_soon(
+        self, callback: Callable[[*Arguments], object], *args: *Arguments, context: Context | None = None
+    ) -> asyncio.Handle:
         if (clock := ON_THE_CLOCK.get() if context is None else context.get(ON_THE_CLOCK)) is None:
             return super().call_soon(callback, *args, context=context)
         return super().call_soon(_timed, clock, time.monotonic(), callback, args, context=context)
 
     def call_soon_threadsafe(
-        self, callback: Callable[..., object], *args: Any, context: Context | None = None
-    ) -> asyncio.Handle:  # type: ignore[override]
+        self, callback: Callable[[*Arguments], object], *args: *Arguments, context: Context | None = None
+    ) -> asyncio.Handle:
         return super().call_soon_threadsafe(
             _timed, ON_THE_CLOCK.get(), time.monotonic(), callback, args, context=context
         )
@@ -53,6 +57,6 @@ class ThreadWait:
         now = time.monotonic(), time.process_time(), running / 1e9, queued / 1e9, turns
         wall, process, own, for_a_core, wakings = (new - old for new, old in zip(now, self._last, strict=True))
         self._last = now
-        # A thread that waits for Python's lock wakes once in each switch interval to ask for it. One that sleeps does not.
+        # A thread that waits for Python's lock wakes in each switch interval to ask for it. A sleeping one does not.
         for_the_lock = wakings * sys.getswitchinterval() if process - own > wall / 20 else 0
         return for_a_core + max(0, min(for_the_lock, wall - own - for_a_core))

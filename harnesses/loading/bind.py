@@ -146,14 +146,17 @@ def bind(spec: Spec, base: Path, functions: Mapping[str, GivenFunction] = {}) ->
     return BoundHarness(name, function, options, from_python.digest if from_python else None)
 
 
-def with_later_options(name: str, recorded: Mapping[str, Any]) -> dict[str, Any]:
-    """Recorded options, with the default of each that a built-in harness has gained since."""
-    options = list(inspect.signature(find(name, Path())).parameters.values())[1:] if name in BUILT_IN else []
-    defaults = {each.name: _recorded(each.default) for each in options if each.name not in recorded}
-    wrapped = {
-        key: value for key, value in recorded.items() if isinstance(value, dict) and isinstance(value.get("name"), str)
+def without_later_options(name: str, recorded: Mapping[str, Any]) -> dict[str, Any]:
+    """Recorded options, less those that a built-in harness has gained since the first release and that are not set.
+
+    Such options are keyword-only. So older runs and their shared rounds compare equal with today's.
+    """
+    later = (find(name, Path()).__kwdefaults__ or {}) if name in BUILT_IN else {}
+    return {
+        key: without_later_options(str(value.get("name")), value) if isinstance(value, dict) else value
+        for key, value in recorded.items()
+        if key not in later or value != _recorded(later[key])
     }
-    return {**recorded, **defaults, **{key: with_later_options(value["name"], value) for key, value in wrapped.items()}}
 
 
 def _inner_spec(spec: Spec, option: str, inner: str) -> Spec:

@@ -20,12 +20,9 @@ def paths_in(value: object, base: Path) -> Iterator[Path]:
     if isinstance(value, Path):
         yield base / value
     elif isinstance(value, str):
-        if (
-            ("/" in value or "." in value)
-            and value.strip("./")
-            and os.path.exists(path := base / os.path.expanduser(value))
-        ):
-            yield path
+        with suppress(OSError, ValueError, RuntimeError):
+            if ("/" in value or "." in value) and value.strip("./") and (base / Path(value).expanduser()).exists():
+                yield base / Path(value).expanduser()
     elif isinstance(value, Mapping | list | tuple | set | frozenset):
         items = (
             value.values()

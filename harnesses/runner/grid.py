@@ -11,10 +11,12 @@ from evaluation.records.events import Event, ToolEvent, read_events
 from evaluation.records.folder import WORKSPACE
 from evaluation.records.manifest import ScoringEntry
 from evaluation.records.trial import TrialKey, TrialRecord
+from evaluation.scoring.scorer import needs_judge
 from harnesses.execution.job import AskReview, Job, Reviewed, TrialOutcome
 from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.grading import Grader
+from harnesses.runner.judge_rule import UntriedJudge
 from harnesses.runner.reviews import review
 from harnesses.runner.run import OpenRun, Report
 from harnesses.runner.scheduler import run_trials
@@ -92,9 +94,9 @@ async def run_grid(
         written = WrittenFolders(plan.named_paths, folder)
         stack.callback(written.look, now=True)
         stack.push_async_callback(pool.close)
-        return await run_trials(
-            waiting, _Grid(plan, existing, folder, pool, grader, written).trial, at_once, run.cost, report
-        )
+        rules = [UntriedJudge({task.id for task in plan.tasks.values() if needs_judge(task)}, existing.unscored)]
+        grid = _Grid(plan, existing, folder, pool, grader, written)
+        return await run_trials(waiting, grid.trial, at_once, run.cost, report, rules)
 
 
 @dataclass(frozen=True)

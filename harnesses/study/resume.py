@@ -9,7 +9,7 @@ from evaluation.records import counts
 from evaluation.records.folder import MANIFEST, iter_lines, read_held, read_manifest
 from evaluation.records.manifest import HarnessEntry, Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
-from harnesses.loading.bind import with_later_options
+from harnesses.loading.bind import without_later_options
 from tasks.errors import InputError
 
 Entry = TypeVar("Entry")
@@ -111,22 +111,17 @@ class ExistingRun:
 
 
 def _continued(old: HarnessEntry, new: HarnessEntry) -> tuple[HarnessEntry, HarnessEntry]:
-    """The two entries, each with what only the other can know. A digest that the old one lacks is taken as it is now."""
+    """The two entries, each with what only the other knows. A digest that the old one lacks is taken as it is now."""
     written = {option: digest for option, digest in old.inputs.items() if option in old.writes_to}
     inputs = new.inputs | written
     new = new.model_copy(update={"inputs": inputs, "writes_to": old.writes_to})
-    known = {
-        "inputs": inputs | old.inputs,
-        "uses_model": new.uses_model,
-        "options": with_later_options(old.name, old.options),
-    }
-    return old.model_copy(update=known), new
+    return old.model_copy(update={"inputs": inputs | old.inputs}), new
 
 
 def _comparable(entry: HarnessEntry) -> dict[str, Any]:
-    return entry.model_dump(exclude={"inputs"}) | {
-        f"the content that {option}= names": digest for option, digest in entry.inputs.items()
-    }
+    contents = {f"the content that {option}= names": digest for option, digest in entry.inputs.items()}
+    options = {"options": without_later_options(entry.name, entry.options)}
+    return entry.model_dump(exclude={"inputs", "uses_model"}) | contents | options
 
 
 def _only(entries: Mapping[str, Entry], names: Iterable[str]) -> dict[str, Entry]:

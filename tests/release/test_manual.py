@@ -36,7 +36,7 @@ def runnable(page):
 
 
 def model(seen):
-    is_judge = seen.body["model"] == "gpt-5.2"
+    is_judge = seen.body["model"] == "gpt-6-luna"
     return json.dumps({"score": 8, "analysis": "It is."}) if is_judge else "Thought: I know it.\nFinal Answer: 4"
 
 
@@ -72,7 +72,7 @@ def affordable(line, mirror):
         return f"{line} --url {mirror}/{line.split()[-1]}.zip"
     if re.match(r"gta-harness (compare|score)|python -m harnesses.compare", line):
         needs_model = " score " not in line and "--model" not in line
-        return f"{line.replace(' local/', ' openai/')} --limit 1{' --model openai/gpt-5' * needs_model}"
+        return f"{line.replace(' local/', ' openai/')} --limit 1{' --model openai/gpt-6.2-sol' * needs_model}"
     return line
 
 

@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 import harnesses
 from harnesses import api, testing, trial
 from harnesses.cli import COMMANDS
-from harnesses.gateway.options import OPTIONS
+from harnesses.gateway.registry import PROVIDERS
 from harnesses.loading.find import BUILT_IN
 
 
@@ -68,7 +68,7 @@ def command_line():
         yield f"--harness {name}"
         _, *options = inspect.signature(resolve_name(target)).parameters
         yield from (f"--harness {name},{option}=" for option in options)
-    yield from (f"--model {provider}/NAME,{name}=" for name, option in OPTIONS.items() for provider in option.providers)
+    yield from (f"--model {provider}/NAME,{name}=" for provider, entry in PROVIDERS.items() for name in entry.fields)
 
 
 def test_nothing_public_is_lost_or_added_by_accident():

@@ -14,7 +14,7 @@ from harnesses.progress.watcher import ConsoleWatcher, plain_console
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.run import Finished, FolderFailed, Watcher, resume_advice
 
-_HOSTED = {"ANTHROPIC_API_KEY": "anthropic/claude-sonnet-4-5", "OPENAI_API_KEY": "openai/gpt-5"}
+_HOSTED = {"ANTHROPIC_API_KEY": "anthropic/claude-sonnet-5-5", "OPENAI_API_KEY": "openai/gpt-6.2-sol"}
 
 
 def show_run(run: Callable[[Watcher, Interruption], Finished], *, rescored: bool = False) -> int:

@@ -68,7 +68,7 @@ def test_a_task_whose_tool_is_missing_is_left_out_with_the_reason(tmp_path, caps
         (["--max-cost", "1"], "price"),
         (["--mode", "step", "--harness", "react"], "leave out --harness"),
         (["--without-tool", "Calculator"], "None of the 3 tasks"),
-        (["--judge", "openai/gpt-5"], "OPENAI_API_KEY"),
+        (["--judge", "openai/gpt-6.2-sol"], "OPENAI_API_KEY"),
         (["--tasks", "judged.json"], "--judge"),
         (["--tasks", "typo.json"], "Did you mean OCR?"),
         (["--out", "tasks.json"], "is a file"),
