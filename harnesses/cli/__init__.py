@@ -17,6 +17,8 @@ COMMANDS = {
     "score": "score a run again, or results from elsewhere",
     "report": "rebuild summary.json and report.html",
     "analyze": "statistics for a CSV file of scores from anywhere",
+    "doctor": "try a model's server with a few small calls before a run",
+    "audit": "test whether a judge can be trusted, on a finished run",
     "tasks": "list, show, check or download tasks",
     "tools": "list, call or serve the tools",
     "export": "write a run as ATIF, an eval-pack or CSV",

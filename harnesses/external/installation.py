@@ -1,4 +1,4 @@
-"""The files that a program needs in order to run: the system's, its own and its interpreter's."""
+"""The files that a program needs in order to run: its own and its interpreter's."""
 
 import os
 import re
@@ -6,24 +6,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from mcp_tools.sandbox.system import CODE_FOLDERS
 from tasks.errors import InputError
-
-_CODE = ("bin", "sbin", "lib", "lib32", "lib64", "libexec")
-# Not the whole of /usr or /etc: containers keep the user's project in /usr/src, and /etc holds keys.
-_SETTINGS = """
-    alternatives bash.bashrc ca-certificates* fonts gai.conf group host.conf hosts java* ld.so.* locale.alias localtime
-    matplotlibrc mime.types nsswitch.conf os-release passwd perl pki/ca-trust pki/tls/certs protocols python*
-    resolv.conf services ssl/cert.pem ssl/certs ssl/openssl.cnf terminfo timezone
-"""
-# Landlock keeps a confined process from the environment, memory and open files of others in /proc.
-_KERNEL = ("/proc", "/sys/devices/system", "/sys/fs/cgroup", "/sys/kernel/mm")
-
-
-def system_files() -> Iterator[Path]:
-    yield from (Path(prefix, name) for prefix in ("/", "/usr", "/usr/local") for name in _CODE)
-    yield from (Path(prefix, name) for prefix in ("/usr", "/usr/local") for name in ("share", "include"))
-    yield from (path for pattern in _SETTINGS.split() for path in Path("/etc").glob(pattern))
-    yield from map(Path, (*_KERNEL, "/nix/store"))
 
 
 def program_files(program: Path) -> Iterator[Path]:
@@ -40,11 +24,11 @@ def interpreter_files(program: Path) -> Iterator[Path]:
         if place.parent.name == "shims":  # Of pyenv, rbenv or asdf, which keep every version beside them.
             yield prefix
         elif place.parent.name == "bin":
-            yield from (prefix / name for name in (*_CODE, "pyvenv.cfg"))
+            yield from (prefix / name for name in (*CODE_FOLDERS, "pyvenv.cfg"))
     yield program.resolve()
     venv = program.parent.parent / "pyvenv.cfg"
     if venv.is_file() and (home := re.search(r"^home *= *(.+)$", venv.read_text(errors="replace"), re.MULTILINE)):
-        yield from (Path(home[1]).parent / name for name in _CODE)
+        yield from (Path(home[1]).parent / name for name in CODE_FOLDERS)
 
 
 def interpreter(program: Path) -> Path | None:

@@ -84,7 +84,13 @@ class BoundHarness:
     def identity(self) -> str:
         """Equal for two harnesses that would do the same."""
         return json.dumps(
-            [self.name, self.recorded_options(), self.source_hash(), *filter(None, [self.inputs])], sort_keys=True
+            [
+                self.name,
+                without_later_options(self.name, self.recorded_options()),
+                self.source_hash(),
+                *filter(None, [self.inputs]),
+            ],
+            sort_keys=True,
         )
 
     def nested(self, prefix: str = "") -> Iterator[tuple[str, "BoundHarness"]]:

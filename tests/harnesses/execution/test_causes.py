@@ -46,7 +46,7 @@ def model(seen):
         "refused": Fault(400, "This request was flagged."),
         "reply_cut": Say("It is", truncated=True),
         "budget_tokens": Say("7", usage=(5000, 0)),
-        "budget_cost": Say("7", usage=(0, 2000)),
+        "budget_cost": Say("7", usage=(10, 2000)),
     }
     return replies.get(seen.text, "7")
 

@@ -10,11 +10,11 @@ import pytest
 
 from harnesses import ContextOverflow, Finding, Message, Text, control
 from harnesses.external import hosted, lagent_driver, program
-from harnesses.external.supervisor import NotStarted
 from harnesses.loading.bind import bind
 from harnesses.loading.find import BUILT_IN
 from harnesses.loading.revisions import REVISIONS
 from harnesses.testing import call, try_harness
+from mcp_tools.sandbox.programs import NotStarted
 from tasks.spec import Spec
 from tasks.task import Step
 from tests.support.hosted_services import KEY, Kortix, Manus
