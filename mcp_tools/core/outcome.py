@@ -1,20 +1,34 @@
 """What a call comes to."""
 
+import io
+from base64 import b64encode
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, Self
 
 from mcp_tools.core.text import well_formed
 
+if TYPE_CHECKING:
+    from PIL import Image
+
 MAX_RESULT_CHARS = 20_000
+MAX_PICTURE_SIDE = 1568
 
 
 @dataclass(frozen=True)
 class Picture:
-    """An image in the result of a user's own server."""
+    """An image in a result."""
 
     media_type: str
     data: str
     """Base64."""
+
+    @classmethod
+    def of(cls, image: "Image.Image") -> Self:
+        """As a PNG of a size that providers take."""
+        image, file = image.convert("RGBA" if image.has_transparency_data else "RGB"), io.BytesIO()
+        image.thumbnail((MAX_PICTURE_SIDE, MAX_PICTURE_SIDE))
+        image.save(file, "PNG")
+        return cls("image/png", b64encode(file.getvalue()).decode())
 
 
 @dataclass(frozen=True)
@@ -24,6 +38,8 @@ class Outcome:
     """The tool or its arguments were wrong; the tool could not do what was asked; its backend was down."""
     cached: bool = False
     images: tuple[Picture, ...] = ()
+    file: str | None = None
+    """What a built-in tool made, relative to the workspace."""
 
 
 def cut(text: str) -> str:

@@ -20,6 +20,7 @@ class ToolSettings:
     search: str | None = None
     mcp_server: tuple[str, ...] = ()
     without_tool: tuple[str, ...] = ()
+    mcp_server_per_trial: bool = False
 
     def __post_init__(self) -> None:
         if self.sandbox not in SANDBOXES:

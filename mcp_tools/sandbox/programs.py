@@ -20,12 +20,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import psutil
-
 from mcp_tools.core.load import SAMPLE_SECONDS, TreeWait
 from mcp_tools.core.text import to_utf8
-from mcp_tools.sandbox import kernel
 from mcp_tools.sandbox.confinement import Confinement, python_command
+from mcp_tools.sandbox.descendants import adopt_orphans, die_with_parent, end_descendants
 
 KEPT_BYTES = 1 << 20
 """Of the end of each output stream."""
@@ -34,7 +32,6 @@ _CHECK_SECONDS = 0.02
 _SIZE_BYTES = 4
 _PARTING_SECONDS = 1.5
 """Within the time that a cancelled harness has. The supervisor finishes its work regardless."""
-_SET_DEATH_SIGNAL, _SET_CHILD_SUBREAPER = 1, 36
 
 
 @dataclass(frozen=True)
@@ -166,7 +163,7 @@ def _run(launch: Launch, worker: socket.socket) -> Exit:
                 break
         _send(worker, Progress(False, wait.sample()))
     finally:
-        _end_descendants(agent)
+        end_descendants(agent)
     while read(0):
         pass
     return Exit(agent.returncode, *(tail.text() for tail in tails.values()))
@@ -188,11 +185,11 @@ def _start(launch: Launch) -> subprocess.Popen[bytes]:
         path.write_text(text, "utf-8")
 
     def prepare() -> None:
-        _prctl(_SET_DEATH_SIGNAL, signal.SIGKILL)
+        die_with_parent()
         if launch.confinement:
             launch.confinement.apply()
 
-    _prctl(_SET_CHILD_SUBREAPER, 1)
+    adopt_orphans()
     # A file and not a pipe, so that a program which never reads its input holds nothing up.
     with tempfile.TemporaryFile(dir=launch.scratch) as stdin:
         stdin.write(to_utf8(launch.stdin))
@@ -207,27 +204,6 @@ def _start(launch: Launch) -> subprocess.Popen[bytes]:
             start_new_session=True,
             preexec_fn=prepare,
         )
-
-
-def _end_descendants(agent: subprocess.Popen[bytes]) -> None:
-    """In rounds, because a process may fork while it is being listed. Its child then falls to this one."""
-    descendants = psutil.Process().children(recursive=True)
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(agent.pid, signal.SIGKILL)
-    agent.wait()
-    with suppress(ChildProcessError):
-        while True:
-            for process in descendants:
-                with suppress(psutil.Error):
-                    process.kill()
-            while os.waitpid(-1, os.WNOHANG)[0]:
-                pass
-            descendants = psutil.Process().children(recursive=True)
-
-
-def _prctl(option: int, value: int) -> None:
-    if sys.platform == "linux":
-        kernel.call("prctl", option, value, 0, 0, 0)
 
 
 class _Tail:

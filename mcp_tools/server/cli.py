@@ -19,6 +19,7 @@ def add_serve_arguments(parser: argparse.ArgumentParser) -> None:
     add("--category", choices=CATEGORIES, help="serve only this category")
     add("--http", type=int, metavar="PORT", help="serve streamable HTTP instead of stdio; 0 takes a free port")
     add("--host", help=f"listen on this address instead of loopback; needs a token in {TOKEN_VARIABLE}")
+    add("--return-images", action="store_true", help="a tool that makes a picture returns it, beside its path")
     add_tool_arguments(parser)
 
 
@@ -43,7 +44,7 @@ def serve(arguments: argparse.Namespace) -> None:
 
     async def run() -> None:
         async with Toolbox(tool_settings(arguments)) as toolbox:
-            server = workspace_server(toolbox, workspace, arguments.category)
+            server = workspace_server(toolbox, workspace, arguments.category, images=arguments.return_images)
             await (serve_stdio(server) if arguments.http is None else serve_http(server, host, arguments.http, token))
 
     asyncio.run(run())

@@ -28,20 +28,21 @@ async def execute(
     with clock.paused() if clock else nullcontext():
         values = tool.signature.validate(arguments, context.workspace)
         if not tool.cached:
-            return Outcome((await _run(tool, values, context, clock)).text)
+            result = await _run(tool, values, context, clock)
+            return Outcome(result.text, file=result.file)
         key = await _in_thread(lambda: _cache_key(tool, values, context, backend))
         packed = await cache.claim(key)
         if packed is not None:
             result = Result.unpack(packed, context.workspace)
             if clock:
                 clock.adjust(result.seconds)
-            return Outcome(result.text, cached=True)
+            return Outcome(result.text, cached=True, file=result.file)
         try:
             result = await _run(tool, values, context, clock)
             packed = result.pack(context.workspace)
         finally:
             await asyncio.shield(cache.settle(key, packed))
-        return Outcome(result.text)
+        return Outcome(result.text, file=result.file)
 
 
 def _cache_key(tool: Tool, values: Mapping[str, Any], context: Context, backend: str) -> str:

@@ -1,10 +1,13 @@
 """The tools that these settings make available, and the one way to call them."""
 
+import asyncio
 import errno
 import logging
 import re
-from collections.abc import Collection, Iterable
-from contextlib import AsyncExitStack
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Collection, Iterable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from copy import copy
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -22,7 +25,9 @@ from mcp_tools.core.tool import Context
 from mcp_tools.core.workspace import Workspace
 from mcp_tools.server.catalog import all_tools
 from mcp_tools.server.execution import execute
-from mcp_tools.server.user_servers import UserServer, user_servers
+from mcp_tools.server.user.address import given_addresses, task_addresses
+from mcp_tools.server.user.server import UserServer
+from mcp_tools.server.user.sources import source_hashes
 
 __all__ = ["Outcome", "Toolbox"]
 
@@ -39,8 +44,10 @@ class Toolbox:
         self.backends: dict[str, str] = {}
         self.unavailable: dict[str, str] = {}
         """The reason and the remedy."""
+        self.task_tools: tuple[str, ...] = ()
+        """Those of a task's own servers, in what `for_trial` yields."""
         self._cache = cache or MemoryCache()
-        self._servers = user_servers(settings.mcp_server)
+        self._servers = [UserServer(*given, shared=True) for given in given_addresses(settings.mcp_server)]
         self._server_of: dict[str, UserServer] = {}
         self._stack = AsyncExitStack()
         for name, tool in all_tools().items():
@@ -56,7 +63,13 @@ class Toolbox:
         async with AsyncExitStack() as stack:
             theirs = []
             for server in self._servers:
-                await stack.enter_async_context(server)
+                stack.push_async_callback(server.close)
+                try:
+                    await server.start()
+                except BackendError as error:
+                    raise SettingsError(f"{error} Check --mcp-server.") from error
+                if self.settings.mcp_server_per_trial:
+                    await server.close()
                 self._adopt(server)
                 theirs += list(server.tools)
             self._check_left_out([*all_tools(), *theirs])
@@ -65,6 +78,47 @@ class Toolbox:
 
     async def __aexit__(self, *_: object) -> None:
         await self._stack.aclose()
+
+    @asynccontextmanager
+    async def for_trial(
+        self, servers: Mapping[str, object] = {}, state: Path = Path(), variables: Mapping[str, str] = {}
+    ) -> AsyncIterator["Toolbox"]:
+        """These tools, with the servers that one trial has to itself. Those end with the context, children and all.
+
+        `servers` are a task's, as in an MCP client's config. They start in `state`, and get `variables` in their
+        environment and for `${NAME}`. Their tools take the place of others of the same name. Raises SettingsError for a
+        wrong entry, and BackendError for a server that does not start.
+        """
+        if not servers and not self.settings.mcp_server_per_trial:
+            yield self
+            return
+        copies = {server: server.private_copy() for server in self._servers if self.settings.mcp_server_per_trial}
+        own = [UserServer(*given, shared=False) for given in task_addresses(servers, state, variables)]
+        try:
+            await _all_of(server.start() for server in own)
+            trial = copy(self)
+            trial.task_tools = tuple(name for server in own for name in server.tools)
+            if twice := [name for name, count in Counter(trial.task_tools).items() if count > 1]:
+                raise SettingsError(f"Two of the task's servers have a tool {twice[0]}. Rename one.")
+            trial._server_of = {name: copies.get(server, server) for name, server in self._server_of.items()}
+            trial._server_of |= {name: server for server in own for name in server.tools}
+            trial.backends = self.backends | {name: trial._server_of[name].backend for name in trial.task_tools}
+            yield trial
+        finally:
+            await _all_of(server.close() for server in (*copies.values(), *own))
+
+    def server_sources(self) -> dict[str, str]:
+        """For each tool of the user's servers, the scripts and programs that its command names, with their hashes."""
+        sources = {server: ", ".join(source_hashes(server.address)) for server in set(self._server_of.values())}
+        return {name: sources[server] for name, server in self._server_of.items()}
+
+    def was_disturbed(self, workspace: Path) -> bool:
+        """Whether a trial may have lost a call because it shared a server. Ask once, when its calls are over."""
+        root = workspace.resolve() if self._servers else workspace
+        servers = [server for server in self._servers if root in server.disturbed]
+        for server in servers:
+            server.disturbed.remove(root)
+        return bool(servers)
 
     def for_corpus(self) -> dict[str, str]:
         """`backends` as they are for a task that has its own corpus."""
@@ -103,7 +157,7 @@ class Toolbox:
             raise InvalidCall(no_such_tool(name, backends))
         given = as_object(arguments)
         if server := self._server_of.get(name):
-            return await server.call(name, given, context.workspace)
+            return await server.call(name, given, context.workspace.root, clock)
         return await execute(all_tools()[name], given, context, backend=backends[name], cache=self._cache, clock=clock)
 
     def _adopt(self, server: UserServer) -> None:
@@ -131,6 +185,13 @@ class Toolbox:
 
 
 _LEFT_OUT = "left out by --without-tool"
+
+
+async def _all_of(steps: Iterable[Awaitable[None]]) -> None:
+    """Side by side, and each to its end before the first error is raised."""
+    for error in await asyncio.gather(*steps, return_exceptions=True):
+        if error:
+            raise error
 
 
 def no_such_tool(name: str, known: Iterable[str]) -> str:

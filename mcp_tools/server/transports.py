@@ -1,9 +1,11 @@
 """Serving the tools to any MCP client, over stdio or streamable HTTP."""
 
+import asyncio
 import hmac
 import socket
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,8 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from mcp_tools.core.errors import SettingsError
+from mcp_tools.core.errors import SettingsError, ToolError
+from mcp_tools.core.outcome import Picture
 from mcp_tools.server.app import build_server
 from mcp_tools.server.catalog import all_tools
 from mcp_tools.server.toolbox import Outcome, Toolbox, no_such_tool
@@ -23,7 +26,9 @@ from mcp_tools.server.toolbox import Outcome, Toolbox, no_such_tool
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
-def workspace_server(toolbox: Toolbox, workspace: Path, category: str | None = None) -> Server[Any]:
+def workspace_server(
+    toolbox: Toolbox, workspace: Path, category: str | None = None, *, images: bool = False
+) -> Server[Any]:
     """The available tools, or those of one category and of the user's own servers, on one workspace."""
     others = {name for name, tool in all_tools().items() if category not in (None, tool.category)}
     names = [name for name in toolbox.backends if name not in others]
@@ -31,9 +36,21 @@ def workspace_server(toolbox: Toolbox, workspace: Path, category: str | None = N
     async def call(name: str, arguments: dict[str, Any], _: Mapping[str, Any]) -> Outcome:
         if name not in names and (name in others or name not in toolbox.unavailable):
             return Outcome(no_such_tool(name, names), "invalid")
-        return await toolbox.call(name, arguments, workspace=workspace)
+        outcome = await toolbox.call(name, arguments, workspace=workspace)
+        if images and outcome.file:
+            return replace(outcome, images=await asyncio.to_thread(_pictures, workspace / outcome.file))
+        return outcome
 
     return build_server(toolbox.listing(names), call)
+
+
+def _pictures(path: Path) -> tuple[Picture, ...]:
+    from mcp_tools.media.images import open_image
+
+    try:
+        return (Picture.of(open_image(path, keep_alpha=True)),)
+    except ToolError:  # It is a document, a sound or a video.
+        return ()
 
 
 async def serve_stdio(server: Server[Any]) -> None:
