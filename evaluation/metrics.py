@@ -66,7 +66,10 @@ def metrics_by_scenario(records: Sequence[TrialRecord], manifest: Manifest) -> d
 def _end_to_end(trials: list[_Trial]) -> _Figures:
     answered = [trial for trial in trials if trial.grade.official is not None]
     yield "AnsAcc", _percent(answered, _official)
-    yield "AnsAcc-corrected", _percent(answered, lambda trial: trial.grade.score)
+    yield "AnsAcc-corrected", _percent(answered, _corrected)
+    # Over only some of the trials, it would not compare with the figures beside it.
+    if all(trial.grade.strict is not None for trial in answered):
+        yield "AnsAcc-strict", _percent(answered, lambda trial: trial.grade.strict or 0)
     if len(answered) < len(trials):
         yield "AnsAcc+I", _percent(trials, lambda t: t.grade.score if t.grade.official is None else t.grade.official)
     for initial in CATEGORIES:
@@ -123,6 +126,10 @@ def _workflow(trials: list[_Trial], manifest: Manifest) -> _Figures:
 
 def _official(trial: _Trial) -> float:
     return trial.grade.official or 0
+
+
+def _corrected(trial: _Trial) -> float:
+    return trial.grade.score if trial.grade.corrected is None else trial.grade.corrected
 
 
 def _solved(trial: _Trial) -> bool:

@@ -22,13 +22,14 @@ MAX_INFLATION = 200
 
 class Release(NamedTuple):
     url: str
+    file: str
     tasks: int
 
 
 _RELEASES = "https://github.com/open-compass/GTA/releases/download"
 RELEASES = {
-    "gta-atomic": Release(f"{_RELEASES}/v0.1.0/gta_dataset.zip", 229),
-    "gta-workflow": Release(f"{_RELEASES}/v0.2.0/gta_workflow_dataset.zip", 132),
+    "gta-atomic": Release(f"{_RELEASES}/v0.1.0/gta_dataset.zip", "dataset.json", 229),
+    "gta-workflow": Release(f"{_RELEASES}/v0.2.0/gta_workflow_dataset.zip", "end.json", 132),
 }
 
 

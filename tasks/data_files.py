@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 from yaml.composer import Composer
 
+from tasks.comments import note_cut_text
 from tasks.errors import InputError, note
 
 MAX_BYTES = 256 * 2**20
@@ -65,7 +66,7 @@ def read_data(path: Path) -> Any:
             case ".jsonl" | ".ndjson":
                 return [_json(line, at) for at, line in enumerate(text.split("\n")) if line.strip()]
             case _:
-                return _yaml(text)
+                return _yaml(text, path)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
@@ -100,10 +101,11 @@ def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
-def _yaml(text: str) -> Any:
+def _yaml(text: str, path: Path) -> Any:
     values = [value for value in yaml.load_all(text, _Loader) if value is not None]
     if len(values) > 1:
         raise ValueError("it holds several YAML documents: remove the --- between them")
+    note_cut_text(text, path)
     return values[0] if values else None
 
 

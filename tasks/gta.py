@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from tasks.suite import Suite, file_hash, task_files
+from tasks.suite import MissingFile, Suite, file_hash, task_files
 from tasks.task import IMAGE_TOOLS, Checkpoint, Step, Task
 
 DATA_FILES = ("dataset.json", "end.json")
@@ -49,7 +49,11 @@ def read_gta(path: Path, data: dict[str, Any]) -> Suite:
     for name, given in data.items():
         fields: dict[str, Any] = {}
         with suite.reading(f"{path}: task {name}", fields):
-            fields.update(_fields(_Entry.model_validate(given), path), id=name, cluster=name)
+            try:
+                fields.update(_fields(_Entry.model_validate(given), path), id=name, cluster=name)
+            except MissingFile as error:
+                suite.left_out[name] = str(error)
+                continue
             task = Task.model_validate(fields)
             makes_image = any(step.tool in IMAGE_TOOLS for step in task.chain)
             if not (task.checkpoints or task.answer or task.references or makes_image):

@@ -11,7 +11,7 @@ from typing import Any
 
 from tasks import archives
 from tasks.data_files import read_data
-from tasks.errors import InputError, suggest
+from tasks.errors import InputError, note, suggest
 from tasks.gta import is_gta, read_gta
 from tasks.spec import Spec
 from tasks.suite import Suite, file_hash, files_under
@@ -35,6 +35,14 @@ def load_tasks(source: str) -> list[Task]:
         raise InputError(f"{suite.problems[0]} `gta-harness tasks check` lists this problem and {more} more.")
     if suite.problems:
         raise InputError(suite.problems[0])
+    if suite.left_out:
+        name, cause = next(iter(suite.left_out.items()))
+        if not suite.tasks:
+            raise InputError(f"Every task of {source} lacks a file. Task {name}: {cause}.")
+        others = f" So are {len(suite.left_out) - 1} more, which `gta-harness tasks check` lists." * (
+            len(suite.left_out) > 1
+        )
+        note(f"Task {name} of {source} is left out: {cause}.{others}")
     return suite.tasks
 
 
@@ -76,22 +84,31 @@ def _read(path: Path, origin: str) -> Suite:
     return read_gta(path, data) if is_gta(data) else read_task_file(path, data)
 
 
-def download(name: str, url: str | None, progress: Callable[[int, int | None], None]) -> Path:
-    """Fetch one of GTA's releases into the cache, where `load_tasks(name)` finds it."""
+def download(name: str, url: str | None, progress: Callable[[int, int | None], None]) -> int:
+    """Fetch one of GTA's releases into the cache, where `load_tasks(name)` finds it, and count its tasks."""
     release = archives.RELEASES[name]
     url = url or release.url
+    count = 0
 
     def verify(folder: Path) -> None:
+        nonlocal count
         file = archives.data_file(folder)
         data = read_data(file) if file else None
-        if (count := len(data) if isinstance(data, dict) and is_gta(data) else 0) != release.tasks:
-            raise InputError(f"{url} holds {count} tasks, and {name} has {release.tasks}. Nothing was kept.")
+        if not (file and isinstance(data, dict) and is_gta(data)):
+            raise InputError(f"{url} holds none of GTA's tasks. Nothing was kept.")
+        if file.name != release.file:
+            raise InputError(f"{url} holds {file.name}, and {name} is in {release.file}. Nothing was kept.")
+        count = len(data)
 
     with tempfile.TemporaryDirectory() as scratch:
         archive = Path(scratch, "release.zip")
         archives.fetch(url, archive, progress)
         archives.unpack(archive, archives.cached(name), url, verify)
-    return archives.cached(name)
+    if count != release.tasks:
+        note(
+            f"{url} holds {count} tasks and the paper counts {release.tasks}, so figures may not compare."
+        )
+    return count
 
 
 def select(tasks: Sequence[Task], only: str | Iterable[str] | None = None, limit: int | None = None) -> list[Task]:

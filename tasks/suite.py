@@ -11,11 +11,17 @@ from tasks.fields import explain
 from tasks.task import Task, TaskFile
 
 
+class MissingFile(ValueError):
+    """A task names a file that is not there."""
+
+
 @dataclass
 class Suite:
     tasks: list[Task] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """One line for each task that could not be loaded."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    """Why each of GTA's tasks that lacks a file was passed over. The user did not write them, so the rest may run."""
 
     @contextmanager
     def reading(self, place: str, given: Any) -> Iterator[None]:
@@ -33,7 +39,7 @@ def task_files(names: list[str], listed_in: Path) -> tuple[TaskFile, ...]:
         written = PurePosixPath(name.replace("\\", "/"))
         source = (listed_in.parent / written).resolve()
         if not source.exists():
-            raise ValueError(f"there is no file {name} (looked for {source})")
+            raise MissingFile(f"there is no file {name} (looked for {source})")
         outside = ".." in written.parts or PureWindowsPath(name).anchor
         path = PurePosixPath(written.name if outside else written)
         for file in files_under(source):

@@ -1,28 +1,52 @@
 """Grades for tasks without checkpoints, as GTA-Atomic defines them."""
 
+import asyncio
 import json
 from collections.abc import Sequence
 from math import prod
+from typing import NamedTuple
 
 from evaluation.metrics import CATEGORIES, CATEGORY_OF
 from evaluation.records.grade import CallCounts, Grade, StepCounts
+from evaluation.records.manifest import AnswerRule
 from evaluation.scoring.similarity import Similarity
 from evaluation.scoring.work import ScoringError, Work
-from tasks.answers import passes_corrected, passes_official
+from tasks.answers import passes_corrected, passes_official, passes_strict
 from tasks.task import IMAGE_TOOLS, Step, Task
 
+_LONG_ANSWER = 10_000
+"""Matching more characters than this would hold up the event loop."""
 
-async def grade_work(task: Task, work: Work, similarity: Similarity) -> Grade:
+
+class _Scores(NamedTuple):
+    """Of one answer, by each rule."""
+
+    official: float
+    corrected: float
+    strict: float
+
+    def by(self, rule: AnswerRule) -> float:
+        return self.strict if rule == "strict" else self.corrected
+
+
+async def grade_work(task: Task, work: Work, similarity: Similarity, rule: AnswerRule) -> Grade:
     calls = _call_counts(task.chain, work.steps) if task.chain and work.steps is not None else {}
     if task.answer or task.references:
-        score, official = await _answer_scores(task, work.answer, similarity)
-        return Grade(score=score, solved=score == 1 if task.answer else None, official=official, calls=calls)
+        scores = await _answer_scores(task, work.answer, similarity)
+        return Grade(
+            score=scores.by(rule),
+            solved=scores.by(rule) == 1 if task.answer else None,
+            official=scores.official,
+            corrected=scores.corrected if rule == "strict" else None,
+            strict=scores.strict,
+            calls=calls,
+        )
     if work.steps is None:
         raise ScoringError("GTA scores this task by the agent's tool calls, and these results have none.")
     return Grade(score=await _image_score(task.chain, work.steps, similarity), solved=None, calls=calls)
 
 
-async def grade_steps(task: Task, predicted: Sequence[Step], similarity: Similarity) -> Grade:
+async def grade_steps(task: Task, predicted: Sequence[Step], similarity: Similarity, rule: AnswerRule) -> Grade:
     """The trial's score is the share of the steps that are right. A step with no prediction is wrong."""
     same_kind = [
         (ours, its) for ours, its in zip(predicted, task.chain, strict=False) if bool(ours.tool) == bool(its.tool)
@@ -39,17 +63,19 @@ async def grade_steps(task: Task, predicted: Sequence[Step], similarity: Similar
     official = None
     if task.answer or task.references:
         scores = [await _answer_scores(task, answer, similarity) for answer in answers]
-        right_answers, official = sum(score for score, _ in scores), sum(score for _, score in scores)
+        right_answers, official = sum(each.by(rule) for each in scores), sum(each.official for each in scores)
     score = (counts.right_arguments + right_answers) / len(task.chain)
     return Grade(score=score, solved=None, official=official, steps=counts)
 
 
-async def _answer_scores(task: Task, answer: str, similarity: Similarity) -> tuple[float, float]:
-    """By the corrected rule, and by the official one."""
-    if task.answer:
-        return passes_corrected(answer, task.answer), passes_official(answer, task.answer)
+async def _answer_scores(task: Task, answer: str, similarity: Similarity) -> _Scores:
+    if wanted := task.answer:
+        rules = (passes_official, passes_corrected, passes_strict)
+        if len(answer) > _LONG_ANSWER:
+            return await asyncio.to_thread(lambda: _Scores(*(rule(answer, wanted) for rule in rules)))
+        return _Scores(*(rule(answer, wanted) for rule in rules))
     best = max(await similarity.cosines([(answer, text) for text in task.references])) if answer.strip() else 0
-    return best, best
+    return _Scores(best, best, best)
 
 
 async def _image_score(chain: Sequence[Step], steps: Sequence[Step], similarity: Similarity) -> float:

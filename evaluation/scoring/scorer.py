@@ -15,7 +15,10 @@ from evaluation.scoring.similarity import Embed, Similarity, missing_embeddings,
 from evaluation.scoring.work import Purpose, Scored, ScoringError, Work
 from tasks.task import Step, Task
 
-__all__ = ["JUDGE_PROMPT_HASH", "Capacity", "JudgeModel", "Scored", "Scorer", "Work", "needs_judge"]
+__all__ = ["JUDGE_PROMPT_HASH", "SCORER_REVISION", "Capacity", "JudgeModel", "Scored", "Scorer", "Work", "needs_judge"]
+
+SCORER_REVISION = 2
+"""Raised whenever the same answer and files may earn another grade from the answer rules or the checks."""
 
 
 def needs_judge(task: Task) -> bool:
@@ -40,6 +43,7 @@ class Scorer:
         embed: Embed = official_embeddings,
     ) -> None:
         self._threshold = scoring.threshold
+        self._rule = scoring.answer_rule
         self._judge = Judge(judge, scoring, cache_dir, capacity or Capacity()) if judge else None
         self._similarity = Similarity(embed)
 
@@ -57,13 +61,13 @@ class Scorer:
         try:
             if task.checkpoints:
                 return await self._score_checkpoints(task, work, purpose)
-            return Scored(await grade_work(task, work, self._similarity))
+            return Scored(await grade_work(task, work, self._similarity, self._rule))
         except ScoringError as error:
             return Scored(None, error=str(error))
 
     async def score_steps(self, task: Task, predicted: Sequence[Step]) -> Scored:
         try:
-            return Scored(await grade_steps(task, predicted, self._similarity))
+            return Scored(await grade_steps(task, predicted, self._similarity, self._rule))
         except ScoringError as error:
             return Scored(None, error=str(error))
 

@@ -53,6 +53,7 @@ async def test_end_to_end_metrics_by_hand():
     assert figures(records) == {
         "AnsAcc": (25, 2),
         "AnsAcc-corrected": (75, 2),
+        "AnsAcc-strict": (75, 2),
         "AnsAcc+I": (50, 3),
         "P-F1": (66.67, 2),
         "O-F1": (66.67, 2),
@@ -60,6 +61,20 @@ async def test_end_to_end_metrics_by_hand():
     }
     assert [r.grade.solved for r in records] == [True, None, None]
     assert batches == [["a cat", "a cow", "a dog"]]
+
+
+@pytest.mark.parametrize(("rule", "score"), [("corrected", 1), ("strict", 0)])
+async def test_the_answer_rule_decides_the_score_and_no_metric(rule, score):
+    task, scorer = ANSWERED.model_copy(update={"chain": (Step(text="-2"),)}), Scorer(ScoringEntry(answer_rule=rule))
+    grade = (await scorer.score(task, Work("-2 or 5", Path()))).grade
+    assert (grade.score, grade.solved) == (score, bool(score))
+    assert figures([record("a", grade)]) == {"AnsAcc": (0, 1), "AnsAcc-corrected": (100, 1), "AnsAcc-strict": (0, 1)}
+    assert (await scorer.score_steps(task, [Step(text="-2 or 5")])).grade.score == score
+
+
+def test_the_strict_figure_is_missing_where_a_trial_was_scored_without_it():
+    old, new = Grade(score=1, solved=True, official=1), Grade(score=1, solved=True, official=1, strict=1)
+    assert set(figures([record("a", old), record("b", new)])) == {"AnsAcc", "AnsAcc-corrected"}
 
 
 async def test_texts_are_embedded_once_and_in_batches():

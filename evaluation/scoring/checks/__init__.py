@@ -11,7 +11,7 @@ from typing import Any
 
 from evaluation.scoring.checkpoints import Mark
 from evaluation.scoring.checks.deliverable import Deliverable, find_deliverable
-from evaluation.scoring.checks.outline import Table, plain
+from evaluation.scoring.checks.outline import Table
 from evaluation.scoring.checks.phrases import has, spans
 from evaluation.scoring.checks.values import cell_fault, choice_fault, number_fault
 from evaluation.scoring.work import Work
@@ -19,6 +19,7 @@ from mcp_tools.core.errors import ToolError
 from tasks.check import Check
 from tasks.fields import Groups
 from tasks.task import Task
+from tasks.text import plain
 
 __all__ = ["Deliverable", "check_function", "run_checks"]
 

@@ -11,7 +11,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from evaluation.scoring.checks.outline import Outline, Passage, Table
-from evaluation.scoring.checks.phrases import Span, has, spans
+from evaluation.scoring.checks.phrases import has, spans
+from tasks.aliases import Span
 
 Label = Sequence[Sequence[str]]
 

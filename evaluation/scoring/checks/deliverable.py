@@ -7,13 +7,14 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from evaluation.scoring.checks.outline import Outline, outline_of, plain
+from evaluation.scoring.checks.outline import Outline, outline_of
 from evaluation.scoring.files import kind_of, text_of
 from evaluation.scoring.work import Work
 from mcp_tools.core.errors import ToolError
 from mcp_tools.documents import embedded_images
 from mcp_tools.documents.formats import format_of, reading
 from mcp_tools.media.images import open_image
+from tasks.text import plain
 
 MAX_CHARACTERS = 1_000_000
 _SMALLEST_IMAGE = 16

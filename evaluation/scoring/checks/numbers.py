@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tasks.text import ALPHANUMERIC, FRACTION_SLASH, LETTER
+
 _WORDS = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
     *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
@@ -15,9 +17,11 @@ _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF)"
 _FIGURE = re.compile(
     rf"""(?P<other> \d{{4}}-\d\d(?:-\d\d)?(?!\d) | \d{{1,4}}([/.-])\d{{1,2}}\2\d{{2,4}}(?!\d) | \d+(?::\d\d)+
         | {_MONTH}\.?\ \d{{1,2}}(?:st|nd|rd|th)?,\ \d{{4}}(?!\d) | (?<![\d.,])\d{{1,2}}\ {_MONTH}\ \d{{4}}
-        | (?<!\w)(?!{_CURRENCY}|(?i:x|ext)\d{{3,5}}\b)[^\W\d_]+(?:-(?=\d{{2}}))?\d[\d.]* | \^\d+ )
-    | (?P<bracket>\()? (?P<minus>(?<![\w)%–-])[-–])? (?:{_CURRENCY}\ ?(?P<late_minus>-)?)?
-      (?: (?P<spaced> (?<!\d\ )[1-9]\d{{0,2}}(?:\ \d{{3}})+(?:[.,]\d{{1,2}})?(?![.,\ ]?\d) )
+        | (?<!{ALPHANUMERIC})(?<!_)(?!{_CURRENCY}|(?i:x|ext)\d{{3,5}}\b){LETTER}+(?:-(?=\d{{2}}))?\d[\d.]* | \^-?\d+ )
+    | (?P<bracket>\()? (?P<minus>(?<!{ALPHANUMERIC})(?<![_)%–-])[-–])? (?:{_CURRENCY}\ ?(?P<late_minus>-)?)?
+      (?: (?:(?P<whole>\d{{1,9}})\ )? (?P<top>\d{{1,9}}){FRACTION_SLASH}(?P<bottom>[1-9]\d{{0,8}})
+        | (?:(?P<factor>\d{{1,9}}(?:\.\d+)?)\ ?[×x*·]\ ?)? 10\^(?P<power>-\d\d?|[2-9]|[1-9]\d)(?!\d)
+        | (?P<spaced> (?<!\d\ )[1-9]\d{{0,2}}(?:\ \d{{3}})+(?:[.,]\d{{1,2}})?(?![.,\ ]?\d) )
         | (?P<commas> [1-9]\d{{0,2}}(?:(?:,\d\d)*(?:[,']\d{{3}})+)(?:\.\d+)?(?!\d) )
         | (?P<points> [1-9]\d{{0,2}}(?:(?:\.\d{{3}})+,\d+|(?:\.\d{{3}}){{2,}})(?!\d) | (?<!\d,)\d+,\d+(?![.,]?\d) )
         | (?P<bare> \d+(?:\.\d+)?(?:[eE][-+]?\d{{1,2}}\b)? | (?<![\w.])\.\d+ ) )
@@ -25,6 +29,7 @@ _FIGURE = re.compile(
     | (?<![\w-])(?P<word>(?i:{"|".join(_WORDS)}))(?![\w-])""",
     re.VERBOSE,
 )
+_OVER = re.compile(r"/([1-9]\d?)(?![./]?\d)")
 _COMMA_DECIMAL = re.compile(r"\d\.\d{3},\d|(?<![\d,])\d+,\d{1,2}(?![,.]?\d)|\d\.\d{3}(?:\.\d{3}| ?€)")
 
 
@@ -58,6 +63,10 @@ def figures(text: str, decimal_commas: bool = False) -> Iterator[Figure]:
 
 
 def _unsigned(match: re.Match[str], decimal_commas: bool) -> list[float]:
+    if match["top"]:
+        return [int(match["whole"] or 0) + int(match["top"]) / int(match["bottom"])]
+    if match["power"]:
+        return [float(f"{match['factor'] or 1}e{match['power']}")]
     if spaced := match["spaced"]:
         # Or two numbers side by side, as in a table that lost its rules.
         parts = spaced.replace(",", ".").split()
@@ -68,4 +77,6 @@ def _unsigned(match: re.Match[str], decimal_commas: bool) -> list[float]:
     readings = [float(re.sub("[,']", "", digits))]
     if decimal_commas and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
         readings.append(float(digits.replace(".", "").replace(",", ".")))
+    if over := _OVER.match(match.string, match.end()):
+        readings.append(readings[0] / int(over[1]))
     return readings

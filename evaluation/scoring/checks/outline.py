@@ -2,7 +2,6 @@
 
 import csv
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -14,7 +13,6 @@ _RULE = re.compile(r"[\s|:=+-]*")
 MAX_COLUMNS = 256
 _WRAPPED_AT = 70
 _LABEL_WORDS = 10
-_PLAIN = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "‐": "-", "\u00ad": "", "\u200b": ""})
 
 
 @dataclass(frozen=True)
@@ -42,15 +40,6 @@ class Outline:
     @property
     def tables(self) -> list[Table]:
         return [block for block in self.blocks if isinstance(block, Table)]
-
-
-def plain(text: str) -> str:
-    """Without accents, ligatures, typographic marks and Markdown's emphasis, none of which changes what is said."""
-    text = re.sub(r"[²³¹⁰⁴-⁹]+", lambda raised: f"^{raised[0]}", text)
-    letters = unicodedata.normalize("NFKD", text).translate(_PLAIN)
-    return unicodedata.normalize(
-        "NFC", re.sub(r"[\u0300-\u036f`]|\*\*+|__+|(?<!\s)\*|\*(?=\w)|\\(?=[$%_])", "", letters)
-    )
 
 
 def outline_of(text: str, *, delimited: bool = False) -> Outline:

@@ -6,9 +6,8 @@ from datetime import date
 from functools import lru_cache
 
 from evaluation.scoring.checks.numbers import figures
-from evaluation.scoring.checks.outline import plain
-
-Span = tuple[int, int]
+from tasks.aliases import Span
+from tasks.text import ALPHANUMERIC, FRACTION_SLASH, plain
 
 _MONTHS = "january february march april may june july august september october november december"
 
@@ -33,24 +32,25 @@ def is_only(text: str, aliases: Iterable[str]) -> bool:
 
 @lru_cache(maxsize=4096)
 def _pattern(alias: str) -> re.Pattern[str]:
-    words = re.split(r"(?<=\S)[\s_-]+(?=\S)", plain(alias.removesuffix("*")))
+    # A unit may stand with or without a space: `24GB` is `24 GB`.
+    words = re.split(r"(?<=\S)[\s_–-]+(?=\S)|(?<=\d)(?=[A-Za-z]{2})", plain(alias.removesuffix("*")) or alias)
     body = (
         _date(alias)
         or _time(alias)
-        or r"[\s_–-]*".join("(?:&|and)" if w in ("&", "and") else re.escape(w) for w in words)
+        or r"[\s_–-]*".join("(?:&|and)" if w in ("&", "and") else _literal(w) for w in words)
     )
     if alias.endswith("*"):
         body += r"[^\W_]*"
     elif len(alias) > 2 and words[-1][-1].isalpha():
         body += "(?:e?s)?"
-    before = r"(?<![^\W_])" if _is_spaced_script(alias[0]) else ""
-    after = r"(?![^\W_])" if _is_spaced_script(alias[-1]) or alias.endswith("*") else ""
+    before = f"(?<!{ALPHANUMERIC})" if re.match(ALPHANUMERIC, words[0]) else ""
+    after = f"(?!{ALPHANUMERIC})" if re.match(ALPHANUMERIC, words[-1][-1]) or alias.endswith("*") else ""
     # Plan `A` is not the article.
     return re.compile(f"{before}(?:{body}){after}", re.IGNORECASE if len(alias) > 1 else 0)
 
 
-def _is_spaced_script(character: str) -> bool:
-    return character.isalnum() and ord(character) < 0x2E80
+def _literal(word: str) -> str:
+    return re.sub(f"[/{FRACTION_SLASH}]", f"[/{FRACTION_SLASH}]", re.escape(word))
 
 
 def _date(alias: str) -> str | None:

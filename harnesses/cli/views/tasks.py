@@ -1,6 +1,7 @@
 """What `tasks` prints. Each function returns the exit status."""
 
 import json
+import warnings
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
@@ -11,7 +12,7 @@ from rich.table import Table
 from evaluation.words import counted
 from tasks import archives
 from tasks.answers import passes_corrected, passes_official
-from tasks.errors import suggest
+from tasks.errors import InputWarning, suggest
 from tasks.load import bundled_suites, download, load_tasks, read_suite, select
 from tasks.task import Checkpoint, Task
 
@@ -88,16 +89,22 @@ def _tree(nodes: Sequence[Checkpoint], indent: str) -> Iterator[str]:
 
 
 def check_suite(source: str) -> int:
-    suite = read_suite(source)
-    problems = [*suite.problems, *(f"task {task.id}: {fault}" for task in suite.tasks for fault in _faults(task))]
+    with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
+        suite = read_suite(source)
+    problems = [
+        *suite.problems,
+        *(f"task {name}: {cause}, so a run leaves it out" for name, cause in suite.left_out.items()),
+        *(f"task {task.id}: {fault}" for task in suite.tasks for fault in _faults(task)),
+    ]
     print(*problems, sep="\n", end="\n" if problems else "")
     if flawed := [task.id for task in suite.tasks if _only_official_rule_fails(task)]:
         print(
             f"note: GTA's own rule, and so AnsAcc, rejects the right answer of {', '.join(flawed)}; the score does not."
         )
-    for note in _unknown_tools(suite.tasks):
+    for note in (*(each.message for each in caught if each.category is InputWarning), *_unknown_tools(suite.tasks)):
         print(f"note: {note}")
-    print(f"{counted(len(suite.tasks) + len(suite.problems), 'task')}, {counted(len(problems), 'problem')}")
+    total = len(suite.tasks) + len(suite.problems) + len(suite.left_out)
+    print(f"{counted(total, 'task')}, {counted(len(problems), 'problem')}")
     return int(bool(problems))
 
 
@@ -149,6 +156,6 @@ def download_suite(name: str, url: str | None) -> int:
     )
     with progress.Progress(*columns, console=Console(stderr=True)) as bar:
         line = bar.add_task(name, total=None)
-        folder = download(name, url, lambda done, total: bar.update(line, completed=done, total=total))
-    print(f"{archives.RELEASES[name].tasks} tasks are in {folder}. Use them with --tasks {name}.")
+        count = download(name, url, lambda done, total: bar.update(line, completed=done, total=total))
+    print(f"{count} tasks are in {archives.cached(name)}. Use them with --tasks {name}.")
     return 0

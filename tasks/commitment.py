@@ -1,0 +1,171 @@
+"""Whether an answer commits to the right value: its final statement gives it, and offers few rival candidates."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from tasks.aliases import Span, alias_spans, numbers
+from tasks.statements import final_statements
+from tasks.text import plain
+
+MOST_RIVALS = 4
+"""For each part of the answer: the other numbers or lines in its statement, as in "3 adults for 7 days pay 420"."""
+MOST_WORDS = 80
+"""For each part of the answer. A longer statement is pasted text."""
+
+_NEAR = 60
+_OR = r"\bor\b|或"
+_HEDGE = rf"{_OR}|\b(?:maybe|perhaps|possibly|otherwise|alternatively|(?:could|might|may) (?:also |well )?be)\b"
+_DENIED = re.compile(
+    r"(?:\bnot|n't|\bnever|\brather than|\binstead of|≠|不是)(?: be| an?| the| equal to)?[ $€£]*\Z", re.I
+)
+_REJECTED = re.compile(
+    r" (?:is|was|would be)(?: not (?:the answer|right|correct|it)|n't (?:right|correct)| wrong| incorrect)"
+)
+_UNIT = r"[^\s\d=≈]{0,12}(?: [a-z]{1,20}){0,2}\)?"
+_OPERAND = re.compile(rf"{_UNIT} ?(?:[-+×x*/⁄÷·^] ?[($€£]{{0,3}}\d[^=≈\n,;]{{0,200}}[=≈]|[=≈] ?[-$€£(]{{0,3}}\d)")
+_EQUALS = re.compile(rf"{_UNIT} ?[=≈]")
+_AFTER_OPERATOR = re.compile(r"[\d)a-z%] ?[+×*/⁄÷·] ?\(?\Z|\d [-x] \Z")
+_REMARK = re.compile(r"\((?=[^()\n]*[a-z])[^()\n]{1,100}\)")
+_SEPARATOR = re.compile(r"(?:[\s,;|/、]|\band\b)+")
+_NAME = r"[A-Z][\w'.-]{0,30}(?: [A-Z][\w'.-]{0,30}){0,3}"
+_NOUN = (
+    r"(?!(?:and|but|which|with|as|so|because|since|however|yes|no|the|not|in|at|for|it|[a-z]+ly)\b)[a-z]+(?: [a-z]+)?"
+)
+_REFERS_BACK = re.compile(
+    r"(?:He|His|She|Her|They|Their|Its|These|(?:It|This|That)(?!(?: is|'s| was) (?:[A-Z]|\w+\.$)))\b"
+)
+
+
+class _Candidate(NamedTuple):
+    span: Span
+    right: bool
+
+
+def commits(answer: str, groups: Sequence[Sequence[str]]) -> bool:
+    """By the text alone: the question is not known here."""
+    aliases = [alias for group in groups for alias in group]
+    numeric = [any(_is_numeric(alias) for alias in group) for group in groups]
+    named = all(plain(alias)[:1].isupper() for alias in aliases)
+
+    def has_candidate(text: str) -> bool:
+        if any(any(alias_spans(text, alias)) for alias in aliases) or (any(numeric) and any(numbers(text))):
+            return True
+        if all(numeric) or _REFERS_BACK.match(text):
+            return False
+        return bool(re.search(r"(?<=[\w,:]\s)[A-Z]\w|^\w+\W*$|^[A-Z]\w+ is\b|[^\0-\u024f]\w", text)) or not named
+
+    def holds(text: str) -> bool:
+        if len(re.findall(r"[^\W\d]{2,}", text)) > MOST_WORDS * len(groups):
+            return False
+        spans = [[span for alias in group for span in alias_spans(text, alias)] for group in groups]
+        right = sorted(span for some in spans for span in some)
+        if len(right) > MOST_WORDS * len(groups):
+            return False
+        return all(
+            any(_is_asserted(text, span) for span in some)
+            and (_number_stands if is_number else _phrase_stands)(text, some, right, len(groups))
+            for some, is_number in zip(spans, numeric, strict=True)
+        )
+
+    said = plain(answer).strip()
+    if len(groups) == 1 and any(
+        end - start + 1 >= len(said) for alias in aliases for start, end in alias_spans(said, alias)
+    ):
+        return True
+    return any(map(holds, final_statements(answer, has_candidate, len(groups))))
+
+
+def _is_numeric(alias: str) -> bool:
+    """Whether its rivals are numbers, as those of `16.8`, `$5`, `9:30` and `24 GB` are."""
+    return any(number.span[0] == 0 for number in numbers(plain(alias)))
+
+
+def _is_asserted(text: str, span: Span) -> bool:
+    return not (_DENIED.search(text, max(span[0] - _NEAR, 0), span[0]) or _REJECTED.match(text, span[1]))
+
+
+def _overlaps(span: Span, others: Sequence[Span]) -> bool:
+    return any(start < span[1] and span[0] < end for start, end in others)
+
+
+def _number_stands(text: str, own: list[Span], right: list[Span], parts: int) -> bool:
+    if all(_is_operand(text, span) and not _is_restated(text, span) for span in own):
+        return False
+    if len(others := [n.span for n in numbers(text) if not _overlaps(n.span, right)]) > MOST_WORDS * parts:
+        return False
+    rivals = [span for span in others if not _is_operand(text, span) and _is_asserted(text, span)]
+    remarks = [match.span() for match in _REMARK.finditer(text)]
+    if len({text[slice(*span)] for span in rivals if not _overlaps(span, remarks)}) > MOST_RIVALS * parts:
+        return False
+    # Among lines that each give a number, only the last can be the result, and only of a few.
+    lines = {text.count("\n", 0, start) for start, _ in rivals} - {text.count("\n", 0, start) for start, _ in right}
+    if len(lines) > 2 * parts or (len(lines) > parts and max(lines) > text.count("\n", 0, right[-1][0])):
+        return False
+    found = sorted([*(_Candidate(span, True) for span in right), *(_Candidate(span, False) for span in rivals)])
+    run = found[:1]
+    for first, second in pairwise(found):
+        gap = _between(text, first.span, second.span)
+        if first.right != second.right and gap is not None and _is_alternative(text, first.span, gap):
+            return False
+        run = [*run, second] if gap is not None and _SEPARATOR.fullmatch(gap) else [second]
+        # Two numbers may meet by chance in a sentence, as in "In 2024, 12 left". Three are a list.
+        if len({each.right for each in run}) > 1 and (len(run) > 2 or not re.search(r"[^\W\d]{4}", text)):
+            return False
+    return True
+
+
+def _is_operand(text: str, span: Span) -> bool:
+    return bool(_OPERAND.match(text, span[1]) or _AFTER_OPERATOR.search(text, max(span[0] - 5, 0), span[0]))
+
+
+def _is_restated(text: str, span: Span) -> bool:
+    """As 12 is in `x = 12 = 3 * 4`: it is a whole side of the equation."""
+    alone = not _AFTER_OPERATOR.search(text, max(span[0] - 5, 0), span[0])
+    return alone and _EQUALS.match(text, span[1]) is not None
+
+
+def _between(text: str, first: Span, second: Span) -> str | None:
+    """What stands between two numbers, less their unit. None if the units differ: "90 minutes, or 1.5 hours"."""
+    unit = re.compile(rf" ?(?!{_HEDGE}|(?:and|to|but|though|if)\b)(%|°?[^\W\d]+\b)", re.IGNORECASE)
+    one, other = unit.match(text, first[1], second[0]), unit.match(text, second[1])
+    units = [match[1].lower().removesuffix("s") if match else None for match in (one, other)]
+    if units[0] != units[1] and (all(units) or "%" in units):
+        return None
+    return text[one.end() if one else first[1] : second[0]]
+
+
+def _is_alternative(text: str, first: Span, gap: str) -> bool:
+    lead = text[max(first[0] - _NEAR, 0) : first[0]].lower()
+    is_range = gap in ("-", "–") or (gap == " to " and not lead.endswith("from ")) or lead.endswith("between ")
+    return is_range or (
+        len(gap.split()) <= 8 and re.search(rf"(?:{_HEDGE})(?! (?:more|less|fewer|so)\b)", gap, re.I) is not None
+    )
+
+
+def _phrase_stands(text: str, own: list[Span], right: list[Span], parts: int) -> bool:
+    marked, end = "", 0
+    for start, stop in right:
+        marked += f"{text[end:start]}\0" if start >= end else ""
+        end = max(end, stop)
+    # Each mention of the answer is now one character, and so is a run of them, such as "Tim Cook or Timothy".
+    marked = re.sub(r"\0(?:(?:[\s,;/()]|\b(?:and|or|an?|one)\b)*\0)+", "\0", marked + text[end:])
+    offered = (
+        rf"\0[\s,.(\"']*(?:\w+ )?(?:{_OR})"
+        rf"|(?:{_OR})(?: (?:maybe|perhaps|possibly|it|is|could|might|also|be|an?|the))*[ \"']*\0"
+        r"|\0.{0,30}\b(?:(?:could|might|may) also be|(?:it|but) (?:could|might|may) be)\b"
+    )
+    if re.search(offered, marked, re.IGNORECASE) or re.search(r"\0\W+(?:maybe|perhaps|possibly) [A-Z]", marked):
+        return False
+    lines = [line for line in marked.splitlines() if "\0" not in line and not line.endswith(":")]
+    if len(lines) > MOST_RIVALS * parts or len(re.findall(r"\b[A-Z]\w", marked)) > 3 * MOST_RIVALS * parts:
+        return False
+    item = _NAME if text[own[0][0]].isupper() else _NOUN
+    for listed in re.finditer(rf"(?:\0|\b{item})(?:(?:[,;/、] ?(?:and )?| and |\n)(?:\0|{item}\b))+", marked):
+        rivals = len([each for each in re.split(r"[,;/、\n]| and ", listed[0]) if each.strip(" \0")])
+        # "Cupertino, California, USA" says where the first is.
+        is_address = item == _NAME and re.fullmatch(r"\0(?:, [^,\n]+){2}", listed[0]) and " and " not in listed[0]
+        if "\0" in listed[0] and rivals > parts and not is_address:
+            return False
+    return True

@@ -1,0 +1,154 @@
+"""An answer as a series of statements, and which of them give its result. The cues are English."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from tasks.text import plain
+
+_cue = partial(re.compile, flags=re.IGNORECASE)
+
+_BULLET = re.compile(r"\s*(?:[-+*•◦▪] +|\d{1,3}[.)] +(?=\S)|(?=\|))")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:vs|Mr|Ms|Dr|St|Mt|ca)\.)(?<!\b(?:e\.g|i\.e|Mrs)\.)(?<!\b[Aa]pprox\.)"
+    r"(?!(?<=\bNo\.) \d)\s+(?![a-z\s])|(?<=[.!?]\*\*)\s+|(?<=[。！？])"
+    r"|(?<=[,;]) (?=but (?:it|the \w+)(?: is|'s) (?!not))"
+)
+_LEADS_IN = _cue(r"\b(?:answers?|possibilities|options|candidates|alternatives)(?: is| are)?:?$")
+_IS_SENTENCE = _cue(r"[.!?。]\W?$|[=≈]|^(?:[a-z']+ ){1,8}(?:is|are|was|be|costs?|pay|need|have|get|comes to|equals) ")
+_DECLARES = _cue(r"\b(?:final |the |my |correct )answers? (?:is|are|would be|should be)\b|答案[是为]")
+_LABELS = _cue(r"(?:^[#\s]*|\bfinal )(?:answer|答案) ?[:\n]|^#### (?=[-$]?\d[\d.,]*$)")
+_CONCLUDES = _cue(
+    r"^\W*(?:so|therefore|thus|hence|overall|altogether|finally|in (?:all|total|conclusion|summary)"
+    r"|(?:[a-z]+ ){0,2}(?:total|sum|result|answer|conclusion|due))\b"
+)
+_RETRACTS = _cue(
+    r"^\W*(?:wait|actually|correction|sorry|oops|no,|on second thought|but (?:it|the \w+)(?: is|'s))"
+    r"|^(?:\w+,? )?(?:that|this|it)(?: is|'s| was) (?:wrong|incorrect|not (?:right|correct))"
+    r"|\bI (?:mis\w+|made a mistake)"
+)
+_OFFERS_ANOTHER = _cue(
+    r"^\W*(?:or|alternatively|otherwise|maybe|perhaps|possibly|another (?:possib|option|candidate)\w*"
+    r"|other (?:possib|option|candidate)\w*)\b|\b(?:it|answer|this|that) (?:could|might|may) (?:also |well )?be\b"
+)
+_EXPLAINS = _cue(
+    r"^\W*(?:here(?:'s| is| are) (?:how|why|(?:\w+[ -]){1,4}(?:breakdown|calculation|working|steps|reasoning|math))"
+    r"|(?:\w+ ){0,2}(?:explanation|breakdown|calculations?|working|reasoning|steps|details|verification|check|why)"
+    r" ?(?::|$)|how I\b|(?:please )?note\b|(?:let(?: me|'s)|to|we can) (?:double-)?(?:check|verify|explain)|because\b"
+    r"|(?:this|that|it)(?: \w+)?(?:'s| is| was) (?:because|based on|calculated|computed|found|obtained|derived|made up)"
+    r"|(?:this|that)(?: \w+)? (?:assumes|includes|excludes|covers|comes from|accounts for|does not|doesn't)"
+    r"|I (?:got|found|calculated|computed|worked|arrived at) (?:this|that|it)\b|assuming\b|sources?:)"
+)
+_COURTESY = _cue(
+    r"\b(?:let me know|feel free|hope (?:this|that|it) helps|would you like|if you(?:'d)? (?:need|want|like))"
+)
+_MOST_REMARKS = 5
+"""How many statements without a candidate may follow the result. After more, it was mentioned in passing."""
+_BARE_WORDS = 4
+
+
+@dataclass
+class Statement:
+    """A sentence, or a run of lines that are not sentences, such as a list or pasted text."""
+
+    text: str
+    typed: str
+    """Before it was made plain."""
+    listed: bool
+
+
+def final_statements(answer: str, has_candidate: Callable[[str], bool], parts: int) -> list[str]:
+    """The texts that may be taken for the result: the closing one, and the opening one if the rest explains it.
+
+    A result of several parts may take as many statements.
+    """
+    found = _statements(answer)
+    declared = None
+    for at, statement in enumerate(found):
+        if (label := _LABELS.search(statement.text)) and len(statement.text[label.end() :].split()) > _BARE_WORDS:
+            declared = None
+        elif (result := _declared(statement)) and has_candidate(result):
+            declared = at, result
+    offers = [at for at, each in enumerate(found) if has_candidate(each.text) and not _COURTESY.search(each.text)]
+    if declared and not any(
+        _RETRACTS.search(each.text) for each in found[declared[0] + 1 : max(offers, default=0) + 1]
+    ):
+        at, result = declared
+        others = [each.text for each in found[at + 1 :] if _OFFERS_ANOTHER.search(each.text)]
+        around = [found[near].text for near in offers if 0 < abs(near - at) < parts]
+        return ["\n".join([" or ".join([result, *others]), *around])]
+    if not offers:
+        return []
+    results = [offers[-parts:]] if len(found) - offers[-1] <= _MOST_REMARKS + 1 else []
+    for before, at in enumerate(offers[:-1]):
+        if _is_explained(found, at, opening=before < parts, last=offers[-1]):
+            results.append(offers[max(before + 1 - parts, 0) : before + 1])
+            break
+    if not results and _is_explained(found, offers[0], opening=True, last=offers[-1]):
+        results.append(offers[:parts])
+    return ["\n".join(found[at].text for at in result) for result in results]
+
+
+def _declared(statement: Statement) -> str | None:
+    """What follows `the answer is`, `Answer:` or `\\boxed`."""
+    if (box := statement.typed.find("\\boxed")) >= 0:
+        return plain(statement.typed[statement.typed.rfind(" ", 0, box) + 1 :])
+    marker = _DECLARES.search(statement.text) or _LABELS.search(statement.text)
+    return statement.text[marker.end() :] if marker else None
+
+
+def _is_explained(found: list[Statement], at: int, *, opening: bool, last: int) -> bool:
+    """Whether all that follows this statement is an explanation of it, which comes to no other end."""
+    if at + 1 == len(found):
+        return False
+    own, following = found[at], found[at + 1]
+    stands_out = at == 0 and (len(own.text.split()) <= 2 or re.match(r"(?:Yes|No)\b", own.text))
+    stands_out = stands_out or re.search(r"\w.*\*\*[^*\n]*[^*:]\*\*(?!:)", own.typed[:500])
+    lists_details = (following.listed or following.text.endswith(":")) and found[last].listed
+    stands_out = stands_out or (lists_details and not re.match(r"(?:Given|To|First|Let|We have)\b", own.text))
+    if not (_EXPLAINS.search(following.text) or (opening and stands_out and not own.listed)):
+        return False
+    if not opening and not re.match(r"\W*(?:please )?(?:note|this|that|to|let|check|verif)", following.text, re.I):
+        return False
+    ends_elsewhere = last > at and _CONCLUDES.search(found[last].text)
+    return not ends_elsewhere and not any(_RETRACTS.search(each.text) for each in found[at + 1 :])
+
+
+def _statements(answer: str) -> list[Statement]:
+    groups: list[tuple[list[str], list[str], bool]] = []
+    last, in_run, was_listed = "", False, False
+    for typed, listed, new_paragraph in _sentences(answer):
+        if not re.search(r"\w", text := plain(typed).strip()):
+            continue
+        fragment = not _IS_SENTENCE.search(text) and not _CONCLUDES.search(text) and not _EXPLAINS.search(text)
+        fragment = fragment or (listed and len(text.split()) <= 2 and not re.search(r"[=≈:]", text))
+        fragment = fragment and not (new_paragraph and len(re.findall(r"[^\W\d]{2,}", text)) > 3)
+        if last and (_OFFERS_ANOTHER.search(text) or _same_wording(last, text)) and not _LEADS_IN.search(last):
+            groups[-1][0].append(f" or {text}")
+        elif last and (_LEADS_IN.search(last) or (fragment and in_run and listed <= was_listed)):
+            groups[-1][0].append(f"\n{text}")
+        else:
+            groups.append(([text], [], listed))
+        groups[-1][1].append(typed)
+        last, in_run, was_listed = text, fragment, listed
+    return [Statement("".join(texts), "\n".join(typed), listed) for texts, typed, listed in groups]
+
+
+def _sentences(answer: str) -> Iterator[tuple[str, bool, bool]]:
+    """Each sentence, whether it is in a list or a table, and whether it opens a paragraph."""
+    new_paragraph = numbered = False
+    for line in answer.splitlines():
+        # A numbered list starts at 1, so in `12. That is 3 times 4.` the number is the answer.
+        numbered = numbered or bool(re.match(r"\s*1[.)] ", line))
+        bullet = _BULLET.match(line) if numbered or not line.lstrip()[:1].isdigit() else None
+        for sentence in _SENTENCE_END.split(line[bullet.end() if bullet else 0 :]):
+            yield sentence, bool(bullet), new_paragraph
+            new_paragraph = False
+        new_paragraph = not line.strip()
+
+
+def _same_wording(first: str, second: str) -> bool:
+    """As in `It is 10. It is 11.`, which guesses twice. Two lines of arithmetic do not."""
+    one, other = (re.sub(r"\d+(?:[.,]\d+)*", "0", text.rstrip(".")) for text in (first, second))
+    return first != second and one == other and one.count("0") == 1
