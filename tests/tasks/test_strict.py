@@ -2,7 +2,7 @@
 
 import pytest
 
-from tasks.answers import passes_corrected, passes_strict
+from tasks.answers import passes_corrected, passes_official, passes_strict
 from tasks.load import load_tasks
 from tasks.task import Whitelist
 
@@ -123,7 +123,7 @@ def test_gta_s_reference_answers(gta_data):
     tasks = [task for task in load_tasks(str(gta_data / "gta-atomic")) if task.answer]
     failing = [
         [task.id for task in tasks if not rule(task.chain[-1].text, task.answer)]
-        for rule in (passes_corrected, passes_strict)
+        for rule in (passes_official, passes_corrected, passes_strict)
     ]
     # Task 40's answer names ten states, and its whitelist three. The other two have no answer.
-    assert (len(tasks), failing) == (156, [["115", "211"], ["40", "115", "211"]])
+    assert (len(tasks), len(failing[0]), failing[1:]) == (156, 13, [["115", "211"], ["40", "115", "211"]])

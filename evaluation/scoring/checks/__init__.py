@@ -15,7 +15,7 @@ from evaluation.scoring.checks.outline import Table
 from evaluation.scoring.checks.phrases import has, spans
 from evaluation.scoring.checks.values import cell_fault, choice_fault, number_fault
 from evaluation.scoring.work import Work
-from mcp_tools.core.errors import ToolError
+from mcp_tools.core.errors import OverLimit, ToolError
 from tasks.check import Check
 from tasks.fields import Groups
 from tasks.task import Task
@@ -31,20 +31,21 @@ def run_checks(task: Task, work: Work) -> dict[str, Mark]:
     """Mark the leaves that have a check. It blocks, and reads each file once."""
 
     @cache
-    def opened(name: str | None) -> Deliverable | str:
+    def opened(name: str | None) -> Deliverable | ToolError:
         """The deliverable, or why it does not count."""
         deliverable = Deliverable(name, work)
         try:
             deliverable.open()
         except ToolError as error:
-            return str(error)
+            return error
         return deliverable
 
     def mark(check: Check) -> Mark:
         name = check.file and find_deliverable(check.file, work)
-        found = "The file that was asked for is missing." if check.file and not name else opened(name)
-        if isinstance(found, str):
-            return Mark(0, found)
+        if check.file and not name:
+            return Mark(0, "The file that was asked for is missing.")
+        if isinstance(found := opened(name), ToolError):
+            raise found
         # A function decides for itself: picking one of the given files may be the task.
         if found.path and not check.python and any(filecmp.cmp(found.path, f.source, False) for f in task.files):
             return Mark(0, f"{name} is only a copy of a file that came with the task.")
@@ -55,6 +56,9 @@ def run_checks(task: Task, work: Work) -> dict[str, Mark]:
         if leaf.check:
             try:
                 marks[leaf.id] = mark(leaf.check)
+            except OverLimit as error:
+                # The work may well be right, so the scorer's own limit is no zero.
+                marks[leaf.id] = Mark(None, str(error))
             except ToolError as error:
                 marks[leaf.id] = Mark(0, str(error))
             except (Exception, SystemExit) as error:

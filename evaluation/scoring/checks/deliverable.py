@@ -10,13 +10,13 @@ from pathlib import Path, PurePosixPath
 from evaluation.scoring.checks.outline import Outline, outline_of
 from evaluation.scoring.files import kind_of, text_of
 from evaluation.scoring.work import Work
-from mcp_tools.core.errors import ToolError
+from mcp_tools.core.errors import OverLimit, ToolError
 from mcp_tools.documents import embedded_images
 from mcp_tools.documents.formats import format_of, reading
 from mcp_tools.media.images import open_image
 from tasks.text import plain
 
-MAX_CHARACTERS = 1_000_000
+MAX_CHARACTERS = 20_000_000
 _SMALLEST_IMAGE = 16
 _VIDEO_FRAMES = 5
 _COMPRESSION_NOISE = 32
@@ -65,7 +65,8 @@ class Deliverable:
             case "document":
                 expected = suffix[1:] if suffix in (".pdf", ".docx", ".pptx", ".xlsx", ".csv", ".html") else None
                 sound = expected in (None, format_of(path))
-                if sound and not re.search(r"\w", self.text) and not self.images:
+                is_huge = sound and len(self._read) > MAX_CHARACTERS
+                if sound and not is_huge and not re.search(r"\w", self.text) and not self.images:
                     raise ToolError(f"{path.name} is empty.")
         if not sound:
             raise ToolError(f"{path.name} is not a {suffix[1:].upper()} file.")
@@ -89,20 +90,28 @@ class Deliverable:
     @cached_property
     def _marked(self) -> str:
         if not (path := self.path):
-            return plain(self.answer[:MAX_CHARACTERS])
+            return plain(self._within_limit(self.answer))
         if kind_of(path) == "image":
             from mcp_tools.media.ocr import read_lines
 
             return plain("\n".join(line.text for line in read_lines(open_image(path))))
         if kind_of(path) == "video":
             return plain("\n".join(_video_lines(path)))
-        if len(text := text_of(path, MAX_CHARACTERS)) > MAX_CHARACTERS:
-            raise ToolError(f"{path.name} holds more than the limit of {MAX_CHARACTERS:,} characters.")
+        text = self._within_limit(self._read)
         if path.suffix.lower() == ".json":
             with reading(path):
                 text = "\n".join(_json_lines(json.loads(text), ""))
         # What an image is said to show is not on the page, and is often just its file's name.
         return plain(re.sub(r"\[image(: [^\]\n]*)?\]", "", text))
+
+    @cached_property
+    def _read(self) -> str:
+        return text_of(self._file, MAX_CHARACTERS)
+
+    def _within_limit(self, text: str) -> str:
+        if len(text) > MAX_CHARACTERS:
+            raise OverLimit(f"{self.name} holds more than the limit of {MAX_CHARACTERS:,} characters.")
+        return text
 
     @property
     def pages(self) -> int:

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from mcp_tools.core.errors import OverLimit
+
 _BOUNDARY = re.compile(r"--- (?:Sheet: (?P<sheet>.*)|.*) ---")
 _HEADING = re.compile(r"#{1,9} +(.*)")
 _BULLET = re.compile(r"(?:[-+*•◦▪‣·–] +|•|\d{1,2}[.)] +(?=\D))")
 _RULE = re.compile(r"[\s|:=+-]*")
-MAX_COLUMNS = 256
+MAX_CELLS = 20_000_000
 _WRAPPED_AT = 70
 _LABEL_WORDS = 10
 
@@ -47,8 +49,9 @@ def outline_of(text: str, *, delimited: bool = False) -> Outline:
     outline, heading, lead_in = Outline(), "", ""
     for is_table, run in groupby(_rows(text, delimited), key=lambda row: len(row) > 1):
         if is_table:
-            rows = [row[:MAX_COLUMNS] for row in run]
-            width = max(map(len, rows))
+            rows = list(run)
+            if (width := max(map(len, rows))) * len(rows) > MAX_CELLS:
+                raise OverLimit(f"A table has more than the limit of {MAX_CELLS:,} cells.")
             padded = tuple((*row, *[""] * (width - len(row))) for row in rows)
             outline.blocks.append(Table(padded, f"{heading}\n{lead_in}"))
             continue

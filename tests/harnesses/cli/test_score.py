@@ -228,7 +228,12 @@ def test_opencompass_predictions_are_told_apart_and_their_paths_made_relative():
         write(Path(f"{name}.json"), json.dumps({"0": entry}))
     assert [score(f"{name}.json", tasks="dataset.json", out=name) for name in entries] == [0, 0, 2]
     assert summary("step")["cells"][0]["metrics"]["ArgAcc"] == 100
-    assert summary("ends_on_a_call")["cells"][0]["metrics"] == {"AnsAcc": 0, "AnsAcc-corrected": 0, "P-F1": 100}
+    assert summary("ends_on_a_call")["cells"][0]["metrics"] == {
+        "AnsAcc": 0,
+        "AnsAcc-corrected": 0,
+        "AnsAcc-strict": 0,
+        "P-F1": 100,
+    }
     assert score("step.json", "ends_on_a_call.json", tasks="dataset.json") == 2
     for name in ("step", "ends_on_a_call"):
         assert score(name, tasks="dataset.json", out=f"{name}-again") == 0

@@ -107,7 +107,7 @@ def test_check_says_where_a_hash_cuts_text(tmp_path, capsys):
   answer: C#  # the language
 """)
     assert main(["tasks", "check", str(tmp_path)]) == 0
-    notes = [line for line in capsys.readouterr().out.splitlines() if line.startswith("note:")]
+    notes = [line for line in capsys.readouterr().out.splitlines() if "YAML takes" in line]
     assert [note.split(": ")[2] for note in notes] == ["line 2", "line 3", "line 5", "line 8"]
     assert "YAML takes '# 4' for a comment, so answer ends at 'Gate'" in notes[1]
 

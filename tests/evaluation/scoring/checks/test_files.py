@@ -12,6 +12,7 @@ from tasks.task import Task, TaskFile
 from tests.support.deliverables import FORMATS, write_picture, write_report
 
 ROWS = [["Region", "Orders", "Revenue"], ["North", 12, 400], ["South", 9, 500]]
+WIDE = [["region", *(f"day{n}" for n in range(300))], ["North", *map(str, range(300))]]
 
 
 def marks(folder, *checks, answer="", files=()):
@@ -107,6 +108,23 @@ def test_a_missing_empty_renamed_or_copied_file_does_not_count(tmp_path):
     write_report(work / "other.docx", "Other notes.", ROWS).rename(work / "renamed.pdf")
     checks = [{"file": name} for name in ("absent.md", "empty.md", "copy.docx", "renamed.pdf")]
     assert scores(work, *checks, files=[TaskFile(path="given.docx", source=source)]) == [0] * 4
+
+
+def test_a_long_or_wide_table_is_read_whole(tmp_path):
+    (tmp_path / "long.csv").write_text("id,note\n" + "".join(f"{n},{'x' * 500}\n" for n in range(2500)))
+    (tmp_path / "wide.csv").write_text("\n".join(",".join(row) for row in WIDE))
+    cell = {"row": "North", "column": "day299", "value": 299}
+    assert scores(tmp_path, {"file": "long.csv", "rows": 2500}, {"file": "wide.csv", "cells": cell}) == [10, 10]
+
+
+def test_a_limit_of_the_scorer_is_no_zero(tmp_path, monkeypatch):
+    monkeypatch.setattr("evaluation.scoring.checks.deliverable.MAX_CHARACTERS", 100)
+    (tmp_path / "a.txt").write_text(text := "Some words. " * 20 + "The end.")
+    exists, *too_long = marks(
+        tmp_path, {"file": "a.txt"}, {"file": "a.txt", "text": "end"}, {"text": "end"}, answer=text
+    )
+    assert exists.score == 10
+    assert [(mark.score, "limit of 100 characters" in mark.reason) for mark in too_long] == [(None, True)] * 2
 
 
 def test_of_several_files_only_one_is_checked(tmp_path):

@@ -217,3 +217,28 @@ def test_a_date_in_a_cell_may_have_a_remark_but_no_rival(content, right):
 def test_a_telephone_extension_is_a_number():
     helpdesk = {"number": {"value": 4417, "label": "helpdesk"}}
     assert (passes(helpdesk, "Helpdesk: x4417"), passes(helpdesk, "Helpdesk: x4418")) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "written"),
+    [
+        (7250, 250, r"$7{,}250$"),
+        (7250, 250, r"\(\boxed{7\,250}\)"),
+        (0.75, 4, r"$\frac{3}{4}$"),
+        (0.75, 34, "3/4"),
+        (3.5, 31, "3½"),
+        (1500000, 1.5, "1.5 × 10⁶"),
+        (1000000, 106, "10⁶"),
+        (900, 9001, "900¹"),
+        (90, 80, "~~80~~ 90"),
+        (-5, 5, "\u20115"),
+    ],
+)
+def test_a_number_is_read_as_it_is_typeset(right, wrong, written):
+    checks = [{"number": {"value": value, "label": "total"}} for value in (right, wrong)]
+    assert [passes(check, f"The total is {written}.") for check in checks] == [True, False]
+
+
+def test_a_script_without_spaces_needs_none_round_a_value():
+    assert passes({"number": {"value": 64, "label": "总数"}, "text": "Acme"}, "Acme的总数是64。")
+    assert not passes({"number": {"value": 64, "label": "总数"}}, "总数是-64。")
