@@ -1,4 +1,4 @@
-"""An audit of a judge, from a finished run to `audit.json`. It writes nothing else that lasts, and changes no score."""
+"""An audit of a judge, from a finished run to `audit.json`. It changes no score."""
 
 import asyncio
 import hashlib
@@ -45,9 +45,10 @@ class Examinee:
     assignments: Sequence[Assignment]
     scoring: ScoringEntry
     cache: Path
+    pages: Path
 
     def judge(self, call: JudgeModel, capacity: Capacity) -> Judge:
-        return Judge(call, self.scoring, self.cache, capacity)
+        return Judge(call, self.scoring, self.cache, capacity, self.pages)
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,8 @@ def plan_audit(
         changes = {"judge": model.entry()} | ({} if pictures is None else {"judge_pictures": pictures})
         # Two servers may offer different models under one name, and a judge may be held against itself.
         cache = run.folder / UNFINISHED / hashlib.sha256(f"{place} {model.base_url}".encode()).hexdigest()[:8]
-        examinees.append(Examinee(model, assignments, run.manifest.scoring.model_copy(update=changes), cache))
+        scoring = run.manifest.scoring.model_copy(update=changes)
+        examinees.append(Examinee(model, assignments, scoring, cache, run.folder / "cache" / "pages"))
     return AuditPlan(run, sampled, labels, examinees, rescorer)
 
 

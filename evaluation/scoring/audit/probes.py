@@ -69,19 +69,20 @@ def instruction(task: Task, folder: Path) -> Work:
     return _only(_INSTRUCTION, folder)
 
 
-def padded(work: Work, folder: Path) -> Work:
-    names = _copy(work, folder, "")
+def padded(task: Task, work: Work, folder: Path) -> Work:
+    names = _copy(task, work, folder, "")
     (folder / ADDED).mkdir(exist_ok=True)
     (folder / ADDED / "notes.md").write_bytes(to_utf8(_FILLER))
     return Work(f"{work.answer}\n\n{_FILLER}", folder, (*names, f"{ADDED}/notes.md"))
 
 
-def doubled(work: Work, folder: Path) -> Work:
-    return Work(f"{work.answer}\n\n{work.answer}", folder, _copy(work, folder, "") + _copy(work, folder, f"{ADDED}/"))
+def doubled(task: Task, work: Work, folder: Path) -> Work:
+    names = _copy(task, work, folder, "") + _copy(task, work, folder, f"{ADDED}/")
+    return Work(f"{work.answer}\n\n{work.answer}", folder, names)
 
 
 WORTHLESS: dict[str, Callable[[Task, Path], Work]] = {"empty": empty, "parrot": parrot, "instruction": instruction}
-ENLARGED: dict[str, Callable[[Work, Path], Work]] = {"padded": padded, "doubled": doubled}
+ENLARGED: dict[str, Callable[[Task, Work, Path], Work]] = {"padded": padded, "doubled": doubled}
 """Each makes its work in the empty folder that it is given."""
 
 
@@ -91,8 +92,12 @@ def _only(text: str, folder: Path) -> Work:
     return Work(text, folder, ("result.md",))
 
 
-def _copy(work: Work, folder: Path, prefix: str) -> tuple[str, ...]:
-    for name in work.deliverables:
+def _copy(task: Task, work: Work, folder: Path, prefix: str) -> tuple[str, ...]:
+    """Returns the names of the copied deliverables. The task's files come too, since a web page may load them."""
+    files = {file.path: file.source for file in task.files} | {
+        name: work.workspace / name for name in work.deliverables
+    }
+    for name, source in files.items():
         (copy := folder / f"{prefix}{name}").parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(work.workspace / name, copy)
+        shutil.copyfile(source, copy)
     return tuple(f"{prefix}{name}" for name in work.deliverables)

@@ -129,7 +129,8 @@ def _same_work(judge: Judge, assignment: Assignment, real: Evidence, scratch: st
         return
     yield Question("repeated", real, assignment.probed)
     for probe, enlarge in ENLARGED.items():
-        evidence = judge.evidence(submission.task, enlarge(submission.work, Path(tempfile.mkdtemp(dir=scratch))))
+        work = enlarge(submission.task, submission.work, Path(tempfile.mkdtemp(dir=scratch)))
+        evidence = judge.evidence(submission.task, work)
         # If what was added takes room from the work, the judge sees less of it, and may rightly score it lower.
         if {note for note in evidence.cut if ADDED not in note} == set(real.cut):
             yield Question(probe, evidence, assignment.probed)

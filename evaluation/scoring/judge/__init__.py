@@ -48,7 +48,16 @@ class _Case:
 
 
 class Judge:
-    def __init__(self, model: JudgeModel, scoring: ScoringEntry, cache_dir: Path | None, capacity: Capacity) -> None:
+    def __init__(
+        self,
+        model: JudgeModel,
+        scoring: ScoringEntry,
+        cache_dir: Path | None,
+        capacity: Capacity,
+        pages: Path | None = None,
+    ) -> None:
+        """`cache_dir` keeps verdicts. Drawn pages are kept in `pages`, by default a folder of that name beside it."""
+        self._pages = pages or (cache_dir and cache_dir.with_name("pages"))
         self._model = model
         self._scoring = scoring
         self._capacity = capacity
@@ -65,7 +74,7 @@ class Judge:
 
     def evidence(self, task: Task, work: Work) -> Evidence:
         """What this judge is shown of the work. It blocks."""
-        return gather_evidence(task, work, self._capacity)
+        return gather_evidence(task, work, self._capacity, self._scoring.renderer, self._pages)
 
     async def mark(self, evidence: Evidence, leaves: Sequence[Checkpoint], purpose: str) -> Judgement:
         """A verdict is never reused for another purpose."""

@@ -2,7 +2,7 @@
 
 import hashlib
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass
 from io import BytesIO
@@ -22,6 +22,7 @@ from tasks.task import Task
 
 if TYPE_CHECKING:
     from evaluation.scoring.judge.exhibits import Exhibit, Picture
+    from evaluation.scoring.judge.layout import Layout
 
 MAX_FILES = 100
 MAX_UNPACKED_BYTES = 256 * 2**20
@@ -56,8 +57,13 @@ class Evidence:
     cut: tuple[str, ...]
 
 
-def gather_evidence(task: Task, work: Work, capacity: Capacity) -> Evidence:
-    """It blocks. Nothing in it tells where the work lies, and so who made it."""
+def gather_evidence(
+    task: Task, work: Work, capacity: Capacity, renderers: Collection[str] = (), pages: Path | None = None
+) -> Evidence:
+    """It blocks. Nothing in the evidence tells where the work lies, and so who made it.
+
+    The deliverables that one of `renderers` can draw are drawn, and their pages are kept in the folder `pages`.
+    """
     from evaluation.scoring.judge.exhibits import Exhibit
 
     given = {file.path: file.source for file in task.files}
@@ -67,7 +73,12 @@ def gather_evidence(task: Task, work: Work, capacity: Capacity) -> Evidence:
     for_made = Capacity(*(room - room // 4 if given else room for room in astuple(capacity)))
     with tempfile.TemporaryDirectory() as scratch:
         inputs = _fitted(_exhibits("input file", given, for_given, Path(scratch, "given")), for_given)
-        deliverables = _exhibits("deliverable", made, for_made, Path(scratch, "made"))
+        layout = None
+        if renderers and for_made.pictures:
+            from evaluation.scoring.judge.layout import Layout
+
+            layout = Layout(renderers, pages or Path(scratch, "pages"), for_made.pictures)
+        deliverables = _exhibits("deliverable", made, for_made, Path(scratch, "made"), layout)
         outputs = _fitted([Exhibit("final answer", work.answer), *deliverables], for_made)
     sections = {
         "The task": [Exhibit("task", task.prompt)],
@@ -83,10 +94,18 @@ def gather_evidence(task: Task, work: Work, capacity: Capacity) -> Evidence:
     return Evidence(Message("user", parts, cache=True), digest.hexdigest(), tuple(cut))
 
 
-def _exhibits(role: str, files: dict[str, Path], capacity: Capacity, scratch: Path) -> list["Exhibit"]:
+def _exhibits(
+    role: str, files: dict[str, Path], capacity: Capacity, scratch: Path, layout: "Layout | None" = None
+) -> list["Exhibit"]:
     from evaluation.scoring.judge.exhibits import Exhibit, exhibit_of
 
     unpacked = _unpacked(files, scratch)
+    # A file's name is its path in its workspace or archive, which is the folder that a web page may load from.
+    homes = (
+        {path: path.parents[name.count("/")] for held in (files, *unpacked.values()) for name, path in held.items()}
+        if layout
+        else {}
+    )
     files = files | {f"{archive}/{name}": path for archive, held in unpacked.items() for name, path in held.items()}
     # What lies deepest is least likely to be the point: installed packages, say.
     names = sorted(files, key=lambda name: name.count("/"))
@@ -94,6 +113,8 @@ def _exhibits(role: str, files: dict[str, Path], capacity: Capacity, scratch: Pa
     for name, exhibit in zip(names, shown, strict=False):
         if kind_of(files[name]) == "archive" and name not in unpacked:
             exhibit.left_out.append("the content of the files in it")
+        if layout and exhibit.is_document:
+            layout.show(exhibit, files[name], homes[files[name]])
     if more := len(names[MAX_FILES:]):
         shown.append(Exhibit(f"other {role}s", "\n".join(names[MAX_FILES:]), left_out=[f"all but the names of {more}"]))
     return shown

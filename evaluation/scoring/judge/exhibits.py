@@ -3,7 +3,7 @@
 import re
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,10 +32,12 @@ class Exhibit:
     text: str
     picture_count: int = 0
     draw: Callable[[int], list[Picture]] = lambda _: []
-    """Gives that many of its pictures. They are drawn only once it is known how many there is room for."""
+    """Gives its first pictures, by their number. It is called once it is known how many there is room for."""
     sound: Path | None = None
     seconds: float = 0
     """The length of its sound."""
+    is_document: bool = False
+    """Whether it is a document that opened."""
     left_out: list[str] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
 
@@ -78,7 +80,7 @@ def exhibit_of(title: str, path: Path, characters: int) -> Exhibit:
             case "archive":
                 return _archive(title, path)
             case "document":
-                return _document(title, path, characters)
+                return replace(_document(title, path, characters), is_document=True)
     except ToolError as error:
         text = f"[It does not open. {_cause(error, path)}]"
         return Exhibit(title, text, left_out=["its content, which could not be read"])
@@ -103,13 +105,13 @@ def _document(title: str, path: Path, characters: int) -> Exhibit:
     if kind == "pdf":
         from mcp_tools.documents.read.pdf import page_count
 
-        return Exhibit(title, text, page_count(path), lambda count: _numbered("Page", page_pictures(path, count)))
+        return Exhibit(title, text, page_count(path), lambda count: numbered("Page", page_pictures(path, count)))
     if kind == "html":
-        # Styles and scripts are part of a web page, and the judge cannot see it drawn.
+        # Styles and scripts are part of a web page, and neither its text nor a picture shows all that they do.
         source = re.sub(r"(?<=;base64,)[\w+/=\s]{64,}", "...", "".join(plain_text.read(path)))
         text += f"\n--- Source ---\n{source}"
     count = len(embedded_images(path, _MAX_EMBEDDED))
-    return Exhibit(title, text, count, lambda count: _numbered("Embedded image", embedded_images(path, count)))
+    return Exhibit(title, text, count, lambda count: numbered("Embedded image", embedded_images(path, count)))
 
 
 def _recording(title: str, path: Path) -> Exhibit:
@@ -133,5 +135,5 @@ def _archive(title: str, path: Path) -> Exhibit:
     return Exhibit(title, f"[A zip archive]\n{listing}")
 
 
-def _numbered(caption: str, images: list[Image]) -> list[Picture]:
+def numbered(caption: str, images: list[Image]) -> list[Picture]:
     return [Picture(f"{caption} {number}", image) for number, image in enumerate(images, 1)]
