@@ -4,13 +4,14 @@ import re
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
+from zipfile import ZipFile
 
-from mcp_tools.core.errors import ToolError
+from mcp_tools.core.errors import OverLimit
 from mcp_tools.documents.contents import pieces
-from mcp_tools.documents.formats import format_of
+from mcp_tools.documents.formats import format_of, reading
 
 FileKind = Literal["image", "audio", "video", "archive", "document"]
 
@@ -29,23 +30,46 @@ workbook.save_to_xlsx(sys.argv[2])
 _RECALCULATION_SECONDS = 60
 
 
-def text_of(path: Path, characters: int) -> str:
-    """Reading stops soon after that many characters. Raises `ToolError` for a file that does not open."""
-    text = _start(path, characters)
-    if format_of(path) == "xlsx" and re.search(r'(^|,)"?=', text, re.MULTILINE):
-        # In a child process, since the formulas are a model's and may overflow the engine's stack or never end.
-        with tempfile.TemporaryDirectory() as scratch, suppress(subprocess.SubprocessError, ToolError):
-            computed = Path(scratch, "computed.xlsx")
-            command = [sys.executable, "-P", "-c", _RECALCULATE, str(path), str(computed)]
-            subprocess.run(command, check=True, capture_output=True, timeout=_RECALCULATION_SECONDS)
-            return _start(computed, characters)
-    return text
+def text_of(path: Path, characters: int, *, must_compute: bool = False) -> str:
+    """Reading stops soon after that many characters. Raises `ToolError` for a file that does not open.
 
-
-def _start(path: Path, characters: int) -> str:
-    taken, length = [], 0
+    Formulas that take too long stay as they were typed, or with `must_compute` raise `OverLimit`.
+    """
     # The checks parse the text of a JSON file, so it gets no note.
-    for piece in pieces(path, note=path.suffix.lower() != ".json"):
+    text = _start(pieces(path, note=path.suffix.lower() != ".json"), characters)
+    if format_of(path) != "xlsx" or not re.search(r'(^|,)"?=', text, re.MULTILINE):
+        return text
+    from mcp_tools.documents.read import xlsx
+
+    with tempfile.TemporaryDirectory() as scratch:
+        given, computed = Path(scratch, "given.xlsx"), Path(scratch, "computed.xlsx")
+        with reading(path):
+            _copy_for_ironcalc(path, given)
+        # In a child process, since the formulas are a model's and may overflow the engine's stack or never end.
+        command = [sys.executable, "-P", "-c", _RECALCULATE, str(given), str(computed)]
+        try:
+            subprocess.run(command, check=True, capture_output=True, timeout=_RECALCULATION_SECONDS)
+        except subprocess.SubprocessError as error:
+            if must_compute and isinstance(error, subprocess.TimeoutExpired):
+                limit = f"the limit of {_RECALCULATION_SECONDS} seconds"
+                raise OverLimit(f"The formulas of {path.name} take longer than {limit}.") from error
+            return text
+        with reading(path):
+            return _start(xlsx.read(path, computed=computed), characters)
+
+
+def _copy_for_ironcalc(path: Path, copy: Path) -> None:
+    """IronCalc cannot follow a sheet's link that starts at the archive's root, which is how openpyxl saves them."""
+    with ZipFile(path) as source, ZipFile(copy, "w") as target:
+        for name in dict.fromkeys(source.namelist()):
+            data = source.read(name)
+            is_links = name.startswith("xl/worksheets/_rels/")
+            target.writestr(name, data.replace(b'Target="/xl/', b'Target="../') if is_links else data)
+
+
+def _start(pieces: Iterator[str], characters: int) -> str:
+    taken, length = [], 0
+    for piece in pieces:
         taken.append(piece)
         if (length := length + len(piece)) > characters:
             break

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 from zipfile import ZipFile
 
-from mcp_tools.core.errors import BackendError, ToolError
+from mcp_tools.core.errors import BackendError, OverLimit, ToolError
 
 Format = Literal["pdf", "docx", "pptx", "xlsx", "csv", "html", "text"]
 
@@ -18,7 +18,7 @@ MAX_XML_MB = 128
 
 OFFICE_FOLDERS: dict[Format, str] = {"docx": "word/", "pptx": "ppt/", "xlsx": "xl/"}
 PLAIN_FORMATS: tuple[Format, ...] = ("text", "csv", "html")
-_TEXT_SUFFIXES: dict[str, Format] = {".csv": "csv", ".tsv": "csv", ".html": "html", ".htm": "html"}
+_TEXT_SUFFIXES: dict[str, Format] = {".csv": "csv", ".tsv": "csv", ".html": "html", ".htm": "html", ".xhtml": "html"}
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")
 
 
@@ -26,7 +26,7 @@ def format_of(path: Path) -> Format:
     """The extension only tells the kinds of plain text apart."""
     with reading(path):
         if path.stat().st_size > MAX_FILE_MB << 20:
-            raise ToolError(f"{path.name} is larger than the limit of {MAX_FILE_MB} MB.")
+            raise OverLimit(f"{path.name} is larger than the limit of {MAX_FILE_MB} MB.")
         with path.open("rb") as file:
             head = file.read(1024)
         if re.match(rb"\W*%PDF-", head) or (path.suffix.lower() == ".pdf" and b"%PDF-" in head):
@@ -48,10 +48,12 @@ def _office_format(path: Path) -> Format:
     # zipfile never inflates an entry past its declared size, so the declared sizes can be trusted.
     xml = sum(entry.file_size for entry in entries if entry.filename.endswith((".xml", ".rels")))
     if xml > MAX_XML_MB << 20 or sum(entry.file_size for entry in entries) > MAX_FILE_MB << 20:
-        raise ToolError(f"{path.name} inflates past the limit of {MAX_FILE_MB} MB, or {MAX_XML_MB} MB of XML.")
+        raise OverLimit(f"{path.name} inflates past the limit of {MAX_FILE_MB} MB, or {MAX_XML_MB} MB of XML.")
     for kind, folder in OFFICE_FOLDERS.items():
         if any(entry.filename.startswith(folder) for entry in entries):
             return kind
+    if {"mimetype", "content.xml"} <= {entry.filename for entry in entries}:
+        raise ToolError(f"{path.name} is in the OpenDocument format. Save it as DOCX, XLSX or PPTX.")
     raise ToolError(f"{path.name} is a zip archive, but not a DOCX, XLSX or PPTX file.")
 
 

@@ -1,5 +1,6 @@
 """Documents made without the product's writers, so that a misreading of a format is not made on both sides."""
 
+import re
 import zipfile
 from io import BytesIO
 
@@ -70,3 +71,14 @@ def rewrite(path, name, change):
     with zipfile.ZipFile(path, "w") as archive:
         for entry, data in (entries | {name: changed}).items():
             archive.writestr(entry, data)
+
+
+def as_strict(path):
+    """Save an Office file again as Strict Open XML, which has other namespaces."""
+    usual = rb"http://schemas.openxmlformats.org/(officeDocument|\w+ml)/2006/"
+    with zipfile.ZipFile(path) as archive:
+        entries = {entry: archive.read(entry) for entry in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for entry, data in entries.items():
+            archive.writestr(entry, re.sub(usual, rb"http://purl.oclc.org/ooxml/\1/", data))
+    return path

@@ -1,74 +1,75 @@
-"""A presentation as Markdown, slide by slide, with its notes and the data of its charts."""
+"""A presentation as Markdown, slide by slide, with its notes and comments."""
 
-from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from pptx import Presentation
-from pptx.oxml import parse_xml
-from pptx.shapes.group import GroupShape
-from pptx.shapes.picture import Picture
-
-from mcp_tools.documents.read.layout import boundary, table
+from mcp_tools.documents.read.layout import boundary, mark
+from mcp_tools.documents.read.office.drawings import paragraphs, shapes
+from mcp_tools.documents.read.office.package import Element, Part, main_part, value
 
 
 def read(path: Path) -> Iterator[str]:
-    with path.open("rb") as file:
-        slides = Presentation(file).slides
-    for number, slide in enumerate(slides, 1):
-        hidden = " (hidden)" if slide.element.get("show") in ("0", "false") else ""
-        yield boundary(f"Slide {number} of {len(slides)}{hidden}")
-        title = slide.shapes.title
-        if title is not None and title.text.strip():
-            yield f"# {' '.join(title.text.split())}\n"
-        yield from _shapes(shape for shape in slide.shapes if shape != title)
-        notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
-        if notes is not None and notes.text.strip():
-            yield f"Notes: {notes.text.strip()}\n".replace("\v", "\n")
+    with main_part(path) as deck:
+        people = deck.all("commentAuthors", "cmAuthor") + deck.all("authors", "author")
+        authors = {person.get("id"): person.get("name") for person in people}
+        entries = deck.root.findall("sldIdLst/sldId")
+        templates_read: set[str] = set()
+        for number, entry in enumerate(entries, 1):
+            slide = deck.follow(entry.get("link-id"))
+            yield boundary(f"Slide {number} of {len(entries)}" + " (hidden)" * bool(slide and _is_off(slide, "show")))
+            if not slide:
+                yield f"{mark('not read', 'the slide is missing from the file')}\n"
+                continue
+            yield from _slide(slide)
+            yield from _template(slide, templates_read)
+            yield from _notes(slide)
+            yield from _comments(slide, authors)
 
 
-def _shapes(shapes: Iterable[Any]) -> Iterator[str]:
-    # Shapes are stored in the order in which they were drawn, which is the order a screen reader takes too.
-    for shape in shapes:
-        if isinstance(shape, GroupShape):
-            yield from _shapes(shape.shapes)
-        elif isinstance(shape, Picture):
-            description = "".join(shape._element.xpath(".//p:cNvPr/@descr"))
-            yield f"[image: {description}]\n" if description else "[image]\n"
-        elif getattr(shape, "has_table", False):
-            yield table([[cell.text for cell in row.cells] for row in shape.table.rows])
-        elif getattr(shape, "has_chart", False):
-            yield _chart(shape.chart._chartSpace)
-        elif shape.has_text_frame:
-            for paragraph in shape.text_frame.paragraphs:
-                if text := paragraph.text.replace("\v", "\n").strip():
-                    yield f"{'  ' * paragraph.level}{text}\n"
-        else:
-            yield from _diagram(shape)
+def _slide(slide: Part) -> Iterator[str]:
+    elements = slide.root.findall("cSld/spTree/*")
+    title = next((shape for shape in elements if _placeholder(shape) in ("title", "ctrTitle")), None)
+    if title is not None and (words := "".join(shapes([title], slide)).split()):
+        yield f"# {' '.join(words)}\n"
+    if slide.root.find("cSld/bg//blip") is not None:
+        yield f"{mark('image', 'background')}\n"
+    last = ""
+    for text in shapes((shape for shape in elements if shape is not title), slide):
+        # Two tables with no line between them would be read as one.
+        yield "\n" * (last.endswith("|\n") and text.startswith("|")) + text
+        last = text
 
 
-def _chart(chart: Any) -> str:
-    """From the XML, which is alike for every type of chart; python-pptx knows only some of them."""
-    title = "".join(chart.xpath("c:chart/c:title//a:t/text()"))
-    columns: list[list[str]] = []
-    for series in chart.xpath(".//c:ser"):
-        labels = ["", *_points(series, "c:cat | c:xVal")]
-        if labels not in columns:
-            columns.append(labels)
-        columns.append([" ".join(series.xpath("c:tx//c:v/text()")), *_points(series, "c:val | c:yVal")])
-    return (f"[chart: {title}]\n" if title else "[chart]\n") + table(list(zip_longest(*columns, fillvalue="")))
+def _template(part: Part, already_read: set[str]) -> Iterator[str]:
+    """Words that a layout or a master puts on its slides, given with the first slide that shows them."""
+    if _is_off(part, "showMasterSp"):
+        return
+    for template in part.linked("slideLayout") if part.root.tag == "sld" else part.linked("slideMaster"):
+        if template.name not in already_read:
+            already_read.add(template.name)
+            fixed = (shape for shape in template.root.iter("sp") if _placeholder(shape) is None)
+            yield from (paragraphs(shape.find("txBody"), template) for shape in fixed)
+            yield from _template(template, already_read)
 
 
-def _points(series: Any, axis: str) -> list[str]:
-    # An empty cell has no point, so the others go by their index.
-    points = {int(point.get("idx")): point.findtext("{*}v", "") for point in series.xpath(f"({axis})//c:pt")[::-1]}
-    return [points.get(index, "") for index in range(min(max(points, default=-1) + 1, 100_000))]
+def _notes(slide: Part) -> Iterator[str]:
+    for notes in slide.linked("notesSlide"):
+        typed = (shape for shape in notes.root.iter("sp") if _placeholder(shape) in ("body", None))
+        if text := "".join(shapes(typed, notes)):
+            yield f"Notes: {text}"
 
 
-def _diagram(shape: Any) -> Iterator[str]:
-    """The words of a SmartArt drawing, which lie in a part of their own."""
-    for link in shape._element.xpath(".//@r:dm"):
-        for paragraph in parse_xml(shape.part.related_part(link).blob).iter("{*}p"):
-            if text := "".join(run.text or "" for run in paragraph.iter("{*}t")):
-                yield f"{text}\n"
+def _comments(slide: Part, authors: dict[str, str]) -> Iterator[str]:
+    for part in slide.linked("comments"):
+        for comment in part.root.iter("cm", "reply"):
+            text = comment.findtext("text") or paragraphs(comment.find("txBody"), part)
+            author = authors.get(comment.get("authorId"))
+            yield f"Comment{f' by {author}' if author else ''}: {' '.join(text.split())}\n"
+
+
+def _placeholder(shape: Element) -> str | None:
+    return None if shape.find("*/nvPr/ph") is None else value(shape, "*/nvPr/ph", "type")
+
+
+def _is_off(part: Part, setting: str) -> bool:
+    return part.root.get(setting) in ("0", "false")

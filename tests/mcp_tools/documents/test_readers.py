@@ -173,7 +173,7 @@ async def test_word_document(tmp_path):
         "1. Sign\n2. Send\n- Keep a copy",
         "[image]",
         "--- Footer ---\nConfidential",
-        "--- Comments ---\nAgreed by phone",
+        '--- Comments ---\nComment on "days.": Agreed by phone',
     ]
 
 
@@ -190,7 +190,7 @@ async def test_footnotes_and_text_boxes_are_read_once(tmp_path):
     document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
     document.save(tmp_path / "paper.docx")
     async with connect(tmp_path) as tools:
-        assert await tools.text("ReadDOCX", file="paper") == "Claim[^2]\nBoxed\n\n--- Footnotes ---\n[^2]: Source"
+        assert await tools.text("ReadDOCX", file="paper") == "Claim[^1]\nBoxed\n\n--- Footnotes ---\n[^1]: Source"
 
 
 async def test_presentation(tmp_path):
