@@ -18,7 +18,9 @@ _NEAR = 60
 _OR = r"\bor\b|或"
 _HEDGE = rf"{_OR}|\b(?:maybe|perhaps|possibly|otherwise|alternatively|(?:could|might|may) (?:also |well )?be)\b"
 _DENIED = re.compile(
-    r"(?:\bnot|n't|\bnever|\brather than|\binstead of|≠|不是)(?: be| an?| the| equal to)?[ $€£]*\Z", re.I
+    r"(?:\bnot|n't|\bnever|\bwhether(?: \w+){0,3}"
+    r"|\brather than|\binstead of|≠|不是)(?: be| an?| the| equal to)?[ $€£]*\Z",
+    re.I,
 )
 _REJECTED = re.compile(
     r" (?:is|was|would be)(?: not (?:the answer|right|correct|it)|n't (?:right|correct)| wrong| incorrect)"
@@ -28,6 +30,7 @@ _OPERAND = re.compile(rf"{_UNIT} ?(?:[-+×x*/⁄÷·^] ?[($€£]{{0,3}}\d[^=≈
 _EQUALS = re.compile(rf"{_UNIT} ?[=≈]")
 _AFTER_OPERATOR = re.compile(r"[\d)a-z%] ?[+×*/⁄÷·] ?\(?\Z|\d [-x] \Z")
 _REMARK = re.compile(r"\((?=[^()\n]*[a-z])[^()\n]{1,100}\)")
+_ARRIVES = re.compile(r"\b(?:is|are|gives|makes|leaves|get|left with|total of|comes to) ((?:[^\s,;]+ ){0,2}[^\s;]+)$")
 _SEPARATOR = re.compile(r"(?:[\s,;|/、]|\band\b)+")
 _NAME = r"[A-Z][\w'.-]{0,30}(?: [A-Z][\w'.-]{0,30}){0,3}"
 _NOUN = (
@@ -74,7 +77,15 @@ def commits(answer: str, groups: Sequence[Sequence[str]]) -> bool:
         end - start + 1 >= len(said) for alias in aliases for start, end in alias_spans(said, alias)
     ):
         return True
-    return any(map(holds, final_statements(answer, has_candidate, len(groups))))
+    statements = final_statements(answer, has_candidate, len(groups), numeric=any(numeric))
+    return any(holds(text) or holds(_closing_clause(text)) for text in statements)
+
+
+def _closing_clause(text: str) -> str:
+    """The end of a sentence that works its way to a result, as in "of 3, 4, 5, 6 and 7, the largest is 7"."""
+    clause = _ARRIVES.search(text[-_NEAR:])
+    is_sure = "\n" not in text and not re.search(rf"{_HEDGE}|\bwhether\b", text, re.IGNORECASE)
+    return clause[1] if clause and is_sure and len(text.split()) <= MOST_WORDS else ""
 
 
 def _is_numeric(alias: str) -> bool:
@@ -160,6 +171,8 @@ def _phrase_stands(text: str, own: list[Span], right: list[Span], parts: int) ->
         return False
     lines = [line for line in marked.splitlines() if "\0" not in line and not line.endswith(":")]
     if len(lines) > MOST_RIVALS * parts or len(re.findall(r"\b[A-Z]\w", marked)) > 3 * MOST_RIVALS * parts:
+        return False
+    if re.fullmatch(r"(?:(?:\0|[A-Z][a-z]*) ){3,}(?:\0|[A-Z][a-z]*)\.?", marked):
         return False
     item = _NAME if text[own[0][0]].isupper() else _NOUN
     for listed in re.finditer(rf"(?:\0|\b{item})(?:(?:[,;/、] ?(?:and )?| and |\n)(?:\0|{item}\b))+", marked):

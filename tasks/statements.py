@@ -34,12 +34,18 @@ _OFFERS_ANOTHER = _cue(
 )
 _EXPLAINS = _cue(
     r"^\W*(?:here(?:'s| is| are) (?:how|why|(?:\w+[ -]){1,4}(?:breakdown|calculation|working|steps|reasoning|math))"
-    r"|(?:\w+ ){0,2}(?:explanation|breakdown|calculations?|working|reasoning|steps|details|verification|check|why)"
-    r" ?(?::|$)|how I\b|(?:please )?note\b|(?:let(?: me|'s)|to|we can) (?:double-)?(?:check|verify|explain)|because\b"
-    r"|(?:this|that|it)(?: \w+)?(?:'s| is| was) (?:because|based on|calculated|computed|found|obtained|derived|made up)"
-    r"|(?:this|that)(?: \w+)? (?:assumes|includes|excludes|covers|comes from|accounts for|does not|doesn't)"
-    r"|I (?:got|found|calculated|computed|worked|arrived at) (?:this|that|it)\b|assuming\b|sources?:)"
+    r"|(?:\w+ ){0,2}(?:explanation|breakdown|calculations?|working|reasoning|steps|details|why) ?(?::|$)"
+    r"|how I\b|let me explain|because\b|I (?:got|found|calculated|computed|worked|arrived at) (?:this|that|it)\b)"
 )
+_REMARKS = _cue(
+    r"^\(.*\)\.?$|^\W*(?:(?:please )?note\b|assuming\b|(?:sources?|check|verification):"
+    r"|(?:let(?: me|'s)|to|we can) (?:double-)?(?:check|verify)"
+    r"|(?:this|that|it)(?: \w+)?(?:'s| is| was) (?:because|based on|calculated|computed|found|obtained|derived|made up)"
+    r"|(?:this|that)(?: \w+)? (?:assumes|includes|excludes|covers|comes from|accounts for|does not|doesn't))"
+)
+_TENTATIVE = _cue(r"^(?:given|to|let|we have)\b|\b(?:first|initially|thought|consider\w*)\b")
+_TOTALS = _cue(r"\b(?:in total|in all|altogether|the total)\b")
+_NAMES = re.compile(r"\b(?:is|are|was) (?:in |the |an? )?[A-Z][\w ]{0,40}\W?$")
 _COURTESY = _cue(
     r"\b(?:let me know|feel free|hope (?:this|that|it) helps|would you like|if you(?:'d)? (?:need|want|like))"
 )
@@ -58,36 +64,43 @@ class Statement:
     listed: bool
 
 
-def final_statements(answer: str, has_candidate: Callable[[str], bool], parts: int) -> list[str]:
-    """The texts that may be taken for the result: the closing one, and the opening one if the rest explains it.
+def final_statements(answer: str, has_candidate: Callable[[str], bool], parts: int, *, numeric: bool) -> list[str]:
+    """What may be taken for the result: the declared text, or else the closing one and one that the rest explains.
 
     A result of several parts may take as many statements.
     """
     found = _statements(answer)
-    declared = None
-    for at, statement in enumerate(found):
-        if (label := _LABELS.search(statement.text)) and len(statement.text[label.end() :].split()) > _BARE_WORDS:
-            declared = None
-        elif (result := _declared(statement)) and has_candidate(result):
-            declared = at, result
     offers = [at for at, each in enumerate(found) if has_candidate(each.text) and not _COURTESY.search(each.text)]
-    if declared and not any(
-        _RETRACTS.search(each.text) for each in found[declared[0] + 1 : max(offers, default=0) + 1]
-    ):
+    if declared := _last_declared(found, has_candidate, max(offers, default=0)):
         at, result = declared
         others = [each.text for each in found[at + 1 :] if _OFFERS_ANOTHER.search(each.text)]
         around = [found[near].text for near in offers if 0 < abs(near - at) < parts]
         return ["\n".join([" or ".join([result, *others]), *around])]
     if not offers:
         return []
-    results = [offers[-parts:]] if len(found) - offers[-1] <= _MOST_REMARKS + 1 else []
-    for before, at in enumerate(offers[:-1]):
-        if _is_explained(found, at, opening=before < parts, last=offers[-1]):
-            results.append(offers[max(before + 1 - parts, 0) : before + 1])
-            break
-    if not results and _is_explained(found, offers[0], opening=True, last=offers[-1]):
-        results.append(offers[:parts])
-    return ["\n".join(found[at].text for at in result) for result in results]
+    ends = [len(offers)] if len(found) - offers[-1] <= _MOST_REMARKS + 1 else []
+    explained = (
+        count
+        for count, at in enumerate(offers, 1)
+        if at + 1 < len(found)
+        and (_REMARKS.search(found[at + 1].text) or (count <= parts and _leads(found, at, offers[-1], numeric)))
+    )
+    if (count := next(explained, 0)) and _is_upheld(found, offers[count - 1], offers[-1]):
+        ends.append(count)
+    return ["\n".join(found[at].text for at in offers[max(end - parts, 0) : end]) for end in ends]
+
+
+def _last_declared(found: list[Statement], has_candidate: Callable[[str], bool], last: int) -> tuple[int, str] | None:
+    declared = None
+    for at, statement in enumerate(found):
+        label = _LABELS.search(statement.text)
+        if label and len(statement.text[label.end() :].split()) > _BARE_WORDS:
+            declared = None  # The label opens a whole reply, which may have its own working.
+        elif (result := _declared(statement)) and has_candidate(result):
+            declared = at, result
+        elif at <= last and _RETRACTS.search(statement.text):
+            declared = None
+    return declared
 
 
 def _declared(statement: Statement) -> str | None:
@@ -98,19 +111,27 @@ def _declared(statement: Statement) -> str | None:
     return statement.text[marker.end() :] if marker else None
 
 
-def _is_explained(found: list[Statement], at: int, *, opening: bool, last: int) -> bool:
-    """Whether all that follows this statement is an explanation of it, which comes to no other end."""
-    if at + 1 == len(found):
-        return False
+def _leads(found: list[Statement], at: int, last: int, numeric: bool) -> bool:
+    """Whether an opening statement gives the result first, and the reasons after it."""
     own, following = found[at], found[at + 1]
-    stands_out = at == 0 and (len(own.text.split()) <= 2 or re.match(r"(?:Yes|No)\b", own.text))
-    stands_out = stands_out or re.search(r"\w.*\*\*[^*\n]*[^*:]\*\*(?!:)", own.typed[:500])
+    if _EXPLAINS.search(following.text):
+        return True
+    if (
+        own.listed
+        or _TENTATIVE.search(own.text)
+        or (len(following.text.split()) <= 2 and not following.listed and following.text[-1] != ":")
+    ):
+        return False
+    is_bare = at == 0 and (len(own.text.split()) <= 2 or re.match(r"(?:Yes|No)\b", own.text))
+    is_marked = re.search(r"\w.*\*\*[^*\n]*[^*:]\*\*(?!:)", own.typed[:500]) or _TOTALS.search(own.text)
     lists_details = (following.listed or following.text.endswith(":")) and found[last].listed
-    stands_out = stands_out or (lists_details and not re.match(r"(?:Given|To|First|Let|We have)\b", own.text))
-    if not (_EXPLAINS.search(following.text) or (opening and stands_out and not own.listed)):
-        return False
-    if not opening and not re.match(r"\W*(?:please )?(?:note|this|that|to|let|check|verif)", following.text, re.I):
-        return False
+    # A name is often followed by a sentence or two about the thing, but a number by the next step of the sum.
+    describes = not numeric and at == 0 and len(found) <= 3 and not _NAMES.search(found[last].text)
+    return bool(is_bare or is_marked or lists_details or describes)
+
+
+def _is_upheld(found: list[Statement], at: int, last: int) -> bool:
+    """Whether what follows neither takes this statement back nor comes to another end."""
     ends_elsewhere = last > at and _CONCLUDES.search(found[last].text)
     return not ends_elsewhere and not any(_RETRACTS.search(each.text) for each in found[at + 1 :])
 
@@ -121,7 +142,7 @@ def _statements(answer: str) -> list[Statement]:
     for typed, listed, new_paragraph in _sentences(answer):
         if not re.search(r"\w", text := plain(typed).strip()):
             continue
-        fragment = not _IS_SENTENCE.search(text) and not _CONCLUDES.search(text) and not _EXPLAINS.search(text)
+        fragment = not any(cue.search(text) for cue in (_IS_SENTENCE, _CONCLUDES, _EXPLAINS, _REMARKS))
         fragment = fragment or (listed and len(text.split()) <= 2 and not re.search(r"[=≈:]", text))
         fragment = fragment and not (new_paragraph and len(re.findall(r"[^\W\d]{2,}", text)) > 3)
         if last and (_OFFERS_ANOTHER.search(text) or _same_wording(last, text)) and not _LEADS_IN.search(last):
