@@ -1,6 +1,7 @@
 """What one harness spends against another, on the same tasks."""
 
 from collections.abc import Sequence
+from math import ceil, log10
 
 from evaluation.statistics import Interval
 from evaluation.statistics.clusters import Clusters
@@ -58,4 +59,6 @@ def _in_words(a: str, b: str, measure: str, ratio: float, ci: Interval | None, c
 
 
 def _times(ratio: float) -> str:
-    return f"{ratio:,.{2 if ratio < 10 else 0}f}"
+    """What is not 1 does not read as 1, which would hide a verdict."""
+    near_one = TIE < abs(ratio - 1) < 0.005
+    return f"{ratio:,.{ceil(-log10(abs(ratio - 1))) if near_one else 2 if ratio < 10 else 0}f}"

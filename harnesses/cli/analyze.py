@@ -10,13 +10,15 @@ from tasks.errors import InputError
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "file",
+        "paths",
+        nargs="+",
         type=Path,
         metavar="FILE.csv",
-        help="a row for each trial: task, harness, model, score, and optionally repeat, cluster, scenario",
+        help="a table with the columns task, harness, model and score; or Inspect's logs; or Harbor's job folders",
     )
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
     parser.add_argument("--max-score", type=float, default=1, metavar="N", help="the top of the scale (default: 1)")
+    parser.add_argument("--scorer", metavar="NAME", help="which score of a log to use (default: the first)")
     add_analysis_arguments(parser)
     parser.add_argument("--stop-early", action="store_true", help="use only the tasks that a run stopping early would")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="of the order of those tasks (default: 0)")
@@ -29,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from rich.console import Console
 
-    from evaluation.importers.scores_csv import read_scores
+    from evaluation.importers.scores import read_scores
     from evaluation.records.manifest import Analysis
     from evaluation.report.terminal import print_summary
     from evaluation.summary.build import summarize
@@ -39,7 +41,9 @@ def run(arguments: Namespace) -> int:
         raise InputError(f"--max-score must be a number above 0, not {arguments.max_score:g}.")
     analysis = Analysis(**{name: value for name, value in vars(arguments).items() if name in Analysis.model_fields})
     check_choices(analysis)
-    summary = summarize(read_scores(arguments.file, arguments.max_score), analysis=analysis)
+    trials, notes = read_scores(arguments.paths, arguments.max_score, arguments.scorer)
+    summary = summarize(trials, analysis=analysis)
+    summary = summary.model_copy(update={"notes": (*notes, *summary.notes)})
     if arguments.json:
         print(summary.model_dump_json(indent=2, ensure_ascii=True))
     else:

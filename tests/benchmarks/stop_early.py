@@ -10,7 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.support.stopping import resampled
+from evaluation.statistics import ALPHA
+from evaluation.statistics.clusters import Clusters
+from evaluation.statistics.paired import unbounded_interval
+from tests.support.stopping import any_false_verdict, resampled
 
 
 @cache
@@ -19,11 +22,23 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
-def real_pairs(folder):
+def real_pairs(folder, column="score"):
     for pair in rows(folder / "pairs.csv"):
-        of_model = [row for row in rows(folder / pair["file"]) if row["model"] == pair["model"]]
-        a, b = ({row["task"]: float(row["score"]) for row in of_model if row["harness"] == pair[side]} for side in "ab")
-        yield np.array([(a[task], b[task]) for task in a if task in b]).T
+        of_model = [row for row in rows(folder / pair["file"]) if row["model"] == pair["model"] and row.get(column)]
+        a, b = ({row["task"]: float(row[column]) for row in of_model if row["harness"] == pair[side]} for side in "ab")
+        both = np.array([(a[task], b[task]) for task in a if task in b]).T
+        if both.size and both.any(axis=1).all():
+            yield both
+
+
+def token_ratio_coverage(folder, tasks, random, runs):
+    """How often the interval of a ratio of tokens covers, on so many tasks drawn from each pair that has tokens."""
+    covered = []
+    for a, b in real_pairs(folder, "tokens"):
+        for drawn in random.integers(len(a), size=(runs, tasks)):
+            low, high = unbounded_interval(Clusters(a[drawn], b[drawn]), ALPHA)
+            covered.append(low <= a.sum() / b.sum() <= high)
+    return np.mean(covered)
 
 
 def main(folder, runs):
@@ -42,7 +57,9 @@ def main(folder, runs):
     print(f"| tasks used on the {len(clear)} pairs that the full run finds nine times in ten | {mean('used', clear)} |")
     print(f"| the difference's interval covers after the stop | {mean('covered')} |")
     print(f"| a score's interval covers after the stop | {mean('mean covered')} |")
+    among_four = any_false_verdict(4, 300, random, 10 * runs)
+    print(f"| any false verdict among four equal harnesses, simulated on 300 tasks | {among_four:.1%} |")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 200)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 150)

@@ -33,7 +33,13 @@ def resampled(a, b, random, experiments, with_intervals):
         rows.append((null.outcome == "winner", full, look.outcome == "winner", share_used(look)))
         if number < with_intervals:
             low, high = look.interval()
-            least, most = mean_interval(Clusters.of(ours[: look.design.sizes[look.number]]), look.level)
+            least, most = mean_interval(Clusters.of(ours[: look.clusters]), look.level)
             covered.append((low <= (a - b).mean() <= high, least <= a.mean() <= most))
     names = ("false", "found in full", "found", "used", "covered", "mean covered")
     return dict(zip(names, [*np.mean(rows, axis=0), *np.mean(covered, axis=0)], strict=True))
+
+
+def any_false_verdict(arms, tasks, random, experiments):
+    """How often some pair of equal harnesses, right half of the time, gets a verdict."""
+    runs = (last_looks(*(random.random((arms, tasks)) < 0.5)) for _ in range(experiments))
+    return np.mean([any(look.outcome == "winner" for look in looks) for looks in runs])

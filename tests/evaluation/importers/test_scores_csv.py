@@ -53,7 +53,7 @@ def test_files_are_read_as_spreadsheets_save_them(analyze, content):
         (PLAIN + "\n3,a,m,high\n", "row 7: the score 'high' is not a number"),
         (PLAIN + "3,a,m,7\n", "row 6: the score 7 is not between 0 and 1"),
         (PLAIN + "3,a,m,0,5\n", "row 6: more cells than columns"),
-        (PLAIN + "Total,,,0.4\n", "row 6: the harness is empty"),
+        (PLAIN + "3,,,0.4\n", "row 6: the harness is empty"),
         (PLAIN + "3,A,m,1\n", "row 6: the harness A is a in row 2"),
         (PLAIN + '3,"a,m,1\n4,a,m,1\n', "row 6: a quotation mark is never closed"),
         (
@@ -87,3 +87,61 @@ def test_another_scale_and_a_baseline(analyze):
 def test_a_cluster_may_be_named_like_a_task_outside_it(analyze):
     _, summary = analyze("task,harness,model,score,cluster\n1,a,m,1,\n2,a,m,1,1\n3,a,m,1,1\n")
     assert summary["cells"][0]["clusters"] == 2
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Average,,,0.44\n",
+        ",,Grand Total,1.75\n",
+        ",a Average,,75%\n",
+        "Mean:,a,m,0.75\nMean:,b,m,0.13\n",
+        "AVERAGE,all,all,0.44\n",
+    ],
+)
+def test_a_row_that_sums_up_is_passed_over_with_a_note(analyze, rows):
+    (_, plain), (status, summary) = analyze(PLAIN), analyze(PLAIN + rows)
+    assert (status, summary["cells"], summary["comparisons"]) == (0, plain["cells"], plain["comparisons"])
+    assert summary["notes"][0].startswith("Passed over as an average or a total, and no task: row")
+
+
+def test_a_task_may_be_called_sum(analyze):
+    _, summary = analyze(PLAIN + "sum,a,m,1\nsum,b,m,1\n")
+    assert summary["comparisons"][0]["tasks"] == 3
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "spend"),
+    [
+        ("tokens,cost", '"12,300",$0.50', {"tokens": 12300, "cost_usd": 0.5}),
+        ("Total_Tokens,cost_usd", '12.300,"0,125"', {"tokens": 12300, "cost_usd": 0.125}),
+        ("input_tokens,output_tokens,seconds", '100.0,20,"1,200.5"', {"tokens": 120, "seconds": 1200.5}),
+        ("tokens,cost", 'many,"1,200"', {"tokens": None, "cost_usd": None}),
+    ],
+)
+def test_tokens_and_cost_are_read(analyze, columns, cells, spend):
+    _, summary = analyze(f"task,harness,model,score,{columns}\n1,a,m,1,{cells}\n")
+    assert summary["cells"][0]["spend"].items() >= spend.items()
+    assert sum("row 2" in note for note in summary["notes"]) == list(spend.values()).count(None)
+
+
+def test_a_figure_that_some_trials_lack_is_unknown_and_not_low(analyze):
+    _, summary = analyze("task,harness,model,score,tokens\n1,a,m,1,50\n2,a,m,1,\n1,b,m,1,70\n2,b,m,,\n")
+    assert [cell["spend"]["tokens"] for cell in summary["cells"]] == [None, 70]
+    assert "No figure of tokens is shown for a on m" in summary["notes"][0]
+
+
+def test_the_gate_sets_the_exit_status(analyze):
+    table = "task,harness,model,score\n" + "".join(f"{n},old,m,1\n{n},new,m,{int(n >= 8)}\n" for n in range(40))
+    gated = ("--baseline", "old", "--fail-if-worse")
+    assert [analyze(table, *gated, limit)[0] for limit in ("19", "20")] == [3, 0]
+    assert analyze(table + "40,new,m,\n", *gated, "20")[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [("--fail-if-worse 3", "needs --baseline"), ("--margin 0", "above 0"), ("--margin nan", "above 0")],
+)
+def test_choices_that_make_no_sense_are_refused(analyze, flags, message):
+    status, error = analyze(PLAIN, *flags.split())
+    assert (status, message in error) == (2, True)

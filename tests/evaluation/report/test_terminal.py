@@ -3,15 +3,16 @@ from io import BytesIO, StringIO, TextIOWrapper
 from rich.console import Console
 
 from evaluation.messages import Usage
+from evaluation.records.manifest import Analysis
 from evaluation.records.trial import Conduct
 from evaluation.report.terminal import print_summary
 from evaluation.summary.build import summarize
 from tests.support.made_up_runs import cell, in_rounds, manifest_of, random_trials
 
 
-def printed(trials, terminal=False):
+def printed(trials, terminal=False, **manifest):
     console = Console(file=StringIO(), width=80, force_terminal=terminal, color_system=None)
-    print_summary(summarize(trials, manifest_of(trials)), console)
+    print_summary(summarize(trials, manifest_of(trials, **manifest)), console)
     return console.file.getvalue()
 
 
@@ -68,3 +69,19 @@ def test_an_ascii_terminal_gets_ascii():
     console = Console(file=TextIOWrapper(BytesIO(), encoding="ascii"))
     print_summary(summarize(cell("Zoë", [1]) + cell("b", [0])), console)
     assert b"Zo? leads b" in console.file.buffer.getvalue()
+
+
+def test_many_harnesses_give_a_sorted_table_and_few_lines():
+    trials = [each for n in range(10) for each in cell(f"h{n}", [1] * 6 * n + [0] * (60 - 6 * n))]
+    text = printed([*trials, *cell("odd", [0] * 60, conduct=Conduct(images_sent=1))])
+    assert text.splitlines()[4].split()[0] == "h9"
+    assert [row(text, name)[4] for name in ("h9", "h8", "h7")] == ["1", "1", "2"]
+    assert "odd sent images" in text
+    assert len(text.splitlines()) < 30
+
+
+def test_an_ablation_is_one_table():
+    trials = cell("whole", [1] * 20, input_tokens=900) + cell("no-plan", [0] * 10 + [1] * 10, input_tokens=600)
+    text = printed(trials, terminal=True, analysis=Analysis(ablations={"whole": {"plan": "no-plan"}}))
+    assert row(text, "plan")[:2] + row(text, "plan")[5:] == ["plan", "+50.0", "+300", "+300", "to", "+300", "helps"]
+    assert "Verdicts" not in text

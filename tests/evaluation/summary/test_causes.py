@@ -92,6 +92,13 @@ def test_feedback_that_gains_only_on_revealed_leaves_is_a_caveat(hidden_mark, ca
     assert ("revealed leaves" in [each.check for each in found.caveats]) == caveat
 
 
+@pytest.mark.parametrize(("judged", "noted"), [(("lavish",), True), (("strict",), False), ((), False)])
+def test_what_noop_earns_is_noted_only_when_the_judge_gave_it(judged, noted):
+    grade = Grade(score=0.5, solved=False, leaves={"lavish": 10, "strict": 0}, judged=judged)
+    trials = cell("noop", [0.5] * 3, kind="checkpoints", grade=grade)
+    assert any("the judge gave it 10.0" in note for note in summarize(trials, manifest_of(trials)).notes) == noted
+
+
 @pytest.mark.parametrize(("spread", "noted"), [(4, True), (0.5, False)])
 def test_a_judge_that_disagrees_with_itself_is_noted(spread, noted):
     grade = Grade(score=0.5, solved=False, leaves={"c": 5}, spread=spread)
