@@ -34,7 +34,7 @@ async def print_examination(settings: ModelSettings, probe_tokens: int) -> bool:
     console.print()
     if (usage := exam.usage).calls:
         tokens = f", {usage.input_tokens + usage.output_tokens:,} tokens" if exam.counts else ""
-        cost = f", {_dollars(usage.cost_usd)}" if usage.cost_usd else ""
+        cost = f", {_dollars(sum(exam.costs))}" if exam.costs else ""
         say(console, f"Spent: {counted(usage.calls, 'call')}{tokens}{cost}.")
     if spoilt:
         say(console, f"This server would spoil a run. Mend it first: {listed(spoilt)}.")

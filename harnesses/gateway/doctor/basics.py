@@ -16,9 +16,7 @@ _SCHEMA = {
     "required": ["capital"],
     "additionalProperties": False,
 }
-_NO_EYES = (
-    "Images that a harness or a judge shows it are lost. For those, serve a vision model (llama-server: --mmproj)."
-)
+_NO_EYES = "If a harness or a judge must see images, serve a vision model (llama-server: --mmproj)."
 
 
 async def key(exam: Examination) -> Finding:

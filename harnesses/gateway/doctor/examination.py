@@ -45,7 +45,9 @@ class Examination:
         """`settings` must come from `served`. `probe_tokens` is the length of the window probe."""
         self.settings = settings
         self.probe_tokens = probe_tokens
-        self.model = Model(replace(settings, retries=min(settings.retries, _MOST_RETRIES)))
+        self.costs: list[float] = []
+        """Of every request that had one, the gateway's own experiments included."""
+        self.model = Model(replace(settings, retries=min(settings.retries, _MOST_RETRIES)), spend=self.costs.append)
         self.usage = Usage()
         self.counts: Counts | None = None
         """None unless the server's counts grow with the prompt. Only then are they evidence."""
@@ -53,7 +55,7 @@ class Examination:
         """Whether the model can repeat the first message of a short conversation."""
         self.calls_tools = False
         self.longest: Request | None = None
-        """The longest conversation that the server has accepted."""
+        """The longest conversation that the server has read whole."""
 
     async def ask(self, request: Request) -> Completion:
         completion = await self.model.complete(request)

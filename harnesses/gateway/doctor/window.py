@@ -21,6 +21,7 @@ _WIDEN = (
 
 
 class _Reading(NamedTuple):
+    request: Request
     reply: Completion
     recalled: bool
 
@@ -31,13 +32,12 @@ async def _read(exam: Examination, pages: int) -> _Reading:
     first = Message.user(f"My ticket's number is {number}. Remember it."), Message.assistant("Noted.")
     request = Request((*first, *_PAGE * pages, Message.user("What is my ticket's number? Reply with only that.")))
     reply = await exam.ask(request)
-    exam.longest = request
-    return _Reading(reply, number in reply.message.text)
+    return _Reading(request, reply, number in reply.message.text)
 
 
 async def token_counts(exam: Examination) -> Finding:
     bare = (await _read(exam, 0)).reply.usage
-    short, exam.recalls = await _read(exam, _SHORT)
+    exam.longest, short, exam.recalls = await _read(exam, _SHORT)
     lost = "A run's tokens and cost are {}, their limits do not hold, and a cut prompt goes unseen."
     if bare.unmetered_calls or short.usage.unmetered_calls:
         return note(f"The server gives none. {lost.format('unknown')}", "Try stream=false.")
@@ -69,6 +69,7 @@ async def window(exam: Examination) -> Finding:
             continue
         if cut := _cut(exam, pages, reading):
             return cut
+        exam.longest = reading.request
         if not refused:
             return _taken_whole(exam, pages, reading)
         break
@@ -129,5 +130,5 @@ async def caching(exam: Examination) -> Finding:
         return note("None was reported, but the prompt was shorter than most providers cache.")
     return note(
         "None was reported for a prompt sent again, so every input token is counted at the full price.",
-        "vLLM reports it with --enable-prompt-tokens-details. Ollama caches and does not report it.",
+        "vLLM reports it with --enable-prompt-tokens-details. Ollama does not report it.",
     )

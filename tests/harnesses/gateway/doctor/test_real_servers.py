@@ -11,7 +11,7 @@ from tests.support.runs import compare, sums
 
 pytestmark = pytest.mark.real
 
-WINDOW = 1024
+WINDOW = 900
 """Smaller than Ollama's default only so that a CPU reads it quickly."""
 SHORT_REPLIES = "temperature=0,max_tokens=24"
 HARNESSES = ["react", "react,protocol=text", "langgraph"]
