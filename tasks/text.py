@@ -51,6 +51,7 @@ def plain(text: str) -> str:
     if text.isascii():
         return text.replace("`", "")
     text = re.sub(r"[⁺⁻]?[²³¹⁰⁴-⁹]+", r"^\g<0>", text.translate(_BEFORE))
+    text = re.sub(r"(?<=\d)[₀-₉]+", r"_\g<0>", text)
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)
     letters = unicodedata.normalize("NFKD", text).translate(_AFTER)
     return unicodedata.normalize("NFC", re.sub(r"[\u0300-\u036f]", "", letters))
@@ -76,7 +77,7 @@ def _spelled_out(command: re.Match[str]) -> str:
     if command["raised"] is not None:
         return f"^{grouped(command['raised'])}"
     if command["digits"] or command["top"] is not None:
-        top, bottom = command["digits"] or (command["top"], command["bottom"])
+        top, bottom = tuple(command["digits"] or ()) or command.group("top", "bottom")
         after_digit = command.string[command.start() - 1 : command.start()].isdigit()
         return f"{' ' * after_digit}{grouped(top)}{FRACTION_SLASH}{grouped(bottom)}"
     return command["styled"] or command["lowered"] or ""

@@ -17,6 +17,10 @@ from mcp_tools.media.images import open_image
 from tasks.text import plain
 
 MAX_CHARACTERS = 20_000_000
+# The readers' marks for hidden text, and for what a picture is said to show, which is often just its file's name.
+_NOT_ON_THE_PAGE = re.compile(
+    r",\[hidden row\]$|\[(?:image|drawing|video|audio|hidden|not read)(?:: [^\]\n]*)?\]", re.MULTILINE
+)
 _SMALLEST_IMAGE = 16
 _VIDEO_FRAMES = 5
 _COMPRESSION_NOISE = 32
@@ -101,12 +105,11 @@ class Deliverable:
         if path.suffix.lower() == ".json":
             with reading(path):
                 text = "\n".join(_json_lines(json.loads(text), ""))
-        # What an image is said to show is not on the page, and is often just its file's name.
-        return plain(re.sub(r"\[image(: [^\]\n]*)?\]", "", text))
+        return plain(_NOT_ON_THE_PAGE.sub("", text))
 
     @cached_property
     def _read(self) -> str:
-        return text_of(self._file, MAX_CHARACTERS)
+        return text_of(self._file, MAX_CHARACTERS, must_compute=True)
 
     def _within_limit(self, text: str) -> str:
         if len(text) > MAX_CHARACTERS:

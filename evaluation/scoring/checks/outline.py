@@ -9,8 +9,13 @@ from itertools import groupby
 from mcp_tools.core.errors import OverLimit
 
 _BOUNDARY = re.compile(r"--- (?:Sheet: (?P<sheet>.*)|.*) ---")
-_HEADING = re.compile(r"#{1,9} +(.*)")
-_BULLET = re.compile(r"(?:[-+*•◦▪‣·–] +|•|\d{1,2}[.)] +(?=\D))")
+# A clause's number is no figure, but the 4.5 of "4.5 Million" on a dashboard's card is one.
+_CLAUSE = r"\d{1,2}(?:\.\d{1,2})+"
+_HEADING = re.compile(rf"#{{1,9}} +(?:(?:{_CLAUSE}\.|\d{{1,2}}\.|[IVX]+\.) +(?=[A-Z]))?(.*)")
+_BULLET = re.compile(
+    rf"[-+*•◦▪‣·–] +|•|\d{{1,2}}[.)] +(?=\D)|\(?(?:[a-z]|[ivx]+)\) +|[a-z]\. +"
+    rf"|{_CLAUSE}\.? +(?![MB]illion|Thousand|Percent)(?=[A-Z][a-z]+ \w+ \w)"
+)
 _RULE = re.compile(r"[\s|:=+-]*")
 MAX_CELLS = 20_000_000
 _WRAPPED_AT = 70
@@ -79,6 +84,9 @@ def _rows(text: str, delimited: bool) -> Iterator[list[str]]:
     """Each line as its cells. A line that is not of a table has one."""
     if delimited:
         for row in csv.reader(text.replace("\0", "").splitlines(keepends=True)):
+            if _BOUNDARY.fullmatch(line := ",".join(row)) or line.startswith("Sheets: "):
+                yield [line]
+                continue
             cells = [" ".join(cell.split()) for cell in row]
             yield cells if len(cells) > 1 and (cells[0] == "" or any(cells[1:])) else ["".join(cells)]
         return

@@ -110,6 +110,15 @@ def test_a_missing_empty_renamed_or_copied_file_does_not_count(tmp_path):
     assert scores(work, *checks, files=[TaskFile(path="given.docx", source=source)]) == [0] * 4
 
 
+def test_hidden_text_earns_nothing(tmp_path):
+    from docx import Document
+
+    document = Document()
+    document.add_paragraph("The total is ").add_run("900").font.hidden = True
+    document.save(tmp_path / "a.docx")
+    assert scores(tmp_path, {"file": "a.docx", "text": "total"}, {"file": "a.docx", "text": "900"}) == [10, 0]
+
+
 def test_a_long_or_wide_table_is_read_whole(tmp_path):
     (tmp_path / "long.csv").write_text("id,note\n" + "".join(f"{n},{'x' * 500}\n" for n in range(2500)))
     (tmp_path / "wide.csv").write_text("\n".join(",".join(row) for row in WIDE))

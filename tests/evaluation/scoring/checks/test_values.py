@@ -229,6 +229,7 @@ def test_a_telephone_extension_is_a_number():
         (3.5, 31, "3½"),
         (1500000, 1.5, "1.5 × 10⁶"),
         (1000000, 106, "10⁶"),
+        (101, 1012, "101₂"),
         (900, 9001, "900¹"),
         (90, 80, "~~80~~ 90"),
         (-5, 5, "\u20115"),
@@ -237,6 +238,11 @@ def test_a_telephone_extension_is_a_number():
 def test_a_number_is_read_as_it_is_typeset(right, wrong, written):
     checks = [{"number": {"value": value, "label": "total"}} for value in (right, wrong)]
     assert [passes(check, f"The total is {written}.") for check in checks] == [True, False]
+
+
+def test_the_number_of_a_clause_is_no_figure():
+    assert not passes({"number": {"value": 2.1, "label": "rent"}}, "2.1 Rent is due monthly")
+    assert passes({"number": {"value": 4_500_000, "label": "sales"}}, "4.5 Million in sales")
 
 
 def test_a_script_without_spaces_needs_none_round_a_value():
