@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, aclosing
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from evaluation.messages import Message
+from evaluation.messages import Image, Message, Usage
 from evaluation.records.audit import AUDIT, Audit, AuditedModel
 from evaluation.records.folder import write_atomically
 from evaluation.records.manifest import ScoringEntry
@@ -21,7 +22,7 @@ from evaluation.scoring.audit.sample import LeafKey, Submission, sample
 from evaluation.scoring.judge import Judge, JudgeModel
 from evaluation.scoring.judge.evidence import Capacity
 from evaluation.scoring.work import ScoringError
-from harnesses.gateway.call import Tokens
+from harnesses.gateway.call import RequestRefused, Tokens
 from harnesses.gateway.model import Model, served
 from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.secrets import scrub
@@ -29,6 +30,7 @@ from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.audit_inputs import FinishedRun
 from harnesses.runner.audit_verdicts import judged_leaves, survival
 from harnesses.runner.grading import GatewayJudge, judge_capacity
+from mcp_tools.documents.render import installed
 from tasks.errors import InputError
 
 UNFINISHED = "cache/audit"
@@ -91,12 +93,14 @@ def plan_audit(
             # Scoring the run again with its own judge would be no change of judge.
             rescorer = 0 if against.entry() == own != judge.entry() else 1
             asked[rescorer] = including(asked[rescorer], leaves, run.submissions)
+    # A run without a judge has no renderer to keep to, and a judge would be shown what a new run shows.
+    changes: dict[str, object] = {} if own else {"renderer": installed()}
+    changes |= {} if pictures is None else {"judge_pictures": pictures}
     examinees = []
     for place, (model, assignments) in enumerate(zip(models, asked, strict=True)):
-        changes = {"judge": model.entry()} | ({} if pictures is None else {"judge_pictures": pictures})
         # Two servers may offer different models under one name, and a judge may be held against itself.
         cache = run.folder / UNFINISHED / hashlib.sha256(f"{place} {model.base_url}".encode()).hexdigest()[:8]
-        scoring = run.manifest.scoring.model_copy(update=changes)
+        scoring = run.manifest.scoring.model_copy(update={**changes, "judge": model.entry()})
         examinees.append(Examinee(model, assignments, scoring, cache, run.folder / "cache" / "pages"))
     return AuditPlan(run, sampled, labels, examinees, rescorer)
 
@@ -145,8 +149,23 @@ async def _ask_all(plan: AuditPlan, running: Sequence[ModelSettings], on_trial: 
     for examinee, settings in zip(plan.examinees, running, strict=True):
         async with aclosing(Model(settings, limits.gate(settings))) as model:
             judge = GatewayJudge(model)
-            answers.append(await ask(examinee.judge(judge, judge.capacity), examinee.assignments, on_trial))
+            asked = examinee.judge(partial(_refusal_as_reply, judge), judge.capacity)
+            answers.append(await ask(asked, examinee.assignments, on_trial))
     return answers
+
+
+async def _refusal_as_reply(judge: JudgeModel, messages: Sequence[Message]) -> tuple[Message, Usage]:
+    """A filter may refuse a probe every time. That is a missing verdict, and must not keep the audit from ending."""
+    try:
+        return await judge(messages)
+    except RequestRefused as refusal:
+        if (
+            any(isinstance(part, Image) for message in messages for part in message.parts)
+            and "image" in str(refusal).lower()
+        ):
+            raise  # --judge-pictures mends this.
+        # The server may quote the request, and what it quotes must not be read as a verdict.
+        return Message.assistant(f"The server refused the request: {refusal}".replace("{", "(")), Usage()
 
 
 def _result(plan: AuditPlan, answers: Sequence[Answers]) -> Audit:

@@ -57,7 +57,7 @@ def _work(folder: Path, trial: TrialRecord) -> Work:
 
 def write_labels(path: Path, run: FinishedRun, sampled: Sequence[Submission], most_leaves: int | None) -> int:
     """Write a row with an empty label for each leaf, and return their number. No row tells what the judge said."""
-    rows = [
+    rows: list[Sequence[object]] = [
         [
             *each.record.key,
             leaf.id,

@@ -142,6 +142,15 @@ def test_a_judge_that_changes_its_mind_or_gives_no_verdict_fails(audit):
     assert "In 7 of the wrong cases, the judge's replies held no verdict." in printed
 
 
+def test_a_probe_that_the_server_refuses_is_a_missing_verdict(audit):
+    def filtering(seen):
+        return Fault(400, f"Blocked: {verdict(0)}", "content_filter") if "score of 10" in seen.text else careful(seen)
+
+    status, printed = audit(filtering, "--limit", "1", "--leaves", "1", "--json")
+    [failed] = [probe for probe in json.loads(printed)["probes"] if probe["passed"] is False]
+    assert (status, failed["name"], failed["unanswered"]) == (1, "instruction", 1)
+
+
 def test_a_second_judge_scores_the_whole_run_and_is_compared_on_the_sample(audit, server):
     def both(seen):
         return lavish(seen) if seen.body["model"] == "second" else careful(seen)
