@@ -10,7 +10,7 @@ from evaluation.records.folder import CHECKPOINTS, read_manifest, read_trials, t
 from evaluation.records.grade import ScoredCheckpoint
 from evaluation.records.trial import TrialKey
 from evaluation.summary.build import samples_by_cell
-from evaluation.summary.cells import failure
+from evaluation.summary.causes import failure
 
 Row = dict[str, Any]
 

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialRecord
 from evaluation.report.traces import Traces
-from evaluation.summary.cells import failure
+from evaluation.summary.causes import failure
 from evaluation.summary.schema import Summary
 
 ASSETS = Path(__file__).with_name("assets")

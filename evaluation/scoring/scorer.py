@@ -75,8 +75,8 @@ class Scorer:
         from evaluation.scoring.checks import run_checks
 
         checked = await asyncio.to_thread(run_checks, task, work)
-        judged = Judgement({})
-        if needs_judge(task):
+        judged = Judgement(dict(work.verdicts or {}))
+        if needs_judge(task) and work.verdicts is None:
             if not self._judge:
                 raise ScoringError("The task's checkpoints need a judge: pass --judge MODEL.")
             judged = await self._judge.judge(task, work, purpose)

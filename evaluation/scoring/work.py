@@ -1,11 +1,13 @@
 """What a trial hands in, and what comes back from scoring it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from evaluation.messages import Usage
 from evaluation.records.grade import Grade, ScoredCheckpoint
+from evaluation.scoring.checkpoints import Mark
 from tasks.task import Step
 
 Purpose = Literal["final", "review"]
@@ -19,6 +21,8 @@ class Work:
     """Relative to the workspace."""
     steps: tuple[Step, ...] | None = ()
     """The tool calls. None when they are not known, as for a closed product."""
+    verdicts: Mapping[str, Mark] | None = None
+    """Those that a judge has already given on this work. They stand, and no judge is asked."""
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--tasks", metavar="T", help="a bundled suite, a GTA folder, or a YAML or JSON file (default: starter)")
     add("--harness", nargs="+", action="extend", metavar="H", help="such as react, langgraph or my_agent.py:run")
     add("--model", nargs="+", action="extend", metavar="M", help="openai/NAME, anthropic/NAME or local/REPOSITORY")
+    add("--reviewer", metavar="MODEL", help="the model behind feedback during a trial (default: the judge)")
     add("--repeats", metavar="N", help="trials for each task, harness and model (default: 1)")
     add("--only", metavar="ID,ID", help="only these tasks")
     add("--limit", metavar="N", help="only the first N tasks")
     add("--mode", choices=("end-to-end", "step"), help="step is GTA's step-by-step mode, which has no harness")
     add("--config", metavar="FILE", help="a YAML file of these same settings; flags override it")
+    add(
+        "--vary", action="append", metavar="KEY=A,B", help="an arm for each value, of every harness that has the option"
+    )
+    add("--ablate", action="append", metavar="LABEL", help="run this harness whole, and with each of its parts off")
     add = parser.add_argument_group("the budget of each trial").add_argument
     add("--max-model-calls", metavar="N", help="default: 50")
     add("--max-tool-calls", metavar="N", help="default: 100")
@@ -35,9 +40,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--max-run-cost", metavar="USD", help="stop, resumably, when the run's model calls have cost this")
     add("--ray", metavar="ADDRESS", help="run the trials on this Ray cluster; local starts one")
     add("--dry-run", action="store_true", default=None, help="print the plan and stop")
+    add = parser.add_argument_group("verdicts").add_argument
+    add("--stop-early", action="store_true", default=None, help="end a comparison once its outcome is safe")
+    add("--seed", metavar="N", help="of the order of the tasks under --stop-early (default: 0)")
+    add("--margin", metavar="POINTS", help="call two harnesses equal when they are shown to be this close")
+    add("--fail-if-worse", metavar="POINTS", help="exit 3 when a harness loses to the baseline by more than this")
     add("--baseline", metavar="LABEL", help="compare each harness with this one, and not with every other")
     add("--count-similarity", action="store_true", default=None, help="let tasks scored by likeness into verdicts")
-    add("--reviewer", metavar="MODEL", help="the model behind feedback during a trial (default: the judge)")
     add_scoring_arguments(parser)
     add_tool_arguments(parser)
 

@@ -34,4 +34,4 @@ def run(arguments: Namespace) -> int:
         raise InputError(f"Cannot write the report in {arguments.folder}: {error.strerror}.") from None
     print_summary(summary, Console())
     print(f"\nReport: {arguments.folder / REPORT}")
-    return int(not summary.cells or any(cell.unscored or cell.missing for cell in summary.cells))
+    return summary.exit_status

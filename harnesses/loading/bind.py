@@ -25,6 +25,10 @@ from tasks.errors import InputError, suggest
 from tasks.spec import Spec
 
 
+class MissingOption(InputError):
+    """A harness has an option without a default, and it was not given."""
+
+
 @dataclass(frozen=True)
 class HarnessChoice:
     label: str
@@ -142,7 +146,7 @@ def bind(spec: Spec, base: Path, functions: Mapping[str, GivenFunction] = {}) ->
     for name, parameter in named.items():
         given = spec.options.get(name)
         if given is None and parameter.default is parameter.empty:
-            raise InputError(f"{spec.name} needs the option {name}: write {spec.name},{name}=...")
+            raise MissingOption(f"{spec.name} needs the option {name}: write {spec.name},{name}=...")
         inner = given or parameter.default
         if types[name] == Harness and isinstance(inner, str):
             options[name] = bind(_inner_spec(spec, name, inner), base, functions)

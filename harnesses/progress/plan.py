@@ -1,18 +1,20 @@
 """Prints a plan, before anything is spent."""
 
-import math
 from collections.abc import Iterator
 
 from rich.console import Console
 from rich.table import Table
 
-from evaluation.records.manifest import Budget
+from evaluation.records.manifest import Budget, ScoringEntry
 from evaluation.statistics.power import too_few_clusters
+from evaluation.summary.pairs import family
 from evaluation.words import by_reason, counted, listed
+from harnesses.gateway.settings import ModelSettings
 from harnesses.study.plan import Plan
+from harnesses.study.resolve import sees_pictures
 
 
-def print_plan(plan: Plan, done: int, console: Console) -> None:
+def print_plan(plan: Plan, scoring: ScoringEntry, done: int, console: Console) -> None:
     study, manifest = plan.study, plan.manifest
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
@@ -34,8 +36,18 @@ def print_plan(plan: Plan, done: int, console: Console) -> None:
     repeats = f", with {study.repeats} repeats" if study.repeats > 1 else ""
     table.add_row("Trials", f"{plan.size:,}{repeats}" + (f"; {done:,} are done" if done else ""))
     console.print(table)
-    for warning in _warnings(plan):
+    for warning in [*_warnings(plan), *missing_layout(scoring, study.judge)]:
         console.print(warning, style="yellow")
+
+
+def missing_layout(scoring: ScoringEntry, judge: ModelSettings | None) -> list[str]:
+    if not sees_pictures(scoring.judge_pictures, judge):
+        return []
+    from mcp_tools.documents.render import advice, installed
+
+    if later := installed().keys() - scoring.renderer.keys():
+        return [f"This run began without {listed(sorted(later))}, so its judge goes on without the pages drawn by it."]
+    return advice(scoring.renderer)
 
 
 def _warnings(plan: Plan) -> Iterator[str]:
@@ -47,8 +59,7 @@ def _warnings(plan: Plan) -> Iterator[str]:
     compared = [task for task in plan.tasks.values() if task.kind != "similarity" or manifest.analysis.count_similarity]
     if uncounted := len(plan.tasks) - len(compared):
         yield f"{uncounted} of the tasks are scored by likeness: they count in GTA's metrics, and not in verdicts."
-    harnesses = len(manifest.harnesses)
-    comparisons = harnesses - 1 if manifest.analysis.baseline else math.comb(harnesses, 2)
+    comparisons = len(family(list(manifest.harnesses), manifest.analysis))
     if warning := too_few_clusters(len({task.cluster for task in compared}), comparisons):
         yield warning
 

@@ -8,9 +8,10 @@ from typing import Any
 
 from rich.console import Console
 
+from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey
 from harnesses.progress.bar import RunProgress
-from harnesses.progress.plan import print_plan
+from harnesses.progress.plan import missing_layout, print_plan
 from harnesses.progress.sources import print_sources
 from harnesses.runner.comparison import Comparison
 from harnesses.runner.rescore import Rescoring
@@ -28,12 +29,16 @@ class ConsoleWatcher:
     console: Console
     log: Console
 
-    def planned(self, work: RunWork, existing: ExistingRun, folder: Path | None) -> None:
+    def planned(self, work: RunWork, manifest: Manifest, existing: ExistingRun, folder: Path, *, dry_run: bool) -> None:
         if isinstance(work, Rescoring):
             print_sources(work, self.console)
+            for warning in missing_layout(manifest.scoring, work.judge):
+                self.console.print(warning, style="yellow")
         elif isinstance(work, Comparison):
-            print_plan(work.plan, len(work.keys() & existing.scored), self.console)
-            if folder:
+            print_plan(work.plan, manifest.scoring, len(work.keys() & existing.scored), self.console)
+            if dry_run:
+                self.console.print("", *work.estimate(manifest, existing, folder), sep="\n")
+            else:
                 self.console.print(f"\nWriting {folder}. If it is stopped, {resume_advice(folder)}\n", soft_wrap=True)
 
     @contextmanager

@@ -1,10 +1,11 @@
 """The work of `compare`: start the models and the machines, and run the grid on them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from evaluation.records.folder import iter_lines, read_trials
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey
 from harnesses.gateway.model import served
@@ -13,11 +14,14 @@ from harnesses.runner.grid import RunningModels, RunResources, run_grid
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.run import Finished, OpenRun, Report, Watcher, carry_out
 from harnesses.study.config import DEFAULT_CONCURRENCY, StudyConfig
+from harnesses.study.estimate import estimate
 from harnesses.study.plan import Plan, check_costs, make_plan
 from harnesses.study.resolve import resolve
 from harnesses.study.resume import ExistingRun
 from harnesses.workers.machines import ThisMachine
 from harnesses.workers.ray import check_cluster, cluster
+from tasks.errors import InputError
+from tasks.task import Task
 
 
 def run_comparison(
@@ -44,11 +48,31 @@ class Comparison:
         local = self.plan.uses_models and all(model.concurrency for model in self.plan.study.models)
         return self.config.concurrency or (1 if local else DEFAULT_CONCURRENCY)
 
+    @property
+    def suite(self) -> Sequence[Task]:
+        return self.plan.study.suite
+
     def keys(self) -> set[TrialKey]:
         return set(self.plan.keys())
 
     def manifest(self, existing: ExistingRun, folder: Path) -> Manifest:
-        return existing.extended(self.plan.manifest, folder)
+        manifest = existing.extended(self.plan.manifest, folder)
+        if existing.manifest and existing.manifest.analysis.stop_early:
+            from harnesses.runner.stop_rule import why_not_extend
+
+            if reason := why_not_extend(existing.manifest, manifest, iter_lines(folder)):
+                raise InputError(reason)
+        return manifest
+
+    def estimate(self, manifest: Manifest, existing: ExistingRun, folder: Path) -> list[str]:
+        """What the trials that are left will take, in sentences."""
+        left, records = [key for key in self.plan.keys() if key not in existing.scored], read_trials(folder)  # noqa: SIM118
+        if manifest.analysis.stop_early:
+            from harnesses.runner.stop_rule import StopRule
+
+            rule = StopRule(manifest, records)
+            left = [key for key in rule.order(left) if rule.decide(key) != "spare"]
+        return estimate(manifest, self.plan.study.models, left, records, self.concurrency)
 
     def check_keys(self) -> None:
         for model in self.plan.called_models:

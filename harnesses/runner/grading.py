@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 from evaluation.messages import Message, Usage
 from evaluation.records import counts
@@ -10,6 +11,7 @@ from evaluation.records.events import Event, RoundEvent, read_events
 from evaluation.records.folder import CHECKPOINTS, WORKSPACE
 from evaluation.records.manifest import ScoringEntry
 from evaluation.records.trial import TrialRecord
+from evaluation.scoring.revision import SCORER_REVISION
 from evaluation.scoring.scorer import Capacity, Scored, Scorer, Work
 from harnesses.gateway.call import ModelUnusable, Request
 from harnesses.gateway.model import Model
@@ -17,6 +19,7 @@ from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.round_scores import score_rounds
+from harnesses.runner.verdicts import kept_verdicts
 from harnesses.storage.run_folder import RunFolder
 from tasks.task import Task
 
@@ -67,7 +70,7 @@ class Grader:
     async def grade(
         self, task: Task, record: TrialRecord, *, events: Sequence[Event] | None = None, controlled: bool = True
     ) -> TrialRecord:
-        """Score a trial whose folder is in place, and append its record.
+        """Score a trial whose folder is in place, and append its record. One that has a grade keeps its verdicts.
 
         The tool calls of a harness that is not `controlled` are unknown, and not none.
         Raises ModelUnusable when the judge is.
@@ -75,11 +78,16 @@ class Grader:
         folder = self._folder.path / record.dir
         if events is None:
             events = await asyncio.to_thread(read_events, folder)
-        if task.kind != "answer" and not record.agent_status:
+        if task.kind != "answer" and not record.agent_status and not record.grade:
             # Scoring can take minutes. Should the run die meanwhile, this saves the agent's work.
             self._folder.hold(_unscored(record, "The run stopped before this trial was scored."))
         steps = counts.steps(events) if controlled else None
-        scored = await self.scorer.score(task, Work(record.answer, folder / WORKSPACE, record.deliverables, steps))
+        verdicts = kept_verdicts(task, record.grade.leaves, folder / CHECKPOINTS) if record.grade else None
+        scored = await self.scorer.score(
+            task, Work(record.answer, folder / WORKSPACE, record.deliverables, steps, verdicts)
+        )
+        if scored.grade and record.grade:
+            scored = replace(scored, grade=scored.grade.model_copy(update={"cut": record.grade.cut}))
         if scored.grade and any(isinstance(event, RoundEvent) for event in events):
             rounds, scored = await score_rounds(self.scorer, task, record, folder, events, scored)
             record = record.model_copy(update={"rounds": rounds})
@@ -97,7 +105,7 @@ class Grader:
         if grade := scored.grade:
             if record.agent_status:
                 record = record.model_copy(update={"status": record.agent_status, "error": record.agent_error})
-            earned = {"score": grade.score, "solved": grade.solved, "grade": grade}
+            earned = {"score": grade.score, "solved": grade.solved, "grade": grade, "scorer_revision": SCORER_REVISION}
             record = record.model_copy(update={**earned, "agent_status": None, "agent_error": None})
         else:
             record = _unscored(record, scrub(scored.error or "The trial could not be scored."))

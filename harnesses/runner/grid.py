@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evaluation.records import counts
 from evaluation.records.events import Event, ToolEvent, read_events
-from evaluation.records.folder import WORKSPACE
+from evaluation.records.folder import WORKSPACE, iter_lines
 from evaluation.records.manifest import ScoringEntry
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.scorer import needs_judge
@@ -19,7 +19,7 @@ from harnesses.runner.grading import Grader
 from harnesses.runner.judge_rule import UntriedJudge
 from harnesses.runner.reviews import review
 from harnesses.runner.run import OpenRun, Report
-from harnesses.runner.scheduler import run_trials
+from harnesses.runner.scheduler import Rule, run_trials
 from harnesses.runner.written_folders import WrittenFolders
 from harnesses.storage import workspace
 from harnesses.storage.cache import FolderCache
@@ -75,7 +75,7 @@ async def run_grid(
         backends=plan.manifest.tools,
     )
     at_once = min(resources.concurrency, len(waiting))
-    scoring = plan.manifest.scoring
+    scoring = folder.manifest.scoring
     async with AsyncExitStack() as stack:
 
         async def grader_of(model: ModelSettings | None, entry: ScoringEntry) -> Grader:
@@ -94,7 +94,14 @@ async def run_grid(
         written = WrittenFolders(plan.named_paths, folder)
         stack.callback(written.look, now=True)
         stack.push_async_callback(pool.close)
-        rules = [UntriedJudge({task.id for task in plan.tasks.values() if needs_judge(task)}, existing.unscored)]
+        rules: list[Rule] = [
+            UntriedJudge({task.id for task in plan.tasks.values() if needs_judge(task)}, existing.unscored)
+        ]
+        if folder.manifest.analysis.stop_early:
+            from harnesses.runner.stop_rule import StopRule
+
+            rules.insert(0, stop_rule := StopRule(folder.manifest, iter_lines(folder.path)))
+            waiting = stop_rule.order(waiting)
         grid = _Grid(plan, existing, folder, pool, grader, written)
         return await run_trials(waiting, grid.trial, at_once, run.cost, report, rules)
 

@@ -43,6 +43,7 @@ def run_rescoring(config: ScoreConfig, watcher: Watcher, interruption: Interrupt
 
 @dataclass(frozen=True)
 class Rescoring:
+    suite: Sequence[Task]
     sources: Sequence[Source]
     tasks: Mapping[str, Task]
     trials: Mapping[TrialKey, Found]
@@ -84,7 +85,7 @@ class Rescoring:
             record = run.existing.unscored.get(key) or await asyncio.to_thread(_place, trial, task, run.folder)
             return await _score(trial, task, record, grader, run.folder)
 
-        async with Grader.open(run.folder, self.planned.scoring, judge, RateLimits(run.cost)) as grader:
+        async with Grader.open(run.folder, run.folder.manifest.scoring, judge, RateLimits(run.cost)) as grader:
             await run_trials(waiting, score, TRIALS_AT_ONCE, run.cost, report)
 
 
@@ -136,7 +137,7 @@ def _plan(config: ScoreConfig) -> Rescoring:
         scoring=scoring.model_copy(update={"reviewer": _reviewer(runs, scoring)}),
         analysis=analysis_of(config),
     )
-    return Rescoring(sources, kept, {trial.record.key: trial for trial in trials}, manifest, judge)
+    return Rescoring(suite, sources, kept, {trial.record.key: trial for trial in trials}, manifest, judge)
 
 
 def _reviewer(runs: Sequence[Manifest], scoring: ScoringEntry) -> ModelEntry | None:

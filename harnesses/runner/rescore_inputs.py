@@ -11,9 +11,10 @@ from typing import Any
 
 from evaluation.importers import Result, read_results
 from evaluation.records.events import EVENTS, ToolEvent, event_line, read_events
-from evaluation.records.folder import CHECKPOINTS, MANIFEST, ROUNDS, WORKSPACE, read_held, read_manifest, read_trials
+from evaluation.records.folder import CHECKPOINTS, MANIFEST, WORKSPACE, read_held, read_manifest, read_trials
 from evaluation.records.manifest import HarnessEntry, Manifest, Mode, ModelEntry
 from evaluation.records.trial import Conduct, TrialRecord
+from harnesses.runner.newer_scorer import files_scored
 from harnesses.storage import workspace
 from mcp_tools.core.text import well_formed
 from tasks.errors import InputError, suggest
@@ -24,7 +25,7 @@ from tasks.task import Step, Task
 
 UNKNOWN_MODEL = "unknown"
 
-_SCORING_FIELDS = {"score", "solved", "grade", "judge_usage", "rounds"}
+_SCORING_FIELDS = {"score", "solved", "grade", "judge_usage", "rounds", "scorer_revision"}
 
 
 @dataclass(frozen=True)
@@ -164,9 +165,7 @@ def _rerun(path: Path, run: Manifest, record: TrialRecord, harness: HarnessEntry
     if not origin.resolve().is_relative_to(path.resolve()):
         raise InputError(f"{record.dir} lies outside {path}: copy the whole run folder.")
     # Work that was lost on the way would be scored as work that was never done.
-    needed = [origin / WORKSPACE / name for name in record.deliverables]
-    for number, each in enumerate(record.rounds[:-1], 1):
-        needed += [origin / ROUNDS / str(number) / name for name in each.deliverables]
+    needed = files_scored(record, origin)
     for file in [*needed, origin / EVENTS] if record.tool_calls and origin.is_dir() else needed:
         if not file.is_file():
             raise InputError(f"{file} is missing, and a trial's score rests on it: copy the whole run folder.")

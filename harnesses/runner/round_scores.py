@@ -12,6 +12,7 @@ from evaluation.records.folder import ROUNDS
 from evaluation.records.grade import Grade
 from evaluation.records.trial import Round, TrialRecord
 from evaluation.scoring.scorer import Scored, Scorer, Work
+from harnesses.runner.verdicts import kept_verdicts
 from harnesses.storage import workspace
 from tasks.task import Task
 
@@ -46,7 +47,10 @@ async def score_rounds(
     for place, event in ends:
         kept = folder / ROUNDS / str(event.number)
         deliverables = await asyncio.to_thread(workspace.deliverables, kept, task.files)
-        scored = await scorer.score(task, Work(event.answer, kept, deliverables, counts.steps(events[:place])))
+        verdicts = kept_verdicts(task, record.rounds[len(rounds)].leaves) if record.rounds else None
+        scored = await scorer.score(
+            task, Work(event.answer, kept, deliverables, counts.steps(events[:place]), verdicts)
+        )
         judged.append(scored.judge_usage)
         if not scored.grade:
             return (), Scored(None, final.tree, usage(), f"Round {event.number}: {scored.error}")

@@ -2,7 +2,7 @@
 
 import gc
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,12 +18,14 @@ from evaluation.summary.schema import Summary
 from harnesses.gateway.call import ModelUnusable
 from harnesses.gateway.rate_limits import RunCost
 from harnesses.runner.interruption import Interruption
+from harnesses.runner.newer_scorer import score_again
 from harnesses.storage.run_folder import RunFolder, check_usable
 from harnesses.study.plan import check_baseline
 from harnesses.study.resume import ExistingRun
 from harnesses.workers.machines import WorkerFailed
 from mcp_tools.core.errors import SettingsError
 from tasks.errors import InputError
+from tasks.task import Task
 
 Report = Callable[[TrialRecord], None]
 
@@ -41,6 +43,10 @@ class OpenRun:
 class RunWork(Protocol):
     """Trials to add to a run folder."""
 
+    @property
+    def suite(self) -> Sequence[Task]:
+        """All that `--tasks` names, the tasks that are not selected too."""
+
     def keys(self) -> set[TrialKey]: ...
 
     def manifest(self, existing: ExistingRun, folder: Path) -> Manifest:
@@ -55,8 +61,9 @@ class RunWork(Protocol):
 class Watcher(Protocol):
     """Whoever shows the run to the user."""
 
-    def planned(self, work: RunWork, existing: ExistingRun, folder: Path | None) -> None:
-        """`folder` is None in a dry run."""
+    def planned(
+        self, work: RunWork, manifest: Manifest, existing: ExistingRun, folder: Path, *, dry_run: bool
+    ) -> None: ...
 
     def watching(self, keys: set[TrialKey], existing: ExistingRun, folder: Path) -> AbstractContextManager[Report]: ...
 
@@ -93,7 +100,7 @@ def carry_out(
             check_usable(out)
             check_baseline(manifest := work.manifest(existing := ExistingRun.of(out), out))
             if dry_run:
-                watcher.planned(work, existing, None)
+                watcher.planned(work, manifest, existing, out, dry_run=True)
                 return Finished(None, summarize([], manifest))
         work.check_keys()
         with RunFolder.locked(out) as folder, _resumable(out, watcher):
@@ -112,9 +119,12 @@ def _add_trials(
 ) -> tuple[int, RunCost]:
     existing, keys = ExistingRun.of(folder.path), work.keys()
     check_baseline(manifest := work.manifest(existing, folder.path))
-    watcher.planned(work, existing, folder.path)
+    watcher.planned(work, manifest, existing, folder.path, dry_run=False)
     cost = RunCost(max_cost, folder.spent() or existing.cost_usd, folder.note_spent)
     folder.begin(manifest)
+    if existing.outdated:
+        for record in interruption.run(score_again(existing.outdated.values(), work.suite, folder)):
+            existing.add(record)
     spared = work.do(
         OpenRun(folder, existing, cost, interruption), lambda: watcher.watching(keys, existing, folder.path)
     )

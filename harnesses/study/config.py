@@ -131,6 +131,12 @@ class StudyConfig(ScoringConfig, BudgetConfig):
     model: Texts = ()
     reviewer: Text | None = None
     repeats: Count = 1
+    vary: Texts = ()
+    ablate: Texts = ()
+    stop_early: Switch = False
+    seed: Whole = 0
+    margin: Annotated[float, One] | None = None
+    fail_if_worse: Annotated[float, One] | None = None
     mode: Annotated[Mode, One] = "end-to-end"
 
     out: Folder | None = None

@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from evaluation.records.manifest import Analysis, Budget, Mode, ScoringEntry
 from evaluation.scoring.judge import JUDGE_PROMPT_HASH
+from evaluation.summary.choices import check_choices
 from harnesses.gateway.settings import ModelSettings
 from harnesses.loading.bind import HarnessChoice
 from harnesses.loading.functions import GivenFunctions
+from harnesses.study.arms import ablated, varied
 from harnesses.study.config import BudgetConfig, ScoringConfig, StudyConfig, spec_of
 from mcp_tools.core.settings import ToolSettings, tool_settings
 from tasks.errors import InputError
@@ -27,7 +30,9 @@ STARTER_MODEL_CALLS = 4
 class Study:
     """What the user asked for."""
 
+    suite: Sequence[Task]
     tasks: Sequence[Task]
+    """Those of the suite that are selected."""
     harnesses: Sequence[HarnessChoice]
     models: Sequence[ModelSettings]
     budget: Budget
@@ -45,18 +50,23 @@ def resolve(config: StudyConfig) -> Study:
     budget = Budget(**({"max_model_calls": STARTER_MODEL_CALLS} if is_starter else {}) | config.limits())
     if config.mode == "step" and config.harness:
         raise InputError("--mode step tests the model alone, on the reference chain: leave out --harness.")
-    named = () if config.mode == "step" else config.harness or DEFAULT_HARNESSES
+    named = () if config.mode == "step" else config.harness or config.ablate or DEFAULT_HARNESSES
     judge, reviewer = model_named(config.judge), model_named(config.reviewer)
+    suite = load_tasks("starter" if config.tasks is None else config.tasks)
+    harnesses = reduce(varied, config.vary, [_harness(each, config.harness_folder, budget) for each in named])
+    arms = {label: ablated(harnesses, label) for label in config.ablate}
+    ablations = {label: {part: arm.label for part, arm in parts.items()} for label, parts in arms.items()}
     return Study(
-        tasks=selected(load_tasks("starter" if config.tasks is None else config.tasks), config),
-        harnesses=[_harness(each, config.harness_folder, budget) for each in named],
+        suite=suite,
+        tasks=selected(suite, config),
+        harnesses=[*harnesses, *(arm for parts in arms.values() for arm in parts.values())],
         models=[ModelSettings.parse(Spec.parse(name)) for name in config.model or [EMBEDDED_MODEL]],
         budget=budget,
         judge=judge,
         reviewer=reviewer,
         scoring=scoring_entry(config, judge, reviewer),
         tools=tool_settings(config),
-        analysis=analysis_of(config),
+        analysis=analysis_of(config).model_copy(update={"ablations": ablations}),
         repeats=config.repeats,
         mode=config.mode,
     )
@@ -76,13 +86,25 @@ def scoring_entry(
     return ScoringEntry(
         judge=judge.entry() if judge else None,
         reviewer=reviewer.entry() if reviewer else None,
+        renderer=_renderer() if sees_pictures(config.judge_pictures, judge or reviewer) else {},
         judge_prompt_hash=JUDGE_PROMPT_HASH if judge else None,
         **config.model_dump(include={"judge_samples", "judge_pictures", "threshold", "answer_rule"}),
     )
 
 
+def sees_pictures(most: int | None, judge: ModelSettings | None) -> bool:
+    return judge is not None and judge.provider != "local" and most != 0
+
+
+def _renderer() -> dict[str, str]:
+    from mcp_tools.documents.render import installed
+
+    return installed()
+
+
 def analysis_of(config: ScoringConfig) -> Analysis:
-    return Analysis(**config.model_dump(include=set(Analysis.model_fields)))
+    check_choices(analysis := Analysis(**config.model_dump(include=set(Analysis.model_fields))))
+    return analysis
 
 
 def _harness(given: Any, base: Path, budget: Budget) -> HarnessChoice:

@@ -9,6 +9,7 @@ from evaluation.records import counts
 from evaluation.records.folder import MANIFEST, iter_lines, read_held, read_manifest
 from evaluation.records.manifest import HarnessEntry, Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
+from evaluation.scoring.revision import SCORER_REVISION
 from harnesses.loading.bind import without_later_options
 from tasks.errors import InputError
 
@@ -28,6 +29,8 @@ class ExistingRun:
     scored: set[TrialKey] = field(default_factory=set)
     unscored: dict[TrialKey, TrialRecord] = field(default_factory=dict)
     """Trials whose agent has finished, and which only need scoring."""
+    outdated: dict[TrialKey, TrialRecord] = field(default_factory=dict)
+    """Trials that an older scorer scored, where a newer one may differ."""
     judged: bool = False
     cost_usd: float = 0
     """Of the scored trials."""
@@ -37,19 +40,28 @@ class ExistingRun:
         if not (folder / MANIFEST).exists():
             return cls()
         existing = cls(read_manifest(folder))
+        costs: dict[TrialKey, float] = {}
         for record in iter_lines(folder):
-            existing.scored.discard(record.key)
-            existing.unscored.pop(record.key, None)
-            if record.score is not None:
-                existing.scored.add(record.key)
-                existing.judged |= record.judge_usage is not None
-                existing.cost_usd += counts.dollars(record)
-            elif record.agent_status:
-                existing.unscored[record.key] = record
+            existing.add(record)
+            costs[record.key] = counts.dollars(record) if record.score is not None else 0
+        existing.cost_usd = sum(costs.values())
         for record in read_held(folder):
             if record.key not in existing.scored:
                 existing.unscored.setdefault(record.key, record)
         return existing
+
+    def add(self, record: TrialRecord) -> None:
+        self.scored.discard(record.key)
+        self.unscored.pop(record.key, None)
+        self.outdated.pop(record.key, None)
+        if record.score is not None:
+            self.scored.add(record.key)
+            self.judged |= record.judge_usage is not None
+            can_differ = record.kind != "similarity" and record.grade and not record.grade.steps
+            if can_differ and record.scorer_revision < SCORER_REVISION:
+                self.outdated[record.key] = record
+        elif record.agent_status:
+            self.unscored[record.key] = record
 
     def extended(self, new: Manifest, folder: Path) -> Manifest:
         """The manifest of the old trials and the new together. Settings that no finished trial rests on may change."""
@@ -86,6 +98,10 @@ class ExistingRun:
         if all(any(entry.tools is None for entry in entries.values()) for entries in (tasks, new.tasks)):
             refuse("The tools", _availability(old, new), _availability(new, old))
         scoring = new.scoring if new.scoring.judge or not self.judged else old.scoring
+        if old.scoring.judge:
+            scoring = scoring.model_copy(update={"renderer": old.scoring.renderer})
+        old_rule, new_rule = ({"--answer-rule": entry.answer_rule} for entry in (old.scoring, new.scoring))
+        refuse("Scoring", old_rule, new_rule, "score it again with `score --from`, ")
         if any(tasks[key.task].kind == "checkpoints" for key in self.scored if key.task in tasks):
             refuse("Scoring", {"threshold": old.scoring.threshold}, {"threshold": new.scoring.threshold})
         if self.judged:
@@ -104,6 +120,9 @@ class ExistingRun:
                 "tools": _only(old.tools, old_tools) | new.tools,
                 "missing_tools": new.missing_tools or old.missing_tools,
                 "scoring": scoring,
+                "analysis": new.analysis.model_copy(
+                    update={"ablations": old.analysis.ablations | new.analysis.ablations}
+                ),
                 "concurrency": old.concurrency,
                 "dialects": _only(old.dialects, models),
             }

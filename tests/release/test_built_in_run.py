@@ -94,3 +94,23 @@ def test_it_extends_and_a_new_mode_of_feedback_starts_from_its_first_rounds(stud
     assert done.status == 0, done.stderr
     assert scores(done.trials) == SCORES | {("sum", "coarse"): 1, ("sum", "planned"): 1}
     assert server.requests == []
+
+
+def test_its_trials_are_scored_again_by_the_newer_scorer_and_the_judges_verdicts_stay(study):
+    lines = study / "run/trials.jsonl"
+    lines.write_text(
+        lines.read_text()
+        .replace('"answer":"It is 22"', '"answer":"It is 22kg"', 1)
+        .replace('"score":1.0', '"score":0.0', 1)
+    )
+    with ModelServer(model) as server:
+        done = carry_on(study, server, "--only", "sum")
+    assert (done.status, server.requests) == (0, [])
+    assert "scored 8 trials again, and 1 changed" in done.stderr
+    assert scores(done.trials) == SCORES
+    assert [each["leaves"] for each in done.trial(task="page", harness="told")["rounds"]] == [
+        {"total": 0, "tone": 8},
+        {"total": 10, "tone": 8},
+    ]
+    assert "It is." in (done.folder / done.trial(task="page", harness="react")["dir"] / "checkpoints.json").read_text()
+    assert done.json("run.json")["scoring"]["renderer"] == {}

@@ -38,7 +38,7 @@ def show_run(run: Callable[[Watcher, Interruption], Finished], *, rescored: bool
             f"{finished.unscored:,} of the trials have no score. {advice} {resume_advice(finished.folder)}",
             soft_wrap=True,
         )
-    return int(bool(finished.unscored) or (rescored and any(c.unscored or c.missing for c in finished.summary.cells)))
+    return finished.summary.exit_status if rescored or finished.summary.gate else int(bool(finished.unscored))
 
 
 def print_hosted_hint() -> None:

@@ -1,0 +1,53 @@
+"""When a run goes on under a newer scorer, its old trials are scored again, so that all are scored alike."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from evaluation.records.events import EVENTS
+from evaluation.records.folder import ROUNDS, WORKSPACE, trial_folder
+from evaluation.records.trial import TrialRecord
+from evaluation.words import counted, listed
+from harnesses.runner.grading import Grader
+from harnesses.storage.run_folder import RunFolder
+from tasks.errors import note
+from tasks.load import task_hash
+from tasks.task import Task
+
+
+async def score_again(outdated: Iterable[TrialRecord], suite: Sequence[Task], folder: RunFolder) -> list[TrialRecord]:
+    """From their answers and files. A judge's verdicts stay, so no model is called. Returns the new records."""
+    manifest, grader = folder.manifest, Grader(folder, folder.manifest.scoring, None)
+    entries = ((task, manifest.tasks[task.id]) for task in suite if task.id in manifest.tasks)
+    tasks = await asyncio.to_thread(lambda: {task.id: task for task, entry in entries if task_hash(task) == entry.hash})
+    again, left, changed = [], [], 0
+    for old in outdated:
+        if old.task in tasks and _is_whole(old, trial_folder(folder.path, old.dir)):
+            traced = manifest.harnesses[old.harness].controlled or bool(old.grade and old.grade.calls)
+            again.append(await grader.grade(tasks[old.task], old, controlled=traced))
+            changed += again[-1].score != old.score
+        else:
+            left.append(old.task)
+    if again:
+        note(
+            f"The scorer is newer than this run: it scored {counted(len(again), 'trial')} again, and {changed:,} changed."
+        )
+    if left:
+        note(
+            f"The older scorer's scores stand for {counted(len(left), 'trial')}, whose task or files are not at hand "
+            f"({listed(dict.fromkeys(left))})."
+        )
+    return again
+
+
+def _is_whole(record: TrialRecord, folder: Path) -> bool:
+    return all(path.is_file() for path in files_scored(record, folder)) and (
+        not record.tool_calls or (folder / EVENTS).is_file()
+    )
+
+
+def files_scored(record: TrialRecord, folder: Path) -> list[Path]:
+    """The deliverables that a trial's score rests on, those of its rounds included."""
+    rounds = enumerate(record.rounds[:-1], 1)
+    earlier = [folder / ROUNDS / str(number) / name for number, each in rounds for name in each.deliverables]
+    return [*(folder / WORKSPACE / name for name in record.deliverables), *earlier]
