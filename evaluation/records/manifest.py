@@ -123,7 +123,10 @@ class Manifest(Record):
     """For each model, the changes of form that its server was found to need."""
     tools: dict[str, str] = {}
     """The backend of each tool that was offered."""
+    server_sources: dict[str, str] = {}
+    """For each tool of a user's server, the hashes of the scripts and programs that its command names."""
+    server_per_trial: bool = False
     missing_tools: dict[str, str] = {}
-    """Why each of the others was not."""
+    """Why each tool that was not offered was not."""
     scoring: ScoringEntry = ScoringEntry()
     analysis: Analysis = Analysis()

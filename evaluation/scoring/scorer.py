@@ -15,10 +15,7 @@ from evaluation.scoring.similarity import Embed, Similarity, missing_embeddings,
 from evaluation.scoring.work import Purpose, Scored, ScoringError, Work
 from tasks.task import Step, Task
 
-__all__ = ["JUDGE_PROMPT_HASH", "SCORER_REVISION", "Capacity", "JudgeModel", "Scored", "Scorer", "Work", "needs_judge"]
-
-SCORER_REVISION = 2
-"""Raised whenever the same answer and files may earn another grade from the answer rules or the checks."""
+__all__ = ["JUDGE_PROMPT_HASH", "Capacity", "JudgeModel", "Scored", "Scorer", "Work", "needs_judge"]
 
 
 def needs_judge(task: Task) -> bool:

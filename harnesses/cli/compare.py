@@ -48,7 +48,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--baseline", metavar="LABEL", help="compare each harness with this one, and not with every other")
     add("--count-similarity", action="store_true", default=None, help="let tasks scored by likeness into verdicts")
     add_scoring_arguments(parser)
-    add_tool_arguments(parser)
+    add_tool_arguments(parser).add_argument(
+        "--mcp-server-per-trial", action="store_true", default=None, help="start those servers afresh for each trial"
+    )
 
 
 def run(arguments: Namespace) -> int:

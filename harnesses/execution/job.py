@@ -41,7 +41,7 @@ class TrialOutcome:
     runaway: bool = False
     """The harness would not stop, so its worker must go."""
     crowded: bool = False
-    """It ran out of time in a worker that other trials may have kept busy."""
+    """Other trials may have spoiled it: they kept its worker busy as its time ran out, or broke a shared server."""
     again: str | None = None
     """Why it was no fair trial, where a second one may well be."""
 

@@ -29,9 +29,7 @@ async def score_again(outdated: Iterable[TrialRecord], suite: Sequence[Task], fo
         else:
             left.append(old.task)
     if again:
-        note(
-            f"The scorer is newer than this run: it scored {counted(len(again), 'trial')} again, and {changed:,} changed."
-        )
+        note(f"A newer scorer has scored {counted(len(again), 'trial')} again, and {changed:,} changed.")
     if left:
         note(
             f"The older scorer's scores stand for {counted(len(left), 'trial')}, whose task or files are not at hand "

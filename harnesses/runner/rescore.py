@@ -133,6 +133,7 @@ def _plan(config: ScoreConfig) -> Rescoring:
         harnesses=_union("harness", [source.harnesses for source in sources]),
         models={label: entry for source in sources for label, entry in source.models.items()} | run_models,
         tools=_union("tool", [run.tools for run in runs]),
+        server_sources=_union("server of", [run.server_sources for run in runs]),
         missing_tools={name: why for run in runs for name, why in run.missing_tools.items()},
         scoring=scoring.model_copy(update={"reviewer": _reviewer(runs, scoring)}),
         analysis=analysis_of(config),

@@ -151,6 +151,7 @@ class StudyConfig(ScoringConfig, BudgetConfig):
     images: Text | None = None
     search: Text | None = None
     mcp_server: Texts = ()
+    mcp_server_per_trial: Switch = False
     without_tool: Texts = ()
 
     _harness_folder: Path = PrivateAttr(default_factory=Path.cwd)

@@ -96,6 +96,7 @@ async def make_plan(study: Study) -> Plan:
     harnesses, traits = _harness_entries(study, named_paths)
     async with Toolbox(study.tools) as toolbox:
         offered, left_out = _offer_tools(study, toolbox)
+        server_sources = toolbox.server_sources()
     tasks = {task.id: task for task in study.tasks if task.id in offered}
     if not tasks:
         reason, _ = Counter(left_out.values()).most_common(1)[0]
@@ -117,6 +118,8 @@ async def make_plan(study: Study) -> Plan:
         harnesses=harnesses,
         models={model.label: model.entry() for model in study.models},
         tools={name: backend for name, backend in backends.items() if name in used},
+        server_sources={name: hashes for name, hashes in server_sources.items() if name in used},
+        server_per_trial=study.tools.mcp_server_per_trial,
         missing_tools=toolbox.unavailable if offers_all and study.mode != "step" else {},
         scoring=study.scoring,
         analysis=study.analysis,

@@ -95,6 +95,17 @@ class ExistingRun:
         old_tools = {name for entry in tasks.values() for name in (old.tools if entry.tools is None else entry.tools)}
         shared_tools = old_tools & old.tools.keys() & new.tools.keys()
         refuse("The tools", _only(old.tools, shared_tools), _only(new.tools, shared_tools))
+        for name in sorted(shared_tools & old.server_sources.keys() & new.server_sources.keys()):
+            refuse(
+                f"The server of {name}",
+                {"its source": old.server_sources[name]},
+                {"its source": new.server_sources[name]},
+            )
+            refuse(
+                "The tools",
+                {"--mcp-server-per-trial": old.server_per_trial},
+                {"--mcp-server-per-trial": new.server_per_trial},
+            )
         if all(any(entry.tools is None for entry in entries.values()) for entries in (tasks, new.tasks)):
             refuse("The tools", _availability(old, new), _availability(new, old))
         scoring = new.scoring if new.scoring.judge or not self.judged else old.scoring
@@ -118,6 +129,7 @@ class ExistingRun:
                 | {label: after for label, (_, after) in going_on.items()},
                 "models": _merged(old.models, models, new.models),
                 "tools": _only(old.tools, old_tools) | new.tools,
+                "server_sources": old.server_sources | new.server_sources,
                 "missing_tools": new.missing_tools or old.missing_tools,
                 "scoring": scoring,
                 "analysis": new.analysis.model_copy(

@@ -130,7 +130,11 @@ class Worker:
             await asyncio.to_thread(fill, run.folder / WORKSPACE, job.files)
         else:
             fill(run.folder / WORKSPACE, ())
-        doors = Doors(job, run.folder, self._models.get(job.key.model), self._toolbox, self._in_tool)
+        async with self._toolbox.for_trial() as tools:
+            return await self._run_with(Doors(job, run.folder, self._models.get(job.key.model), tools, self._in_tool))
+
+    async def _run_with(self, doors: Doors) -> TrialOutcome:
+        job = doors.job
         self._running.add(doors)
         if len(self._running) > 1:
             self._had_company |= self._running
@@ -138,14 +142,15 @@ class Worker:
         rounds, ending = Rounds(doors, RemoteCache(self.channel), self.channel.ask), None
         try:
             ended = await self._execute(InProcessDoors(doors, rounds, self._loopback, self._info[job.key.model]))
-            if is_full(run.folder.parent):
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(run.folder.parents[1]))
+            if is_full(self._scratch):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self._scratch.parent))
             # A harness that could not write its files has not had a fair trial, whatever it made of the error.
             if doors in self._short_of_room or (ended.cause == "outage" and is_about_a_full_disk(ended.error or "")):
                 ended = replace(ended, again="the disk was full")
             busy = time.process_time() - processor > (time.monotonic() - began) / 2
             late = ended.cause == "budget_time"
-            ending = replace(ended, crowded=late and busy and doors in self._had_company)
+            disturbed = self._toolbox.was_disturbed(doors.workspace) and not self._setup.result().alone
+            ending = replace(ended, crowded=disturbed or (late and busy and doors in self._had_company))
             return ending
         finally:
             await rounds.share_first(ending)

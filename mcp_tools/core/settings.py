@@ -27,8 +27,8 @@ class ToolSettings:
             raise SettingsError(f"--sandbox is {self.sandbox!r}. Choose from: {', '.join(SANDBOXES)}.")
 
 
-def add_tool_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("tools").add_argument
+def add_tool_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    add = (group := parser.add_argument_group("tools")).add_argument
     add("--sandbox", choices=SANDBOXES, help="none runs the code of Solver and Plot with your own access")
     add("--vision", metavar="BACKEND", help="what describes images and video")
     add("--speech", metavar="BACKEND", help="what transcribes speech")
@@ -41,6 +41,7 @@ def add_tool_arguments(parser: argparse.ArgumentParser) -> None:
         help="add the tools of your own MCP server: a URL, a command line or a JSON file of mcpServers",
     )
     add("--without-tool", action="append", metavar="NAME", help="do not offer this tool")
+    return group
 
 
 def tool_settings(namespace: object) -> ToolSettings:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image, ImageMath, ImageOps, UnidentifiedImageError
 
-from mcp_tools.core.errors import ToolError
+from mcp_tools.core.errors import OverLimit, ToolError
 from mcp_tools.core.workspace import Output
 
 MAX_PIXELS = 64_000_000
@@ -20,10 +20,10 @@ def open_image(path: Path, *, keep_alpha: bool = False) -> Image.Image:
     try:
         with Image.open(path, formats=[name for name in _FORMATS if name in Image.OPEN]) as file:
             if file.width * file.height > MAX_PIXELS:
-                raise ToolError(too_large)
+                raise OverLimit(too_large)
             image = ImageOps.exif_transpose(file)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise ToolError(too_large) from None
+        raise OverLimit(too_large) from None
     except UnidentifiedImageError:
         raise ToolError(f"{path.name} is not an image (JPEG, PNG, WebP, GIF, BMP, TIFF or AVIF).") from None
     except (OSError, SyntaxError, ValueError, EOFError) as error:

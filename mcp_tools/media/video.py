@@ -13,7 +13,7 @@ from av.video.reformatter import ColorRange, Colorspace
 from PIL import Image
 
 from mcp_tools.core.clock import abandoned
-from mcp_tools.core.errors import ToolError
+from mcp_tools.core.errors import OverLimit, ToolError
 from mcp_tools.media.audio import Audio, add_audio_stream, read_audio
 from mcp_tools.media.container import VideoTrack, created, decoded, moving_picture, opened, origin, probe, span
 
@@ -137,7 +137,7 @@ def _decode(path: Path, start: float) -> Generator[tuple[float, av.VideoFrame], 
         stream = moving_picture(container)
         assert stream is not None
         if stream.width * stream.height > MAX_FRAME_PIXELS:
-            raise ToolError(f"{path.name} is {stream.width}x{stream.height}: the limit is 7680x4320.")
+            raise OverLimit(f"{path.name} is {stream.width}x{stream.height}: the limit is 7680x4320.")
         stream.thread_type = "AUTO"
         # In a format without an index of key frames, a seek may land after the one that is needed.
         if start > SEEK_SECONDS and container.format.name.startswith(("mov", "matroska")):

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from harnesses.api import InputError, compare
@@ -64,5 +62,8 @@ def test_an_ablation_tells_the_useful_part_from_the_useless_one(tmp_path):
             model=server.spec(),
             out=tmp_path / "run",
         )
-    print(results, json.dumps(results.summary["ablations"], indent=1))
-    assert 0
+    (ablation,) = results.summary["ablations"]
+    assert [(part["name"], part["finding"], part["tokens"]["diff"]) for part in ablation["parts"]] == [
+        ("arithmetic", "helps", 0),
+        ("greeting", "changed no score", 110),
+    ]
