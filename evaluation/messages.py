@@ -9,6 +9,20 @@ Role = Literal["system", "user", "assistant", "tool"]
 Marks = Mapping[str, Mapping[str, Any]]
 """An outside program's cache markers in one of OpenAI's formats, by format. They go on unchanged in that one."""
 
+STOP_REASONS = {
+    word: meaning
+    for meaning, words in {
+        "whole": "stop end end_turn eos eos_token stop_sequence completed complete tool_calls tool_call tool_use "
+        "function_call malformed_call",
+        "cut": "length max_tokens max_output_tokens model_length model_context_window_exceeded max_messages "
+        "reasoning_deadline_exceeded repetition pause_turn steered incomplete",
+        "refused": "refusal content_filter content_filtered guardrail_intervened safety sensitive recitation "
+        "prohibited_content blocklist spii",
+    }.items()
+    for word in words.split()
+}
+"""What providers' words for the end of a reply mean."""
+
 
 @dataclass(frozen=True)
 class Text:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from evaluation.messages import Image, Usage
 from evaluation.records.events import Event, ModelEvent, NoteEvent, ReviewEvent, RoundEvent, ToolEvent
+from evaluation.records.server_signs import server_signs
 from evaluation.records.trial import Conduct, TrialRecord
 from tasks.task import Step
 
@@ -57,6 +58,7 @@ def conduct(events: Sequence[Event], door_tools: Sequence[str]) -> Conduct:
         reviews=sum(isinstance(event, ReviewEvent) for event in events),
         turn_limit="turn_limit" in topics,
         dropped=tuple(dict.fromkeys(item for chat in chats for item in chat.dropped)),
+        server_signs=server_signs(chats),
     )
 
 

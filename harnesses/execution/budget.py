@@ -28,7 +28,7 @@ class Stop:
 class BudgetMeter:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self.clock = TrialClock()
+        self.clock = TrialClock(limit=budget.timeout)
         self.model_calls = 0
         self.tool_calls = 0
         self.stop: Stop | None = None
@@ -85,10 +85,11 @@ class BudgetMeter:
         if self.stop:
             raise BudgetExceeded(self.stop.reason)
 
-    def out_of_time(self) -> bool:
+    def out_of_time(self, *, patient: bool = False) -> bool:
+        """`patient` waits for a model's attempt to resolve, since the time of one that has stalled is given back."""
         if self.waited:
             self.clock.credit(self.waited())
-        if late := self.clock.elapsed >= self.budget.timeout:
+        if late := self.clock.elapsed >= self.budget.timeout + (self.clock.overtime if patient else 0):
             self._spent(f"{self.budget.timeout:g} second{'s' * (self.budget.timeout != 1)}", "budget_time")
         return late
 

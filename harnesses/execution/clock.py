@@ -1,5 +1,6 @@
 """A trial's clock, which counts the harness's time and not the time it waits for the framework."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +13,10 @@ ON_THE_CLOCK: ContextVar["Stopwatch | TrialClock | None"] = ContextVar("on_the_c
 class Stopwatch:
     """The trial's time as one call in flight sees it."""
 
-    def __init__(self, start: float, now: Callable[[], float]) -> None:
+    def __init__(self, start: float, now: Callable[[], float], limit: float = math.inf) -> None:
+        self.overtime = 0.0
+        """How long past the time limit it may take to learn whether the call has stalled."""
+        self._limit = limit
         self._start = start
         self._now = now
         self._pauses = 0
@@ -56,11 +60,17 @@ class Stopwatch:
         self._start -= seconds
         self._state = (self._state[0] - seconds, self._state[1])
 
+    def allow_silence(self, seconds: float) -> float:
+        seconds = min(seconds, self._limit)
+        self.overtime = seconds + 1
+        return seconds
+
 
 class TrialClock:
     """While calls are in flight the time is that of the one furthest on, so parallel calls are charged once."""
 
-    def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, now: Callable[[], float] = time.monotonic, limit: float = math.inf) -> None:
+        self._limit = limit
         self._now = now
         self._own = Stopwatch(0, now)
         self._settled = 0.0
@@ -76,6 +86,10 @@ class TrialClock:
     def excuse(self, began: float, ended: float, busy: float) -> None:
         if not self._calls:
             self._own.excuse(began, ended, busy)
+
+    @property
+    def overtime(self) -> float:
+        return max((call.overtime for call in self._calls), default=0)
 
     def credit(self, seconds: float) -> None:
         """Give back a wait that was measured since the last credit, as far as it can have lain between calls."""
@@ -93,7 +107,7 @@ class TrialClock:
     @contextmanager
     def call(self) -> Iterator[Stopwatch]:
         self._between_calls, self._settled = self._own_seconds(), self.elapsed
-        watch = Stopwatch(self._settled, self._now)
+        watch = Stopwatch(self._settled, self._now, self._limit)
         self._calls += (watch,)
         outer = ON_THE_CLOCK.get()
         ON_THE_CLOCK.set(watch)

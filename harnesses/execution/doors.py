@@ -98,7 +98,7 @@ class Doors:
                 self.meter.last_turn = "overflow" if isinstance(error, ContextOverflow) else "refused"
                 raise
             except asyncio.CancelledError:
-                usage = Usage(calls=1, unmetered_calls=1)
+                usage = Usage(calls=1, cost_usd=None, unmetered_calls=1)
                 self.recorder.model_call(request, watch, usage, error="The trial ended before the reply came.")
                 raise
             except Exception as error:
@@ -113,6 +113,8 @@ class Doors:
             )
             if completion.message.truncated or completion.message.refused:
                 self.meter.last_turn = "refused" if completion.message.refused else "reply_cut"
+            if watch.reading >= self.job.budget.timeout:  # A late reply is charged whole.
+                self.meter.out_of_time()
             return completion
 
     async def _call_tool(self, name: str, arguments: object, call_id: str) -> Outcome:

@@ -46,6 +46,7 @@ async def execute(harness: Harness, backend: InProcessDoors, *, trusted_to_yield
     stopped = asyncio.create_task(meter.stopped.wait())
     try:
         await _wait({host.done, stopped}, meter, until=asyncio.FIRST_COMPLETED)
+        meter.out_of_time()
         # What happens from here on is not the harness's doing, unless it is an outage.
         stop, seconds = meter.stop, min(meter.clock.elapsed, meter.budget.timeout)
         if not host.done.done():
@@ -90,7 +91,7 @@ def _cause_of_error(meter: BudgetMeter) -> Cause:
 
 async def _wait(futures: set[asyncio.Future[Any]], meter: BudgetMeter, until: str) -> None:
     """`asyncio.wait`, by the trial's clock."""
-    while not meter.out_of_time() and futures:
+    while not meter.out_of_time(patient=until == asyncio.FIRST_COMPLETED) and futures:
         # At most a second, since a cached result can move the clock forwards.
         timeout = min(1, max(0.02, meter.budget.timeout - meter.clock.elapsed))
         done, waiting = await asyncio.wait(futures, timeout=timeout, return_when=until)

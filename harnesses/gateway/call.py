@@ -5,9 +5,14 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from evaluation.messages import Marks, Message, Tool, Usage
+from evaluation.messages import Image, Marks, Message, Text, Tool, ToolCall, ToolResult, Usage
 
 ToolChoice = Literal["auto", "none", "required"]
+Form = frozenset[str]
+"""The names of the dialects that a request is sent in."""
+
+_CHARACTERS_IN_A_TOKEN = 4
+_TOKENS_IN_AN_IMAGE = 1500
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,17 @@ class Request:
     marks: Marks | None = None
     dropped: tuple[str, ...] = ()
     """What an outside program asked for that these fields cannot hold."""
+
+
+def estimated_tokens(request: Request) -> int:
+    """A rough count that is the same for every model."""
+    texts = [f"{tool.name}{tool.description}{tool.parameters}" for tool in request.tools]
+    images = 0
+    for part in (part for message in request.messages for part in message.parts):
+        if isinstance(part, Text | ToolResult | ToolCall):
+            texts.append(part.name + part.arguments if isinstance(part, ToolCall) else part.text)
+        images += len(part.images) if isinstance(part, ToolResult) else isinstance(part, Image)
+    return 1 + sum(map(len, texts)) // _CHARACTERS_IN_A_TOKEN + images * _TOKENS_IN_AN_IMAGE
 
 
 @dataclass(frozen=True)
@@ -60,6 +76,24 @@ class ContextOverflow(RequestRefused):
     """The conversation does not fit the model's context window."""
 
 
+class Unexplained(Exception):
+    """A refusal whose words do not say whose fault it is. `remedy` helps if it proves to be the settings'."""
+
+    def __init__(self, said: str, status: int, remedy: str = "") -> None:
+        super().__init__(said)
+        self.status = status
+        self.remedy = remedy
+
+
+class MalformedCall(Exception):
+    """The server could not read a tool call that the model had `written`, and gave an error in place of the reply."""
+
+    def __init__(self, said: str, written: str) -> None:
+        super().__init__(said)
+        self.said = said
+        self.written = written
+
+
 class Transient(Exception):
     """This attempt failed and the next may not."""
 
@@ -74,7 +108,7 @@ class ProviderDown(Exception):
 
 
 class ModelUnusable(Exception):
-    """A wrong key or model name, or no credit: every call would fail, so the run stops."""
+    """A wrong key or model name, no credit, or an outage that lasts: every call would fail, so the run stops."""
 
 
 class Clock(Protocol):
@@ -84,6 +118,9 @@ class Clock(Protocol):
 
     def adjust(self, seconds: float) -> None:
         """Charge time that did not pass, or with a negative number give back time that did."""
+
+    def allow_silence(self, seconds: float) -> float:
+        """How long an attempt may go without content: this at most. The trial outlasts its time limit to learn that."""
 
 
 class Gate(Protocol):

@@ -1,35 +1,39 @@
-"""One model, as trials call it: retries, the clock, stop sequences and cost."""
+"""One model, as trials call it: retries, dialects, the clock, stop sequences and cost."""
 
 import asyncio
-import random
+import math
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pkgutil import resolve_name
 
-from evaluation.messages import Message, Text, Usage
+from evaluation.messages import Message, Reasoning, Text, Usage
+from harnesses.gateway import dialects
+from harnesses.gateway.blame import CONTROL, Answer, Inquiry, Outage, Refusal
 from harnesses.gateway.call import (
     Clock,
     Completion,
+    Form,
     Gate,
+    MalformedCall,
     ModelUnusable,
     ProviderDown,
     Request,
-    RequestRefused,
     Tokens,
     Transient,
+    Unexplained,
 )
-from harnesses.gateway.fallbacks import Fallbacks
+from harnesses.gateway.dialects.learnt import KnownDialects, StaleReasoning
+from harnesses.gateway.dialects.table import NO_STOP, STALE_REASONING
+from harnesses.gateway.providers import malformed
 from harnesses.gateway.providers.base import Provider, Reply
 from harnesses.gateway.registry import PROVIDERS
+from harnesses.gateway.retries import GaveUp, Retries, paused
 from harnesses.gateway.settings import ModelSettings
 
-_LONGEST_BACKOFF = 60
-_LONGEST_RETRY_AFTER = 600
-_PATIENCE = 4
-"""A provider that throttles a call while it serves others is busy and not down: the call's retries are multiplied."""
-_jitter = random.SystemRandom()  # A harness may seed the shared one, and forked workers would draw alike.
+_LASTING = 16
+"""An outage has lasted when this many calls were lost to it, and then one more that began after them."""
 
 
 def served(settings: ModelSettings) -> AbstractContextManager[ModelSettings]:
@@ -42,78 +46,158 @@ class Model:
     """One for each process. Making it imports an SDK, which takes seconds: do that before a trial's clock runs."""
 
     def __init__(
-        self, settings: ModelSettings, gate: Gate | None = None, spend: Callable[[float], None] | None = None
+        self,
+        settings: ModelSettings,
+        gate: Gate | None = None,
+        spend: Callable[[float], None] | None = None,
+        dialects: KnownDialects | None = None,
     ) -> None:
-        """`spend` is told the cost of each call that has one."""
+        """`spend` is told the cost of each request that has one, those of experiments too."""
         self.settings = settings
+        self.dialects = dialects or KnownDialects()
         self._gate = gate
         self._spend = spend
         self._served = 0
+        self._lost = 0
+        self._had_outage = False
         self._provider: Provider = resolve_name(PROVIDERS[settings.provider].provider)(settings)
-        self._fallbacks = Fallbacks()
+        self._stale = StaleReasoning()
+        self._one_search = asyncio.Lock()
         self._usage(Tokens(0, 0))  # Loads the price list now, and not inside the first call.
 
     async def complete(self, request: Request, clock: Clock | None = None) -> Completion:
         """Raises `RequestRefused`, `ContextOverflow`, `ProviderDown` or `ModelUnusable`, with no key in their text."""
-        failures, served_before = 0, self._served
-        while True:
-            sent = self._fallbacks.apply(request)
-            try:
-                reply, usage, seconds = await self._attempt(sent, clock)
-            except RequestRefused as refusal:
-                if not self._fallbacks.learn(sent, refusal):
-                    raise
-            except ModelUnusable as error:
-                raise ModelUnusable(f"{self.settings.label}: {error}") from None
-            except Transient as failure:
-                failures += 1
-                retries = self.settings.retries
-                if failure.throttled and self._served > served_before:
-                    retries *= _PATIENCE
-                if failures > retries or failure.retry_after > _LONGEST_RETRY_AFTER:
-                    times = "once" if failures == 1 else f"{failures} times"
-                    raise ProviderDown(f"{self.settings.label} failed {times}: {failure}") from None
-                with clock.paused() if clock else nullcontext():
-                    await asyncio.sleep(max(failure.retry_after, self._backoff(failures)))
-            else:
-                dropped = tuple(dict.fromkeys(sent.dropped + reply.dropped))
-                return Completion(_cut(reply.message, request.stop), usage, seconds, dropped)
+        lost_before = self._lost
+        try:
+            answer = await self._answer(self._stale.removed_from(request), clock)
+        except ModelUnusable as error:
+            raise ModelUnusable(f"{self.settings.label}: {error}") from None
+        except GaveUp as failure:
+            self._lost += 1
+            said = f"{self.settings.label} {failure}"
+            lasts = min(lost_before, self._lost) >= _LASTING and await self._is_down(clock)
+            if lasts or isinstance(failure.last, Outage):
+                raise ModelUnusable(f"{said} Even a minimal request fails. Resume when the server is back.") from None
+            raise ProviderDown(said) from None
+        message = _cut(dialects.read(answer.reply.message, request, answer.form), request.stop)
+        return Completion(message, answer.usage, answer.seconds, tuple(dict.fromkeys(answer.reply.dropped)))
 
     async def aclose(self) -> None:
         await self._provider.aclose()
 
-    async def _attempt(self, request: Request, clock: Clock | None) -> tuple[Reply, Usage, float]:
+    async def _answer(self, request: Request, clock: Clock | None) -> Answer:
+        retries, served_before = Retries(self.settings, clock), self._served
+
+        async def send(request: Request, form: Form) -> Answer | Refusal:
+            while True:
+                try:
+                    return await self._attempt(request, form, clock)
+                except Transient as failure:
+                    await retries.wait(failure, others_served=self._served > served_before)
+
+        async def experiment(request: Request, form: Form) -> Answer | Refusal:
+            if isinstance(outcome := await send(request, form), Answer):
+                _charge(clock, -outcome.seconds)
+            return outcome
+
+        while True:
+            outcome = await send(request, frozenset())
+            if isinstance(outcome, Answer):
+                if not (request.stop and self._stopped_while_thinking(request, outcome)):
+                    return outcome
+                _charge(clock, -outcome.seconds)
+                self.dialects.learn(frozenset([NO_STOP]))
+                continue
+            try:
+                answer = await self._inquire(Inquiry(request, self.settings, self.dialects, experiment), outcome, clock)
+            except Transient as failure:
+                self._had_outage = True
+                await retries.wait(failure, others_served=False)
+            else:
+                if answer:
+                    _charge(clock, answer.seconds)
+                    return answer
+
+    async def _inquire(self, inquiry: Inquiry, refusal: Refusal, clock: Clock | None) -> Answer | None:
+        """None when a dialect has been learnt that the request has not been tried in."""
+        if self.dialects.form - refusal.form:
+            return None
+        outcome = await inquiry.follow_hints(refusal)
+        if isinstance(outcome, Refusal):
+            await inquiry.check_server(outcome, has_answered=self._served > 0)
+            if self._had_outage:  # It may have ended between the refusal and the control.
+                outcome = await inquiry.send(inquiry.request, outcome.form)
+        if isinstance(outcome, Refusal):
+            # Every trial meets a dialect at about the same time, and each search pays for a few replies.
+            with paused(clock):
+                await self._one_search.acquire()
+            try:
+                if self.dialects.form - outcome.form:
+                    return None
+                outcome = await inquiry.explain(outcome)
+            finally:
+                self._one_search.release()
+        if STALE_REASONING in outcome.form:
+            self._stale.add(inquiry.request)
+        self.dialects.learn(outcome.form - {STALE_REASONING})
+        return outcome
+
+    async def _attempt(self, request: Request, form: Form, clock: Clock | None) -> Answer | Refusal:
+        """One request, in the known dialects and those of `form`. Only an answer is charged to the clock."""
         if self._gate:
-            with clock.paused() if clock else nullcontext():
+            with paused(clock):
                 await self._gate.enter()
+        form |= self.dialects.form  # After the gate, which brings word of what other workers have learnt.
+        stall = self.settings.stall
+        if clock and stall < math.inf:
+            stall = clock.allow_silence(stall)
         started = time.monotonic()
         tokens, throttled = 0, False
         try:
-            reply = await self._provider.complete(request)
+            try:
+                reply = await self._provider.complete(request, form, stall)
+            except MalformedCall as error:
+                reply = Reply(malformed.as_reply(error, request), None)
             usage = self._usage(reply.tokens)
             tokens = usage.input_tokens + usage.output_tokens
-            self._served += 1
+            self._served, self._lost = self._served + 1, 0
             if self._spend and usage.cost_usd:
                 self._spend(usage.cost_usd)
-            return reply, usage, time.monotonic() - started
-        except Transient as failure:
-            throttled = failure.throttled
-            if clock:
-                clock.adjust(started - time.monotonic())
+            return Answer(form, reply, usage, time.monotonic() - started)
+        except Exception as error:
+            _charge(clock, started - time.monotonic())
+            throttled = isinstance(error, Transient) and error.throttled
+            if isinstance(error, Unexplained | ModelUnusable):
+                return Refusal(form, error)
             raise
         finally:
             if self._gate:
                 self._gate.leave(tokens=tokens, throttled=throttled)
 
-    def _backoff(self, failures: int) -> float:
-        doubled = self.settings.backoff * 2.0 ** min(failures - 1, 30)
-        return min(doubled, _LONGEST_BACKOFF) * _jitter.uniform(0.5, 1)
+    async def _is_down(self, clock: Clock | None) -> bool:
+        try:
+            return isinstance(await self._attempt(CONTROL, frozenset(), clock), Refusal)
+        except Transient:
+            return True
+
+    def _stopped_while_thinking(self, request: Request, answer: Answer) -> bool:
+        """Some servers look for stop sequences in the reasoning too, where a model often rehearses its format."""
+        message = answer.reply.message
+        only_thought = bool(message.parts) and all(isinstance(part, Reasoning) for part in message.parts)
+        if not only_thought or message.truncated or message.refused or NO_STOP in answer.form:
+            return False
+        return dialects.changes(NO_STOP, request, self.settings, answer.form)
 
     def _usage(self, tokens: Tokens | None) -> Usage:
         if tokens is None:
             return Usage(calls=1, cost_usd=None, unmetered_calls=1)
         price = self.settings.price
         return Usage(1, tokens.input, tokens.cache_read, tokens.output, price.cost(tokens) if price else None)
+
+
+def _charge(clock: Clock | None, seconds: float) -> None:
+    if clock:
+        clock.adjust(seconds)
 
 
 def _cut(message: Message, stop: tuple[str, ...]) -> Message:

@@ -18,13 +18,13 @@ def _url(text: str) -> str:
     return text
 
 
-def is_variable(text: str) -> bool:
+def _is_variable(text: str) -> bool:
     looks_like_a_key = len(text) > 24 and not (text.isupper() or text.islower())
     return bool(re.fullmatch(r"[A-Za-z_]\w*", text)) and not looks_like_a_key
 
 
 def _variable(text: str) -> str:
-    if not is_variable(text):
+    if not _is_variable(text):
         raise ValueError
     return text
 
@@ -65,6 +65,7 @@ class RemoteOptions(Options):
         None, description="the name of the environment variable that holds the key", repr=False
     )
     stream: Flag = None
+    cache: Flag = None
     stall: float | None = Field(None, ge=0.01, description="a number from 0.01 up")
     rpm: Count = None
     tpm: Count = None
@@ -79,7 +80,6 @@ class AnthropicOptions(RemoteOptions):
     thinking: Literal["adaptive", "disabled"] | Annotated[int, Field(ge=1024)] | None = Field(
         None, description="adaptive, disabled or a number of tokens from 1024 up"
     )
-    cache: Flag = None
 
 
 class LocalOptions(Options):
@@ -90,6 +90,20 @@ class LocalOptions(Options):
 
 
 _FROM_THE_HARNESS = ("model", "messages", "input", "system", "tools", "tool_choice", "stream")
+
+
+def header_variables(spec: Spec) -> dict[str, str]:
+    """`header.x-team=TEAM` as `{"x-team": "TEAM"}`. A value is never given directly, since it may be a key."""
+    headers = {}
+    for key, variable in spec.options.items():
+        if key.startswith("header."):
+            name = key.removeprefix("header.").replace("_", "-").lower()
+            if spec.name.startswith("local/") or not re.fullmatch(r"[a-z0-9-]+", name):
+                raise InputError(f"{spec.name}: {key}= must name an HTTP header of a model that is not local/.")
+            if not _is_variable(variable):
+                raise InputError(f"{spec.name}: header.{name}= takes the name of an environment variable.")
+            headers[name] = variable
+    return headers
 
 
 def extra_body(spec: Spec) -> dict[str, Any]:

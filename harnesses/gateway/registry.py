@@ -1,5 +1,6 @@
 """The one table of providers, and the reading of a model's options by it."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -30,7 +31,7 @@ PROVIDERS = {
     "anthropic": ProviderEntry(AnthropicOptions, {"api": "anthropic", "max_tokens": 32_000}),
     "local": ProviderEntry(
         LocalOptions,
-        {"temperature": 0.0, "max_tokens": 512, "context_window": 8192},
+        {"temperature": 0.0, "max_tokens": 512, "context_window": 8192, "stall": math.inf},
         "harnesses.gateway.providers.local:LocalProvider",
         "harnesses.gateway.providers.local:serve",
     ),
@@ -38,9 +39,9 @@ PROVIDERS = {
 
 
 def read_options(spec: Spec, provider: str) -> dict[str, Any]:
-    """The provider's defaults, overlaid with the typed value of each option but `extra.*`."""
+    """The provider's defaults, overlaid with the typed value of each option but `extra.*` and `header.*`."""
     entry = PROVIDERS[provider]
-    given = {key: text for key, text in spec.options.items() if not key.startswith("extra.")}
+    given = {key: text for key, text in spec.options.items() if not key.startswith(("extra.", "header."))}
     try:
         return {**entry.defaults, **entry.options.model_validate(given).model_dump(exclude_unset=True)}
     except ValidationError as error:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any, Literal
 
 from evaluation.records.manifest import ModelEntry
-from harnesses.gateway.options import extra_body
+from harnesses.gateway.options import extra_body, header_variables
 from harnesses.gateway.prices import Listing, Rates
 from harnesses.gateway.registry import PROVIDERS, read_options
 from harnesses.gateway.secrets import guard, scrub
@@ -44,6 +44,10 @@ class ModelSettings:
 
     base_url: str | None = field(default=None, repr=False)
     key_env: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The environment variable that holds each further header."""
+    bearer: bool = False
+    """Whether a Messages server takes its key as OpenAI does. Only a dialect sets it."""
     stream: bool = True
     retries: int = 7
     backoff: float = 0.5
@@ -61,7 +65,7 @@ class ModelSettings:
         provider, name = _split(spec.name)
         values = read_options(spec, provider)
         values.setdefault("label", _label(spec))
-        values["extra"] = extra_body(spec)
+        values["extra"], values["headers"] = extra_body(spec), header_variables(spec)
         values["price"], window = _price(spec.name, values)
         values.setdefault("context_window", window)
         if provider != "local" and "base_url" not in values:
@@ -94,20 +98,30 @@ class ModelSettings:
             recorded["cache"] = False
         return ModelEntry(name=_without_path(f"{self.provider}/{self.name}"), settings=recorded)
 
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The environment variables that hold its key and its headers."""
+        return (*filter(None, [self.key_env]), *self.headers.values())
+
     def check(self) -> None:
         self.key()
+        self.header_values()
 
     def key(self) -> str | None:
         """The key from this process's environment, or None for a server that is given none."""
-        if self.key_env is None:
-            return None
-        guard(self.key_env)
-        key = os.environ.get(self.key_env, "").strip()
-        if not key:
-            raise InputError(f"{self.label} needs a key: set the environment variable {self.key_env}.")
-        if not (key.isascii() and key.isprintable()):
-            raise InputError(f"{self.key_env} holds a character that no key has. Copy the key again.")
-        return key
+        return self._secret(self.key_env, "key") if self.key_env else None
+
+    def header_values(self) -> dict[str, str]:
+        return {name: self._secret(variable, f"{name} header") for name, variable in self.headers.items()}
+
+    def _secret(self, variable: str, what: str) -> str:
+        guard(variable)
+        value = os.environ.get(variable, "").strip()
+        if not value:
+            raise InputError(f"{self.label} needs a {what}: set the environment variable {variable}.")
+        if not (value.isascii() and value.isprintable()):
+            raise InputError(f"{variable} holds a character that no {what} has. Copy the {what} again.")
+        return value
 
 
 def _split(full_name: str) -> tuple[str, str]:

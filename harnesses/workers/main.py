@@ -81,7 +81,7 @@ class Worker:
                     self._info[settings.label] = ModelInfo(settings.name, settings.context_window)
                     gate = RemoteGate(self.channel, settings.label)
                     if setup.uses_models:
-                        self._models[settings.label] = Model(settings, gate, gate.spend)
+                        self._models[settings.label] = Model(settings, gate, gate.spend, gate.dialects)
                 stack.push_async_callback(self._loopback.aclose)
                 self._toolbox = await stack.enter_async_context(Toolbox(setup.tools, RemoteCache(self.channel)))
                 _check_backends(self._toolbox, setup.backends)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harnesses.execution.job import Job
+from harnesses.gateway.call import Form
 from harnesses.gateway.settings import ModelSettings
 from harnesses.loading.bind import HarnessChoice
 from mcp_tools.core.settings import ToolSettings
@@ -44,6 +45,8 @@ class Heartbeat:
 
 @dataclass(frozen=True)
 class EnterGate:
+    """The reply is the dialects that the run knows for the model."""
+
     model: str
 
 
@@ -52,6 +55,12 @@ class LeaveGate:
     model: str
     tokens: int
     throttled: bool
+
+
+@dataclass(frozen=True)
+class Learnt:
+    model: str
+    form: Form
 
 
 @dataclass(frozen=True)

@@ -4,17 +4,20 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
+from harnesses.gateway.dialects.learnt import KnownDialects
 from harnesses.workers.channel import Channel
-from harnesses.workers.protocol import Claim, EnterGate, LeaveGate, Settle, Spend
+from harnesses.workers.protocol import Claim, EnterGate, Learnt, LeaveGate, Settle, Spend
 
 
 class RemoteGate:
     def __init__(self, channel: Channel, model: str) -> None:
         self._channel = channel
         self._model = model
+        self.dialects = KnownDialects(tell=lambda form: channel.tell(Learnt(model, form)))
 
     async def enter(self) -> None:
-        await _acquire(self._channel, EnterGate(self._model), undo=lambda _: self.leave(tokens=0, throttled=False))
+        form = await _acquire(self._channel, EnterGate(self._model), lambda _: self.leave(tokens=0, throttled=False))
+        self.dialects.form |= form
 
     def leave(self, *, tokens: int, throttled: bool) -> None:
         self._channel.tell(LeaveGate(self._model, tokens, throttled))

@@ -4,16 +4,25 @@ from collections import Counter
 from collections.abc import Mapping
 
 from harnesses.execution.job import AskReview, Reviewed, Reviewer
-from harnesses.gateway.call import Gate
+from harnesses.gateway.call import Form, Gate
+from harnesses.gateway.dialects.learnt import RunDialects
 from harnesses.gateway.rate_limits import RunCost
 from harnesses.storage.cache import FolderCache
-from harnesses.workers.protocol import Claim, EnterGate, LeaveGate, Settle, Spend
+from harnesses.workers.protocol import Claim, EnterGate, Learnt, LeaveGate, Settle, Spend
 
 
 class WorkerServices:
     """What one worker holds of the shared things, so that it is given back if the worker dies."""
 
-    def __init__(self, gates: Mapping[str, Gate], run_cost: RunCost, cache: FolderCache, review: Reviewer) -> None:
+    def __init__(
+        self,
+        gates: Mapping[str, Gate],
+        run_cost: RunCost,
+        cache: FolderCache,
+        review: Reviewer,
+        dialects: RunDialects | None = None,
+    ) -> None:
+        self._dialects = dialects or RunDialects()
         self._run_cost = run_cost
         self._gates = gates
         self._review = review
@@ -21,13 +30,16 @@ class WorkerServices:
         self._entered: Counter[str] = Counter()
         self._claimed: set[str] = set()
 
-    async def handle(self, message: object) -> bytes | Reviewed | None:
+    async def handle(self, message: object) -> bytes | Form | Reviewed | None:
         match message:
             case AskReview():
                 return await self._review(message)
             case EnterGate(model):
                 await self._gates[model].enter()
                 self._entered[model] += 1
+                return self._dialects.of(model).form
+            case Learnt(model, form):
+                self._dialects.of(model).learn(form)
             case LeaveGate(model, tokens, throttled):
                 self._entered[model] -= 1
                 self._gates[model].leave(tokens=tokens, throttled=throttled)

@@ -43,6 +43,9 @@ class Stopwatch:
     def adjust(self, seconds):
         self.adjustments.append(seconds)
 
+    def allow_silence(self, seconds):
+        return seconds
+
 
 @asynccontextmanager
 async def serving(app):

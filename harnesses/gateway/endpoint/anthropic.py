@@ -91,7 +91,7 @@ class AnthropicExchange(Exchange):
         reply, usage = completion.message, completion.usage
         return self._message(
             content=anthropic.write_blocks(self.own_parts(reply)),
-            stop_reason="max_tokens" if reply.truncated else "tool_use" if reply.tool_calls else "end_turn",
+            stop_reason=_stop_reason(reply),
             usage={
                 "input_tokens": usage.input_tokens - usage.cached_tokens,
                 "cache_read_input_tokens": usage.cached_tokens,
@@ -134,6 +134,16 @@ class AnthropicExchange(Exchange):
 
     def error_events(self, problem: Problem) -> Iterator[bytes]:
         yield named_event("error", error=self.error(problem)["error"])
+
+
+def _stop_reason(reply: Message) -> str:
+    if reply.refused:
+        return "refusal"
+    if reply.truncated:
+        return (
+            reply.stop_reason if reply.stop_reason in ("model_context_window_exceeded", "pause_turn") else "max_tokens"
+        )
+    return "tool_use" if reply.tool_calls else "end_turn"
 
 
 def _blocks(content: str | list[Json]) -> list[Json]:

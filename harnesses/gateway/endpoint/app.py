@@ -14,7 +14,6 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from evaluation.messages import Image, Text, ToolCall, ToolResult
 from harnesses.gateway.call import (
     BudgetExceeded,
     Completion,
@@ -23,6 +22,7 @@ from harnesses.gateway.call import (
     ProviderDown,
     Request,
     RequestRefused,
+    estimated_tokens,
 )
 from harnesses.gateway.endpoint.anthropic import AnthropicExchange
 from harnesses.gateway.endpoint.chat import ChatExchange
@@ -35,8 +35,6 @@ Chat = Callable[[Request], Awaitable[Completion]]
 Authorize = Callable[[str], Chat | None]
 
 _LARGEST_BODY = 64 << 20
-_CHARACTERS_IN_A_TOKEN = 4
-_TOKENS_IN_AN_IMAGE = 1500
 # What a caller sent is checked here: further in, a value of the wrong type would pass for the provider's fault.
 _TYPED = TypeAdapter(tuple[Request], config=ConfigDict(revalidate_instances="always"))
 
@@ -103,8 +101,9 @@ class _Endpoint:
         yield b"".join(exchange.error_events(outcome) if isinstance(outcome, Problem) else exchange.events(outcome))
 
     async def count_tokens(self, format: type[Exchange], http: HttpRequest) -> Response:
+        """An estimate, since asking the provider would be a call outside the budget."""
         _, _, request = await self._read(format, http)
-        return _json({"object": "response.input_tokens", "input_tokens": _estimate(request)})
+        return _json({"object": "response.input_tokens", "input_tokens": estimated_tokens(request)})
 
     async def models(self, http: HttpRequest) -> Response:
         """One body with the fields that either maker's client looks for."""
@@ -173,17 +172,6 @@ async def _ask(chat: Chat, request: Request, exchange: Exchange) -> Completion |
         return Problem(400, "trial_ended", "The trial has ended.")
     exchange.memory.keep(completion.message, exchange.FORMAT)
     return completion
-
-
-def _estimate(request: Request) -> int:
-    """A rough count that is the same for every model. Asking the provider would be a call outside the budget."""
-    texts = [f"{tool.name}{tool.description}{tool.parameters}" for tool in request.tools]
-    images = 0
-    for part in (part for message in request.messages for part in message.parts):
-        if isinstance(part, Text | ToolResult | ToolCall):
-            texts.append(part.name + part.arguments if isinstance(part, ToolCall) else part.text)
-        images += len(part.images) if isinstance(part, ToolResult) else isinstance(part, Image)
-    return 1 + sum(map(len, texts)) // _CHARACTERS_IN_A_TOKEN + images * _TOKENS_IN_AN_IMAGE
 
 
 def _json(body: Json) -> Response:

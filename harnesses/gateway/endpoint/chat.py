@@ -64,6 +64,7 @@ class ChatExchange(Exchange):
     def whole(self, completion: Completion) -> Json:
         reply, usage = completion.message, completion.usage
         finish = "length" if reply.truncated else "tool_calls" if reply.tool_calls else "stop"
+        finish = "content_filter" if reply.refused else finish
         choice = {"index": 0, "message": chat.write_assistant(self.own_parts(reply)), "finish_reason": finish}
         counts = {
             "prompt_tokens": usage.input_tokens,

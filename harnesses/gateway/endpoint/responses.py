@@ -120,10 +120,11 @@ class ResponsesExchange(Exchange):
         if self.body.get("store") is not False:
             self.memory.stored |= {item["id"]: [item] for item in output if "id" in item}
             self.memory.stored[self._id] = [*self._items, *output]
+        reason = _incomplete_reason(reply)
         return self._response(
-            "incomplete" if reply.truncated else "completed",
+            "incomplete" if reason else "completed",
             output=output,
-            incomplete_details={"reason": "max_output_tokens"} if reply.truncated else None,
+            incomplete_details={"reason": reason} if reason else None,
             usage={
                 "input_tokens": usage.input_tokens,
                 "input_tokens_details": {"cached_tokens": usage.cached_tokens, "cache_write_tokens": 0},
@@ -206,6 +207,14 @@ class ResponsesExchange(Exchange):
 
     def _event(self, kind: str, **fields: Any) -> bytes:
         return named_event(kind, sequence_number=next(self._sequence), **fields)
+
+
+def _incomplete_reason(reply: Message) -> str | None:
+    if reply.refused:
+        return "content_filter"
+    if reply.stop_reason in ("reasoning_deadline_exceeded", "max_messages"):
+        return reply.stop_reason
+    return "max_output_tokens" if reply.truncated else None
 
 
 def _flat_name(tool: Json) -> str:

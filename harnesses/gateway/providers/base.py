@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from evaluation.messages import Message
-from harnesses.gateway.call import Request, Tokens
+from harnesses.gateway.call import Form, Request, Tokens
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Reply:
 
 
 class Provider(Protocol):
-    async def complete(self, request: Request) -> Reply:
-        """Raises `Transient`, `RequestRefused`, `ContextOverflow` or `ModelUnusable`."""
+    async def complete(self, request: Request, form: Form, stall: float) -> Reply:
+        """Raises what `failures.failure` returns, and `Transient` after `stall` seconds without content."""
 
     async def aclose(self) -> None: ...

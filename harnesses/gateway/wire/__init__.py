@@ -16,6 +16,9 @@ class Format(Protocol):
     def write_request(self, request: Request, settings: ModelSettings, dropped: list[str]) -> Json:
         """The body of a call. What it cannot hold is added to `dropped`."""
 
+    def has_content(self, event: Json) -> bool:
+        """Whether an event of a stream is more than a keep-alive."""
+
     def join_stream(self, events: list[Json]) -> Json:
         """The body that the reply would have had without streaming."""
 

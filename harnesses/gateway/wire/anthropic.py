@@ -6,7 +6,6 @@ from typing import Any
 
 from evaluation.messages import Image, Message, Part, Reasoning, Text, Tool, ToolCall, ToolResult
 from harnesses.gateway.call import Request, Tokens, Transient
-from harnesses.gateway.fallbacks import schema_in_prompt
 from harnesses.gateway.settings import ModelSettings
 from harnesses.gateway.wire import common
 from harnesses.gateway.wire.common import Json, present
@@ -22,7 +21,7 @@ _CHOICES = {"auto": "auto", "none": "none", "required": "any"}
 def write_request(request: Request, settings: ModelSettings, dropped: list[str]) -> Json:
     schema = _enforceable(request.schema) if request.schema is not None else None
     if request.schema is not None and schema is None:
-        request = schema_in_prompt(request)
+        request = common.schema_in_prompt(request)
         dropped += request.dropped
     tools = [
         {"name": tool.name, "description": tool.description, "input_schema": {"type": "object", **tool.parameters}}
@@ -140,8 +139,7 @@ def read_block(block: Json) -> Part | None:
 
 
 def read_reply(body: Json) -> tuple[Message, Tokens | None]:
-    truncated = body.get("stop_reason") in ("max_tokens", "model_context_window_exceeded")
-    message = common.reply_message(filter(None, map(read_block, body["content"] or ())), truncated=truncated)
+    message = common.reply_message(filter(None, map(read_block, body["content"] or ())), body.get("stop_reason"))
     usage = body.get("usage") or {}
     if usage.get("input_tokens") is None:
         return message, None
@@ -158,6 +156,11 @@ _DELTAS = {
     "signature_delta": "signature",
     "input_json_delta": "partial_json",
 }
+
+
+def has_content(event: Json) -> bool:
+    delta = event.get("delta") or {}
+    return "content_block" in event or any(delta.get(key) for key in _DELTAS.values())
 
 
 def join_stream(events: list[Json]) -> Json:

@@ -1,4 +1,4 @@
-"""OpenAI's Chat Completions, and the dialects of compatible servers."""
+"""OpenAI's Chat Completions, as OpenAI and compatible servers write it."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -13,7 +13,7 @@ URL = "https://api.openai.com/v1"
 PATH = "/chat/completions"
 
 _REASONING = ("reasoning_content", "reasoning", "reasoning_details")
-_SIGNATURE = "extra_content"  # Where Gemini signs the thinking behind a tool call.
+SIGNATURE = "extra_content"  # Where Gemini signs the thinking behind a tool call.
 
 
 def write_request(request: Request, settings: ModelSettings, dropped: list[str]) -> Json:
@@ -92,10 +92,10 @@ def _write_content(parts: list[Part]) -> str | list[Json]:
 def write_assistant(parts: Iterable[Part]) -> Json:
     parts = list(parts)
     reasoning = {key: value for part in parts if isinstance(part, Reasoning) for key, value in part.block.items()}
-    signatures = reasoning.pop(_SIGNATURE, {})
+    signatures = reasoning.pop(SIGNATURE, {})
     calls = [
         {"id": part.id, "type": "function", "function": {"name": part.name, "arguments": part.arguments}}
-        | ({_SIGNATURE: signatures[part.id]} if part.id in signatures else {})
+        | ({SIGNATURE: signatures[part.id]} if part.id in signatures else {})
         for part in parts
         if isinstance(part, ToolCall)
     ]
@@ -106,8 +106,10 @@ def write_assistant(parts: Iterable[Part]) -> Json:
 def read_assistant(message: Json) -> list[Part]:
     calls = message.get("tool_calls") or []
     reasoning = {key: message[key] for key in _REASONING if message.get(key)}
-    if signatures := {call["id"]: call[_SIGNATURE] for call in calls if call.get(_SIGNATURE) and call.get("id")}:
-        reasoning[_SIGNATURE] = signatures
+    if message.get("reasoning_content") == "":  # DeepSeek wants it back even so.
+        reasoning["reasoning_content"] = ""
+    if signatures := {call["id"]: call[SIGNATURE] for call in calls if call.get(SIGNATURE) and call.get("id")}:
+        reasoning[SIGNATURE] = signatures
     parts: list[Part] = [Reasoning("chat", reasoning)] if reasoning else []
     if text := common.joined_text(message.get("content")) or common.joined_text(message.get("refusal")):
         parts.append(Text(text))
@@ -122,10 +124,10 @@ def read_reply(body: Json) -> tuple[Message, Tokens | None]:
     if not body["choices"]:
         raise Transient("the reply has no choices.")
     choice = body["choices"][0]
-    if choice.get("finish_reason") == "error":
-        raise Transient("the server failed while it wrote the reply.")
-    parts = read_assistant(choice.get("message") or {})
-    message = common.reply_message(parts, truncated=choice.get("finish_reason") == "length")
+    said, reason = choice.get("message") or {}, choice.get("finish_reason")
+    if reason == "error":  # A router gives the model's own reason beside its own.
+        reason = f"error, {choice.get('native_finish_reason') or choice.get('error') or 'no reason given'}"
+    message = common.reply_message(read_assistant(said), reason, refusal=bool(said.get("refusal")))
     return message, _read_usage(body.get("usage") or {})
 
 
@@ -138,20 +140,26 @@ def _read_usage(usage: Json) -> Tokens | None:
     return common.counted(prompt, output, cached, details.get("cache_write_tokens"))
 
 
+def has_content(event: Json) -> bool:
+    deltas = (choice.get("delta") or {} for choice in event.get("choices") or ())
+    return any(value for delta in deltas for key, value in delta.items() if key != "role")
+
+
 def join_stream(events: list[Json]) -> Json:
     choices = [choice for event in events for choice in event.get("choices") or ()]
-    finish = next((choice["finish_reason"] for choice in choices if choice.get("finish_reason")), None)
-    if finish is None and {"type": "done"} not in events[-1:]:
+    last = next((choice for choice in choices if choice.get("finish_reason")), {})
+    if not last and {"type": "done"} not in events[-1:]:
         raise Transient(common.CUT_SHORT)
     deltas = [choice.get("delta") or {} for choice in choices]
     message: Json = {
         key: "".join(common.joined_text(delta.get(key)) for delta in deltas)
         for key in ("content", "refusal", "reasoning_content", "reasoning")
+        if any(delta.get(key) is not None for delta in deltas)
     }
     message["reasoning_details"] = _join_details(item for d in deltas for item in d.get("reasoning_details") or ())
     message["tool_calls"] = _join_calls(piece for delta in deltas for piece in delta.get("tool_calls") or ())
     usage = next((event["usage"] for event in reversed(events) if event.get("usage")), None)
-    return {"choices": [{"message": message, "finish_reason": finish}] if choices else [], "usage": usage}
+    return {"choices": [{**last, "message": message}] if choices else [], "usage": usage}
 
 
 def _join_calls(pieces: Iterable[Json]) -> list[Json]:
@@ -166,7 +174,7 @@ def _join_calls(pieces: Iterable[Json]) -> list[Json]:
         call["function"]["name"] = function.get("name") or call["function"]["name"]
         if function.get("arguments") is not None:
             call["function"]["arguments"] += common.arguments_text(function["arguments"])
-        call |= present(**{_SIGNATURE: piece.get(_SIGNATURE)})
+        call |= present(**{SIGNATURE: piece.get(SIGNATURE)})
     return calls
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from evaluation.messages import Image, Message, Part, Reasoning, Text, ToolCall, ToolResult
 from harnesses.gateway.call import Request, Tokens
+from harnesses.gateway.wire import inline_reasoning, stop_reasons
 from mcp_tools.core.text import to_utf8
 
 Json = dict[str, Any]
@@ -76,7 +77,7 @@ def arguments_text(arguments: Any) -> str:
     return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
 
 
-def reply_message(parts: Iterable[Part], *, truncated: bool) -> Message:
+def reply_message(parts: Iterable[Part], stop_reason: object, *, refusal: bool = False) -> Message:
     """A reply in which every call has an id of its own, which not all servers see to."""
     ids = {""}
     kept = []
@@ -85,7 +86,7 @@ def reply_message(parts: Iterable[Part], *, truncated: bool) -> Message:
             part = replace(part, id=new_id("call")) if part.id in ids else part
             ids.add(part.id)
         kept.append(part)
-    return Message("assistant", tuple(kept), truncated=truncated)
+    return stop_reasons.reply(tuple(kept), stop_reason, refusal=refusal)
 
 
 def counted(input: Any, output: Any, cache_read: Any = 0, cache_write: Any = 0, hour: Any = 0) -> Tokens | None:
@@ -110,6 +111,8 @@ def in_format(request: Request, format: str, dropped: list[str]) -> Iterator[Mes
         foreign = any(format not in marks for part in message.parts if (marks := getattr(part, "marks", None)))
         if foreign or (message.cache and format != "anthropic"):
             dropped.append("cache markers")
+        if any(isinstance(part, Reasoning) and part.format == inline_reasoning.FORMAT for part in message.parts):
+            message = inline_reasoning.rejoined(message)
         kept = tuple(part for part in message.parts if not isinstance(part, Reasoning) or part.format == format)
         if len(kept) < len(message.parts):
             dropped.append("reasoning blocks of another format")
@@ -126,6 +129,21 @@ def system_first(messages: Iterable[Message], dropped: list[str]) -> Iterator[Me
             message = replace(message, role="user")
         started = started or message.role != "system"
         yield message
+
+
+def without_stop(request: Request) -> Request:
+    """`Model` cuts every reply at its stop sequences, so only the tokens after them are lost."""
+    if not request.stop:
+        return request
+    return replace(request, stop=(), dropped=(*request.dropped, "stop sequences (the gateway cut the reply instead)"))
+
+
+def schema_in_prompt(request: Request) -> Request:
+    if request.schema is None:
+        return request
+    asked = Text(f"Reply with only JSON that fits this JSON Schema:\n{json.dumps(request.schema)}")
+    dropped = (*request.dropped, "schema enforcement (the schema was put in the prompt instead)")
+    return replace(request, messages=(*request.messages, Message("user", (asked,))), schema=None, dropped=dropped)
 
 
 def is_closed(schema: Any) -> bool:

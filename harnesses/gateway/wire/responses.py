@@ -1,10 +1,10 @@
 """OpenAI's Responses API, without storage: every call carries the whole conversation."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from evaluation.messages import Image, Message, Part, Reasoning, Text, ToolCall, ToolResult
 from harnesses.gateway.call import Request, Tokens, Transient
-from harnesses.gateway.fallbacks import without_stop
 from harnesses.gateway.settings import ModelSettings
 from harnesses.gateway.wire import common
 from harnesses.gateway.wire.common import Json, present
@@ -15,7 +15,7 @@ PATH = "/responses"
 
 def write_request(request: Request, settings: ModelSettings, dropped: list[str]) -> Json:
     if request.stop:
-        dropped += without_stop(request).dropped
+        dropped += common.without_stop(request).dropped
     messages = common.in_format(request, "responses", dropped)
     body = present(
         model=settings.name,
@@ -96,10 +96,15 @@ def read_item(item: Json) -> Part | None:
 
 
 def read_reply(body: Json) -> tuple[Message, Tokens | None]:
-    if body.get("status") in ("failed", "cancelled"):
-        raise Transient(f"the server marked its reply as {body['status']}.")
-    truncated = (body.get("incomplete_details") or {}).get("reason") == "max_output_tokens"
-    message = common.reply_message(filter(None, map(read_item, body["output"] or ())), truncated=truncated)
+    items = body.get("output") if body.get("status") else body["output"]
+    contents = (item.get("content") for item in items or () if item.get("type") == "message")
+    refusal = any(part.get("refusal") for content in contents if isinstance(content, list) for part in content)
+    reason = (body.get("incomplete_details") or {}).get("reason") or body.get("status")
+    if reason in ("queued", "in_progress"):
+        raise Transient(common.CUT_SHORT)
+    message = common.reply_message(filter(None, map(read_item, items or ())), reason, refusal=refusal)
+    if body.get("status") == "incomplete" and not message.refused:
+        message = replace(message, truncated=True)
     usage = body.get("usage") or {}
     details = usage.get("input_tokens_details") or {}
     return message, common.counted(
@@ -108,6 +113,10 @@ def read_reply(body: Json) -> tuple[Message, Tokens | None]:
         details.get("cached_tokens"),
         details.get("cache_write_tokens"),
     )
+
+
+def has_content(event: Json) -> bool:
+    return bool(event.get("delta") or event.get("item"))
 
 
 def join_stream(events: list[Json]) -> Json:

@@ -31,7 +31,7 @@ async def call_from():
 @streamed_or_not
 async def test_a_whole_trial(server, open_door, call_from, format, api, stream):
     first = Say("Working.", CALLS, thinking="Private.", usage=(1000, 20), cached=800)
-    server.play(first, Say("It is 4", truncated=True), Fault(400, "Could not process image"), Fault.overflow(api))
+    server.play(first, Say("It is 4", truncated=True), Fault(400, "Flagged", "content_filter"), Fault.overflow(api))
     door = await open_door(api, budget=4, temperature=0.25, max_tokens=2000)
     caller = call_from(format, door, stream)
 
@@ -55,7 +55,7 @@ async def test_a_whole_trial(server, open_door, call_from, format, api, stream):
     assert any("web_search" in item for item in dropped) == (format != "chat")
 
     overflow = "prompt is too long" if format == "anthropic" else "exceeds the context window"
-    for says in ("Could not process image", overflow, "has used its 4 model calls"):
+    for says in ("Flagged", overflow, "has used its 4 model calls"):
         with pytest.raises(ERRORS, match=says) as caught:
             await caller.turn()
     assert caught.value.status_code == 400

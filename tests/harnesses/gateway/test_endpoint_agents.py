@@ -100,7 +100,7 @@ async def test_openai_cache_markers_go_on_in_their_own_format_only(server, open_
     if api == caller:
         assert ({name: sent[name] for name in body}, door.completions[0].dropped) == (body, ())
     else:
-        assert ("prompt_cache" in str(sent), door.completions[0].dropped) == (False, ("cache markers",))
+        assert ("prompt_cache_breakpoint" in str(sent), door.completions[0].dropped) == (False, ("cache markers",))
 
 
 @each_api

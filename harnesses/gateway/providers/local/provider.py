@@ -5,13 +5,14 @@ from dataclasses import replace
 import httpx2
 
 from evaluation.messages import Image, Message, Part, Text, ToolResult
-from harnesses.gateway.call import ModelUnusable, Request, Tokens, Transient
+from harnesses.gateway import dialects
+from harnesses.gateway.call import Form, ModelUnusable, Request, Tokens, Transient
 from harnesses.gateway.providers.base import Reply
 from harnesses.gateway.providers.failures import failure
 from harnesses.gateway.providers.local import text_tools
 from harnesses.gateway.providers.local.server import ServedSettings
 from harnesses.gateway.settings import ModelSettings
-from harnesses.gateway.wire import chat
+from harnesses.gateway.wire import chat, inline_reasoning
 from harnesses.gateway.wire.common import to_json
 
 NO_IMAGE = "[An image was here. This model cannot see images.]"
@@ -31,34 +32,36 @@ class LocalProvider:
             limits=httpx2.Limits(max_keepalive_connections=0),  # The server closes idle ones.
         )
 
-    async def complete(self, request: Request) -> Reply:
+    async def complete(self, request: Request, form: Form, stall: float) -> Reply:
         sent = replace(request, messages=tuple(map(_without_images, request.messages)))
-        reply = await (self._post(sent) if self._settings.template_has_tools else self._with_text_tools(sent))
-        return reply if sent == request else replace(reply, dropped=(*reply.dropped, "images"))
+        reply = await (
+            self._post(sent, form) if self._settings.template_has_tools else self._with_text_tools(sent, form)
+        )
+        return replace(reply, dropped=(*request.dropped, *reply.dropped, *(() if sent == request else ["images"])))
 
     async def aclose(self) -> None:
         await self._http.aclose()
 
-    async def _with_text_tools(self, request: Request) -> Reply:
+    async def _with_text_tools(self, request: Request, form: Form) -> Reply:
         if not request.tools or request.tool_choice == "none":
-            return await self._without_tools(request)
+            return await self._without_tools(request, form)
         messages = text_tools.write_with_tools(request.messages, request.tools)
         grammar = text_tools.call_grammar(request.tools) if request.tool_choice == "required" else None
-        reply = await self._post(Request(messages, stop=request.stop), grammar)
+        reply = await self._post(Request(messages, stop=request.stop), form, grammar)
         message = text_tools.read_calls(reply.message, at_most=None if request.parallel_calls else 1)
         if message.tool_calls or (message.text and request.schema is None):
             return replace(reply, message=message)
         # The format says "no call is needed" with an empty list, and has no place for the answer that is then due.
-        answer = await self._without_tools(request)
+        answer = await self._without_tools(request, form)
         return replace(answer, tokens=_sum(reply.tokens, answer.tokens))
 
-    async def _without_tools(self, request: Request) -> Reply:
+    async def _without_tools(self, request: Request, form: Form) -> Reply:
         messages = text_tools.write_without_tools(request.messages)
-        return await self._post(Request(messages, stop=request.stop, schema=request.schema))
+        return await self._post(Request(messages, stop=request.stop, schema=request.schema), form)
 
-    async def _post(self, request: Request, grammar: str | None = None) -> Reply:
+    async def _post(self, request: Request, form: Form, grammar: str | None = None) -> Reply:
         dropped: list[str] = []
-        body = chat.write_request(request, self._settings, dropped) | dict(self._settings.extra)
+        body = dialects.write(request, self._settings, form, dropped)[1] | dict(self._settings.extra)
         if request.tools:
             body.setdefault("parallel_tool_calls", True)  # As with hosted models; llama.cpp's default may differ.
         if grammar:
@@ -71,7 +74,8 @@ class LocalProvider:
             raise Transient(f"llama.cpp broke off its reply ({error!r}).") from None
         if response.is_error:
             raise failure(self._settings, response.status_code, response.json(), response.headers)
-        return Reply(*chat.read_reply(response.json()), tuple(dropped))
+        message, tokens = chat.read_reply(response.json())
+        return Reply(inline_reasoning.separated(message, request), tokens, tuple(dropped))
 
 
 def _without_images(message: Message) -> Message:

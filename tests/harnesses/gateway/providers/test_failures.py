@@ -9,7 +9,15 @@ from email.utils import formatdate
 import pytest
 
 from evaluation.messages import Message, ToolResult, Usage
-from harnesses.gateway.call import ContextOverflow, ModelUnusable, ProviderDown, Request, RequestRefused, Transient
+from harnesses.gateway.call import (
+    ContextOverflow,
+    ModelUnusable,
+    ProviderDown,
+    Request,
+    RequestRefused,
+    Transient,
+    Unexplained,
+)
 from harnesses.gateway.providers.failures import failure
 from tests.support.gateway import CALCULATOR, HELLO, Stopwatch, each_api, settings, streamed_or_not
 from tests.support.model_server import Fault, Say
@@ -126,7 +134,7 @@ async def test_wrong_settings_stop_the_run_at_once_with_one_line(server, connect
     server.play(fault)
     with pytest.raises(ModelUnusable, match=remedy) as caught:
         await connect(server.spec(api, key_env="MINE", temperature=0, as_="mine")).complete(HELLO)
-    assert len(server.requests) == 1
+    assert len(server.requests) == 1 + (api == "anthropic" and fault.status == 401)  # The key as a bearer too.
     assert str(caught.value).startswith("mine: ")
     assert "a-wrong-secret" not in str(caught.value)
     assert "\n" not in str(caught.value)
@@ -134,13 +142,13 @@ async def test_wrong_settings_stop_the_run_at_once_with_one_line(server, connect
 
 @each_api
 async def test_overflow_and_refusal_are_typed_and_not_retried(server, connect, api):
-    server.play(Fault.overflow(api), Fault(400, "Could not process image"))
+    server.play(Fault.overflow(api), Fault(400, "Could not process image"), "The control passes.")
     model = connect(server.spec(api))
     for expected in (ContextOverflow, RequestRefused):
         with pytest.raises(RequestRefused) as caught:
             await model.complete(HELLO)
         assert caught.type is expected
-    assert len(server.requests) == 2
+    assert len(server.requests) == 3
 
 
 @pytest.mark.parametrize(
@@ -160,8 +168,14 @@ async def test_overflow_and_refusal_are_typed_and_not_retried(server, connect, a
         (400, {"error": {"message": "API key not valid."}}, ModelUnusable),
         (400, {"error": {"message": "The model `gpt-5.9` does not exist"}}, ModelUnusable),
         (400, {"error": "gemma does not support tools"}, ModelUnusable),
-        (404, {"error": {"message": "No endpoints found that support image input"}}, RequestRefused),
-        (400, {"error": {"message": "Invalid schema for function 'temperature'"}}, RequestRefused),
+        (404, {"error": {"message": "No endpoints found that support image input"}}, Unexplained),
+        (400, {"error": {"message": "Invalid schema for function 'temperature'"}}, Unexplained),
+        (400, {"error": {"message": "Input length (5000 tokens) exceeds the maximum allowed length"}}, ContextOverflow),
+        (429, {"error": {"message": "Rate limit reached on requests per day (RPD): Limit 200"}}, ModelUnusable),
+        (429, [{"error": {"message": "Quota.", "details": [{"quotaId": "RequestsPerDayPerProject"}]}}], ModelUnusable),
+        (400, {"error": {"message": "anthropic-workspace-id is required with this key"}}, ModelUnusable),
+        (None, {"error": {"code": "bio_policy", "message": "No."}}, RequestRefused),
+        (None, {"error": {"code": "image_too_large", "message": "No."}}, Unexplained),
         (None, {"error": {"code": "invalid_prompt", "message": "Flagged."}}, RequestRefused),
     ],
 )

@@ -77,7 +77,9 @@ async def test_a_base_url_gets_only_the_key_that_key_env_names(server, connect, 
     without, named = (seen.headers for seen in server.requests)
     assert "private" not in f"{without} {named}"
     assert "authorization" not in without
-    assert named["authorization"] == "Bearer for-this-server"
+    credentials = {name: value for name, value in named.items() if "for-this-server" in value}
+    expected = {"x-api-key": "for-this-server"} if api == "anthropic" else {"authorization": "Bearer for-this-server"}
+    assert credentials == expected
 
 
 async def test_the_providers_own_variables_go_together(server, connect, monkeypatch):
