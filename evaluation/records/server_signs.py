@@ -41,13 +41,14 @@ def _with_tools(chats: Sequence[ModelEvent]) -> Iterator[tuple[ModelEvent, tuple
         yield chat, tools
 
 
+def has_call_in_text(text: str, tools: Sequence[Tool]) -> bool:
+    names = "|".join(re.escape(tool.name) for tool in tools)
+    return bool(tools and re.search(f"(?:{_CALL_OPENING})(?:{names})", text, re.DOTALL))
+
+
 def _has_calls_in_text(chats: Sequence[ModelEvent]) -> bool:
-    for chat, tools in _with_tools(chats):
-        if tools and chat.reply and not chat.reply.truncated:
-            names = "|".join(re.escape(tool.name) for tool in tools)
-            if re.search(f"(?:{_CALL_OPENING})(?:{names})", chat.reply.text, re.DOTALL):
-                return True
-    return False
+    whole = ((chat.reply, tools) for chat, tools in _with_tools(chats) if chat.reply and not chat.reply.truncated)
+    return any(has_call_in_text(reply.text, tools) for reply, tools in whole)
 
 
 def _has_cut_prompt(chats: Sequence[ModelEvent]) -> bool:
