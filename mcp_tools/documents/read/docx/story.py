@@ -50,6 +50,8 @@ class Story:
         for child in _nearest(parent, "p", "tbl", "altChunk", "oMathPara"):
             if child.tag == "p":
                 carried += self._runs(child, child, Look())
+                # A field whose code never ends must not hide the rest of the document.
+                self._fields = [field for field in self._fields if field.in_result]
                 if _runs_on(child):
                     continue
             text, carried = joined(carried).strip(), []

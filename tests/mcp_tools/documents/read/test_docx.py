@@ -107,6 +107,10 @@ def test_equations(read, equation, text):
     assert read(f"<m:oMath>{equation}</m:oMath>") == text
 
 
+def test_a_field_that_never_ends_hides_nothing_after_it(read):
+    assert read('<w:r><w:fldChar w:fldCharType="begin"/><w:instrText>TOC</w:instrText></w:r>', run("Body")) == "Body"
+
+
 def test_a_style_raises_its_runs(document, read):
     document.styles.add_style("Mark", docx.enum.style.WD_STYLE_TYPE.CHARACTER).font.superscript = True
     assert read(run("900") + run("1", '<w:rStyle w:val="Mark"/>')) == "900¹"

@@ -85,6 +85,10 @@ def test_every_word_that_libreoffice_prints_is_read(documents, tmp_path):
         word = r"[^\W\d_]+" if path.suffix == ".xlsx" or "[chart" in text else r"[^\W\d_]+|\d+"
         words = set(re.findall(word, unicodedata.normalize("NFKC", printed).lower())) - ADDED_BY_LIBREOFFICE
         whole = squeezed(text)
-        if missing := sorted(each for each in words if each not in whole):
+        missing = sorted(each for each in words if each not in whole)
+        if path.suffix == ".xlsx":
+            # A narrow cell cuts its word short, and the print runs the rest into the next cell's.
+            missing = [w for w in missing if not any(w[:at] in whole and w[at:] in whole for at in range(len(w)))]
+        if missing:
             lost[path.name] = missing
     assert not lost
