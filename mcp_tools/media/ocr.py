@@ -5,6 +5,8 @@ import threading
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
+from math import atan2, degrees, dist
+from statistics import median
 from typing import Any
 
 from PIL import Image
@@ -15,6 +17,7 @@ from mcp_tools.core.shared_models import load_once, turn
 _MAX_SIDE = 2000
 _MAX_ASPECT = 8
 _DOUBTFUL = 0.7
+_SAMPLE_LINES = 5
 _busy = threading.Lock()
 
 
@@ -34,10 +37,10 @@ def read_lines(image: Image.Image) -> list[TextLine]:
     engine = _engine()
     page, scale = _fitted(image)
     with turn(_busy):
-        found = engine(page, use_cls=True)
+        found = engine(page, use_det=True, use_cls=True, use_rec=True)
         # The engine turns over lines that it takes to be upside down, and now and then an upright one.
         if getattr(found, "txts", None) and min(found.scores) < _DOUBTFUL:
-            unturned = engine(page, use_cls=False)
+            unturned = engine(page, use_det=True, use_cls=False, use_rec=True)
             if sum(getattr(unturned, "scores", None) or ()) > sum(found.scores):
                 found = unturned
     if not getattr(found, "txts", None):
@@ -48,6 +51,38 @@ def read_lines(image: Image.Image) -> list[TextLine]:
         box = round(left), round(top), min(round(right), image.width), min(round(bottom), image.height)
         lines.append(TextLine(box, text))
     return lines
+
+
+def upright(image: Image.Image) -> Image.Image:
+    """An RGB scan, turned so that its lines are level and the right way up."""
+    engine = _engine()
+    page, _ = _fitted(image)
+    with turn(_busy):
+        # The engine keeps these switches from one call to the next, so every call gives all three.
+        boxes = getattr(engine(page, use_det=True, use_cls=False, use_rec=False), "boxes", None)
+        if boxes is None or not len(boxes):
+            return image
+        longest = sorted(boxes, key=lambda corners: -dist(corners[0], corners[2]))[:_SAMPLE_LINES]
+        angle = median(map(_slope, longest))
+        angle = angle if abs(angle - 90 * round(angle / 90)) > 0.5 else 90 * round(angle / 90)
+        lines = [_turned(page.crop((*corners.min(axis=0), *corners.max(axis=0))), angle) for corners in longest]
+
+        def legibility(extra: int) -> float:
+            read = [engine(line.rotate(extra), use_det=False, use_cls=False, use_rec=True) for line in lines]
+            return float(sum(len(r.txts[0]) * r.scores[0] ** 4 for r in read if getattr(r, "txts", None)))
+
+        angle += max((0, 180), key=legibility)
+    return _turned(image, angle)
+
+
+def _slope(corners: Any) -> float:
+    """Of a box's long side, in degrees clockwise, from -45 to 135."""
+    across, down = max(corners[1] - corners[0], corners[3] - corners[0], key=lambda side: float(side @ side))
+    return (degrees(atan2(down, across)) + 45) % 180 - 45
+
+
+def _turned(image: Image.Image, angle: float) -> Image.Image:
+    return image.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
 
 
 def _fitted(image: Image.Image) -> tuple[Image.Image, float]:
