@@ -1,7 +1,7 @@
 """A page's words as text, with each table in the place of its first word and a mark where a picture stands."""
 
 import re
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from mcp_tools.documents.read.layout import mark, table
@@ -35,6 +35,7 @@ def arrange(words: list[Text], graphics: Graphics) -> str:
     floors += [shade._replace(top=y, bottom=y) for shade in graphics.shades for y in (shade.top, shade.bottom)]
     for taken, found in aligned.tables([item for item in items if isinstance(item, Text)], floors):
         items = _replaced(items, taken, table(found))
+    items = _in_reading_order(items)
     # A rounded frame round some text is not a drawing.
     drawings = [box for box in _merged(graphics.curves) if not _is_frame(box, graphics.curves, words)]
     for kind, boxes in (("image", _merged(graphics.images)), ("drawing", drawings)):
@@ -79,6 +80,24 @@ def _in_phrases(items: list[Text | _Block]) -> list[Text | _Block]:
         same = list(group)
         found += phrases(item for item in same if isinstance(item, Text)) if kind is Text else same
     return found
+
+
+def _in_reading_order(items: list[Text | _Block]) -> list[Text | _Block]:
+    """From the top down, unless blocks of lines stand side by side. The file's order keeps those apart."""
+    returns = (item.box.y < last.box.top for last, item in pairwise(items))
+    passes = dict(zip(items, accumulate(returns, initial=0), strict=False))
+    by_height = sorted(items, key=lambda item: item.box.top)
+    beside = [
+        Box.union([upper.box, lower.box])
+        for upper, lower in pairwise(by_height)
+        if passes[upper] != passes[lower] and lower.box.top < upper.box.bottom
+    ]
+    if any(lower.top - upper.bottom < min(upper.height, lower.height) for upper, lower in pairwise(beside)):
+        return items
+    order = {item: place for place, item in enumerate(items)}
+    # One pass along a line knows which way its script runs.
+    ordered = (sorted(row, key=order.__getitem__) if len({passes[i] for i in row}) == 1 else row for row in rows(items))
+    return [item for row in ordered for item in row]
 
 
 def _place_below(items: list[Text | _Block], box: Box) -> int:

@@ -68,10 +68,10 @@ def _glyphs(text: Any) -> Iterator[_Glyph]:
         if not 0 < extent.height < 5 * size:  # A Type 3 font has a scale of its own.
             size = max(extent.height, size, 1)
         if character in "0123456789":
-            # A font may have small raised digits of its own, which stand on the ordinary baseline.
+            # A font may have small digits of its own, raised and lowered, which are placed on the ordinary baseline.
             left_edge, bottom, right_edge, top = text.get_charbox(index)
             ink = Box.from_pdf(left_edge, bottom, right_edge, top, angle)
-            if ink.height > 0 and baseline - ink.bottom > 0.2 * size:
+            if 0 < ink.height < 0.5 * size and not -0.08 < (baseline - ink.bottom) / size < 0.2:
                 baseline, size = ink.bottom, 0.7 * size
         # PDFium puts a control character for a hyphen that ends a line.
         character = "-" if character in "\x02\ufffe" else _SYMBOL_BULLETS.get(character, character)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from math import cos, radians, sin
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self, TypeVar
 
 WIDE_GAP = 0.75
 """In font sizes. A gap of this width parts two columns, and not two words."""
@@ -73,6 +73,14 @@ class Text(NamedTuple):
     size: float
 
 
+class Placed(Protocol):
+    @property
+    def box(self) -> Box: ...
+
+
+P = TypeVar("P", bound=Placed)
+
+
 def phrases(words: Iterable[Text]) -> list[Text]:
     """Words that follow each other closely on a line, joined."""
     found: list[Text] = []
@@ -85,9 +93,9 @@ def phrases(words: Iterable[Text]) -> list[Text]:
     return found
 
 
-def rows(texts: Iterable[Text]) -> list[list[Text]]:
+def rows(texts: Iterable[P]) -> list[list[P]]:
     """From top to bottom and left to right, whatever their order in the file."""
-    found: list[list[Text]] = []
+    found: list[list[P]] = []
     for text in sorted(texts, key=lambda text: text.box.y):
         if found and found[-1][0].box.level_with(text.box):
             found[-1].append(text)

@@ -41,7 +41,8 @@ def grids(rules: list[Box]) -> Iterator[Grid]:
 def cells_of(grid: Grid, words: list[Text]) -> tuple[dict[tuple[int, int], list[Text]], list[float]]:
     """The phrases of each cell by its first band and column, and the edges of the columns."""
     xs = _edges([grid.box.left, grid.box.right, *(wall.x for wall in grid.walls)])
-    ys = _edges([grid.box.top, grid.box.bottom, *(floor.y for floor in grid.floors)])
+    ends = (end for wall in grid.walls for end in (wall.top, wall.bottom))
+    ys = _edges([*ends, *(floor.y for floor in grid.floors)])
 
     @cache
     def sides(band: int, column: int) -> tuple[int, int]:
@@ -61,7 +62,15 @@ def cells_of(grid: Grid, words: list[Text]) -> tuple[dict[tuple[int, int], list[
     cells = defaultdict(list)
     for word in words:
         cells[first(_index(ys, word.box.y, 1), _index(xs, word.box.x, 1))].append(word)
-    return {place: phrases(cells[place]) for place in sorted(cells)}, xs
+    found: dict[tuple[int, int], list[Text]] = {}
+    for (band, column), own in cells.items():
+        texts = phrases(own)
+        # A row of headings often has no rules between them.
+        places = [{_index(xs, x, 1) for x in (text.box.left + 1, text.box.right - 1)} for text in texts]
+        apart = len(set().union(*places)) > 1 and all(len(place) == 1 for place in places)
+        for text, place in zip(texts, places, strict=True):
+            found.setdefault((band, min(place) if apart else column), []).append(text)
+    return dict(sorted(found.items())), xs
 
 
 def has_inner_columns(cell: list[Text]) -> bool:
