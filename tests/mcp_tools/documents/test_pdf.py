@@ -1,3 +1,4 @@
+import random
 import re
 from collections import Counter
 
@@ -119,6 +120,31 @@ def test_columns_of_prose_and_lists_are_no_tables(typeset):
     )
     assert cells(text) == LEDGER
     assert re.findall(r"Sentence .*?\.", " ".join(text.split())) == sentences
+
+
+def test_a_numbered_list_is_no_table(drawn):
+    def draw(canvas):
+        for n, step in enumerate(["Open the valve", "Start the pump", "Check the dial"], 1):
+            canvas.drawString(100, 700 - 20 * n, str(n))
+            canvas.drawString(130, 700 - 20 * n, step)
+
+    assert drawn(draw) == "1\tOpen the valve\n2\tStart the pump\n3\tCheck the dial"
+
+
+def test_no_layout_of_words_and_rules_loses_or_repeats_a_word(tmp_path):
+    chance, written = random.Random(1), []
+
+    def draw(canvas):
+        places = [(50 + 70 * x, 700 - 16 * y) for y in range(8) for x in range(5)]
+        for x, y in sorted(chance.sample(places, chance.randint(1, 35)), reverse=chance.random() < 0.3):
+            written.append(chance.choice(["", "a", "Word"]) + str(len(written)))
+            canvas.drawString(x + chance.choice([4, 4, 10]), y + chance.choice([4, 4, 4, 6]), written[-1])
+        for _ in range(chance.randint(0, 12)):
+            (x1, y1), (x2, y2) = chance.sample(places, 2)
+            canvas.line(*chance.choice([(x1, y1, x2, y1), (x1, y1, x1, y2), (50, y1, 400, y1), (x1, 580, x1, 720)]))
+
+    text = read_document(save_pdf(tmp_path / "f.pdf", *[draw] * 100))
+    assert sorted(re.findall(r"\w+", re.sub("--- Page .*", "", text))) == sorted(written)
 
 
 def test_text_is_read_from_the_top_whatever_its_order_in_the_file(drawn):

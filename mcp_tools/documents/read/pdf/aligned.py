@@ -12,7 +12,7 @@ _ROW_PITCH = 4
 """In font sizes. Lines that are further apart are not of one table."""
 _PROSE_CHARS = 25
 _COLUMN_LINES = 8
-_LIST_MARK = re.compile(r"\W|[(.]?\w{1,3}[.)]|\.\d+|\[\d+\]")
+_LIST_MARK = re.compile(r"\W|[(.]?\w{1,3}[.)]|\.?\d{1,2}(\.\d+)*|\[\d+\]")
 
 
 def tables(texts: list[Text], floors: list[Box]) -> Iterator[tuple[list[Text], list[list[str]]]]:
@@ -102,7 +102,7 @@ def _is_table(lines: list[Line], order: dict[Text, int]) -> bool:
         return False
     if all(median(len(cell[0].text) for cell in column) > _PROSE_CHARS for column in columns):
         return False
-    if len(columns) == 2 and all(_LIST_MARK.fullmatch(cell[0].text) for cell in columns[0]):
+    if all(len(line) == 2 and _LIST_MARK.fullmatch(line[min(line)][0].text) for line in wide):
         return False
     # Lists that stand side by side are written one after the other. So are some tables, which their figures give away.
     places = [[order[cell[0]] for cell in line.values()] for line in wide]

@@ -11,6 +11,8 @@ from mcp_tools.documents.read.pdf.graphics import Graphics
 
 _ORNAMENT = 20
 """In points. A picture or a drawing that is no larger is a bullet or the like."""
+_MAX_SHAPES = 500
+"""More than these count as one drawing, since grouping them would take long."""
 
 
 class _Block(NamedTuple):
@@ -113,6 +115,8 @@ def _place_below(items: list[Text | _Block], box: Box) -> int:
 
 def _merged(boxes: list[Box]) -> list[Box]:
     """One picture is often stored in strips, and a drawing has many shapes."""
+    if len(boxes) > _MAX_SHAPES:
+        return [Box.union(boxes)]
     found: list[Box] = []
     for box in boxes:
         near = [o for o in found if max(o.gap(box), o.top - box.bottom, box.top - o.bottom) < _ORNAMENT / 4]
