@@ -6,6 +6,7 @@ from ctypes import c_double
 from itertools import groupby
 from math import atan2, degrees, hypot
 from statistics import mode
+from string import ascii_letters, digits
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
@@ -19,6 +20,7 @@ UNREADABLE = "\ufffd"
 # Distances are in font sizes.
 _OVERPRINT = 0.12
 _SPACE = 0.15
+_LEAST_LIFT = dict.fromkeys(ascii_letters + digits, 0.2) | {"+": 0.3, "−": 0.42}
 _LONGEST_SHIFTED = 20
 """In characters. More than these beside a larger letter are the text after an initial."""
 _SYMBOL_BULLETS = {"\uf0b7": "•", "\uf0a7": "▪", "\uf0d8": "➢", "\uf0fc": "✓"}
@@ -47,6 +49,7 @@ def page_words(page: Any) -> tuple[list[Text], int]:
 
 def _glyphs(text: Any) -> Iterator[_Glyph]:
     handle, matrix, box, x, y = text.raw, raw.FS_MATRIX(), raw.FS_RECTF(), c_double(), c_double()
+    ink_left, ink_right, ink_bottom, ink_top = (c_double() for _ in range(4))
     spaced: bool | None = False
     for index in range(text.count_chars()):
         character = chr(raw.FPDFText_GetUnicode(handle, index))
@@ -67,11 +70,14 @@ def _glyphs(text: Any) -> Iterator[_Glyph]:
         size = abs(raw.FPDFText_GetFontSize(handle, index)) * hypot(matrix.c, matrix.d)
         if not 0 < extent.height < 5 * size:  # A Type 3 font has a scale of its own.
             size = max(extent.height, size, 1)
-        if character in "0123456789":
-            # A font may have small digits of its own, raised and lowered, which are placed on the ordinary baseline.
-            left_edge, bottom, right_edge, top = text.get_charbox(index)
-            ink = Box.from_pdf(left_edge, bottom, right_edge, top, angle)
-            if 0 < ink.height < 0.5 * size and not -0.08 < (baseline - ink.bottom) / size < 0.2:
+        if character in _LEAST_LIFT:
+            # A font may have small raised and lowered forms of its own, which are placed on the ordinary baseline.
+            raw.FPDFText_GetCharBox(handle, index, ink_left, ink_right, ink_bottom, ink_top)
+            ink = Box.from_pdf(ink_left.value, ink_bottom.value, ink_right.value, ink_top.value, angle)
+            lift = (baseline - ink.bottom) / size
+            if 0 < ink.height < 0.5 * size and (
+                lift > _LEAST_LIFT[character] or (lift < -0.08 and character.isdigit())
+            ):
                 baseline, size = ink.bottom, 0.7 * size
         # PDFium puts a control character for a hyphen that ends a line.
         character = "-" if character in "\x02\ufffe" else _SYMBOL_BULLETS.get(character, character)

@@ -35,6 +35,8 @@ class Box(NamedTuple):
 
     @classmethod
     def from_pdf(cls, left: float, bottom: float, right: float, top: float, angle: int) -> Self:
+        if not angle and left <= right and bottom <= top:  # Nearly every character comes this way.
+            return cls(left, -top, right, -bottom)
         return cls.around(turned(x, y, angle) for x in (left, right) for y in (bottom, top))
 
     @property
