@@ -9,7 +9,7 @@ from math import atan2, degrees, dist
 from statistics import median
 from typing import Any
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from mcp_tools.core.settings import ToolSettings
 from mcp_tools.core.shared_models import load_once, turn
@@ -17,7 +17,8 @@ from mcp_tools.core.shared_models import load_once, turn
 _MAX_SIDE = 2000
 _MAX_ASPECT = 8
 _DOUBTFUL = 0.7
-_SAMPLE_LINES = 5
+_SAMPLE_SIDE, _SAMPLE_LINES = 1000, 3
+"""A small copy and its longest lines are enough to tell how a page is turned."""
 _busy = threading.Lock()
 
 
@@ -56,7 +57,7 @@ def read_lines(image: Image.Image) -> list[TextLine]:
 def upright(image: Image.Image) -> Image.Image:
     """An RGB scan, turned so that its lines are level and the right way up."""
     engine = _engine()
-    page, _ = _fitted(image)
+    page, _ = _fitted(ImageOps.contain(image, (_SAMPLE_SIDE, _SAMPLE_SIDE)))
     with turn(_busy):
         # The engine keeps these switches from one call to the next, so every call gives all three.
         boxes = getattr(engine(page, use_det=True, use_cls=False, use_rec=False), "boxes", None)

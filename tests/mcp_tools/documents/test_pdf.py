@@ -216,7 +216,7 @@ def test_pictures_and_drawings_are_marked_in_place(drawn):
     assert drawn(draw).splitlines() == ["Photo", "[image]", "Chart", "[drawing]", "End"]
 
 
-@pytest.mark.parametrize("angle", [90, 184, pytest.param(270, marks=pytest.mark.real)])
+@pytest.mark.parametrize("angle", [184, *(pytest.param(angle, marks=pytest.mark.real) for angle in (90, 270))])
 def test_a_turned_scan_is_read_upright_with_its_table(tmp_path, angle):
     rows = [["Item", "Debit", "Credit"], ["Rent", "600", ""], ["Wages", "", "900"]]
     scan = Image.new("RGB", (800, 600), "white")
