@@ -108,7 +108,8 @@ def _place_below(items: list[Text | _Block], box: Box) -> int:
     if not above:
         return 0
     place = max(above)[2] + 1
-    while place < len(items) and items[place].box.level_with(items[place - 1].box):
+    # Short lines may follow, which do not reach over the box.
+    while place < len(items) and items[place - 1].box.top < items[place].box.y < box.top:
         place += 1
     return place
 
