@@ -16,6 +16,7 @@ _PROBES = {
     "image": basics.image,
     "window": window.window,
     "caching": window.caching,
+    "dialects": basics.dialects,
 }
 """In this order, since later probes use what earlier ones found."""
 

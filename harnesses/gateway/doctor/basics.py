@@ -1,4 +1,4 @@
-"""Probes of one call or none: the key, the price, a schema and an image."""
+"""Probes of one call or none: the key, the price, a schema, an image and the dialects."""
 
 import io
 import json
@@ -7,6 +7,7 @@ import PIL.Image
 from jsonschema import ValidationError, validate
 
 from evaluation.messages import Image, Message
+from evaluation.words import listed
 from harnesses.gateway.call import ModelUnusable, ProviderDown, Request, RequestRefused, Tokens
 from harnesses.gateway.doctor.examination import Examination, Finding, note, ok, spoils
 
@@ -70,3 +71,10 @@ async def image(exam: Examination) -> Finding:
     if "orange" in reply.message.text.lower():
         return ok("The model named the picture's colour.")
     return note("The server took a picture, but the model did not name its colour.", _NO_EYES)
+
+
+async def dialects(exam: Examination) -> Finding:
+    # After a colon stands the schema that a dialect was learnt for.
+    if names := sorted({name.partition(":")[0] for name in exam.model.dialects.form}):
+        return ok(f"The server needs {listed(names, len(names))}. A run adapts by itself, for every harness alike.")
+    return ok("None was needed.")

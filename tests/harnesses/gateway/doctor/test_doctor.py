@@ -93,7 +93,7 @@ def examine(capsys):
 @each_api
 def test_a_sound_server_passes_every_probe_for_the_cost_that_was_announced(examine, api):
     found = examine(sound, api=api, input_price=2, output_price=8, context_window=100_000)
-    assert (examine.status, len(found) >= 9, {mark for mark, _ in found.values()}) == (0, True, {"ok"})
+    assert (examine.status, len(found), {mark for mark, _ in found.values()}) == (0, 10, {"ok"})
     assert "$2 for a million input tokens, and $8" in found["price"][1]
     assert "10,000 tokens, sent twice (up to about $0.04" in examine.printed
     assert len(examine.requests) == 11
@@ -191,6 +191,12 @@ def test_nothing_follows_a_first_call_that_fails(examine, monkeypatch, reply, wo
     assert (examine.status, list(found)) == (1, ["key"])
     assert re.search(words, found["key"][1])
     assert not re.search("invented-key|\x1b", examine.printed)
+
+
+def test_a_dialect_is_named_and_spoils_nothing(examine):
+    found = examine(refusing(lambda seen: seen.messages[0]["role"] == "system", Fault(400, "Nein")))
+    assert (examine.status, found["tool round trip"][0]) == (0, "ok")
+    assert re.search(r"needs \S*system", found["dialects"][1])
 
 
 def test_a_limit_that_reasoning_uses_up_is_named(examine):
