@@ -65,7 +65,7 @@ async def image(exam: Examination) -> Finding:
     try:
         reply = await exam.ask(Request((question,)))
     except (ModelUnusable, ProviderDown, RequestRefused) as error:
-        return note(f"Refused: {exam.words(error)}", _NO_EYES)
+        return note(exam.words(error), _NO_EYES)
     if any("image" in lost for lost in reply.dropped):
         return note("This model takes no images, so the gateway leaves them out.", _NO_EYES)
     if "orange" in reply.message.text.lower():
