@@ -1,9 +1,9 @@
 """Whether tools reach the model, its calls reach the harness, and their results reach the model."""
 
-import re
 from dataclasses import replace
 
 from evaluation.messages import Message, Tool, ToolCall, ToolResult
+from evaluation.records.server_signs import has_call_in_text
 from harnesses.gateway.call import Completion, Request
 from harnesses.gateway.doctor.examination import Examination, Finding, note, ok, spoils
 
@@ -17,9 +17,6 @@ _LOCKER = "4711"
 _RESULT = f"The locker's number is {_LOCKER}." + " It is in the old row, on the left." * 15
 _RESULT_TOKENS = 100
 """Fewer than any tokenizer finds in the result, and more than in the call before it."""
-_IN_TEXT = re.compile(
-    rf"""["']name["']\s*:\s*["']{_TOOL.name}|(<function=|name="|functions\.|<tool_call>\s*|\[|\]|>){_TOOL.name}\b"""
-)
 _TEXT_PROTOCOL = "react,protocol=text needs no tool calls."
 _TEMPLATE = f"Give the server a chat template with tools (llama-server: --chat-template-file). {_TEXT_PROTOCOL}"
 
@@ -48,7 +45,7 @@ async def round_trip(exam: Examination) -> Finding:
 
 async def _why_no_call(exam: Examination, request: Request, reply: Completion) -> Finding | None:
     """The server's part in it, if it has one."""
-    if _IN_TEXT.search(reply.message.text) and not reply.message.truncated:
+    if has_call_in_text(reply.message.text, request.tools) and not reply.message.truncated:
         return spoils(
             "The model wrote a call, and the server left it in the text, where no harness looks for it.",
             f"Set the server's tool parser (vLLM: --tool-call-parser; llama-server: --jinja). {_TEXT_PROTOCOL}",

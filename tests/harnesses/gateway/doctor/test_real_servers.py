@@ -30,7 +30,7 @@ def spoilt(found):
 
 
 def check_comparison(folder, model):
-    """So small a model solves nothing. Every trial must still end by its own doing, with a score and its counts."""
+    """Whatever so small a model scores, every trial must end by its own doing, with a score and its counts."""
     arguments = "--tasks", sums(folder, 1), "--harness", *HARNESSES, "--max-model-calls", 2, "--concurrency", 1
     done = compare(folder, *arguments, "--model", model)
     print(done.stdout)
