@@ -18,7 +18,8 @@ from tasks.errors import InputError
 from tasks.load import task_hash
 from tasks.task import Task
 
-_LABELS = dict.fromkeys(("1", "pass", "yes", "true"), True) | dict.fromkeys(("0", "fail", "no", "false"), False)
+_PASSES = ("1", "1.0", "pass", "yes", "true")
+_FAILS = ("0", "0.0", "fail", "no", "false")
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def read_labels(path: Path, run: FinishedRun) -> dict[LeafKey, bool]:
         if not (label := row.pop("label").lower()):
             continue
         place = f"{path}, row {number}"
-        if label not in _LABELS:
+        if label not in _PASSES + _FAILS:
             raise InputError(f"{place}: the label {label!r} is neither pass nor fail. Write 1, 0, pass or fail.")
         given = {column: row[column] for column in ("harness", "model", "repeat") if row.get(column)}
         found = [
@@ -112,7 +113,7 @@ def read_labels(path: Path, run: FinishedRun) -> dict[LeafKey, bool]:
             raise InputError(f"{place}: the run has no leaf with {named}. Correct the row, or empty its label.")
         if (first := rows.setdefault(found[0], number)) != number:
             raise InputError(f"{place}: the same leaf as row {first}. Keep one, and keep ids as text in a spreadsheet.")
-        labels[found[0]] = _LABELS[label]
+        labels[found[0]] = label in _PASSES
     if not labels:
         raise InputError(f"{path} has no labels yet: write pass or fail in its label column.")
     return labels

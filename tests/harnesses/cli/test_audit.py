@@ -208,7 +208,7 @@ def test_labels_are_written_blank_and_read_back_as_a_spreadsheet_saves_them(audi
 
     for row in rows:
         # Unlike the judge, this user does not accept the depth from `hasty`, and skips the height.
-        row["label"] = "" if row["checkpoint"] == "height" else "TRUE" if row["harness"] == "thorough" else " Fail"
+        row["label"] = "" if row["checkpoint"] == "height" else "1.0" if row["harness"] == "thorough" else " Fail"
     with (tmp_path / "labels.csv").open("w", encoding="utf-16", newline="") as file:
         writer = csv.DictWriter(file, rows[0], delimiter=";")
         writer.writeheader()
