@@ -82,14 +82,31 @@ def is_within(interval: Interval, margin: float) -> bool:
     return -margin < interval[0] and interval[1] < margin
 
 
-def unbounded_interval(values: Clusters, alpha: float) -> Interval | None:
-    """The same test's interval for sums over sizes on any scale, such as tokens. None when the clusters are too few.
+def unbounded_interval(differences: Clusters, alpha: float) -> Interval | None:
+    """For a mean difference on a scale without ends, such as tokens. None when the clusters are too few."""
+    if not (ends := _ends_of_sets(differences, alpha)):
+        return None
+    return ends[0] - _unseen(differences), ends[1] + _unseen(differences)
 
-    With one side's spend as the sums and the other's as the sizes, it is the interval of their ratio.
-    """
+
+def ratio_interval(ours: Floats, theirs: Floats, alpha: float) -> Interval | None:
+    """For the ratio of two totals of spend, from each cluster's. Swapping the sides inverts it."""
+    spend = Clusters(ours, theirs)
+    if not (ends := _ends_of_sets(spend, alpha)):
+        return None
+    widening = 1 + _unseen(spend) / spend.mean
+    return ends[0] / widening, ends[1] * widening
+
+
+def _ends_of_sets(values: Clusters, alpha: float) -> Interval | None:
     means = _means_of_sets(values.sums, values.sizes)
     index = floor(alpha * DRAWS) - (2 * DRAWS - len(means))
     return (float(means[index]), float(means[-1 - index])) if index >= 0 else None
+
+
+def _unseen(values: Clusters) -> float:
+    """Spend has a long tail, which a small sample misses. This is how far one more of its largest outlier moves it."""
+    return float(np.abs(values.sums - values.mean * values.sizes).max() / values.sizes.sum())
 
 
 def _means_of_sets(sums: Floats, sizes: Floats) -> Floats:

@@ -5,7 +5,7 @@ from math import ceil, log10
 
 from evaluation.statistics import Interval
 from evaluation.statistics.clusters import Clusters
-from evaluation.statistics.paired import TIE, unbounded_interval
+from evaluation.statistics.paired import TIE, ratio_interval, unbounded_interval
 from evaluation.summary.sample import CellTrials, task_mean
 from evaluation.summary.schema import CostVerdict, TokenDifference
 from evaluation.summary.wording import interval_name
@@ -19,7 +19,7 @@ def cost_verdict(a: CellTrials, b: CellTrials, shared: Sequence[str], alpha: flo
             break
     else:
         return None
-    ratio, ci = ours.mean / theirs.mean, unbounded_interval(Clusters(ours.sums, theirs.sums), level)
+    ratio, ci = ours.mean / theirs.mean, ratio_interval(ours.sums, theirs.sums, level)
     cheaper = a.harness if ci and ci[1] < 1 - TIE else b.harness if ci and ci[0] > 1 + TIE else None
     text = _in_words(a.harness, b.harness, measure, ratio, ci, 1 - alpha)
     return CostVerdict(

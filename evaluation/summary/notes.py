@@ -9,6 +9,7 @@ from evaluation.statistics import ALPHA
 from evaluation.summary.causes import never_reached_model
 from evaluation.summary.sample import CellTrials, Grid
 from evaluation.summary.schema import Summary
+from evaluation.summary.server_notes import server_notes
 from evaluation.words import counted, listed
 
 LARGE_SPREAD = 2
@@ -19,6 +20,7 @@ AUDIT = "`gta-harness audit` tests the judge."
 
 
 def notes(summary: Summary, grid: Grid, manifest: Manifest | None) -> Iterator[str]:
+    yield from server_notes(grid)
     models = {model for _, model in grid}
     for cell in summary.cells:
         sample = grid[cell.harness, cell.model]

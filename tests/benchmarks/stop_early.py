@@ -11,8 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from evaluation.statistics import ALPHA
-from evaluation.statistics.clusters import Clusters
-from evaluation.statistics.paired import unbounded_interval
+from evaluation.statistics.paired import ratio_interval
 from tests.support.stopping import any_false_verdict, resampled
 
 
@@ -36,7 +35,7 @@ def token_ratio_coverage(folder, tasks, random, runs):
     covered = []
     for a, b in real_pairs(folder, "tokens"):
         for drawn in random.integers(len(a), size=(runs, tasks)):
-            low, high = unbounded_interval(Clusters(a[drawn], b[drawn]), ALPHA)
+            low, high = ratio_interval(a[drawn], b[drawn], ALPHA)
             covered.append(low <= a.sum() / b.sum() <= high)
     return np.mean(covered)
 
@@ -59,6 +58,8 @@ def main(folder, runs):
     print(f"| a score's interval covers after the stop | {mean('mean covered')} |")
     among_four = any_false_verdict(4, 300, random, 10 * runs)
     print(f"| any false verdict among four equal harnesses, simulated on 300 tasks | {among_four:.1%} |")
+    covered = ", ".join(f"{token_ratio_coverage(folder, tasks, random, runs // 2):.0%}" for tasks in (10, 30, 130))
+    print(f"| a ratio of tokens is covered on 10, 30 and 130 tasks, without a stop | {covered} |")
 
 
 if __name__ == "__main__":
