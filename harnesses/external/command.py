@@ -21,9 +21,11 @@ async def run(
     allow: tuple[Path, ...] = (),
     network: bool = False,
     sandbox: Sandbox = "auto",
+    *,
+    args: tuple[str, ...] = (),
 ) -> str:
     session = await Session.open(trial, real_name)
-    exit = await session.run(Program(run, allow, network, sandbox), (), doors(session))
+    exit = await session.run(Program(run, allow, network, sandbox), args, doors(session))
     if exit.status:
         raise failure(exit)
     return exit.stdout.strip()

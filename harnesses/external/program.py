@@ -7,6 +7,7 @@ import secrets
 import signal
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import Context
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -139,18 +140,22 @@ class Session:
 def _program_clock(trial: Trial) -> Iterator[Callable[[Progress], None]]:
     """Lets the trial's clock run only while the program does, and takes the program's waits for a core off it."""
     stopped = ExitStack()
+    aside = Context()  # The clock is stopped in one task and started in another, and must leave its mark on neither.
+
+    def stop() -> None:
+        aside.run(stopped.enter_context, control.clock_stopped(trial))
 
     def resume() -> None:
         with suppress(BudgetExceeded):  # A trial that is over is being cancelled already.
-            stopped.close()
+            aside.run(stopped.close)
 
     def follow(progress: Progress) -> None:
         resume()
         control.credit_wait(trial, progress.waited)
         if not progress.running:
-            stopped.enter_context(control.clock_stopped(trial))
+            stop()
 
-    stopped.enter_context(control.clock_stopped(trial))
+    stop()
     try:
         yield follow
     finally:

@@ -17,6 +17,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import Context
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -101,7 +102,8 @@ async def supervised(
         return result
 
     writer.write(pickle.dumps(launch))
-    waiting = asyncio.create_task(outcome())
+    # Outside the caller's context, where a worker would credit this task's waits although the program runs on.
+    waiting = asyncio.create_task(outcome(), context=Context())
     try:
         result = await asyncio.shield(waiting)
     except asyncio.CancelledError:

@@ -17,6 +17,7 @@ from mcp_tools.sandbox.confinement import Confinement
 from mcp_tools.sandbox.programs import KEPT_BYTES
 from tasks.errors import InputError
 from tasks.spec import Spec
+from tests.support.load import measures_waits, one_core, spin
 from tests.support.model_server import ModelServer
 from tests.support.runs import command, compare, sums, write
 
@@ -29,6 +30,7 @@ SHELL = {
     "crashes": "echo 22; echo made > half.txt; echo 'it broke' >&2; exit 3",
     "segfaults": "echo 22; kill -SEGV $$",
     "idle": "",
+    "argues": 'printf "[%s]" "$@"',
     "litters": f"{CHILDREN}; echo 22",
     "hangs": f"trap '' TERM; {CHILDREN}; sleep {{mark}}",
     "overspends": f"echo thinking; {CHILDREN}; while :; do {{agent}} </dev/null >/dev/null; done",
@@ -98,6 +100,7 @@ def run(tmp_path_factory):
     write(folder / "notes" / "a.txt", "notes")
     options = {
         "hangs": ",timeout=1",
+        "argues": ",args=--turns,,5,,two words",
         "overspends": f",max-model-calls=1,allow=agent.py,,{sys.prefix},,{sys.base_prefix}",
     }
     harnesses = [f"command,run={name},as={name}{options.get(name, '')}" for name in SHELL]
@@ -125,6 +128,20 @@ def test_a_program_solves_a_task_through_both_doors(run):
     trial = run.trial(harness="python")
     assert json.loads(trial["answer"])["result"] == "22"
     assert (trial["status"], trial["model_calls"], trial["tool_calls"]) == ("completed", 1, 1)
+
+
+def test_it_gets_its_arguments_as_written(run):
+    assert run.trial(harness="argues")["answer"] == "[--turns][5][two words]"
+
+
+@measures_waits
+def test_a_program_is_not_charged_for_its_neighbours(tmp_path):
+    program(tmp_path / "spins", f"{spin(0.4)}; print(22)", f"{sys.executable} -S")
+    arguments = ["--tasks", sums(tmp_path, 1), "--harness", "command,run=spins", "--timeout", 1, "--repeats", 5]
+    with ModelServer("unused") as server, one_core():
+        crowded = compare(tmp_path, *arguments, "--model", server.spec(), "--concurrency", 5)
+    assert [(trial["status"], trial["score"]) for trial in crowded.lines] == [("completed", 1)] * 5
+    assert min(trial["seconds"] for trial in crowded.lines) > 0.2
 
 
 def test_it_gets_only_the_documented_environment(run):

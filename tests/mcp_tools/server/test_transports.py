@@ -1,16 +1,20 @@
+import io
 import json
 import socket
 import subprocess
 import sys
+from base64 import b64decode
 
 import httpx2
 import pytest
 from mcp import Client, StdioServerParameters
+from PIL import Image
 
 from mcp_tools.core.errors import SettingsError
 from mcp_tools.core.settings import ToolSettings
 from mcp_tools.server.cli import main
 from mcp_tools.server.toolbox import Toolbox
+from mcp_tools.server.transports import workspace_server
 from tests.support.manual import blocks
 from tests.support.npm import npm_environment, npm_install
 from tests.support.tools import connect, http_server
@@ -100,3 +104,14 @@ def test_the_inspector_lists_and_calls_with_the_documented_configuration(tmp_pat
         result = inspect("tools/call", "--tool-name", "Calculator", "--tool-arg", "expression=6*7")
     assert [tool["name"] for tool in listed] == list(Toolbox(ToolSettings()).backends)
     assert result["content"] == [{"type": "text", "text": "42"}]
+
+
+@pytest.mark.parametrize("images", [False, True])
+async def test_a_picture_is_returned_only_when_asked_for(tmp_path, images):
+    Image.new("RGB", (3136, 100)).save(tmp_path / "a.png")
+    async with Client(workspace_server(Toolbox(ToolSettings()), tmp_path, images=images)) as client:
+        path, *pictures = (await client.call_tool("DrawBox", {"image": "a.png", "bbox": "(1, 1, 9, 9)"})).content
+        table = await client.call_tool("CsvFileGenerator", {"filename": "a", "data_str": [["a"]]})
+    assert (tmp_path / path.text).is_file()
+    assert [Image.open(io.BytesIO(b64decode(picture.data))).size for picture in pictures] == [(1568, 50)] * images
+    assert [part.text for part in table.content] == ["a.csv"]

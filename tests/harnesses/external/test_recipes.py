@@ -1,0 +1,49 @@
+"""The recipes of docs/examples on the real libraries, offline, with a scripted model."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support.environments import python_with
+from tests.support.model_server import ModelServer, Say
+from tests.support.namespaces import isolated
+from tests.support.runs import compare, write
+
+DOCS = Path(__file__).parents[3] / "docs"
+ROW = r"^\|.*\(examples/(\w+_recipe\.py)\) \| `(.+?)` \|"
+PACKAGES = dict(re.findall(ROW, (DOCS / "external-agents.md").read_text(), re.MULTILINE))
+EXPRESSIONS = ("1 / 0", "2 / 0", "7 * 43")
+
+
+def test_every_recipe_has_its_packages_in_the_manual():
+    assert sorted(PACKAGES) == sorted(path.name for path in DOCS.glob("examples/*_recipe.py")) != []
+
+
+def model(seen):
+    """Two calls fail first, which must not end the agent's run."""
+    if seen.number < len(EXPRESSIONS):
+        return Say(calls=[("Calculator", {"expression": EXPRESSIONS[seen.number]})])
+    answer = "It is 301" if re.search(r"\b301\b", " ".join([seen.text, *seen.results])) else "No result came"
+    return Say(calls=[("final_answer", {"answer": answer})]) if "final_answer" in seen.tools else Say(answer)
+
+
+def play(folder):
+    with ModelServer(model) as server:
+        run = compare(folder, "--tasks", "tasks.json", "--harness", "command,run=agent.py", "--model", server.spec())
+    return run, server.requests
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("recipe", PACKAGES)
+def test_a_recipe_solves_a_task_through_both_doors(tmp_path, recipe):
+    _, _, code = (DOCS / "examples" / recipe).read_text().partition("\n")
+    write(tmp_path / "agent.py", f"#!{python_with(*PACKAGES[recipe].split())}\n{code}").chmod(0o755)
+    write(tmp_path / "tasks.json", json.dumps([{"id": "t", "prompt": "What is 7 * 43?", "answer": "301"}]))
+    run, requests = isolated(play, tmp_path)
+    assert run.status == 0, run.stderr
+    trial = run.trial()
+    assert (trial["status"], trial["answer"]) == ("completed", "It is 301"), trial["error"]
+    assert (trial["model_calls"], trial["tool_calls"]) == (4, 3)
+    assert {"Calculator", "OCR", "XlsxFileGenerator"} <= set(requests[0].tools)
