@@ -171,7 +171,7 @@ def test_it_reaches_only_what_the_user_allows(run, harness, reads, writes, conne
         ("segfaults", "harness_error", "", "signal 11"),
         ("idle", "completed", "", None),
         ("litters", "completed", "22", None),
-        ("hangs", "budget", "", "1 seconds"),
+        ("hangs", "budget", "", "1 second"),
         ("overspends", "budget", "", "1 model call is"),
     ],
 )
