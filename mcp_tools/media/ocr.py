@@ -5,8 +5,7 @@ import threading
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
-from math import atan2, degrees, dist
-from statistics import median
+from math import dist, radians, tan
 from typing import Any
 
 from PIL import Image, ImageOps
@@ -64,8 +63,8 @@ def upright(image: Image.Image) -> Image.Image:
         if boxes is None or not len(boxes):
             return image
         longest = sorted(boxes, key=lambda corners: -dist(corners[0], corners[2]))[:_SAMPLE_LINES]
-        angle = median(map(_slope, longest))
-        angle = angle if abs(angle - 90 * round(angle / 90)) > 0.5 else 90 * round(angle / 90)
+        sideways = 2 * sum(int(tall > wide) for wide, tall in (c.max(0) - c.min(0) for c in longest)) > len(longest)
+        angle = _levelling(page, 90 * sideways)
         lines = [_turned(page.crop((*corners.min(axis=0), *corners.max(axis=0))), angle) for corners in longest]
 
         def legibility(extra: int) -> float:
@@ -76,10 +75,18 @@ def upright(image: Image.Image) -> Image.Image:
     return _turned(image, angle)
 
 
-def _slope(corners: Any) -> float:
-    """Of a box's long side, in degrees clockwise, from -45 to 135."""
-    across, down = max(corners[1] - corners[0], corners[3] - corners[0], key=lambda side: float(side @ side))
-    return (degrees(atan2(down, across)) + 45) % 180 - 45
+def _levelling(page: Image.Image, quarter: int) -> float:
+    """The angle near `quarter` at which the ink gathers most sharply into rows."""
+    import numpy as np
+
+    grey = np.asarray(ImageOps.autocontrast(page.convert("L")).rotate(quarter, expand=True))
+    down, across = np.nonzero(np.abs(grey - np.median(grey)) > 100)
+
+    def sharpness(skew: float) -> int:
+        rows = np.rint(down - across * tan(radians(skew)) + grey.shape[1]).astype(int)
+        return int(np.square(np.bincount(rows)).sum())
+
+    return quarter + max(sorted((step / 2 for step in range(-16, 17)), key=abs), key=sharpness)
 
 
 def _turned(image: Image.Image, angle: float) -> Image.Image:
