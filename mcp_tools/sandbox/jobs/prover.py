@@ -1,12 +1,14 @@
 """Prover's job."""
 
 import re
+import threading
+import time
 
 import z3
 
 from mcp_tools.core.errors import ToolError
 
-_THINKING_MS = 20_000
+_THINKING_SECONDS = 20
 
 
 def warm_up() -> None:
@@ -23,13 +25,22 @@ def run(source: str) -> bytes:
     if not len(claims):
         raise ToolError("The theorem has no (assert ...) to prove.")
     solver = z3.Solver()
-    solver.set(timeout=_THINKING_MS)
     solver.add(z3.Not(z3.And(*claims)))
+    late = threading.Event()
+    threading.Thread(target=_interrupt_when_late, args=[solver, late], daemon=True).start()
     verdict = solver.check()
     if verdict == z3.unsat:
         return b"proved"
     if verdict == z3.unknown:
-        return f"unknown: {solver.reason_unknown()}".encode()
+        return f"unknown: {'timeout' if late.is_set() else solver.reason_unknown()}".encode()
     model = solver.model()
     values = ", ".join(sorted(f"{name} = {model[name]}" for name in model))
     return f"counterexample: {values or 'the claim is false as it stands'}".encode()
+
+
+def _interrupt_when_late(solver: z3.Solver, late: threading.Event) -> None:
+    """By processor time. Z3's own limit goes by the wall clock, so a busy machine would prove less."""
+    while time.process_time() < _THINKING_SECONDS:
+        time.sleep(0.1)
+    late.set()
+    solver.ctx.interrupt()

@@ -28,7 +28,7 @@ class Schema:
 
     def problem(self, value: object) -> str | None:
         if error := exceptions.best_match(self._errors(value)):
-            return "".join(f"{step}: " for step in error.absolute_path) + error.message
+            return ": ".join(map(str, [*error.absolute_path, error.message]))
         return None
 
     def mended(self, arguments: dict[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from mcp_tools.core.clock import Clock
 from mcp_tools.core.errors import BackendError, InvalidCall, ToolError
 from mcp_tools.core.load import SAMPLE_SECONDS
 from mcp_tools.core.outcome import Outcome
+from mcp_tools.server.core_queue import core_taken
 from mcp_tools.server.user.address import Address
 from mcp_tools.server.user.connection import Connection
 from mcp_tools.server.user.results import outcome_of
@@ -126,5 +127,7 @@ class UserServer:
                     return traffic
                 await traffic.idle.wait()
                 await traffic.connection.close()
-            self._traffic = Traffic(await Connection(self.label, self.address, quiet=not self._shared).opened())
+            # Many that start at once would slow each other towards the limit on a start.
+            async with nullcontext() if self._shared or self.address.url else core_taken():
+                self._traffic = Traffic(await Connection(self.label, self.address, quiet=not self._shared).opened())
             return self._traffic
