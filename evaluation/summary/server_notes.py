@@ -30,6 +30,8 @@ def server_notes(grid: Grid) -> Iterator[str]:
 
 
 def _counts_never_vary(trials: Sequence[TrialRecord]) -> bool:
-    """Some servers report one made-up count for every call."""
-    counts = [(trial.input_tokens, trial.model_calls - trial.unmetered_calls) for trial in trials if trial.input_tokens]
-    return sum(calls for _, calls in counts) > 1 and len({tokens / max(calls, 1) for tokens, calls in counts}) == 1
+    """Some servers report one made-up count for every call. A trial of several calls has the sign only if they vary."""
+    metered = [(trial, trial.model_calls - trial.unmetered_calls) for trial in trials if trial.input_tokens]
+    if any(calls > 1 and PROMPT_CUT in trial.conduct.server_signs for trial, calls in metered):
+        return False
+    return len(metered) > 1 and len({trial.input_tokens / max(calls, 1) for trial, calls in metered}) == 1

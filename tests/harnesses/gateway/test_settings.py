@@ -64,6 +64,8 @@ def test_what_changes_a_result_changes_label_and_entry(option):
         ("openai/m,extra.messages=1", "does not write itself"),
         ("openai/m,extra.a=1,extra.a.b=2", "already has a value"),
         ("anthropic/m,thinking=64000", "max_tokens= must be above"),
+        ("openai/m,header.api-key=sk-private", "takes the name of an environment variable"),
+        ("openai/m,base_url=sk-private", "a URL such as"),
         ("openai/m,api_key=sk-private", "key_env="),
         ("openai/m,key_env=sk-private", "the name of the environment variable"),
     ],
