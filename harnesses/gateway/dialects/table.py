@@ -51,6 +51,10 @@ def _bearer(settings: ModelSettings) -> ModelSettings:
     return replace(settings, bearer=bool(settings.api == "anthropic" and settings.base_url and settings.key_env))
 
 
+def _unmarked(settings: ModelSettings) -> ModelSettings:
+    return replace(settings, cache=False) if settings.api == "anthropic" else settings  # That format adds its own.
+
+
 def _renamed(**names: str) -> Callable[[Json], None]:
     def rename(body: Json) -> None:
         body.update({new: body.pop(old) for old, new in names.items() if old in body})
@@ -82,7 +86,7 @@ DIALECTS = (
     ),
     Dialect("random-seed", r"random_seed|extra.*\bseed\b", body=_renamed(seed="random_seed"), only_on_hint=True),
     Dialect("no-cache-key", r"prompt_cache_(key|ret|opt)", lambda request: replace(request, marks=None)),
-    Dialect("no-cache-markers", r"cache_control|cache_breakpoint", without_markers),
+    Dialect("no-cache-markers", r"cache_control|cache_breakpoint", without_markers, _unmarked),
     Dialect("no-streaming", r"\bstream", settings=lambda settings: replace(settings, stream=False)),
     Dialect("no-include", r"\binclude\b", body=lambda body: body.pop("include"), api="responses"),
     Dialect(STALE_REASONING, r"(invalid|corrupt).{0,12}signature|is bound to|encrypted.content",

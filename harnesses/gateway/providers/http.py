@@ -87,9 +87,14 @@ async def _post(connection: Connection, settings: ModelSettings, content: bytes,
         finally:
             await response.aclose()
     for item in events:
-        if item.get("error") or item.get("type") == "error":
+        if (item.get("error") or item.get("type") == "error") and not _reached_limit(events):
             return {"error": item.get("error") or item}
     return format.join_stream(events)
+
+
+def _reached_limit(events: list[Json]) -> bool:
+    """OpenRouter follows a reply that its output limit cut with an error that says so."""
+    return any(choice.get("finish_reason") == "length" for event in events for choice in event.get("choices") or ())
 
 
 def _merged(body: Json, extra: Mapping[str, Any]) -> Json:

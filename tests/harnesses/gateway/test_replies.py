@@ -133,4 +133,11 @@ async def test_recorded_replies_of_hosted_services(server, connect, gta_data):
         assert (reply.stop_reason or "stop").lower() in STOP_REASONS
         assert all(call.id and call.name for call in reply.tool_calls)
     assert not any(model.dialects.form for model in models.values())
-    assert outcomes == {}
+    assert outcomes == {
+        (200, "reply"): 1036,
+        (200, "ProviderDown"): 5,  # Background jobs that had not finished.
+        (400, "reply"): 2,  # Groq's reports of the model's own slips.
+        (400, "RequestRefused"): 17,
+        (400, "ModelUnusable"): 2,  # Wrong names of models, as are the 404s.
+        (404, "ModelUnusable"): 4,
+    }
