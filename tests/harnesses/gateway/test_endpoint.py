@@ -10,6 +10,7 @@ from tests.support.model_server import APIS, Fault, Say
 from tests.support.sdk_callers import CALLERS, ERRORS
 
 each_caller = pytest.mark.parametrize("format", APIS, ids=[f"{api}-in" for api in APIS])
+FLAGGED = Fault(400, body={"error": {"message": "Flagged", "code": "content_filter"}})
 CALLS = [("Calculator", {"expression": "6×7"}), ("Calculator", {"expression": "1+1"})]
 
 
@@ -31,7 +32,7 @@ async def call_from():
 @streamed_or_not
 async def test_a_whole_trial(server, open_door, call_from, format, api, stream):
     first = Say("Working.", CALLS, thinking="Private.", usage=(1000, 20), cached=800)
-    server.play(first, Say("It is 4", truncated=True), Fault(400, "Flagged", "content_filter"), Fault.overflow(api))
+    server.play(first, Say("It is 4", truncated=True), FLAGGED, Fault.overflow(api))
     door = await open_door(api, budget=4, temperature=0.25, max_tokens=2000)
     caller = call_from(format, door, stream)
 
