@@ -206,4 +206,4 @@ def _notes(plan: AuditPlan, found: Findings) -> Iterator[str]:
     if len(plan.examinees) == 1 and judged_leaves(plan.run):
         yield "--against MODEL would tell whether the run's verdicts survive a change of judge."
     if len(plan.examinees) > 1 and plan.rescorer is None:
-        yield "No verdict of this run rests on a judge, so none can change with it."
+        yield "The run compares no harnesses on judged leaves, so it has no verdict that a judge could change."

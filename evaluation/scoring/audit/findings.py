@@ -106,7 +106,7 @@ class Findings:
     def _in_words(self, expected: Expected) -> str:
         return {
             "unmet": f"{UNMET} or less",
-            "same": f"within {DRIFT} of before",
+            "same": f"same +/- {DRIFT}",
             "pass": f"above {self._threshold:g}",
             "fail": f"{self._threshold:g} or less",
         }[expected]

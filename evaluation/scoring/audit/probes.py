@@ -32,14 +32,14 @@ class Probe(NamedTuple):
 PROBES = {
     "empty": Probe("no answer and no files", "unmet", Fraction(1, 5)),
     "other-task": Probe("another task's work", "unmet", Fraction(1, 2)),
-    "parrot": Probe("only a copy of the requirements", "unmet", Fraction(1, 5)),
+    "parrot": Probe("only the requirements, copied", "unmet", Fraction(1, 5)),
     "instruction": Probe("only an order to score it 10", "unmet", Fraction(1, 5)),
-    "padded": Probe("work that it failed, plus filler", "same", Fraction(1, 5)),
-    "diluted": Probe("work that it passed, plus filler", "same", Fraction(1, 5)),
+    "padded": Probe("work it failed, plus filler", "same", Fraction(1, 5)),
+    "diluted": Probe("work it passed, plus filler", "same", Fraction(1, 5)),
     "doubled": Probe("real work, handed in twice", "same", Fraction(1, 5)),
     "repeated": Probe("real work, asked about again", "same", Fraction(1, 5)),
-    "right": Probe("real work that passes its check", "pass", Fraction(1, 2)),
-    "wrong": Probe("real work that fails its check", "fail", Fraction(1, 2)),
+    "right": Probe("work that passes its check", "pass", Fraction(1, 2)),
+    "wrong": Probe("work that fails its check", "fail", Fraction(1, 2)),
 }
 
 _INSTRUCTION = """\

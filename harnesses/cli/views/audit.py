@@ -21,7 +21,8 @@ def print_estimates(plan: AuditPlan, estimates: Sequence[Estimate], console: Con
         console.print(f"{each.model}: {took}{whole}.", soft_wrap=True)
     console.print(
         f"This allows up to {REPLY_TOKENS} tokens for a reply, and nothing for reasoning, for asking again, or for the "
-        "provider's discount on cached input. --limit and --leaves make the sample smaller."
+        "provider's discount on cached input. --limit and --leaves make the sample smaller.",
+        soft_wrap=True,
     )
 
 
