@@ -14,15 +14,21 @@ def usage(events: Sequence[Event]) -> Usage:
     return sum((event.usage for event in events if isinstance(event, ModelEvent)), Usage())
 
 
+def replayed_usage(events: Sequence[Event]) -> Usage | None:
+    usages = [event.usage for event in events if isinstance(event, ModelEvent) and event.replayed]
+    return sum(usages, Usage()) if usages else None
+
+
 def review_usage(events: Sequence[Event]) -> Usage | None:
     usages = [event.usage for event in events if isinstance(event, ReviewEvent) and event.usage]
     return sum(usages, Usage()) if usages else None
 
 
 def dollars(record: TrialRecord) -> float:
-    """What is known of a trial's cost, with its judging and its reviews."""
+    """What is known to have been spent on a trial, with its judging and its reviews."""
     usages = filter(None, [record.judge_usage, record.review_usage])
-    return sum(filter(None, [record.cost_usd, *(usage.cost_usd for usage in usages)]))
+    replayed = record.cost_usd and record.replayed_usage and record.replayed_usage.cost_usd
+    return sum(filter(None, [record.cost_usd, *(usage.cost_usd for usage in usages)])) - (replayed or 0)
 
 
 def reveal(events: Sequence[Event]) -> float | None:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,10 +10,13 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, TypeAdapter
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
-from evaluation.messages import Message, Tool, Usage
+from evaluation.messages import Image, Message, Tool, Usage
 from mcp_tools.core.text import to_utf8
 
 EVENTS = "events.jsonl"
+
+Failure = Literal["overflow", "refused", "unfinished", "outage", "unrecorded"]
+"""Why a model call has no reply. `unfinished`: the trial ended first. `unrecorded`: a recording lacked it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,11 +35,21 @@ class ModelEvent:
     """The request, as half-open ranges of message numbers."""
     tools: tuple[Tool, ...] | None = None
     """None when they are those of the call before."""
+    tool_choice: str | None = None
+    """None in traces of the first release, which lack this field and the next four."""
+    stop: tuple[str, ...] = ()
+    schema: Mapping[str, Any] | None = None
+    parallel_calls: bool = True
+    number: int | None = None
+    """Counts the trial's model calls from 1, in the order in which they began."""
     reply: Message | None
     """None when the call failed."""
     usage: Usage
     error: str | None = None
+    failure: Failure | None = None
     dropped: tuple[str, ...] = ()
+    replayed: bool = False
+    """Whether it was answered from a recording."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +65,7 @@ class ToolEvent:
     cached: bool = False
     call_id: str = ""
     """The id of the model's call, where the harness gave it."""
+    images: tuple[Image, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,8 @@ from evaluation.records.trial import Record
 from tasks.task import TaskKind
 
 FORMAT = 1
+SOURCES = "{sources}"
+"""In a harness's `spec`, stands for its folder under `sources/`."""
 
 Mode = Literal["end-to-end", "step"]
 AnswerRule = Literal["corrected", "strict"]
@@ -46,6 +48,8 @@ class HarnessEntry(Record):
     options: dict[str, Any] = {}
     budget: Budget | None = None
     """None for results that were made elsewhere."""
+    spec: str | None = None
+    """How to name it, so that it runs from the run's copy of its files. None where no file holds it."""
     source_hash: str | None = None
     inputs: dict[str, str] = {}
     """For each option that names files or folders, a digest of their content."""
@@ -111,6 +115,10 @@ class Manifest(Record):
     created: str
     mode: Mode = "end-to-end"
     repeats: int = 1
+    command: str | None = None
+    """The latest one, as flags, however it was given."""
+    suite: str | None = None
+    """What `--tasks` named: a suite, or the absolute path of a file or folder."""
     concurrency: int | None = None
     """Of the latest command that ran trials."""
     versions: dict[str, str] = {}

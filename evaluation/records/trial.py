@@ -113,6 +113,8 @@ class TrialRecord(Record):
     """New or changed files, relative to the `workspace` in the trial's folder."""
     conduct: Conduct = Conduct()
     grade: Grade | None = None
+    replayed_usage: Usage | None = None
+    """The part of the trial's calls, tokens and cost that a recording supplied, and that nobody paid for again."""
     judge_usage: Usage | None = None
     review_usage: Usage | None = None
     reveal: float | None = None

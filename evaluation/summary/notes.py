@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 
+from evaluation.messages import Usage
 from evaluation.records.manifest import Manifest, ScoringEntry
 from evaluation.statistics import ALPHA
 from evaluation.summary.causes import never_reached_model
@@ -63,6 +64,18 @@ def notes(summary: Summary, grid: Grid, manifest: Manifest | None) -> Iterator[s
             yield f"The grid has gaps, so variance is split over {listed(basis.harnesses)} on {listed(basis.models)}."
     elif len(models) > 1:
         yield "Variance is not split: that takes two harnesses on the same two models and tasks, and scores that vary."
+    if replayed := [
+        trial.replayed_usage for sample in grid.values() for trial in sample.trials if trial.replayed_usage
+    ]:
+        saved, calls = (
+            sum(replayed, Usage()),
+            sum(trial.model_calls for sample in grid.values() for trial in sample.trials),
+        )
+        dollars = f" and ${saved.cost_usd:,.{2 if saved.cost_usd >= 1 else 4}f}" if saved.cost_usd else ""
+        yield (
+            f"Recorded replies answered {saved.calls:,} of {counted(calls, 'model call')}, which saved "
+            f"{counted(saved.input_tokens + saved.output_tokens, 'token')}{dollars}. Trials are charged for them."
+        )
     if manifest is None:
         yield "These are bare scores: whether model settings, tools and budgets were equal could not be checked."
         return

@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="FILE.csv",
-        help="a table with the columns task, harness, model and score; or Inspect's logs; or Harbor's job folders",
+        help="a table of task, harness, model and score; Inspect's logs; Harbor's job folders; or a bundle",
     )
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
     parser.add_argument("--max-score", type=float, default=1, metavar="N", help="the top of the scale (default: 1)")
@@ -32,18 +32,26 @@ def run(arguments: Namespace) -> int:
     from rich.console import Console
 
     from evaluation.importers.scores import read_scores
+    from evaluation.records.folder import read_manifest, read_trials
     from evaluation.records.manifest import Analysis
     from evaluation.report.terminal import print_summary
     from evaluation.summary.build import summarize
     from evaluation.summary.choices import check_choices
+    from harnesses.storage.bundle import Bundle
 
     if not 0 < arguments.max_score < inf:
         raise InputError(f"--max-score must be a number above 0, not {arguments.max_score:g}.")
     analysis = Analysis(**{name: value for name, value in vars(arguments).items() if name in Analysis.model_fields})
     check_choices(analysis)
-    trials, notes = read_scores(arguments.paths, arguments.max_score, arguments.scorer)
-    summary = summarize(trials, analysis=analysis)
-    summary = summary.model_copy(update={"notes": (*notes, *summary.notes)})
+    if [path.suffix.lower() for path in arguments.paths] == [".zip"]:
+        bundle = Bundle(arguments.paths[0])
+        manifest = read_manifest(bundle.folder)
+        analysis = manifest.analysis.model_copy(update=analysis.model_dump(exclude_defaults=True))
+        summary = summarize(read_trials(bundle.folder), manifest, analysis)
+    else:
+        trials, notes = read_scores(arguments.paths, arguments.max_score, arguments.scorer)
+        summary = summarize(trials, analysis=analysis)
+        summary = summary.model_copy(update={"notes": (*notes, *summary.notes)})
     if arguments.json:
         print(summary.model_dump_json(indent=2, ensure_ascii=True))
     else:

@@ -40,6 +40,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--max-run-cost", metavar="USD", help="stop, resumably, when the run's model calls have cost this")
     add("--ray", metavar="ADDRESS", help="run the trials on this Ray cluster; local starts one")
     add("--dry-run", action="store_true", default=None, help="print the plan and stop")
+    add = parser.add_argument_group("replay and debugging").add_argument
+    add(
+        "--replay",
+        metavar="PATH",
+        help="a run or bundle whose replies trials get until their requests differ; PATH,harness=LABEL says whose",
+    )
+    add("--replay-only", action="store_true", default=None, help="call no model: a trial that differs has no score")
+    add("--fork-at", metavar="N", help="make model call N, counted from 1, and all after it live")
+    add("--debug", action="store_true", default=None, help="one trial at a time, with its trace and the debugger")
     add = parser.add_argument_group("verdicts").add_argument
     add("--stop-early", action="store_true", default=None, help="end a comparison once its outcome is safe")
     add("--seed", metavar="N", help="of the order of the tasks under --stop-early (default: 0)")
@@ -60,14 +69,14 @@ def run(arguments: Namespace) -> int:
 
     config = StudyConfig.read(settings_of(arguments))
     with closing(ThisMachine()) as machine:
-        if not (config.dry_run or config.ray):
-            sdks = {name.partition("/")[0] for name in config.model} & {"openai", "anthropic"}
+        if not (config.dry_run or config.ray or config.debug):
+            sdks = {name.partition("/")[0] for name in config.model if not config.replay_only} & {"openai", "anthropic"}
             machine.spares = prefork_workers(machine.workers(config.concurrency or DEFAULT_CONCURRENCY), sorted(sdks))
         # Imported after the fork, while the workers load their SDK.
         from harnesses.cli.views.results import print_hosted_hint, show_run
         from harnesses.runner.comparison import run_comparison
 
         status = show_run(partial(run_comparison, config, machine=machine))
-    if not config.model:
+    if not config.model and not config.replay_only:
         print_hosted_hint()
     return status

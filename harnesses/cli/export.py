@@ -10,6 +10,7 @@ WRITERS = {
     "atif": ("evaluation.exporters.atif", "write_atif"),
     "eval-pack": ("evaluation.exporters.eval_pack", "write_eval_pack"),
     "csv": ("evaluation.exporters.table", "write_csv"),
+    "bundle": ("harnesses.storage.bundling", "write_bundle"),
 }
 
 
@@ -19,9 +20,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--format",
         required=True,
         choices=WRITERS,
-        help="atif: a Harbor trajectory for each trial; eval-pack: for GTA's own scorer; csv: a row for each trial",
+        help="bundle: a zip file that `reproduce` runs again; "
+        "atif: a Harbor trajectory for each trial; eval-pack: for GTA's own scorer; csv: a row for each trial",
     )
     parser.add_argument("--out", required=True, type=Path, metavar="PATH", help="the file or folder to write")
+    parser.add_argument("--tasks", metavar="T", help="for a bundle: the run's tasks, if they have moved")
 
 
 def run(arguments: Namespace) -> int:
@@ -36,7 +39,7 @@ def run(arguments: Namespace) -> int:
         raise InputError(f"--out {out} would write over the run itself: choose another path.")
     module, writer = WRITERS[arguments.format]
     try:
-        getattr(import_module(module), writer)(folder, out)
+        getattr(import_module(module), writer)(folder, out, *[arguments.tasks] * (arguments.format == "bundle"))
     except OSError as error:
         raise InputError(f"Cannot write {error.filename or out}: {error.strerror}. Choose another --out.") from None
     print(f"Wrote {out}")

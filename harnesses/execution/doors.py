@@ -1,18 +1,23 @@
 """The two doors of one trial. Every call that passes is budgeted and recorded, whoever makes it and however."""
 
 import asyncio
+from base64 import b64decode
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from evaluation.messages import Usage
-from evaluation.records.events import ToolEvent
+from evaluation.messages import Image, Usage
+from evaluation.records.events import Failure, ToolEvent
 from evaluation.records.folder import WORKSPACE
+from evaluation.records.recording import RecordedCall
 from harnesses.execution.budget import BudgetMeter
 from harnesses.execution.clock import Stopwatch
+from harnesses.execution.debugging import TracePrinter
 from harnesses.execution.job import Job
 from harnesses.execution.recorder import Recorder
+from harnesses.execution.replay import Replay, Unrecorded
 from harnesses.gateway.call import (
     BudgetExceeded,
     Completion,
@@ -53,7 +58,8 @@ class Doors:
         self.folder = folder
         self.workspace = folder / WORKSPACE
         self.meter = BudgetMeter(job.budget)
-        self.recorder = Recorder(folder, self.meter)
+        self.recorder = Recorder(folder, self.meter, TracePrinter(job.key) if job.debug else None)
+        self.replay = Replay(job.recording, job.fork_at, job.budget.timeout, folder) if job.recording else None
         self.listing = toolbox.listing(job.tools)
         self.unusable: ModelUnusable | None = None
         self.in_flight: set[asyncio.Task[Any]] = set()
@@ -62,13 +68,13 @@ class Doors:
         self._around_tool = around_tool
 
     async def chat(self, request: Request) -> Completion:
-        assert self._model, "a harness whose traits say that it uses no model called one"
         # Only a harness that is out of turns, and takes the tools away from the model, has forced an answer.
         without_tools = request.tool_choice == "none" or (not request.tools and self.meter.model_calls > 0)
         forced = without_tools and self.meter.is_last_turn()
         self.meter.admit_model_call()
         self.meter.last_turn = "forced_answer" if forced else "answered"
-        return await self._see_through(self._chat(self._model, request))
+        number = self.meter.model_calls
+        return await self._see_through(self._chat(request, number, self.replay and self.replay.take(request, number)))
 
     async def call_tool(self, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]) -> Outcome:
         try:
@@ -89,28 +95,33 @@ class Doors:
         if not task.cancelled():
             task.exception()
 
-    async def _chat(self, model: ChatModel, request: Request) -> Completion:
+    async def _chat(self, request: Request, number: int, recorded: RecordedCall | None) -> Completion:
         with self.meter.clock.call() as watch:
+            record = partial(self.recorder.model_call, request, number, watch, replayed=recorded is not None)
             try:
-                completion = await model.complete(request, watch)
+                if self.replay and recorded:
+                    completion = await self.replay.play(recorded, watch)
+                elif self._model:
+                    completion = await self._model.complete(request, watch)
+                else:
+                    raise Unrecorded(f"Model call {number} is not in the recording.")
             except RequestRefused as error:
-                self.recorder.model_call(request, watch, Usage(calls=1), error=str(error))
-                self.meter.last_turn = "overflow" if isinstance(error, ContextOverflow) else "refused"
+                failure: Failure = "overflow" if isinstance(error, ContextOverflow) else "refused"
+                record(Usage(calls=1), error=str(error), failure=failure)
+                self.meter.last_turn = "overflow" if failure == "overflow" else "refused"
                 raise
             except asyncio.CancelledError:
                 usage = Usage(calls=1, cost_usd=None, unmetered_calls=1)
-                self.recorder.model_call(request, watch, usage, error="The trial ended before the reply came.")
+                record(usage, error="The trial ended before the reply came.", failure="unfinished")
                 raise
             except Exception as error:
                 if isinstance(error, ModelUnusable):
                     self.unusable = error
-                reason = str(error) if isinstance(error, ProviderDown | ModelUnusable) else repr(error)
-                self.recorder.model_call(request, watch, Usage(), error=reason)
+                reason = str(error) if isinstance(error, ProviderDown | ModelUnusable | Unrecorded) else repr(error)
+                record(Usage(), error=reason, failure="unrecorded" if isinstance(error, Unrecorded) else "outage")
                 self.meter.end("infra_error", reason)
                 raise
-            self.recorder.model_call(
-                request, watch, completion.usage, reply=completion.message, dropped=completion.dropped
-            )
+            record(completion.usage, reply=completion.message, dropped=completion.dropped)
             if completion.message.truncated or completion.message.refused:
                 self.meter.last_turn = "refused" if completion.message.refused else "reply_cut"
             if watch.reading >= self.job.budget.timeout:  # A late reply is charged whole.
@@ -137,6 +148,7 @@ class Doors:
                     error=outcome.error,
                     cached=outcome.cached,
                     call_id=call_id,
+                    images=tuple(Image(b64decode(image.data), image.media_type) for image in outcome.images),
                 )
                 self.recorder.record(event)
             if outcome.error == "backend" or (outcome.error and is_about_a_full_disk(outcome.text)):

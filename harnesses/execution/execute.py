@@ -9,6 +9,7 @@ from typing import Any
 from evaluation.records.trial import Cause
 from harnesses.execution.budget import BudgetMeter
 from harnesses.execution.clock import ON_THE_CLOCK
+from harnesses.execution.debugging import open_debugger
 from harnesses.execution.hosts import OnOwnThread, OnThisLoop
 from harnesses.execution.in_process import InProcessDoors, clean
 from harnesses.execution.job import TrialOutcome
@@ -37,6 +38,8 @@ async def execute(harness: Harness, backend: InProcessDoors, *, trusted_to_yield
                 returned.answer = await harness(trial)
             except BaseException as error:
                 returned.error = error
+                if doors.job.debug and not meter.stop:
+                    open_debugger(_first(error))
 
     ON_THE_CLOCK.set(meter.clock)
     host = OnThisLoop(body) if trusted_to_yield else OnOwnThread(body)

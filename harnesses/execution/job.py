@@ -6,6 +6,7 @@ from pathlib import Path
 
 from evaluation.messages import Usage
 from evaluation.records.manifest import Budget
+from evaluation.records.recording import Recording
 from evaluation.records.trial import Cause, Status, TrialKey
 from harnesses.trial import Finding
 from tasks.task import Step, Task, TaskFile
@@ -24,6 +25,10 @@ class Job:
     may_review: bool = False
     reference: tuple[Step, ...] = ()
     """Only for a harness that declares that it replays it."""
+    recording: Recording = ()
+    fork_at: int | None = None
+    """The number of the first model call that is not replayed."""
+    debug: bool = False
     step_task: Task | None = None
     """In step mode, where there is no harness."""
 

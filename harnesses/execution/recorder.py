@@ -1,10 +1,19 @@
 """Writes one trial's trace, and charges its budget for what the trace shows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from evaluation.messages import Message, Tool, Usage
-from evaluation.records.events import EVENTS, Event, MessageNumbers, ModelEvent, NoteEvent, ToolEvent, event_line
+from evaluation.records.events import (
+    EVENTS,
+    Event,
+    Failure,
+    MessageNumbers,
+    ModelEvent,
+    NoteEvent,
+    ToolEvent,
+    event_line,
+)
 from harnesses.execution.budget import BudgetMeter
 from harnesses.execution.clock import Stopwatch
 from harnesses.gateway.call import Request
@@ -12,7 +21,8 @@ from harnesses.gateway.secrets import scrub
 
 
 class Recorder:
-    def __init__(self, folder: Path, meter: BudgetMeter) -> None:
+    def __init__(self, folder: Path, meter: BudgetMeter, show: Callable[[Event], None] | None = None) -> None:
+        self._show = show
         self.at_own_limit = False
         """Whether the harness has noted that it stops at a turn limit of its own."""
         self._meter = meter
@@ -27,6 +37,8 @@ class Recorder:
             self.at_own_limit = True
         if self._trace.closed:
             return
+        if self._show:
+            self._show(event)
         line = event_line(event)
         try:
             while line:
@@ -38,12 +50,15 @@ class Recorder:
     def model_call(
         self,
         request: Request,
+        number: int,
         watch: Stopwatch,
         usage: Usage,
         *,
         reply: Message | None = None,
         error: str | None = None,
+        failure: Failure | None = None,
         dropped: tuple[str, ...] = (),
+        replayed: bool = False,
     ) -> None:
         new, sent = self._numbers.request(request.messages)
         if reply:
@@ -55,9 +70,16 @@ class Recorder:
             new=new,
             sent=sent,
             tools=tools,
+            tool_choice=request.tool_choice,
+            stop=request.stop,
+            schema=request.schema,
+            parallel_calls=request.parallel_calls,
+            number=number,
             reply=reply,
             usage=usage,
             error=error and scrub(error),
+            failure=failure,
+            replayed=replayed,
             dropped=tuple(dict.fromkeys((*request.dropped, *dropped))),
         )
         self.record(event)

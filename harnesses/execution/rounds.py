@@ -127,7 +127,9 @@ class Rounds:
             await asyncio.to_thread(unpack)
         except OSError as error:
             return TrialOutcome("infra_error", "outage", 0, error=f"The first round could not be restored: {error}")
-        self._recorder.adopt(parse_events(events.encode()))
+        self._recorder.adopt(adopted := parse_events(events.encode()))
+        if self._doors.replay:
+            self._doors.replay.pass_over(adopted)
         self._recorder.note("shared", "The first round is that of another trial, and is charged to both.")
         # The first release kept no cause.
         cause = {"completed": "answered", "budget": "budget_model_calls"}.get(told["status"], "crashed")

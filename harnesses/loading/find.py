@@ -89,6 +89,8 @@ def _import(place: str, base: Path, name: str) -> ModuleType:
     path = (base / Path(place).expanduser()).resolve() if place.endswith(".py") else None
     if path and not path.is_file():
         raise InputError(f"The harness file {place} does not exist (looked for {path}).")
+    if not path and "/" in place:  # FOLDER/my_package.agents is that module, looked for in FOLDER.
+        base, place = (base / place).parent.resolve(), Path(place).name
     # Last on the path, so that a user's own `tasks.py` cannot stand in for this project's package.
     if name not in BUILT_IN and (folder := str(path.parent if path else base)) not in sys.path:
         sys.path.append(folder)

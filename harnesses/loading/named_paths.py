@@ -55,13 +55,13 @@ def stamp(paths: Sequence[Path]) -> int:
 
 def _files(paths: Sequence[Path]) -> Iterator[tuple[str, Path, os.stat_result]]:
     for place, path in enumerate(paths):
-        for file in islice(_under(path), MOST_FILES) if path.is_dir() else [path]:
+        for file in islice(files_under(path), MOST_FILES) if path.is_dir() else [path]:
             with suppress(OSError):
                 if file.is_file():
                     yield f"{place}/{file.relative_to(path).as_posix()}", file, file.stat()
 
 
-def _under(top: Path) -> Iterator[Path]:
+def files_under(top: Path) -> Iterator[Path]:
     seen = set()
     for folder, folders, files in os.walk(top, followlinks=True):
         real = os.path.realpath(folder)
@@ -69,5 +69,12 @@ def _under(top: Path) -> Iterator[Path]:
             folders.clear()
             continue
         seen.add(real)
+        if installed := sorted(
+            Path(folder).glob("lib/python3*/site-packages/*.dist-info/METADATA") if "lib" in folders else ()
+        ):
+            # A Python installation counts by the packages that it has.
+            folders.clear()
+            yield from installed
+            continue
         folders[:] = sorted(set(folders) - _NOT_CONTENT)
         yield from (Path(folder, name) for name in sorted(set(files) - _NOT_CONTENT))

@@ -8,6 +8,7 @@ from typing import Self
 from rich import progress
 from rich.console import Console
 
+from evaluation.records import counts
 from evaluation.records.events import NoteEvent, read_events
 from evaluation.records.trial import TrialRecord
 
@@ -17,7 +18,7 @@ MOST_ERRORS = 3
 
 
 class RunProgress:
-    def __init__(self, total: int, done: int, cost: float, folder: Path, console: Console) -> None:
+    def __init__(self, total: int, done: int, cost: float, folder: Path, console: Console, bar: bool = True) -> None:
         self.total, self.done, self.unscored = total, done, 0
         self._cost, self._priced, self._unpriced = cost, cost > 0, False
         self._folder = folder
@@ -37,7 +38,7 @@ class RunProgress:
             transient=True,
             refresh_per_second=2,
             speed_estimate_period=900,
-            disable=not console.is_terminal,
+            disable=not (console.is_terminal and bar),
         )
         self._task = self._bar.add_task(self._state(), total=total, completed=done)
 
@@ -53,7 +54,7 @@ class RunProgress:
         self.done += 1
         self.unscored += record.score is None
         costs = [record.cost_usd, *(usage.cost_usd for usage in (record.judge_usage, record.review_usage) if usage)]
-        self._cost += sum(filter(None, costs))
+        self._cost += counts.dollars(record)
         self._priced |= any(cost is not None for cost in costs)
         self._unpriced |= None in costs
         if record.status in ("harness_error", "infra_error"):

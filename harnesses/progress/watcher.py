@@ -24,10 +24,11 @@ def plain_console(**options: Any) -> Console:
     return Console(markup=False, highlight=False, emoji=False, **options)
 
 
-@dataclass(frozen=True)
+@dataclass
 class ConsoleWatcher:
     console: Console
     log: Console
+    _debugging: bool = False
 
     def planned(self, work: RunWork, manifest: Manifest, existing: ExistingRun, folder: Path, *, dry_run: bool) -> None:
         if isinstance(work, Rescoring):
@@ -35,6 +36,7 @@ class ConsoleWatcher:
             for warning in missing_layout(manifest.scoring, work.judge):
                 self.console.print(warning, style="yellow")
         elif isinstance(work, Comparison):
+            self._debugging = work.config.debug
             print_plan(work.plan, manifest.scoring, len(work.keys() & existing.scored), self.console)
             if dry_run:
                 self.console.print("", *work.estimate(manifest, existing, folder), sep="\n")
@@ -43,7 +45,9 @@ class ConsoleWatcher:
 
     @contextmanager
     def watching(self, keys: set[TrialKey], existing: ExistingRun, folder: Path) -> Iterator[Report]:
-        with RunProgress(len(keys), len(keys & existing.scored), existing.cost_usd, folder, self.log) as progress:
+        with RunProgress(
+            len(keys), len(keys & existing.scored), existing.cost_usd, folder, self.log, not self._debugging
+        ) as progress:
             yield progress.add
 
     def stopped(self, folder: Path) -> None:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluation.records.folder import iter_lines, read_trials
+from evaluation.records.folder import MANIFEST, iter_lines, read_trials
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey
 from harnesses.gateway.model import served
@@ -13,12 +13,14 @@ from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.grid import RunningModels, RunResources, run_grid
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.run import Finished, OpenRun, Report, Watcher, carry_out
+from harnesses.storage.run_folder import sources_dir
+from harnesses.storage.sources import keep_sources
 from harnesses.study.config import DEFAULT_CONCURRENCY, StudyConfig
 from harnesses.study.estimate import estimate
 from harnesses.study.plan import Plan, check_costs, make_plan
 from harnesses.study.resolve import resolve
 from harnesses.study.resume import ExistingRun
-from harnesses.workers.machines import ThisMachine
+from harnesses.workers.machines import Machines, ThisMachine
 from harnesses.workers.ray import check_cluster, cluster
 from tasks.errors import InputError
 from tasks.task import Task
@@ -27,14 +29,19 @@ from tasks.task import Task
 def run_comparison(
     config: StudyConfig, watcher: Watcher, interruption: Interruption, machine: ThisMachine | None = None
 ) -> Finished:
+    # A debugged trial had no time limit and a person's help, so its score joins no other.
+    out = None if config.debug and config.out and (config.out / MANIFEST).exists() else config.out
+
     def plan() -> Comparison:
         planned = interruption.run(make_plan(resolve(config)))
+        if out and planned.study.recordings and planned.study.recordings.folder.resolve() == out.resolve():
+            raise InputError(f"--out {out} is the run that --replay follows: choose another folder.")
         check_costs(planned, config.max_run_cost)
         if config.ray:
             check_cluster(config.ray, planned)
         return Comparison(config, planned, machine or ThisMachine())
 
-    return carry_out(plan, config.out, watcher, interruption, dry_run=config.dry_run, max_cost=config.max_run_cost)
+    return carry_out(plan, out, watcher, interruption, dry_run=config.dry_run, max_cost=config.max_run_cost)
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,7 @@ class Comparison:
     @property
     def concurrency(self) -> int:
         local = self.plan.uses_models and all(model.concurrency for model in self.plan.study.models)
-        return self.config.concurrency or (1 if local else DEFAULT_CONCURRENCY)
+        return 1 if self.config.debug else self.config.concurrency or (1 if local else DEFAULT_CONCURRENCY)
 
     @property
     def suite(self) -> Sequence[Task]:
@@ -80,15 +87,25 @@ class Comparison:
 
     def do(self, run: OpenRun, watching: Callable[[], AbstractContextManager[Report]]) -> int:
         with closing(self.machine), ExitStack() as servers:
+            for label, sources in self.plan.sources.items():
+                keep_sources(run.folder.path / sources_dir(label), sources.root, sources.files)
             if self.keys() <= run.existing.scored or run.cost.left <= 0:
                 return 0
             run.folder.amend(concurrency=self.concurrency)
-            machines = servers.enter_context(cluster(self.config.ray, self.plan)) if self.config.ray else self.machine
-            models = self._serve(servers)
+            if self.plan.study.recordings:
+                self.plan.study.recordings.seed_cache(run.folder.path)
+            machines, models = self._machines(servers), self._serve(servers)
             with watching() as report:
                 return run.interruption.run(
                     run_grid(self.plan, run, models, RunResources(self.concurrency, machines), report)
                 )
+
+    def _machines(self, servers: ExitStack) -> Machines:
+        if self.config.debug:
+            from harnesses.workers.foreground import Foreground
+
+            return Foreground()
+        return servers.enter_context(cluster(self.config.ray, self.plan)) if self.config.ray else self.machine
 
     def _serve(self, servers: ExitStack) -> RunningModels:
         """A model that is also the judge is loaded once."""
@@ -97,4 +114,4 @@ class Comparison:
             running[model] = running.get(model) or servers.enter_context(served(model))
         study = self.plan.study
         models = [running.get(model, model) for model in study.models]
-        return RunningModels(models, study.judge and running[study.judge], study.reviewer and running[study.reviewer])
+        return RunningModels(models, *(model and running.get(model, model) for model in (study.judge, study.reviewer)))

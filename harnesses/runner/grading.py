@@ -13,7 +13,8 @@ from evaluation.records.manifest import ScoringEntry
 from evaluation.records.trial import TrialRecord
 from evaluation.scoring.revision import SCORER_REVISION
 from evaluation.scoring.scorer import Capacity, Scored, Scorer, Work
-from harnesses.gateway.call import ModelUnusable, Request
+from harnesses.gateway.call import ModelUnusable, ProviderDown, Request
+from harnesses.gateway.dialects.learnt import RunDialects
 from harnesses.gateway.model import Model
 from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.secrets import scrub
@@ -45,8 +46,20 @@ class GatewayJudge:
         return completion.message, completion.usage
 
 
+class AbsentJudge:
+    """Under `--replay-only`, where every verdict comes from the recording."""
+
+    unusable = None
+
+    def __init__(self, settings: ModelSettings) -> None:
+        self.capacity = judge_capacity(settings)
+
+    async def __call__(self, messages: Sequence[Message]) -> tuple[Message, Usage]:
+        raise ProviderDown("The recording has no verdict on this work.")
+
+
 class Grader:
-    def __init__(self, folder: RunFolder, scoring: ScoringEntry, judge: GatewayJudge | None) -> None:
+    def __init__(self, folder: RunFolder, scoring: ScoringEntry, judge: GatewayJudge | AbsentJudge | None) -> None:
         self.scorer = Scorer(
             scoring, judge, folder.path / "cache" / "verdicts", capacity=judge.capacity if judge else None
         )
@@ -56,11 +69,15 @@ class Grader:
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, folder: RunFolder, scoring: ScoringEntry, judge: ModelSettings | None, limits: RateLimits | None = None
+        cls,
+        folder: RunFolder,
+        scoring: ScoringEntry,
+        judge: ModelSettings | None,
+        limits: RateLimits,
+        dialects: RunDialects,
     ) -> AsyncIterator["Grader"]:
         """The judge's server must already be running."""
-        limits = limits or RateLimits()
-        model = Model(judge, limits.gate(judge), limits.run_cost.spend) if judge else None
+        model = Model(judge, limits.gate(judge), limits.run_cost.spend, dialects.of(judge.label)) if judge else None
         try:
             yield cls(folder, scoring, GatewayJudge(model) if model else None)
         finally:

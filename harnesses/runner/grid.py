@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evaluation.records import counts
@@ -15,8 +15,9 @@ from evaluation.scoring.scorer import needs_judge
 from harnesses.execution.job import AskReview, Job, Reviewed, TrialOutcome
 from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.settings import ModelSettings
-from harnesses.runner.grading import Grader
+from harnesses.runner.grading import AbsentJudge, Grader
 from harnesses.runner.judge_rule import UntriedJudge
+from harnesses.runner.recorded_replies import RecordedReplies
 from harnesses.runner.reviews import review
 from harnesses.runner.run import OpenRun, Report
 from harnesses.runner.scheduler import Rule, run_trials
@@ -68,7 +69,11 @@ async def run_grid(
         harnesses=tuple(plan.study.harnesses),
         models=tuple(served.models),
         uses_models=plan.uses_models,
-        key_variables=tuple(model.key_env for model in every_model if model.key_env),
+        key_variables=(
+            "OPENAI_API_KEY",
+            "ANTHROPIC_API_KEY",
+            *(name for model in every_model for name in model.variables),
+        ),
         source_hashes={label: entry.source_hash or "" for label, entry in plan.manifest.harnesses.items()},
         inputs={label: folder.manifest.harnesses[label].inputs for label in plan.manifest.harnesses},
         tools=plan.study.tools,
@@ -79,7 +84,9 @@ async def run_grid(
     async with AsyncExitStack() as stack:
 
         async def grader_of(model: ModelSettings | None, entry: ScoringEntry) -> Grader:
-            return await stack.enter_async_context(Grader.open(folder, entry, model, limits))
+            if plan.study.replay_only:
+                return Grader(folder, entry, model and AbsentJudge(model))
+            return await stack.enter_async_context(Grader.open(folder, entry, model, limits, run.dialects))
 
         grader = reviewer = await grader_of(served.judge, scoring)
         if served.reviewer:
@@ -90,19 +97,23 @@ async def run_grid(
             reviewer.check_judge()
             return reviewed
 
-        pool = Pool(resources.machines, setup, lambda: WorkerServices(gates, run.cost, cache, answer_review), at_once)
+        pool = Pool(
+            resources.machines,
+            setup,
+            lambda: WorkerServices(gates, run.cost, cache, answer_review, run.dialects),
+            at_once,
+        )
         written = WrittenFolders(plan.named_paths, folder)
         stack.callback(written.look, now=True)
         stack.push_async_callback(pool.close)
-        rules: list[Rule] = [
-            UntriedJudge({task.id for task in plan.tasks.values() if needs_judge(task)}, existing.unscored)
-        ]
+        judged = {task.id for task in plan.tasks.values() if needs_judge(task)}
+        rules: list[Rule] = [] if plan.study.replay_only else [UntriedJudge(judged, existing.unscored)]
         if folder.manifest.analysis.stop_early:
             from harnesses.runner.stop_rule import StopRule
 
             rules.insert(0, stop_rule := StopRule(folder.manifest, iter_lines(folder.path)))
             waiting = stop_rule.order(waiting)
-        grid = _Grid(plan, existing, folder, pool, grader, written)
+        grid = _Grid(plan, existing, folder, pool, grader, written, RecordedReplies(plan, folder.path))
         return await run_trials(waiting, grid.trial, at_once, run.cost, report, rules)
 
 
@@ -114,6 +125,7 @@ class _Grid:
     pool: Pool
     grader: Grader
     written: WrittenFolders
+    replies: RecordedReplies
 
     async def trial(self, key: TrialKey) -> TrialRecord:
         task, step_mode = self.plan.tasks[key.task], self.plan.study.mode == "step"
@@ -121,12 +133,13 @@ class _Grid:
         record = self.existing.unscored.get(key)
         if record and not step_mode and (self.folder.path / record.dir / WORKSPACE).is_dir():
             return await self.grader.grade(task, record, controlled=controlled)
-        job = self.plan.job(key)
-        async with self.pool.run(job) as (ending, scratch):
-            record, events = await asyncio.to_thread(self._collect, job, ending, scratch)
+        with self.replies.running(key):
+            job = replace(self.plan.job(key), recording=await self.replies.recording(key))
+            async with self.pool.run(job) as (ending, scratch):
+                record, events = await asyncio.to_thread(self._collect, job, ending, scratch)
         self.written.look()
         if record.status == "infra_error":
-            self.folder.append(record)
+            self.folder.append(record := await asyncio.to_thread(self.replies.explained, record, events))
             return record
         if step_mode:
             return self.grader.write(record, await self.grader.scorer.score_steps(task, ending.predicted))
@@ -141,7 +154,8 @@ class _Grid:
         events = read_events(scratch)
         usage = counts.usage(events)
         measured = self.plan.traits[job.key.harness].controlled
-        priced = next(model.priced for model in self.plan.study.models if model.label == job.key.model)
+        priced = "price" in self.plan.manifest.models[job.key.model].settings
+        replayed = counts.replayed_usage(events)
         record = TrialRecord(
             **job.key._asdict(),
             cluster=task.cluster,
@@ -153,6 +167,8 @@ class _Grid:
             answer=ending.answer,
             score=None,
             model_calls=usage.calls,
+            replayed_calls=replayed.calls if replayed else 0,
+            replayed_usage=replayed,
             tool_calls=sum(isinstance(event, ToolEvent) for event in events),
             input_tokens=usage.input_tokens,
             cached_tokens=usage.cached_tokens,

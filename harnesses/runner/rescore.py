@@ -85,7 +85,9 @@ class Rescoring:
             record = run.existing.unscored.get(key) or await asyncio.to_thread(_place, trial, task, run.folder)
             return await _score(trial, task, record, grader, run.folder)
 
-        async with Grader.open(run.folder, run.folder.manifest.scoring, judge, RateLimits(run.cost)) as grader:
+        async with Grader.open(
+            run.folder, run.folder.manifest.scoring, judge, RateLimits(run.cost), run.dialects
+        ) as grader:
             await run_trials(waiting, score, TRIALS_AT_ONCE, run.cost, report)
 
 

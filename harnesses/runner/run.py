@@ -16,6 +16,7 @@ from evaluation.report import write_report
 from evaluation.summary.build import summarize
 from evaluation.summary.schema import Summary
 from harnesses.gateway.call import ModelUnusable
+from harnesses.gateway.dialects.learnt import RunDialects
 from harnesses.gateway.rate_limits import RunCost
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.newer_scorer import score_again
@@ -37,6 +38,7 @@ class OpenRun:
     folder: RunFolder
     existing: ExistingRun
     cost: RunCost
+    dialects: RunDialects
     interruption: Interruption
 
 
@@ -122,11 +124,12 @@ def _add_trials(
     watcher.planned(work, manifest, existing, folder.path, dry_run=False)
     cost = RunCost(max_cost, folder.spent() or existing.cost_usd, folder.note_spent)
     folder.begin(manifest)
+    dialects = RunDialects(manifest.dialects, lambda known: folder.amend(dialects=known))
     if existing.outdated:
         for record in interruption.run(score_again(existing.outdated.values(), work.suite, folder)):
             existing.add(record)
     spared = work.do(
-        OpenRun(folder, existing, cost, interruption), lambda: watcher.watching(keys, existing, folder.path)
+        OpenRun(folder, existing, cost, dialects, interruption), lambda: watcher.watching(keys, existing, folder.path)
     )
     return len(keys - existing.scored - folder.scored) - spared, cost
 

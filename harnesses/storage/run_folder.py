@@ -153,6 +153,10 @@ def check_usable(path: Path) -> None:
         raise InputError(f"{path} holds other files and no {MANIFEST}: choose a new or empty folder for --out.")
 
 
+def sources_dir(harness: str) -> str:
+    return f"sources/{_name(harness)}"
+
+
 def trial_dir(key: TrialKey) -> str:
     return f"trials/{_name(key.harness)}/{_name(key.model)}/{_name(key.task)}-{key.repeat}"
 

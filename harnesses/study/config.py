@@ -1,5 +1,6 @@
 """The settings of `compare` and `score`, checked in one place whether flags, a YAML file or Python gave them."""
 
+import shlex
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -144,6 +145,10 @@ class StudyConfig(ScoringConfig, BudgetConfig):
     max_run_cost: Amount | None = None
     ray: Text | None = None
     dry_run: Switch = False
+    replay: Text | None = None
+    replay_only: Switch = False
+    fork_at: Count | None = None
+    debug: Switch = False
 
     sandbox: Text | None = None
     vision: Text | None = None
@@ -161,6 +166,17 @@ class StudyConfig(ScoringConfig, BudgetConfig):
         """Where the harnesses' relative paths start."""
         return self._harness_folder
 
+    def command(self) -> str:
+        words = ["gta-harness", "compare"]
+        for name in (name for name in type(self).model_fields if name in self.model_fields_set):
+            value, flag = getattr(self, name), f"--{_dashed(name)}"
+            if isinstance(value, bool):
+                words += [flag] * value
+            else:
+                items = [",".join(value)] if name == "only" else _several(value)
+                words += [word for item in items for word in (flag, _typed(item))]
+        return shlex.join(words)
+
     @classmethod
     def read(cls, values: Mapping[str, Any]) -> Self:
         """`config` among the values names a YAML file, whose settings the others override."""
@@ -175,6 +191,12 @@ class StudyConfig(ScoringConfig, BudgetConfig):
             config._harness_folder = beside
         found = {"tasks": str(beside / config.tasks)} if config.tasks and (beside / config.tasks).exists() else {}
         return config.model_copy(update=found | {name: getattr(given, name) for name in given.model_fields_set})
+
+
+def _typed(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return str(spec_of(value, _typed))
+    return getattr(getattr(value, "func", value), "__name__", "function") if callable(value) else str(value)
 
 
 def _dashed(name: str) -> str:

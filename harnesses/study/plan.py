@@ -17,8 +17,10 @@ from evaluation.records.manifest import (
 from evaluation.records.trial import TrialKey
 from evaluation.scoring.scorer import Scorer, needs_judge
 from harnesses.execution.job import Job
+from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
 from harnesses.loading.named_paths import content_digest
+from harnesses.loading.portable import Portable, imported_versions, portable
 from harnesses.study.resolve import Study
 from harnesses.traits import Traits
 from mcp_tools.server.toolbox import Toolbox, no_such_tool
@@ -43,6 +45,7 @@ class Plan:
     manifest: Manifest
     named_paths: dict[tuple[str, str], list[Path]]
     """What each option of each harness names, by label and option."""
+    sources: dict[str, Portable]
 
     @property
     def size(self) -> int:
@@ -50,22 +53,29 @@ class Plan:
 
     @property
     def uses_models(self) -> bool:
-        return any(traits.uses_model for traits in self.traits.values())
+        return not self.study.replay_only and any(traits.uses_model for traits in self.traits.values())
 
     @property
     def called_models(self) -> list[ModelSettings]:
         """The judge and the reviewer included."""
-        study = self.study
+        if (study := self.study).replay_only:
+            return []
         return [*(study.models if self.uses_models else ()), *filter(None, [study.judge, study.reviewer])]
+
+    @property
+    def followers(self) -> dict[str, str]:
+        """Each arm of an ablation, and the whole harness whose replies it gets until its requests differ."""
+        return {arm: whole for whole, parts in self.study.analysis.ablations.items() for arm in parts.values()}
 
     def keys(self) -> Iterator[TrialKey]:
         """A task's harnesses are side by side, so a run cut short has whole pairs, and each goes first in turn."""
-        labels = list(self.manifest.harnesses)
+        followers = self.followers
+        labels = [label for label in self.manifest.harnesses if label not in followers]
         for repeat in range(self.study.repeats):
             for number, task in enumerate(self.tasks):
                 first = (number + repeat) % len(labels)
                 for model in self.study.models:
-                    for harness in labels[first:] + labels[:first]:
+                    for harness in [*labels[first:], *labels[:first], *followers]:
                         yield TrialKey(task, harness, model.label, repeat)
 
     def job(self, key: TrialKey) -> Job:
@@ -79,6 +89,7 @@ class Plan:
             budget=self.manifest.harnesses[key.harness].budget or self.study.budget,
             origin=f"{self.manifest.tasks[task.id].hash} {self.manifest.models[key.model].model_dump_json()} "
             + " ".join(f"{name}={self.manifest.tools.get(name)}" for name in self.offered[task.id]),
+            fork_at=self.study.fork_at,
             may_review=self.traits[key.harness].reviews,
             reference=task.chain if self.traits[key.harness].reference else (),
             step_task=task.model_copy(update={"answer": None, "references": ()}) if self.study.mode == "step" else None,
@@ -108,15 +119,24 @@ async def make_plan(study: Study) -> Plan:
     used = set() if study.mode == "step" else {name for names in offered.values() for name in names}
     offers_all = any(task.tools is None for task in tasks.values())
     backends = toolbox.for_corpus() | toolbox.backends
+    recorded = study.recordings.manifest.models if study.recordings and study.replay_only else None
+    sources = {choice.label: portable(choice) for choice in study.harnesses}
+    harnesses |= {
+        label: harnesses[label].model_copy(update={"spec": each.spec and scrub(each.spec)})
+        for label, each in sources.items()
+    }
     manifest = Manifest(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         mode=study.mode,
         repeats=study.repeats,
-        versions=versions(),
+        command=study.command,
+        suite=study.suite_name,
+        versions={name: found for choice in study.harnesses for name, found in imported_versions(choice).items()}
+        | versions(),
         tasks={task.id: task_entry(task) for task in tasks.values()},
         left_out=left_out,
         harnesses=harnesses,
-        models={model.label: model.entry() for model in study.models},
+        models={model.label: recorded[model.label] if recorded else model.entry() for model in study.models},
         tools={name: backend for name, backend in backends.items() if name in used},
         server_sources={name: hashes for name, hashes in server_sources.items() if name in used},
         server_per_trial=study.tools.mcp_server_per_trial,
@@ -124,7 +144,9 @@ async def make_plan(study: Study) -> Plan:
         scoring=study.scoring,
         analysis=study.analysis,
     )
-    return Plan(study, tasks, offered, traits, manifest, named_paths)
+    if study.recordings:
+        study.recordings.match(manifest)
+    return Plan(study, tasks, offered, traits, manifest, named_paths, sources)
 
 
 def task_entry(task: Task) -> TaskEntry:
@@ -151,7 +173,9 @@ def versions() -> dict[str, str]:
 def check_costs(plan: Plan, max_run_cost: float | None) -> None:
     study = plan.study
     limited = [("--max-run-cost", model) for model in plan.called_models if max_run_cost]
-    if any(budget.max_cost for budget in (study.budget, *(choice.budget for choice in study.harnesses))):
+    if not study.replay_only and any(
+        budget.max_cost for budget in (study.budget, *(choice.budget for choice in study.harnesses))
+    ):
         limited += [("--max-cost", model) for model in study.models]
     for flag, model in limited:
         if not model.priced:

@@ -1,22 +1,24 @@
 """From settings to the tasks, harnesses and models that they name."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from evaluation.records.manifest import Analysis, Budget, Mode, ScoringEntry
+from evaluation.records.manifest import Analysis, Budget, Mode, ModelEntry, ScoringEntry
 from evaluation.scoring.judge import JUDGE_PROMPT_HASH
 from evaluation.summary.choices import check_choices
+from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
 from harnesses.loading.bind import HarnessChoice
 from harnesses.loading.functions import GivenFunctions
 from harnesses.study.arms import ablated, varied
 from harnesses.study.config import BudgetConfig, ScoringConfig, StudyConfig, spec_of
+from harnesses.study.recordings import Recordings
 from mcp_tools.core.settings import ToolSettings, tool_settings
-from tasks.errors import InputError
-from tasks.load import load_tasks, select
+from tasks.errors import InputError, suggest
+from tasks.load import bundled_suites, load_tasks, select
 from tasks.spec import Spec
 from tasks.task import Task
 
@@ -24,6 +26,7 @@ EMBEDDED_MODEL = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DEFAULT_HARNESSES = ("react", "langgraph")
 STARTER_MODEL_CALLS = 4
 """The budget when neither tasks nor a model are named, which keeps the first run to minutes on a laptop."""
+NO_TIME_LIMIT = 365 * 24 * 3600.0
 
 
 @dataclass(frozen=True)
@@ -43,33 +46,89 @@ class Study:
     analysis: Analysis
     repeats: int
     mode: Mode
+    suite_name: str
+    command: str
+    recordings: Recordings | None
+    replay_only: bool
+    fork_at: int | None
 
 
 def resolve(config: StudyConfig) -> Study:
+    _check_replay(config)
+    recordings = Recordings.open(config.replay) if config.replay else None
+    recorded = recordings.manifest if recordings and config.replay_only else None
     is_starter = config.tasks is None and not config.model
     budget = Budget(**({"max_model_calls": STARTER_MODEL_CALLS} if is_starter else {}) | config.limits())
     if config.mode == "step" and config.harness:
         raise InputError("--mode step tests the model alone, on the reference chain: leave out --harness.")
     named = () if config.mode == "step" else config.harness or config.ablate or DEFAULT_HARNESSES
     judge, reviewer = model_named(config.judge), model_named(config.reviewer)
-    suite = load_tasks("starter" if config.tasks is None else config.tasks)
+    models = [ModelSettings.parse(Spec.parse(name)) for name in config.model or [EMBEDDED_MODEL]]
+    scoring, tools = scoring_entry(config, judge, reviewer), tool_settings(config)
+    if recorded:
+        chosen = [model.label for model in models] if config.model else list(recorded.models)
+        models = [_as_recorded(label, recorded.models) for label in chosen]
+        judge, reviewer = (
+            entry and _as_recorded(entry.name, {entry.name: entry})
+            for entry in (recorded.scoring.judge, recorded.scoring.reviewer)
+        )
+        scoring = recorded.scoring.model_copy(
+            update=config.model_dump(include={"threshold", "answer_rule"}, exclude_unset=True)
+        )
+        tools = replace(
+            tools,
+            recorded=tuple(recorded.tools.items()),
+            without_tool=(*tools.without_tool, *(recorded.missing_tools.keys() - recorded.tools.keys())),
+        )
+    suite = load_tasks(source := "starter" if config.tasks is None else config.tasks)
     harnesses = reduce(varied, config.vary, [_harness(each, config.harness_folder, budget) for each in named])
+    if config.debug:
+        harnesses = [
+            replace(each, budget=each.budget.model_copy(update={"timeout": NO_TIME_LIMIT})) for each in harnesses
+        ]
     arms = {label: ablated(harnesses, label) for label in config.ablate}
     ablations = {label: {part: arm.label for part, arm in parts.items()} for label, parts in arms.items()}
     return Study(
         suite=suite,
         tasks=selected(suite, config),
         harnesses=[*harnesses, *(arm for parts in arms.values() for arm in parts.values())],
-        models=[ModelSettings.parse(Spec.parse(name)) for name in config.model or [EMBEDDED_MODEL]],
+        models=models,
         budget=budget,
         judge=judge,
         reviewer=reviewer,
-        scoring=scoring_entry(config, judge, reviewer),
-        tools=tool_settings(config),
+        scoring=scoring,
+        tools=tools,
         analysis=analysis_of(config).model_copy(update={"ablations": ablations}),
         repeats=config.repeats,
         mode=config.mode,
+        suite_name=source
+        if source.partition(",")[0] in bundled_suites() or not Path(source).expanduser().exists()
+        else str(Path(source).expanduser().resolve()),
+        command=scrub(config.command()),
+        recordings=recordings,
+        replay_only=config.replay_only,
+        fork_at=config.fork_at,
     )
+
+
+def _check_replay(config: StudyConfig) -> None:
+    if not config.replay and (config.replay_only or config.fork_at):
+        raise InputError(
+            f"{'--fork-at' if config.fork_at else '--replay-only'} needs --replay PATH: the run to follow."
+        )
+    if config.replay_only and config.fork_at:
+        raise InputError("--fork-at calls the model, and --replay-only forbids that: leave one out.")
+    if config.debug and config.ray:
+        raise InputError("--debug runs trials in this process: leave out --ray.")
+
+
+def _as_recorded(label: str, entries: Mapping[str, ModelEntry]) -> ModelSettings:
+    """All that a harness or the scorer can see of a model that is never called."""
+    if label not in entries:
+        raise InputError(f"--replay has no replies of {label}. {suggest(label, entries)}")
+    provider, _, name = entries[label].name.partition("/")
+    window = entries[label].settings.get("context_window")
+    return ModelSettings(provider=cast(Any, provider), name=name, label=label, context_window=window)
 
 
 def model_named(text: str | None) -> ModelSettings | None:

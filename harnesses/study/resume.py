@@ -122,7 +122,8 @@ class ExistingRun:
             update={
                 "created": old.created,
                 "repeats": max(new.repeats, *(key.repeat + 1 for key in kept)),
-                "versions": {name: _seen(old.versions.get(name), now) for name, now in new.versions.items()},
+                "versions": old.versions
+                | {name: _seen(old.versions.get(name), now) for name, now in new.versions.items()},
                 "tasks": all_tasks,
                 "left_out": {name: why for name, why in (old.left_out | new.left_out).items() if name not in all_tasks},
                 "harnesses": _merged(old.harnesses, harnesses, new.harnesses)
@@ -136,7 +137,7 @@ class ExistingRun:
                     update={"ablations": old.analysis.ablations | new.analysis.ablations}
                 ),
                 "concurrency": old.concurrency,
-                "dialects": _only(old.dialects, models),
+                "dialects": old.dialects,
             }
         )
 
@@ -152,7 +153,7 @@ def _continued(old: HarnessEntry, new: HarnessEntry) -> tuple[HarnessEntry, Harn
 def _comparable(entry: HarnessEntry) -> dict[str, Any]:
     contents = {f"the content that {option}= names": digest for option, digest in entry.inputs.items()}
     options = {"options": without_later_options(entry.name, entry.options)}
-    return entry.model_dump(exclude={"inputs", "uses_model"}) | contents | options
+    return entry.model_dump(exclude={"inputs", "uses_model", "spec"}) | contents | options
 
 
 def _only(entries: Mapping[str, Entry], names: Iterable[str]) -> dict[str, Entry]:

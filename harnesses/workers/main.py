@@ -85,7 +85,7 @@ class Worker:
                 stack.push_async_callback(self._loopback.aclose)
                 self._toolbox = await stack.enter_async_context(Toolbox(setup.tools, RemoteCache(self.channel)))
                 _check_backends(self._toolbox, setup.backends)
-                withhold(["OPENAI_API_KEY", "ANTHROPIC_API_KEY", *setup.key_variables])
+                withhold(setup.key_variables)
                 self._harnesses = {choice.label: choice.bind() for choice in setup.harnesses}
                 for label, harness in self._harnesses.items():
                     harness.know_inputs(setup.inputs[label])

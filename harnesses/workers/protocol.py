@@ -18,7 +18,7 @@ class Setup:
     models: tuple[ModelSettings, ...]
     uses_models: bool
     key_variables: tuple[str, ...]
-    """The names of those that hold the keys of the run's models, judge and reviewer."""
+    """Those to take out of the worker's environment, since they hold providers' keys."""
     source_hashes: dict[str, str]
     inputs: dict[str, dict[str, str]]
     """For each harness, the digests of what its options name, as the run has them on record."""

@@ -20,9 +20,9 @@ class WorkerServices:
         run_cost: RunCost,
         cache: FolderCache,
         review: Reviewer,
-        dialects: RunDialects | None = None,
+        dialects: RunDialects,
     ) -> None:
-        self._dialects = dialects or RunDialects()
+        self._dialects = dialects
         self._run_cost = run_cost
         self._gates = gates
         self._review = review

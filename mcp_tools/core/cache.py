@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, Self
 
+from mcp_tools.core.errors import BackendError
 from mcp_tools.core.workspace import Workspace
 
 
@@ -37,6 +38,22 @@ class MemoryCache:
         if value is not None:
             self._values[key] = value
         self._claims.pop(key).set()
+
+
+class ReadOnlyCache:
+    """For a tool that cannot compute its results here."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+
+    async def claim(self, key: str) -> bytes:
+        if (value := await self._cache.claim(key)) is None:
+            await self._cache.settle(key, None)
+            raise BackendError("The recording has no result for this call, and this machine lacks its backend.")
+        return value
+
+    async def settle(self, key: str, value: bytes | None) -> None:
+        await self._cache.settle(key, value)
 
 
 @dataclass(frozen=True)

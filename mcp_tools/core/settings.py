@@ -21,6 +21,8 @@ class ToolSettings:
     mcp_server: tuple[str, ...] = ()
     without_tool: tuple[str, ...] = ()
     mcp_server_per_trial: bool = False
+    recorded: tuple[tuple[str, str], ...] = ()
+    """Tools and the backends that a recording had for them. Where this machine has another, only the cache answers."""
 
     def __post_init__(self) -> None:
         if self.sandbox not in SANDBOXES:

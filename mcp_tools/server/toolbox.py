@@ -15,7 +15,7 @@ from typing import Self
 
 from mcp import types
 
-from mcp_tools.core.cache import Cache, MemoryCache
+from mcp_tools.core.cache import Cache, MemoryCache, ReadOnlyCache
 from mcp_tools.core.clock import Clock
 from mcp_tools.core.errors import BackendError, InvalidCall, SettingsError, ToolError, Unavailable
 from mcp_tools.core.outcome import Outcome, cut
@@ -56,6 +56,12 @@ class Toolbox:
                 self.backends[name] = tool.backend if isinstance(tool.backend, str) else tool.backend(settings)
             except Unavailable as reason:
                 self.unavailable[name] = str(reason)
+        cached = {name for name, tool in all_tools().items() if tool.cached and name not in settings.without_tool}
+        self._absent = {
+            name: had for name, had in settings.recorded if name in cached and self.backends.get(name) != had
+        }
+        self.backends = {name: backend for name in all_tools() if (backend := (self.backends | self._absent).get(name))}
+        self.unavailable = {name: why for name, why in self.unavailable.items() if name not in self._absent}
         if not self._servers:
             self._check_left_out(all_tools())
 
@@ -158,7 +164,12 @@ class Toolbox:
         given = as_object(arguments)
         if server := self._server_of.get(name):
             return await server.call(name, given, context.workspace.root, clock)
-        return await execute(all_tools()[name], given, context, backend=backends[name], cache=self._cache, clock=clock)
+        cache = (
+            ReadOnlyCache(self._cache)
+            if self._absent.get(name) == backends[name] and not context.corpus
+            else self._cache
+        )
+        return await execute(all_tools()[name], given, context, backend=backends[name], cache=cache, clock=clock)
 
     def _adopt(self, server: UserServer) -> None:
         for name in server.tools:

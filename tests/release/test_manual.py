@@ -70,6 +70,8 @@ def affordable(line, mirror):
     """One task, no real model and no download from outside."""
     if "tasks download" in line:
         return f"{line} --url {mirror}/{line.split()[-1]}.zip"
+    if line.startswith("gta-harness audit"):
+        return f"{line.replace(' local/', ' openai/')} --limit 1 --leaves 1"
     if re.match(r"gta-harness (compare|score)|python -m harnesses.compare", line):
         needs_model = " score " not in line and "--model" not in line
         return f"{line.replace(' local/', ' openai/')} --limit 1{' --model openai/gpt-6.2-sol' * needs_model}"
@@ -97,7 +99,10 @@ def follow(page, folder, agents):
             done = subprocess.run(
                 command, shell=True, cwd=folder, env=variables, input="", capture_output=True, text=True
             )
-            assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
+            # The scripted judge gives everything 8, and rightly fails an audit.
+            assert done.returncode in (0, int(line.startswith("gta-harness audit"))), (
+                f"{command}\n{done.stdout}{done.stderr}"
+            )
             assert done.stdout == (printed or done.stdout), command
     for trials in folder.glob("runs/*/trials.jsonl"):
         last = {trial["dir"]: trial["status"] for trial in map(json.loads, trials.read_text().splitlines())}

@@ -31,7 +31,7 @@ def searching(seen):
 
 
 def refusing(_):
-    return Fault(400, "No, not even 22.")
+    return Fault(400, "No, not even 22.", "content_filter")
 
 
 def own_shell(seen):

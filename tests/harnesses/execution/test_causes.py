@@ -43,7 +43,7 @@ def model(seen):
         return "7" if seen.body.get("tool_choice") == "none" else Say(calls=[("Calculator", {"expression": "1"})])
     replies = {
         "overflow": Fault.overflow(),
-        "refused": Fault(400, "This request was flagged."),
+        "refused": Fault(400, "This request was flagged.", "content_filter"),
         "reply_cut": Say("It is", truncated=True),
         "budget_tokens": Say("7", usage=(5000, 0)),
         "budget_cost": Say("7", usage=(10, 2000)),

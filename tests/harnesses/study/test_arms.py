@@ -62,6 +62,7 @@ def test_an_ablation_tells_the_useful_part_from_the_useless_one(tmp_path):
             model=server.spec(),
             out=tmp_path / "run",
         )
+    assert len(server.requests) == 12 * 2, "the arms asked nothing that the whole harness had not"
     (ablation,) = results.summary["ablations"]
     assert [(part["name"], part["finding"], part["tokens"]["diff"]) for part in ablation["parts"]] == [
         ("arithmetic", "helps", 0),

@@ -1,0 +1,108 @@
+"""The requests of a trace, whole, and what makes two requests the same."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from evaluation.messages import Image, Message, Reasoning, Tool, ToolCall, ToolResult
+from evaluation.records.events import Event, ModelEvent
+from mcp_tools.core.text import to_utf8
+
+TRIAL_FOLDER = re.compile(r"(?<![\w.@+-])(?:/[\w.@+-]+)*/gta-harness-\w{8}/\d+(?=/|\b)")
+"""Where a trial ran. Outside agents put it in their prompts, and models copy it into their calls."""
+_INCIDENTAL = re.compile(
+    r"(?<![\w.@+/-])[\w.@+/-]*?gta-harness-[\w-]{8}[/-](?:\d+|agent-[0-9a-f]{8})|(?<=127\.0\.0\.1:)\d+|sk-trial-[0-9a-f]+"
+)
+
+
+class Asked(Protocol):
+    """A request as the harness made it, before any dialect."""
+
+    @property
+    def messages(self) -> Sequence[Message]: ...
+    @property
+    def tools(self) -> Sequence[Tool]: ...
+    @property
+    def tool_choice(self) -> str | None: ...
+    @property
+    def stop(self) -> Sequence[str]: ...
+    @property
+    def schema(self) -> Mapping[str, Any] | None: ...
+    @property
+    def parallel_calls(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class TracedRequest:
+    messages: tuple[Message, ...]
+    tools: tuple[Tool, ...]
+    tool_choice: str | None
+    stop: tuple[str, ...]
+    schema: Mapping[str, Any] | None
+    parallel_calls: bool
+
+
+def requests_of(events: Iterable[Event]) -> Iterator[tuple[ModelEvent, TracedRequest]]:
+    written: list[Message] = []
+    tools: tuple[Tool, ...] = ()
+    for event in events:
+        if isinstance(event, ModelEvent):
+            written += event.new
+            messages = tuple(message for start, end in event.sent for message in written[start:end])
+            tools = tools if event.tools is None else event.tools
+            yield (
+                event,
+                TracedRequest(messages, tools, event.tool_choice, event.stop, event.schema, event.parallel_calls),
+            )
+            written += filter(None, [event.reply])
+
+
+def settled(text: str) -> str:
+    """Without the ports, tokens and temporary paths that differ from trial to trial."""
+    return (
+        _INCIDENTAL.sub("...", text) if "gta-harness-" in text or "127.0.0.1:" in text or "sk-trial-" in text else text
+    )
+
+
+def message_text(message: Message) -> str:
+    """All of a message that the model is told, less the ids of calls, which some agents draw at random."""
+    lines = [f"[{message.role}]"]
+    for part in message.parts:
+        if isinstance(part, ToolCall):
+            lines.append(f"call {part.name} {part.arguments}")
+        elif isinstance(part, ToolResult):
+            lines += [f"{'error' if part.is_error else 'result'}: {part.text}", *map(_image_text, part.images)]
+        elif isinstance(part, Reasoning):
+            lines.append(
+                f"(reasoning {_short_hash(to_utf8(json.dumps(part.block, sort_keys=True, ensure_ascii=False)))})"
+            )
+        else:
+            lines.append(_image_text(part) if isinstance(part, Image) else part.text)
+    return settled("\n".join(lines))
+
+
+def request_text(request: Asked, *, options: bool = True) -> str:
+    """Equal for two requests that are the same. Without `options`, only what the first release recorded."""
+    lines = [
+        f"[tool {tool.name}] {tool.description} {json.dumps(tool.parameters, default=repr)}" for tool in request.tools
+    ]
+    lines = [*map(settled, lines), *map(message_text, request.messages)]
+    if options:
+        chosen = {name: getattr(request, name) for name in ("tool_choice", "stop", "schema", "parallel_calls")}
+        lines += [f"[{name}] {json.dumps(value, default=repr)}" for name, value in chosen.items()]
+    return "\n".join(lines)
+
+
+def request_digest(request: Asked, *, options: bool = True) -> str:
+    return hashlib.sha256(to_utf8(request_text(request, options=options))).hexdigest()[:32]
+
+
+def _image_text(image: Image) -> str:
+    return f"(image {_short_hash(image.data)})"
+
+
+def _short_hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]

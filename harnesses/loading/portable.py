@@ -1,0 +1,126 @@
+"""A harness as it can be run from a copy of its files, on any machine."""
+
+import ast
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from itertools import islice
+from pathlib import Path
+
+from evaluation.records.manifest import SOURCES
+from harnesses.loading.bind import BoundHarness, HarnessChoice
+from harnesses.loading.find import BUILT_IN, built_in_name
+from harnesses.loading.named_paths import files_under, paths_in
+from harnesses.loading.source_hash import source_files
+from tasks.spec import Spec
+
+MOST_FILES = 500
+MOST_BYTES = 5 * 2**20
+"""Of what one option names. More is data or an installation, and is not copied."""
+
+
+@dataclass(frozen=True)
+class Portable:
+    spec: str | None
+    """With `{sources}` for the folder of the copy. None for a function that no file holds."""
+    root: Path
+    files: frozenset[Path]
+
+
+def portable(choice: HarnessChoice) -> Portable:
+    nested = list(choice.bind().nested())
+    files = {file for _, harness in nested for file in _own_sources(harness)}
+    named: dict[str, list[Path]] = {}
+    for prefix, harness in nested:
+        for option, value in harness.options.items():
+            # What a built-in wrapper's options name is an installation, but for the program that `command` runs.
+            if prefix + option in choice.spec.options and (harness.name not in BUILT_IN or option in ("run", "args")):
+                paths = [Path(os.path.normpath(path)) for path in paths_in(value, choice.base)]
+                if (found := _few_files(paths)) is not None:
+                    named[prefix + option] = paths
+                    files |= found
+    packages = {init for file in files for folder in file.parents if (init := folder / "__init__.py").is_file()}
+    files |= packages
+    places = (
+        [file.parent for file in files]
+        + [init.parent.parent for init in packages]
+        + [path.parent for paths in named.values() for path in paths]
+    )
+    root = Path(os.path.commonpath(places)) if places else choice.base
+    if any(harness.code_digest for _, harness in nested):
+        return Portable(None, root, frozenset(files))
+
+    def there(path: Path) -> str:
+        return f"{SOURCES}/{path.relative_to(root).as_posix()}"
+
+    options = dict(choice.spec.options)
+    for option, paths in named.items():
+        texts = {
+            text: Path(os.path.normpath(choice.base / Path(text).expanduser()))
+            for text in [options[option], *options[option].split(",")]
+        }
+        pieces = [options[option]] if texts[options[option]] in paths else options[option].split(",")
+        options[option] = ",".join(there(texts[piece]) if texts[piece] in paths else piece for piece in pieces)
+    names = {prefix.removesuffix("."): _name(harness, there) for prefix, harness in nested}
+    return Portable(str(Spec(names.pop(""), options | names)), root, frozenset(files))
+
+
+def imported_versions(choice: HarnessChoice) -> dict[str, str]:
+    """Of the installed packages that a user's harness imports."""
+    sources = (
+        file for _, harness in choice.bind().nested() if _is_users(harness) for file in source_files(harness.function)
+    )
+    names = {name for file in sources for name in _top_level_imports(file)}
+    for _, harness in choice.bind().nested():
+        if harness.code_digest:
+            names |= {
+                getattr(value, "__module__", None) or getattr(value, "__name__", "")
+                for value in getattr(harness.function, "__globals__", {}).values()
+            }
+    names = {name.partition(".")[0] for name in names} - sys.stdlib_module_names - {"harnesses", "__main__", ""}
+    return {package: metadata.version(package) for name in names for package in _distributions().get(name, ())}
+
+
+@cache
+def _distributions() -> dict[str, list[str]]:
+    return dict(metadata.packages_distributions())
+
+
+def _is_users(harness: BoundHarness) -> bool:
+    return not harness.code_digest and not built_in_name(harness.function)
+
+
+def _own_sources(harness: BoundHarness) -> set[Path]:
+    files = source_files(harness.function) if _is_users(harness) else set()
+    return {file for file in files if not any(part.endswith("-packages") for part in file.parts)}
+
+
+def _name(harness: BoundHarness, there: Callable[[Path], str]) -> str:
+    module, function = sys.modules[harness.function.__module__], harness.function
+    attribute = next((name for name, value in vars(module).items() if value is function), function.__name__)
+    if not _own_sources(harness):
+        return built_in_name(function) or f"{module.__name__}:{attribute}"
+    file = Path(module.__file__ or "").resolve()
+    if "." not in module.__name__ and file.name != "__init__.py":
+        return f"{there(file)}:{attribute}"
+    search_path = file.parents[module.__name__.count(".") + (file.name == "__init__.py")]
+    return f"{there(search_path)}/{module.__name__}:{attribute}"
+
+
+def _few_files(paths: list[Path]) -> set[Path] | None:
+    found = (file for path in paths for file in (files_under(path) if path.is_dir() else [path]))
+    files = {file for file in islice(found, MOST_FILES + 1) if file.is_file() and not file.name.startswith(".")}
+    return files if len(files) <= MOST_FILES and sum(file.stat().st_size for file in files) <= MOST_BYTES else None
+
+
+def _top_level_imports(file: Path) -> Iterator[str]:
+    with suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                yield node.module

@@ -1,0 +1,65 @@
+"""The work of `reproduce`: a bundle's harnesses, tools and scoring run again, and are held against its scores."""
+
+import math
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from evaluation.records.folder import MANIFEST, read_manifest, read_trials
+from evaluation.summary.build import summarize
+from harnesses.runner.comparison import run_comparison
+from harnesses.runner.interruption import Interruption
+from harnesses.runner.run import Finished, Watcher
+from harnesses.storage.bundle import STUDY, Bundle
+from harnesses.study.config import StudyConfig
+from tasks.errors import InputError
+
+
+@dataclass(frozen=True)
+class Reproduced:
+    finished: Finished
+    made_by: str
+    trials: int
+    verdicts: int
+    difference: str | None
+    """The first score or verdict that is not the bundle's."""
+
+
+def reproduce(
+    path: Path, out: Path, more: dict[str, object], watcher: Watcher, interruption: Interruption
+) -> Reproduced:
+    """`more` are settings of `compare` that a bundle cannot hold."""
+    if (out / MANIFEST).exists():
+        raise InputError(
+            f"{out} already holds a run, whose scores would stand unchecked: choose a new folder for --out."
+        )
+    bundle = Bundle(path)
+    manifest, records = read_manifest(bundle.folder), read_trials(bundle.folder)
+    settings = {"config": bundle.folder / STUDY, "replay": path, "replay_only": True, "out": out}
+    finished = run_comparison(StudyConfig.read(settings | more), watcher, interruption)
+    shutil.copytree(bundle.folder, out / "bundle", ignore=shutil.ignore_patterns("cache", "__pycache__"))
+    scored = [record for record in records if record.score is not None]
+
+    def differences() -> Iterator[str]:
+        again = {record.key: record for record in read_trials(out)}
+        for old in scored:
+            new = again.get(old.key)
+            if not new or not _same(old.score, new.score):
+                here = f"no score ({new.error if new else 'it did not run'})"
+                here = f"{new.score:g}" if new and new.score is not None else here
+                trial = f"{old.harness} on task {old.task} ({old.model}, repeat {old.repeat})"
+                yield f"{trial} has {old.score:g} in the bundle, and here {here}"
+        # Of a half-finished run, only the trials that the bundle has scores for.
+        same_trials = [again.get(old.key, old) if old.score is not None else old for old in records]
+        now = {(each.model, each.a, each.b): each for each in summarize(same_trials, manifest).comparisons}
+        for stated in bundle.verdicts:
+            verdict = now.get((stated.model, stated.a, stated.b))
+            if not verdict or verdict.winner != stated.winner or not _same(stated.diff, verdict.diff):
+                yield f'The bundle says "{stated.verdict}", and here it is "{verdict.verdict if verdict else ""}"'
+
+    return Reproduced(finished, bundle.made_by, len(scored), len(bundle.verdicts), next(differences(), None))
+
+
+def _same(a: float | None, b: float | None) -> bool:
+    return a is b if a is None or b is None else math.isclose(a, b, abs_tol=1e-6)

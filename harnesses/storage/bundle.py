@@ -1,0 +1,101 @@
+"""A bundle: one zip file from which a run can be replayed, with no model. It is laid out like a run folder."""
+
+import json
+import shutil
+import tempfile
+import weakref
+import zipfile
+import zlib
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from evaluation.records.recording import Recording
+from evaluation.records.trial import TrialKey
+from tasks.errors import InputError
+
+FORMAT = 1
+MOST_BYTES = 2**30
+MOST_FILES = 200_000
+ABOUT = "bundle.json"
+STUDY = "study.yaml"
+RECORDINGS = "recordings.jsonl"
+
+RECORDING_LINE: TypeAdapter[tuple[TrialKey, Recording]] = TypeAdapter(
+    tuple[TrialKey, Recording], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+)
+
+
+class Verdict(NamedTuple):
+    """A comparison, as the version that made the bundle found it."""
+
+    model: str
+    a: str
+    b: str
+    diff: float | None
+    winner: str | None
+    verdict: str
+
+
+class Bundle:
+    """It is unpacked into a temporary folder, which goes with it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.folder = Path(tempfile.mkdtemp(prefix="gta-bundle-"))
+        weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
+        try:
+            with zipfile.ZipFile(path) as archive:
+                self._unpack(archive)
+            about = json.loads((self.folder / ABOUT).read_bytes())
+            self.made_by: str = about["made_by"]
+            if about["format"] != FORMAT:
+                raise InputError(f"{path} was made by gta-harness {self.made_by}, in a later format: upgrade.")
+            self.verdicts = [Verdict(*each) for each in about["verdicts"]]
+        except FileNotFoundError:
+            raise InputError(f"There is no bundle at {path}. Make one with `export DIR --format bundle`.") from None
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            OSError,
+            ValueError,
+            LookupError,
+            TypeError,
+            RuntimeError,
+        ) as error:
+            raise InputError(f"{path} is damaged, or is no bundle ({error}). Fetch or export it again.") from None
+
+    def recording(self, key: TrialKey) -> Recording:
+        return self._recordings.get(key, ())
+
+    @cached_property
+    def _recordings(self) -> dict[TrialKey, Recording]:
+        try:
+            return dict(map(RECORDING_LINE.validate_json, (self.folder / RECORDINGS).read_bytes().splitlines()))
+        except (OSError, ValidationError):
+            raise InputError(f"{self.path} is damaged: its {RECORDINGS} cannot be read.") from None
+
+    def _unpack(self, archive: zipfile.ZipFile) -> None:
+        members = archive.infolist()
+        if len(members) > MOST_FILES or sum(member.file_size for member in members) > MOST_BYTES:
+            raise InputError(
+                f"{self.path} is over a bundle's limit of {MOST_BYTES >> 20:,} MB or {MOST_FILES:,} files."
+            )
+        for member in members:
+            file = Path(archive.extract(member, self.folder))
+            if member.external_attr >> 16 & 0o100:
+                file.chmod(0o755)
+
+
+def shared_results(run: Path) -> Iterator[Path]:
+    """The files of a run's cache that hold a tool's result or a verdict, and not a first round of feedback."""
+    yield from run.glob("cache/verdicts/*.json")
+    for file in run.glob("cache/calls/[0-9a-f]*"):
+        with file.open("rb") as content:
+            # A result is a list that starts with its text, and a first round one that starts with how it ended.
+            if content.read(2) == b'["':
+                yield file

@@ -1,0 +1,149 @@
+"""Writes a run as a bundle, with no key, no path of this machine, and nothing of GTA's own tasks."""
+
+import json
+import os
+import re
+import tempfile
+import zipfile
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+import yaml
+
+from evaluation.records.events import read_events
+from evaluation.records.folder import MANIFEST, TRIALS, read_manifest, read_trials, trial_folder
+from evaluation.records.manifest import SOURCES, Budget, Manifest
+from evaluation.records.recording import recording_of
+from evaluation.records.requests import TRIAL_FOLDER
+from evaluation.summary.build import summarize
+from harnesses.storage.bundle import (
+    ABOUT,
+    FORMAT,
+    MOST_BYTES,
+    RECORDING_LINE,
+    RECORDINGS,
+    STUDY,
+    Verdict,
+    shared_results,
+)
+from harnesses.storage.run_folder import sources_dir
+from harnesses.storage.sources import without_keys
+from tasks.errors import InputError
+from tasks.load import bundled_suites, load_tasks, own_task_file, task_hash
+from tasks.spec import Spec
+from tasks.task import Task
+
+_SCRATCH = "/gta-harness-00000000/0"
+
+
+def write_bundle(folder: Path, out: Path, tasks: str | None = None) -> None:
+    """`tasks` names the run's tasks, where they are no longer at the place that it has on record."""
+    manifest, records = read_manifest(folder), read_trials(folder)
+    if not (source := tasks or manifest.suite):
+        raise InputError(f"{folder} has no record of its sources. Repeat its `compare` command once, which adds that.")
+    suite = [task for task in load_tasks(source) if task.id in manifest.tasks]
+    hashes = {task.id: task_hash(task) for task in suite}
+    for name, entry in manifest.tasks.items():
+        if hashes.get(name) != entry.hash:
+            raise InputError(
+                f"Task {name} of {source} is not the one that {folder} ran. Name the run's tasks with --tasks."
+            )
+    name, files = _tasks(source, suite)
+    is_gta = name.startswith("gta-")
+    if is_gta:
+        manifest = manifest.model_copy(
+            update={"tasks": {key: entry.model_copy(update={"prompt": ""}) for key, entry in manifest.tasks.items()}}
+        )
+    for label in manifest.harnesses:
+        files |= {
+            file.relative_to(folder).as_posix(): file
+            for file in (folder / sources_dir(label)).rglob("*")
+            if file.is_file()
+        }
+    recordings = (
+        RECORDING_LINE.dump_json((each.key, recording_of(read_events(trial_folder(folder, each.dir)))))
+        for each in records
+    )
+    verdicts = [[getattr(each, name) for name in Verdict._fields] for each in summarize(records, manifest).comparisons]
+    made = {
+        ABOUT: json.dumps({"format": FORMAT, "made_by": version("gta-harness"), "verdicts": verdicts}),
+        STUDY: yaml.safe_dump(_study(manifest, name), sort_keys=False, allow_unicode=True),
+        MANIFEST: manifest.model_copy(update={"command": None, "suite": name}).model_dump_json(indent=2),
+        TRIALS: "".join(f"{record.model_dump_json()}\n" for record in records),
+        RECORDINGS: b"\n".join(recordings).decode(),
+    }
+    files |= {file.relative_to(folder).as_posix(): file for file in shared_results(folder)}
+    if sum(file.stat().st_size for file in files.values()) + sum(map(len, made.values())) > MOST_BYTES:
+        raise InputError(f"The bundle would pass its limit of {MOST_BYTES >> 20:,} MB: the tasks' files are too large.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
+        with zipfile.ZipFile(
+            part := Path(scratch, "part"), "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
+        ) as archive:
+            for path, text in made.items():
+                archive.writestr(path, without_keys(_without_paths(text, folder, Path(source)).encode()))
+            for path, file in files.items():
+                archive.write(file, path)
+        part.replace(out)
+
+
+def _tasks(source: str, suite: Sequence[Task]) -> tuple[str, dict[str, Path]]:
+    """What the bundle's `tasks` setting is, and the files to add for it."""
+    if source.partition(",")[0] in bundled_suites():
+        return source, {}
+    if not (task_file := own_task_file(source)):
+        return "gta-workflow" if any(task.checkpoints for task in suite) else "gta-atomic", {}
+    files = {task_file, *(file for task in load_tasks(source) for file in _files_of(task))}
+    root, text = Path(os.path.commonpath([file.parent for file in files])), task_file.read_bytes()
+    if any(os.fsencode(f"{file.parent}/") in text for file in files if file.parent.name):
+        raise InputError(
+            f"{task_file} names a file by its absolute path, which no other machine has: make it relative."
+        )
+    placed = {f"tasks/{file.relative_to(root).as_posix()}": file for file in files}
+    return f"tasks/{task_file.relative_to(root).as_posix()}", placed
+
+
+def _files_of(task: Task) -> Iterator[Path]:
+    yield from (file.source for file in task.files)
+    yield from (file for file in (task.corpus.rglob("*") if task.corpus else ()) if file.is_file())
+    checks = (leaf.check.python.rpartition(":")[0] for leaf in task.leaves() if leaf.check and leaf.check.python)
+    yield from (Path(place) for place in checks if place.endswith(".py"))
+
+
+def _study(manifest: Manifest, tasks: str) -> dict[str, object]:
+    """A config file for the run, less its models: a recording has them, and finishing it elsewhere names them anew."""
+    harnesses, defaults = [], Budget().model_dump()
+    for label, entry in manifest.harnesses.items():
+        limits = {name: str(value) for name, value in (entry.budget or Budget()) if value != defaults[name]}
+        if manifest.mode == "step":
+            return {"tasks": tasks, "only": list(manifest.tasks), "mode": "step", "repeats": manifest.repeats, **limits}
+        if not entry.spec:
+            raise InputError(
+                f"{label} cannot be bundled, since the run has no file of it. Put it in a file, and name that."
+            )
+        spec = Spec.parse(entry.spec.replace(SOURCES, sources_dir(label)))
+        if not any(label in parts.values() for parts in manifest.analysis.ablations.values()):
+            harnesses.append(str(Spec(spec.name, {**spec.options, **limits, "as": label})))
+    return {
+        "tasks": tasks,
+        "only": list(manifest.tasks),
+        "harness": harnesses,
+        "ablate": list(manifest.analysis.ablations),
+        "repeats": manifest.repeats,
+        **manifest.scoring.model_dump(
+            include={"threshold", "answer_rule", "judge_samples", "judge_pictures"}, exclude_defaults=True
+        ),
+        **manifest.analysis.model_dump(exclude={"ablations"}, exclude_defaults=True),
+    }
+
+
+def _without_paths(text: str, *places: Path) -> str:
+    """Errors and outside agents' replies name this machine's folders."""
+    text = TRIAL_FOLDER.sub(_SCRATCH, text)
+    known = {
+        str(path) for place in places if place.exists() for path in (place.resolve().parent, Path.cwd(), Path.home())
+    }
+    for folder in sorted(known - {"/"}, key=len, reverse=True):
+        text = re.sub(rf"(?<![\w/]){re.escape(folder)}/", "", text)
+    return text

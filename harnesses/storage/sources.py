@@ -1,0 +1,27 @@
+"""A copy of each user harness's files in the run folder, laid out so that the harness runs from there."""
+
+import os
+import re
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+
+from harnesses.gateway.secrets import scrub
+
+_WORD = re.compile(rb"[\w.~+/=-]{8,}")
+
+
+def keep_sources(target: Path, root: Path, files: Collection[Path]) -> None:
+    """Copy files that lie under `root`, less any key that is written in them."""
+    shutil.rmtree(target, ignore_errors=True)
+    for file in files:
+        (copy := target / file.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(without_keys(file.read_bytes()))
+        copy.chmod(0o755 if os.access(file, os.X_OK) else 0o644)
+
+
+def without_keys(content: bytes) -> bytes:
+    """Word by word, since code that builds a URL or a header would otherwise be taken for one."""
+    words = list(dict.fromkeys(_WORD.findall(content)))
+    cleaned = dict(zip(words, scrub(b"\n".join(words).decode()).encode().split(b"\n"), strict=False))
+    return _WORD.sub(lambda word: cleaned[word[0]], content)
