@@ -7,6 +7,7 @@ from typing import get_args
 
 import pytest
 from anthropic.types import Model as ClaudeModel
+from openai.types import ImageModel
 from openai.types.chat import completion_create_params
 
 from evaluation.messages import Message, ToolCall, ToolResult
@@ -39,6 +40,8 @@ def shut_down():
 
 def is_current(example):
     provider, _, name = example.partition("/")
+    if name.startswith("gpt-image"):  # A tool's backend, which the gateway does not price.
+        return name in get_args(ImageModel)
     listed = name in get_args(get_args(ClaudeModel)[0]) if provider == "anthropic" else name not in shut_down()
     return listed and settings(example).priced
 
