@@ -18,7 +18,7 @@ from harnesses.gateway.call import (
     estimated_tokens,
 )
 from harnesses.gateway.dialects.learnt import KnownDialects
-from harnesses.gateway.dialects.table import DIALECTS, RESPONSES_API
+from harnesses.gateway.dialects.table import DIALECTS, RESPONSES_API, Dialect
 from harnesses.gateway.providers.base import Reply
 from harnesses.gateway.providers.failures import TURN_ON_TOOLS
 from harnesses.gateway.settings import ModelSettings
@@ -135,7 +135,12 @@ class Inquiry:
 
     async def search(self, form: Form, request: Request) -> Answer | None:
         """Try all the dialects at once. If that passes, find the few that it took."""
-        untested = [d for d in DIALECTS if not d.only_on_hint and self._applies(d.name_for(request), request, form)]
+        untested: list[Dialect] = []
+        for dialect in (each for each in DIALECTS if not each.only_on_hint):
+            # One may call for the next: a system message sent as the user's makes two of the user's in a row.
+            forms = {form, form.union(each.name_for(request) for each in untested)}
+            if any(self._applies(dialect.name_for(request), request, each) for each in forms):
+                untested.append(dialect)
         if request is self.request:  # The control has shown that what the two share is acceptable.
             control = _CONTROL_WITH_TOOL if request.tools else CONTROL
             untested = [d for d in untested if not self._applies(d.name, control, form)]

@@ -77,6 +77,14 @@ async def test_exactly_the_needed_dialects_are_learnt_and_then_cost_nothing(serv
         assert re.search(r"Rules\.\s*One\.\s*Two\..*End\.$", seen.text, re.DOTALL)
 
 
+async def test_a_dialect_that_only_another_makes_necessary(server, connect):
+    quirks = ["no-system-role", "alternating-roles"]
+    server.play(lambda seen: refusal(seen, quirks, opaque=True) or "Hi.")
+    model = connect(server.spec("responses"))
+    await model.complete(Request((Message.system("Rules."), *HELLO.messages)))
+    assert model.dialects.form == set(quirks)
+
+
 async def test_experiments_cost_the_run_and_not_the_trial(server):
     server.play(lambda seen: refusal(seen, ["no-system-role"], opaque=True) or "Hi.")
     spent, clock = [], Stopwatch()
