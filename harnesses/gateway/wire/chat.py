@@ -147,7 +147,7 @@ def has_content(event: Json) -> bool:
 
 def join_stream(events: list[Json]) -> Json:
     choices = [choice for event in events for choice in event.get("choices") or ()]
-    last = next((choice for choice in choices if choice.get("finish_reason")), {})
+    last: Json = next((choice for choice in choices if choice.get("finish_reason")), {})
     if not last and {"type": "done"} not in events[-1:]:
         raise Transient(common.CUT_SHORT)
     deltas = [choice.get("delta") or {} for choice in choices]
