@@ -23,6 +23,8 @@ class Traits:
     feedback_options: tuple[str, ...] = ()
     """For a harness that works in rounds, the options that say what its agent is told between them."""
     gives_feedback: bool = False
+    context: str | None = None
+    """How it keeps a long conversation within the model's window, in a sentence."""
 
     def around(self, inner: "Traits") -> "Traits":
         """The traits of a harness that wraps another."""
@@ -35,6 +37,7 @@ class Traits:
             reference=self.reference or inner.reference,
             feedback_options=self.feedback_options,
             gives_feedback=self.gives_feedback,
+            context=self.context or inner.context,
         )
 
 

@@ -64,6 +64,8 @@ class HarnessEntry(Record):
     sees_rubric: bool = False
     """Whether it may have its work reviewed, or is handed the reference solution."""
     between_rounds: BetweenRounds | None = None
+    context: str | None = None
+    """How it keeps a long conversation within the model's window, where it says so."""
 
     @model_validator(mode="before")
     @classmethod

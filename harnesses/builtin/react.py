@@ -7,10 +7,12 @@ from pydantic import Field
 
 from harnesses import Message, Trial
 from harnesses.builtin import text_protocol
+from harnesses.traits import Traits, described_by
 
 LAST_TURN = "You cannot use any more tools. Give your final answer now, from what you have so far."
 
 
+@described_by(lambda **_: Traits(context="It sends the whole conversation, and fails when that no longer fits."))
 async def run(
     trial: Trial,
     protocol: Literal["native", "text"] = "native",

@@ -225,6 +225,7 @@ def _harness_entries(
             version=found.version,
             controlled=found.controlled,
             own_tools=found.own_tools,
+            context=found.context,
             uses_model=found.uses_model,
             sees_rubric=found.reviews or found.reference,
             between_rounds=between_rounds if found.feedback_options else None,

@@ -153,7 +153,7 @@ def _continued(old: HarnessEntry, new: HarnessEntry) -> tuple[HarnessEntry, Harn
 def _comparable(entry: HarnessEntry) -> dict[str, Any]:
     contents = {f"the content that {option}= names": digest for option, digest in entry.inputs.items()}
     options = {"options": without_later_options(entry.name, entry.options)}
-    return entry.model_dump(exclude={"inputs", "uses_model", "spec"}) | contents | options
+    return entry.model_dump(exclude={"inputs", "uses_model", "spec", "context"}) | contents | options
 
 
 def _only(entries: Mapping[str, Entry], names: Iterable[str]) -> dict[str, Entry]:

@@ -114,3 +114,24 @@ def test_a_missing_agent_is_named_with_its_install_command(tmp_path, monkeypatch
 def test_a_missing_lagent_is_named_with_its_install_command(tmp_path):
     with pytest.raises(InputError, match=f"python3 -m venv {tmp_path}/nowhere && .* --no-deps lagent==0.2.3"):
         bind(Spec.parse("lagent,environment=nowhere"), tmp_path).traits()
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("name", ["codex", "claude-code", "opencode", "openclaw", "lagent"])
+def test_a_real_agent_replays_with_no_request_to_the_model(tmp_path, programs, name):
+    run, first, _ = play(tmp_path, programs, agent_scripts.two_sums, "anthropic", name, context_window=64000)
+    run.folder.rename(tmp_path / "first")
+    arguments = [
+        "--tasks",
+        "tasks.json",
+        "--max-model-calls",
+        6,
+        "--harness",
+        name,
+        "--replay",
+        "first",
+        "--replay-only",
+    ]
+    again, requests = offline_compare(tmp_path, programs, agent_scripts.two_sums, "anthropic", *arguments)
+    assert (again.trial()["error"], requests) == (None, [])
+    assert (again.trial()["answer"], again.trial()["replayed_calls"]) == (first["answer"], first["model_calls"])
