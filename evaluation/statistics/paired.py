@@ -15,6 +15,8 @@ DRAWS = 2**ENUMERATED
 TIE = 1e-9
 """Differences smaller than this are rounding."""
 LEAST_KEPT = 0.1
+UNSEEN_OUTLIERS = 2
+"""With one, the interval of a ratio of tokens covers only 89% of the time on ten real tasks."""
 
 _BITS = (np.arange(256)[:, None] >> np.arange(8)) & 1
 
@@ -41,7 +43,7 @@ class PairedTest:
 
     @property
     def _empty(self) -> int:
-        return 2 * DRAWS - len(self._means)
+        return int(2 * DRAWS - len(self._means))
 
     @property
     def _not_above(self) -> int:
@@ -105,8 +107,8 @@ def _ends_of_sets(values: Clusters, alpha: float) -> Interval | None:
 
 
 def _unseen(values: Clusters) -> float:
-    """Spend has a long tail, which a small sample misses. This is how far one more of its largest outlier moves it."""
-    return float(np.abs(values.sums - values.mean * values.sizes).max() / values.sizes.sum())
+    """Spend has a long tail, which a small sample misses. This is how far more of its worst outlier move it."""
+    return UNSEEN_OUTLIERS * float(np.abs(values.sums - values.mean * values.sizes).max() / values.sizes.sum())
 
 
 def _means_of_sets(sums: Floats, sizes: Floats) -> Floats:
