@@ -14,8 +14,6 @@ from evaluation.summary.causes import cause_of, failure
 from evaluation.summary.sample import CellTrials, by_task, tokens
 from evaluation.summary.schema import Cell, Mean, Passes
 
-__all__ = ["describe_cell", "failure", "with_frontier"]
-
 CURVE_POINTS = 60
 LARGEST_K = 10
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import inf
 from statistics import fmean
 
-from evaluation.records import counts
 from evaluation.records.manifest import Budget, Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.statistics import ALPHA
@@ -114,12 +113,18 @@ def _likely(
     time = max(sum(seconds.values()) / min(concurrency, to_run.total()), *queues, 0)
     cost = ""
     if all(each.cost_usd is not None for sample in samples.values() for each in sample):
-        dollars = sum(to_run[cell] * fmean(map(counts.dollars, sample)) for cell, sample in samples.items())
+        dollars = sum(to_run[cell] * fmean(map(_full_cost, sample)) for cell, sample in samples.items())
         cost = f"cost about {_dollars(dollars)} and "
     new = list(dict.fromkeys(harness for harness, model in samples if (harness, model) not in done))
     guessed = f", if {listed(new)} {'spends' if len(new) == 1 else 'spend'} as the others do" if new else ""
     so_far = counted(sum(map(len, done.values())), "trial")
     yield f"Going by the {so_far} so far, the rest will {cost}take about {_duration(time)}{guessed}."
+
+
+def _full_cost(record: TrialRecord) -> float:
+    """With its judging and reviews, and with its replayed calls, since the trials to come may have no recording."""
+    usages = filter(None, [record.judge_usage, record.review_usage])
+    return (record.cost_usd or 0) + sum(usage.cost_usd or 0 for usage in usages)
 
 
 def _detectable(manifest: Manifest, done: Mapping[CellKey, list[TrialRecord]]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from evaluation.messages import Usage
 from evaluation.records.manifest import Budget, HarnessEntry
 from evaluation.records.trial import TrialKey
 from evaluation.statistics import ALPHA
@@ -52,6 +53,8 @@ def test_the_likely_cost_and_time_come_from_the_trials_so_far():
     assert "cost about $1.90 and take about 16 min, if b spends as the others do" in said(done=a)
     assert "take about 60 min" in said("local/x/y,as=m", done=a + b)
     assert "first run a few tasks" in said()
+    replayed = [each.model_copy(update={"replayed_usage": Usage(calls=1, cost_usd=each.cost_usd)}) for each in a + b]
+    assert said(done=replayed) == said(done=a + b)
 
 
 def test_the_smallest_difference_is_found_about_four_times_in_five():
