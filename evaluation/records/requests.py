@@ -76,9 +76,7 @@ def message_text(message: Message) -> str:
         elif isinstance(part, ToolResult):
             lines += [f"{'error' if part.is_error else 'result'}: {part.text}", *map(_image_text, part.images)]
         elif isinstance(part, Reasoning):
-            lines.append(
-                f"(reasoning {_short_hash(to_utf8(json.dumps(part.block, sort_keys=True, ensure_ascii=False)))})"
-            )
+            lines.append("(reasoning)")
         else:
             lines.append(_image_text(part) if isinstance(part, Image) else part.text)
     return settled("\n".join(lines))
@@ -101,8 +99,4 @@ def request_digest(request: Asked, *, options: bool = True) -> str:
 
 
 def _image_text(image: Image) -> str:
-    return f"(image {_short_hash(image.data)})"
-
-
-def _short_hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+    return f"(image {hashlib.sha256(image.data).hexdigest()[:16]})"

@@ -155,7 +155,7 @@ class RateLimits:
         self._gates: dict[object, ModelGate] = {}
 
     def gate(self, model: ModelSettings) -> ModelGate:
-        """`model` is as `served` gave it."""
+        """The model's server must already be running, since its address tells providers apart."""
         provider = (model.provider, model.base_url, model.key_env)
         window = self._windows.setdefault(provider, ConcurrencyWindow(model.concurrency or math.inf))
         gate = self._gates.setdefault((provider, model.name), ModelGate(window, self.run_cost, model.backoff))

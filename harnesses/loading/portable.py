@@ -39,7 +39,7 @@ def portable(choice: HarnessChoice) -> Portable:
         for option, value in harness.options.items():
             # What a built-in wrapper's options name is an installation, but for the program that `command` runs.
             if prefix + option in choice.spec.options and (harness.name not in BUILT_IN or option in ("run", "args")):
-                paths = [Path(os.path.normpath(path)) for path in paths_in(value, choice.base)]
+                paths = [path.resolve() for path in paths_in(value, choice.base)]
                 if (found := _few_files(paths)) is not None:
                     named[prefix + option] = paths
                     files |= found
@@ -60,7 +60,7 @@ def portable(choice: HarnessChoice) -> Portable:
     options = dict(choice.spec.options)
     for option, paths in named.items():
         texts = {
-            text: Path(os.path.normpath(choice.base / Path(text).expanduser()))
+            text: (choice.base / Path(text).expanduser()).resolve()
             for text in [options[option], *options[option].split(",")]
         }
         pieces = [options[option]] if texts[options[option]] in paths else options[option].split(",")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from evaluation.records.folder import WORKSPACE
-from evaluation.records.manifest import Manifest, ModelEntry, ScoringEntry
+from evaluation.records.manifest import Analysis, Manifest, ModelEntry, ScoringEntry
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.scorer import Scorer, Work, needs_judge
 from harnesses.gateway.model import served
@@ -138,9 +138,16 @@ def _plan(config: ScoreConfig) -> Rescoring:
         server_sources=_union("server of", [run.server_sources for run in runs]),
         missing_tools={name: why for run in runs for name, why in run.missing_tools.items()},
         scoring=scoring.model_copy(update={"reviewer": _reviewer(runs, scoring)}),
-        analysis=analysis_of(config),
+        analysis=analysis_of(config).model_copy(update=_design(runs)),
     )
     return Rescoring(suite, sources, kept, {trial.record.key: trial for trial in trials}, manifest, judge)
+
+
+def _design(runs: Sequence[Manifest]) -> dict[str, object]:
+    """A run that stopped early lacks trials on purpose, and its verdicts must allow for its looks."""
+    stopped = next((run.analysis for run in runs if run.analysis.stop_early), Analysis())
+    ablations = {label: parts for run in runs for label, parts in run.analysis.ablations.items()}
+    return {"ablations": ablations, **stopped.model_dump(include={"stop_early", "seed", "margin"})}
 
 
 def _reviewer(runs: Sequence[Manifest], scoring: ScoringEntry) -> ModelEntry | None:

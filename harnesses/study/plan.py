@@ -145,7 +145,7 @@ async def make_plan(study: Study) -> Plan:
         analysis=study.analysis,
     )
     if study.recordings:
-        study.recordings.match(manifest)
+        study.recordings.match(manifest, only=study.replay_only)
     return Plan(study, tasks, offered, traits, manifest, named_paths, sources)
 
 

@@ -48,8 +48,10 @@ class Recordings:
         traces = {record.key: record.dir for record in (*read_held(folder), *read_trials(folder))}
         return cls(folder, manifest, traces, bundle, named)
 
-    def match(self, run: Manifest) -> None:
+    def match(self, run: Manifest, *, only: bool) -> None:
         """Choose the recorded harness for each of the run's, and refuse recordings of another model."""
+        if only and (hosted := [label for label, entry in run.harnesses.items() if not entry.controlled]):
+            raise InputError(f"{hosted[0]} runs on its own model, which cannot be replayed: leave it out.")
         arms = {arm for parts in run.analysis.ablations.values() for arm in parts.values()}
         recorded = [label for label, entry in self.manifest.harnesses.items() if entry.uses_model]
         asking = [label for label, entry in run.harnesses.items() if entry.uses_model]
