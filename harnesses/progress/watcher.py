@@ -39,7 +39,7 @@ class ConsoleWatcher:
             self._debugging = work.config.debug
             print_plan(work.plan, manifest.scoring, len(work.keys() & existing.scored), self.console)
             if dry_run:
-                self.console.print("", *work.estimate(manifest, existing, folder), sep="\n")
+                self.console.print("", *work.estimate(manifest, existing, folder), sep="\n", soft_wrap=True)
             else:
                 self.console.print(f"\nWriting {folder}. If it is stopped, {resume_advice(folder)}\n", soft_wrap=True)
 

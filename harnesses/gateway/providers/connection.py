@@ -26,6 +26,9 @@ class Connection:
         self._settings = settings
         self._key = key
         self._headers = headers
+        self._sdk = sdk
+        self._http = httpx2.AsyncClient(verify=_certificates(), event_hooks={"request": [self._set_headers]})
+        self._built: httpx2.Request | None = None
         is_anthropic = settings.api == "anthropic"
         url = settings.base_url or os.environ.get(f"{settings.provider.upper()}_BASE_URL")
         url, _, query = (url or FORMATS[settings.api].URL).partition("?")
@@ -36,7 +39,7 @@ class Connection:
             default_headers=_ANTHROPIC_VERSION if is_anthropic else None,
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            http_client=httpx2.AsyncClient(verify=_certificates(), event_hooks={"request": [self._set_headers]}),
+            http_client=self._http,
         )
 
     @property
@@ -44,17 +47,30 @@ class Connection:
         return str(self._client.base_url.netloc.decode())
 
     async def post(self, settings: ModelSettings, content: bytes) -> httpx2.Response:
-        """`settings` are the model's, as its dialects have changed them."""
-        self._settings = settings
-        response: httpx2.Response = await self._client.post(
-            FORMATS[settings.api].PATH, cast_to=httpx2.Response, content=content, stream=True
-        )
+        """`settings` are the model's, as its dialects have changed them. The response may be an error's."""
+        if (built := self._built) and settings is self._settings:
+            # Building a request in the SDK takes a tenth of a run's processor time, and only the body differs.
+            built.headers["content-length"] = str(len(content))
+            request = httpx2.Request(
+                "POST", built.url, headers=built.headers, stream=httpx2.ByteStream(content), extensions=built.extensions
+            )
+            return await self._http.send(request, stream=True)
+        self._settings, self._built = settings, None
+        try:
+            response: httpx2.Response = await self._client.post(
+                FORMATS[settings.api].PATH, cast_to=httpx2.Response, content=content, stream=True
+            )
+        except self._sdk.APIStatusError as error:
+            response = error.response
+        self._built = response.request
         return response
 
     async def aclose(self) -> None:
         await self._client.close()
 
     async def _set_headers(self, request: httpx2.Request) -> None:
+        if self._built:
+            return
         settings, headers = self._settings, request.headers
         in_url = headers.get("authorization", "") if request.url.userinfo else ""
         # The SDKs add account ids and custom headers from the environment, which are not for another server.

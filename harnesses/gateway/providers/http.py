@@ -42,8 +42,6 @@ class RemoteProvider:
                 raise failure(settings, None, answer, {})
             message, tokens = FORMATS[settings.api].read_reply(answer)
             return Reply(inline_reasoning.separated(message, request), tokens, tuple(dropped))
-        except self._sdk.APIStatusError as error:
-            raise failure(settings, error.response.status_code, error.body, error.response.headers) from None
         except TimeoutError:
             limit = "stall=" if stall == settings.stall else "--timeout"
             raise Transient(
@@ -74,6 +72,8 @@ async def _post(connection: Connection, settings: ModelSettings, content: bytes,
     async with asyncio.timeout(stall) as silence:
         response = await connection.post(settings, content)
         try:
+            if not response.is_success:
+                raise failure(settings, response.status_code, await _error_body(response), response.headers)
             # Some servers answer whole although they were asked to stream.
             if not response.headers.get("content-type", "").startswith("text/event-stream"):
                 whole: Json = json.loads(await response.aread())
@@ -90,6 +90,14 @@ async def _post(connection: Connection, settings: ModelSettings, content: bytes,
         if (item.get("error") or item.get("type") == "error") and not _reached_limit(events):
             return {"error": item.get("error") or item}
     return format.join_stream(events)
+
+
+async def _error_body(response: httpx2.Response) -> object:
+    text = (await response.aread()).decode(errors="replace").strip()
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
 
 
 def _reached_limit(events: list[Json]) -> bool:
