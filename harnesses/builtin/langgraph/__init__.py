@@ -5,8 +5,9 @@ from typing import Literal
 from langsmith import tracing_context
 
 from harnesses import Trial
+from harnesses.builtin.langgraph.files import snapshot
 from harnesses.builtin.langgraph.graph import GRAPH
-from harnesses.builtin.langgraph.state import Context, State
+from harnesses.builtin.langgraph.state import Context, Parts, State
 
 SMALL_WINDOW = 16_384
 CHARACTERS_PER_TOKEN = 2
@@ -14,22 +15,38 @@ CHARACTERS_PER_TOKEN = 2
 NODES_PER_CALL = 4
 
 
-async def run(trial: Trial, style: Literal["auto", "conversation", "guided"] = "auto") -> str:
+async def run(
+    trial: Trial,
+    style: Literal["auto", "conversation", "guided"] = "auto",
+    *,
+    planning: bool = True,
+    replanning: bool = True,
+    repeat_guard: bool = True,
+    review: bool = True,
+    compaction: bool = True,
+    argument_schemas: bool = True,
+) -> str:
     """`conversation` lets the model choose its calls, and `guided` asks it for one planned call at a time.
 
     `auto` guides a model whose context window is small, and any model once it goes round in circles.
+    The other options each switch off one mechanism.
     """
     window, budget = trial.model.context_window, trial.remaining
     small = window is not None and window <= SMALL_WINDOW and budget.turns >= 3
+    guided = style == "guided" or (style == "auto" and small)
+    parts = Parts(planning, replanning, repeat_guard, review, compaction, argument_schemas)
+    context = Context(
+        trial, parts, style != "conversation", await snapshot(trial.workspace), budget.seconds, budget.cost
+    )
     start = State(
-        guided=style == "guided" or (style == "auto" and small),
-        room=window * CHARACTERS_PER_TOKEN if window else None,
+        guided=guided,
+        room=window * CHARACTERS_PER_TOKEN if window and compaction else None,
+        files=context.given,
+        next="plan" if planning or guided else "execute",
     )
     # LangGraph would otherwise send the whole trial to LangSmith wherever the environment asks for tracing.
     with tracing_context(enabled=False):
         end = await GRAPH.ainvoke(
-            start,
-            {"recursion_limit": NODES_PER_CALL * (budget.model_calls + 2)},
-            context=Context.begin(trial, may_guide=style != "conversation"),
+            {"state": start}, {"recursion_limit": NODES_PER_CALL * (budget.model_calls + 2)}, context=context
         )
-    return str(end["draft"])
+    return str(end["state"].draft)

@@ -29,7 +29,7 @@ async def plan(state: State, context: Context) -> State:
 
 async def execute(state: State, context: Context) -> State:
     advice = [state.advice] if state.advice else []
-    if state.next != "plan" and (turns := context.turns(request_size(state, context))) <= FEW_TURNS:
+    if state.next != "plan" and (turns := context.turns(lambda: request_size(state, context))) <= FEW_TURNS:
         advice.append(prompts.FEW_TURNS.format(turns=turns - 1))
     if state.journal and not _fits(state, context):
         context.trial.note("shorten", "The conversation starts again from the journal.")
@@ -71,9 +71,9 @@ def _after_calls(state: State, context: Context) -> State:
     if loops >= 3 or (loops == 2 and context.may_guide):
         handover = replace(state, guided=True, next="replan", advice=prompts.GOES_IN_CIRCLES)
         return handover if context.may_guide else replace(state, next="answer")
-    if loops:
+    if loops and context.parts.replanning:
         return replace(state, next="replan", advice=prompts.GOES_IN_CIRCLES)
-    if failures >= FAILURES_BEFORE_REPLAN:
+    if failures >= FAILURES_BEFORE_REPLAN and context.parts.replanning:
         return replace(state, next="replan", advice=prompts.KEEPS_FAILING, failures=0)
     return replace(state, next="execute", advice=prompts.CUT_OFF if state.reply and state.reply.truncated else "")
 
@@ -84,11 +84,12 @@ def _after_draft(state: State, context: Context) -> State:
     used = {entry.call.name for entry in state.journal if not entry.result.is_error}
     planned = (tool.name for tool in trial.tools if re.search(rf"\b{re.escape(tool.name)}\b", state.plan))
     facts = {
-        prompts.MADE: files.made(trial.workspace, context.given),
-        prompts.MISSING: files.missing(trial.workspace, f"{trial.prompt}\n{state.draft}"),
+        prompts.MADE: files.made(state.files, context.given),
+        prompts.MISSING: files.missing(state.files, f"{trial.prompt}\n{state.draft}"),
         prompts.UNUSED: [name for name in planned if name not in used],
     }
-    if state.reviews < MOST_REVIEWS and (facts[prompts.MISSING] if state.reviews else any(facts.values())):
+    due = state.reviews < MOST_REVIEWS and (facts[prompts.MISSING] if state.reviews else any(facts.values()))
+    if due and context.parts.review:
         told = "\n".join(fact.format(names=", ".join(names)) for fact, names in facts.items() if names)
         return replace(state, next="execute", advice=prompts.REVIEW.format(facts=told), reviews=state.reviews + 1)
     return replace(state, next="answer" if journal.is_pasted(state.draft, state.journal) else "end")

@@ -3,18 +3,26 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Protocol, get_args
+from typing import Protocol, TypedDict, get_args
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
+from langgraph.types import Command
 
 from harnesses import ContextOverflow, Message, RequestRefused
 from harnesses.builtin.langgraph import conversation, guided, journal
 from harnesses.builtin.langgraph.calls import run_calls
+from harnesses.builtin.langgraph.files import snapshot
 from harnesses.builtin.langgraph.state import Context, Node, State
 
 MOST_REFUSALS = 4
+
+
+class Channel(TypedDict):
+    """The state travels whole, since LangGraph spends time on each channel in every step."""
+
+    state: State
 
 
 class Style(Protocol):
@@ -29,39 +37,41 @@ class Style(Protocol):
     def request_size(self, state: State, context: Context) -> int: ...
 
 
-async def plan(state: State, runtime: Runtime[Context]) -> State:
-    planned = await _asking(_style(state).plan, state, runtime.context)
+async def plan(state: State, context: Context) -> State:
+    planned = await _asking(_style(state).plan, state, context)
     if not planned.refusal:
-        runtime.context.trial.note(state.next, planned.plan)
+        context.trial.note(state.next, planned.plan)
     return planned
 
 
-async def execute(state: State, runtime: Runtime[Context]) -> State:
-    return await _asking(_style(state).execute, state, runtime.context)
+async def execute(state: State, context: Context) -> State:
+    return await _asking(_style(state).execute, state, context)
 
 
-async def tools(state: State, runtime: Runtime[Context]) -> State:
-    return await run_calls(state, runtime.context.trial)
-
-
-async def check(state: State, runtime: Runtime[Context]) -> State:
-    context = runtime.context
+async def check(state: State, context: Context) -> State:
+    if state.reply and not state.guided and not state.calls:  # A draft is held against the files as they are now.
+        state = replace(state, files=await snapshot(context.trial.workspace, state.files))
     checked = _style(state).check(state, context) if state.reply else state
     if checked.guided and checked.next == "replan" and context.turns() < 3:
         checked = replace(checked, next="answer")
     return _within_budget(checked, context)
 
 
-async def recover(state: State, runtime: Runtime[Context]) -> State:
+async def recover(state: State, context: Context) -> State:
     """After a refusal, ask again in a form made afresh from the journal: without images, and shorter if need be."""
-    context, refusal = runtime.context, state.refusal
+    refusal = state.refusal
     assert refusal
     context.trial.note("recover", str(refusal))
-    if not context.trial.remaining.turns or state.refusals >= MOST_REFUSALS:
+    too_long = isinstance(refusal, ContextOverflow) and state.journal
+    if (
+        not context.trial.remaining.turns
+        or state.refusals >= MOST_REFUSALS
+        or (too_long and not context.parts.compaction)
+    ):
         if state.draft:
             return replace(state, next="end")
         raise refusal
-    if isinstance(refusal, ContextOverflow) and state.journal:
+    if too_long:
         # Halves the part that can be cut, which the request and the list of tools are not.
         size, bare = _style(state).request_size, replace(state, messages=(), journal=())
         state = replace(state, room=(size(bare, context) + size(state, context)) // 2)
@@ -74,8 +84,8 @@ async def recover(state: State, runtime: Runtime[Context]) -> State:
     return _within_budget(state, context)
 
 
-async def answer(state: State, runtime: Runtime[Context]) -> State:
-    return await _asking(_answer, state, runtime.context)
+async def answer(state: State, context: Context) -> State:
+    return await _asking(_answer, state, context)
 
 
 async def _answer(state: State, context: Context) -> State:
@@ -98,7 +108,7 @@ async def _asking(ask: Callable[[State, Context], Awaitable[State]], state: Stat
 def _within_budget(state: State, context: Context) -> State:
     """The last model call is kept for the answer."""
     trial = context.trial
-    turns = context.turns(_style(state).request_size(state, context))
+    turns = context.turns(lambda: _style(state).request_size(state, context))
     if state.next == "end" or (state.draft and not turns):
         return replace(state, next="end")
     if state.next == "answer" or (turns > 1 and trial.tools and trial.remaining.tool_calls):
@@ -110,18 +120,28 @@ def _style(state: State) -> Style:
     return guided if state.guided else conversation
 
 
-def _build() -> CompiledStateGraph[State, Context, State, State]:
-    graph = StateGraph(State, context_schema=Context)
-    for node in (plan, execute, tools, check, recover, answer):
-        graph.add_node(node)
-    graph.add_node("replan", plan)
+def _build() -> CompiledStateGraph[Channel, Context, Channel, Channel]:
+    graph = StateGraph(Channel, context_schema=Context)
 
+    def add(name: str, work: Callable[[State, Context], Awaitable[State]], onward: str | None = None) -> None:
+        """A node leads `onward`, or to `recover` after a refusal. Without `onward`, it decides for itself."""
+        chosen = {to: END if to == "end" else to for to in get_args(Node)}
+
+        async def node(state: Channel, runtime: Runtime[Context]) -> Command[str]:
+            after = await work(state["state"], runtime.context)
+            goto = chosen[after.next] if not onward else "recover" if after.refusal else onward
+            return Command(update={"state": after}, goto=goto)
+
+        graph.add_node(name, node, destinations=(onward, "recover") if onward else tuple(chosen.values()))
+
+    add("check", check)
+    add("recover", recover)
+    add("plan", plan, "tools")
+    add("replan", plan, "tools")
+    add("execute", execute, "tools")
+    add("tools", run_calls, "check")
+    add("answer", answer, END)
     graph.add_edge(START, "check")
-    for name in ("check", "recover"):
-        graph.add_conditional_edges(name, lambda s: s.next, {to: END if to == "end" else to for to in get_args(Node)})
-    for name, onward in {"plan": "tools", "replan": "tools", "execute": "tools", "answer": END}.items():
-        graph.add_conditional_edges(name, lambda s: s.refusal is None, {True: onward, False: "recover"})
-    graph.add_edge("tools", "check")
     return graph.compile()
 
 

@@ -22,11 +22,12 @@ REASONING_SIZE = 250
 
 
 async def plan(state: State, context: Context) -> State:
-    trial, again = context.trial, state.next == "replan"
+    """Without planning, the model is asked only for the next tool."""
+    trial, again, ahead = context.trial, state.next == "replan", context.parts.planning
     tools = {tool.name: tool for tool in trial.tools}
-    most = max(1, min(MOST_STEPS, context.turns() - 2, trial.remaining.tool_calls))
+    most = max(1, min(MOST_STEPS, context.turns() - 2, trial.remaining.tool_calls)) if ahead else 1
     listed = "\n".join(f"- {tool.name}: {_first_sentence(tool.description)}" for tool in trial.tools)
-    system = prompts.GUIDED_PLAN.format(tools=listed)
+    system = (prompts.GUIDED_PLAN if ahead else prompts.GUIDED_NEXT).format(tools=listed)
     step = _closed(tool={"type": "string", "enum": list(tools)}, goal={"type": "string"})
     reply = await trial.chat(
         _prompt(state, context, prompts.GUIDED_REPLAN.format(advice=state.advice) if again else "", system),
@@ -38,7 +39,7 @@ async def plan(state: State, context: Context) -> State:
         for step in (written if isinstance(written, list) else [])
         if isinstance(step, dict) and str(step.get("tool")) in tools
     ]
-    steps = _ending_in_deliverables(steps, context, most)
+    steps = _ending_in_deliverables(steps, state, context, most) if ahead else steps[:1]
     text = "\n".join(f"{number}. {step.tool.name}: {step.goal}" for number, step in enumerate(steps, 1))
     return replace(state, plan=text, steps=tuple(steps), replans=state.replans + again, reply=reply, calls=())
 
@@ -47,7 +48,7 @@ async def execute(state: State, context: Context) -> State:
     step = state.steps[0]
     used = any(entry.call.name == step.tool.name and not entry.result.is_error for entry in state.journal)
     tool = step.tool if used else arguments.essential(step.tool)
-    parameters = _parameters(tool, _paths(step.tool, state, context), _names(tool, context))
+    parameters = _parameters(tool, _paths(step.tool, state), _names(tool, state, context))
     # References point at the root of a schema, so the definitions move there.
     definitions = {key: parameters.pop(key) for key in ("$defs", "definitions") if key in parameters}
     # Once there are results to use, a sentence of reasoning first makes a small model's arguments far better.
@@ -63,7 +64,7 @@ async def execute(state: State, context: Context) -> State:
         arguments=arguments.listed(tool, with_examples=not brief),
         goal=prompts.GOAL.format(goal=step.goal) if uses[step.tool.name] > 1 + step.retried else "",
     )
-    schema = _closed(**reasoning, arguments=parameters) | definitions
+    schema = _closed(**reasoning, arguments=parameters) | definitions if context.parts.argument_schemas else None
     reply = await context.trial.chat(_prompt(state, context, asked), schema=schema)
     written = _read(reply)
     values = json.dumps(written.get("arguments", written), ensure_ascii=False)
@@ -86,13 +87,16 @@ def check(state: State, context: Context) -> State:
         (outcome,), (step, *rest) = state.outcomes, state.steps
         if outcome.result.is_error and not step.retried:
             rest.insert(0, replace(step, retried=True))
-        elif outcome.result.is_error and may_replan:
+        elif outcome.result.is_error and may_replan and context.parts.replanning:
             return replace(state, next="replan", advice=prompts.STEP_FAILED)
         state = replace(state, steps=tuple(rest))
-    state = replace(state, steps=tuple(dropwhile(lambda step: _is_spent(step.tool, state, context), state.steps)))
+    state = replace(state, steps=tuple(dropwhile(lambda step: _is_spent(step.tool, state), state.steps)))
     if state.steps:
         return replace(state, next="execute")
-    if may_replan and not state.reviews and (advice := _loose_ends(state, context)):
+    progressed = state.calls and not state.outcomes[0].repeat and len(state.journal) < MOST_STEPS
+    if not context.parts.planning and progressed and context.turns() >= 3:
+        return replace(state, next="plan")
+    if context.parts.review and may_replan and not state.reviews and (advice := _loose_ends(state, context)):
         return replace(state, next="replan", advice=advice, reviews=1)
     return replace(state, next="answer")
 
@@ -102,10 +106,10 @@ def request_size(state: State, context: Context) -> int:
     return sum(len(message.text) for message in _prompt(state, context, "")) + INSTRUCTION_SIZE
 
 
-def _ending_in_deliverables(steps: list[Step], context: Context, most: int) -> list[Step]:
+def _ending_in_deliverables(steps: list[Step], state: State, context: Context, most: int) -> list[Step]:
     """A small model forgets to write a file that was asked for, or writes it before it has read anything."""
     trial = context.trial
-    lacking = files.missing(trial.workspace, trial.prompt)
+    lacking = files.missing(state.files, trial.prompt)
     tools = [*(step.tool for step in steps), *trial.tools]
     writers = {name: next((tool for tool in tools if arguments.writes(tool, name)), None) for name in lacking}
     last = [Step(tool, name) for name, tool in writers.items() if tool][:most]
@@ -124,35 +128,35 @@ def _parameters(tool: Tool, paths: list[str], names: list[str]) -> dict[str, Any
     return parameters
 
 
-def _names(tool: Tool, context: Context) -> list[str]:
+def _names(tool: Tool, state: State, context: Context) -> list[str]:
     """The files that the request asks for and this tool can make: those still lacking, or else all of them."""
     if arguments.OUTPUT not in arguments.descriptions(tool):
         return []
     suffixes = tuple(PurePosixPath(path).suffix for path in context.given) if arguments.edits(tool) else ()
-    asked = files.not_among(context.given, context.trial.prompt)
+    asked = files.missing(context.given, context.trial.prompt)
     fitting = [name for name in asked if arguments.writes(tool, name) or PurePosixPath(name).suffix in suffixes]
-    return files.missing(context.trial.workspace, " ".join(fitting)) or fitting
+    return files.missing(state.files, " ".join(fitting)) or fitting
 
 
-def _paths(tool: Tool, state: State, context: Context) -> list[str]:
+def _paths(tool: Tool, state: State) -> list[str]:
     """The files to choose from. A tool that takes nothing but a path has no more to say on one it was given."""
-    present = files.snapshot(context.trial.workspace)
+    present = state.files
     if not arguments.takes_only_a_path(tool):
         return list(present)
     (name,) = arguments.paths(tool)
-    made = {journal.identity(entry.call) for entry in state.journal if entry.files == present}
+    made = {entry.key for entry in state.journal if entry.files == present}
     return [path for path in present if (tool.name, json.dumps({name: path})) not in made]
 
 
-def _is_spent(tool: Tool, state: State, context: Context) -> bool:
-    return arguments.takes_only_a_path(tool) and not _paths(tool, state, context)
+def _is_spent(tool: Tool, state: State) -> bool:
+    return arguments.takes_only_a_path(tool) and not _paths(tool, state)
 
 
 def _loose_ends(state: State, context: Context) -> str:
     sent = "\n".join(entry.call.arguments for entry in state.journal if not entry.result.is_error)
     facts = {
         prompts.UNOPENED: [path for path in context.given if PurePosixPath(path).name not in sent],
-        prompts.MISSING: files.missing(context.trial.workspace, context.trial.prompt),
+        prompts.MISSING: files.missing(state.files, context.trial.prompt),
     }
     return " ".join(fact.format(names=", ".join(names)) for fact, names in facts.items() if names)
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from harnesses import ToolCall, ToolResult
 from harnesses.builtin.langgraph import prompts
@@ -20,6 +21,10 @@ class Entry:
     thought: str = ""
     """What the model wrote beside the call."""
     repeat: bool = False
+
+    @cached_property
+    def key(self) -> tuple[str, str]:
+        return identity(self.call)
 
 
 def identity(call: ToolCall) -> tuple[str, str]:

@@ -63,6 +63,12 @@ Reply in JSON: {{"steps": [{{"tool": "name", "goal": "a few words"}}]}}
 
 Tools:
 {tools}"""
+GUIDED_NEXT = """\
+Choose the next tool call that the task needs, or none if the results are enough. Any arithmetic needs a call too. \
+Reply in JSON: {{"steps": [{{"tool": "name", "goal": "a few words"}}]}}
+
+Tools:
+{tools}"""
 GUIDED_REPLAN = "{advice} Plan only the calls that are still needed."
 STEP_FAILED = "The last step failed."
 GUIDED_SYSTEM = "You are a careful assistant."

@@ -1,13 +1,26 @@
 """What passes between the nodes of the graph."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from harnesses import Message, RequestRefused, Tool, ToolCall, Trial
-from harnesses.builtin.langgraph.files import Snapshot, snapshot
+from harnesses.builtin.langgraph.files import Snapshot
 from harnesses.builtin.langgraph.journal import Entry
 
 Node = Literal["plan", "execute", "replan", "answer", "end"]
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Which mechanisms are on. One that is off changes no request until it would have acted."""
+
+    planning: bool
+    replanning: bool
+    repeat_guard: bool
+    review: bool
+    compaction: bool
+    argument_schemas: bool
 
 
 @dataclass(frozen=True)
@@ -22,7 +35,9 @@ class State:
     guided: bool
     room: int | None
     """How many characters a request may hold, where that is known."""
-    next: Node = "plan"
+    files: Snapshot
+    """The workspace when it was last looked at."""
+    next: Node
     advice: str = ""
     """What the last check has to tell the model."""
 
@@ -55,24 +70,21 @@ class Context:
     """What stays the same throughout a trial."""
 
     trial: Trial
+    parts: Parts
     may_guide: bool
     given: Snapshot
     seconds: float
     cost: float | None
 
-    @classmethod
-    def begin(cls, trial: Trial, may_guide: bool) -> "Context":
-        return cls(trial, may_guide, snapshot(trial.workspace), trial.remaining.seconds, trial.remaining.cost)
-
-    def turns(self, request_size: int = 0) -> int:
-        """The model calls that are left, if each sends at least `request_size` characters.
+    def turns(self, request_size: Callable[[], int] | None = None) -> int:
+        """The model calls that are left, if each sends at least `request_size()` characters.
 
         The framework's estimate looks only at past calls. The next may follow a slow tool or carry a long result.
         """
         left = self.trial.remaining
         estimates = [left.turns]
-        if left.tokens is not None and request_size:
-            estimates.append(max(1, left.tokens * 3 // request_size))
+        if left.tokens is not None and request_size and (size := request_size()):
+            estimates.append(max(1, left.tokens * 3 // size))
         if left.seconds < 0.05 * self.seconds or (left.cost or 0) < 0.05 * (self.cost or 0):
             estimates.append(1)
         return min(estimates)
