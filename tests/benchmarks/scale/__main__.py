@@ -1,6 +1,6 @@
 """What the framework adds to a run. Prints the rows of docs/performance.md. Linux only.
 
-python -m tests.benchmarks.scale [overhead] [throughput] [growth] [start] [chaos] [--inspect PYTHON] [--size SHARE]
+python -m tests.benchmarks.scale [NAME...] [--inspect PYTHON] [--size SHARE]
 """
 
 import argparse
@@ -15,6 +15,7 @@ from statistics import median
 
 import psutil
 
+from tests.benchmarks.scale.long import long
 from tests.benchmarks.scale.measure import (
     ENVIRONMENT,
     HERE,
@@ -23,6 +24,7 @@ from tests.benchmarks.scale.measure import (
     family,
     lines,
     measure,
+    row,
     scripted_model,
     serving,
     start,
@@ -30,10 +32,6 @@ from tests.benchmarks.scale.measure import (
 )
 
 AT_ONCE = 32
-
-
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def spread(runs):
@@ -145,7 +143,14 @@ def run_and_kill(command, trials, luck, kills):
                     victim.kill()
 
 
-BENCHMARKS = {"overhead": overhead, "throughput": throughput, "growth": growth, "start": starting, "chaos": chaos}
+BENCHMARKS = {
+    "overhead": overhead,
+    "throughput": throughput,
+    "growth": growth,
+    "long": long,
+    "start": starting,
+    "chaos": chaos,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

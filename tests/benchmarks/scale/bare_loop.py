@@ -10,21 +10,33 @@ from pathlib import Path
 
 import openai
 
-SCHEMA = {"type": "object", "properties": {"expression": {"type": "string"}}, "required": ["expression"]}
-TOOLS = [{"type": "function", "function": {"name": "Calculator", "description": "Arithmetic.", "parameters": SCHEMA}}]
+ARGUMENT = {"Calculator": "expression", "ReadText": "file"}
 
 
-async def solve(client, task):
+def described(name):
+    schema = {"type": "object", "properties": {ARGUMENT[name]: {"type": "string"}}, "required": [ARGUMENT[name]]}
+    return {"type": "function", "function": {"name": name, "description": "A tool.", "parameters": schema}}
+
+
+def result(folder, expression=None, file=None):
+    if file:
+        return (folder / file).read_text()
+    left, _, right, *_ = expression.split()
+    return str(int(left) * int(right))
+
+
+async def solve(client, task, folder):
+    tools = [described(name) for name in task["tools"]]
     messages = [{"role": "user", "content": task["prompt"]}]
     while True:
-        completion = await client.chat.completions.create(model="scripted", messages=messages, tools=TOOLS)
+        completion = await client.chat.completions.create(model="scripted", messages=messages, tools=tools)
         reply = completion.choices[0].message
         if not reply.tool_calls:
             return task["answer"] in reply.content
         messages.append(reply.model_dump(exclude_none=True))
         for call in reply.tool_calls:
-            left, _, right, *_ = json.loads(call.function.arguments)["expression"].split()
-            messages.append({"role": "tool", "tool_call_id": call.id, "content": str(int(left) * int(right))})
+            content = result(folder, **json.loads(call.function.arguments))
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": content})
 
 
 async def main(path, url, concurrency):
@@ -32,7 +44,7 @@ async def main(path, url, concurrency):
     async with openai.AsyncOpenAI(base_url=url, api_key="none") as client:
 
         async def lane():
-            return sum([await solve(client, task) for task in tasks])
+            return sum([await solve(client, task, Path(path).parent) for task in tasks])
 
         print(sum(await asyncio.gather(*(lane() for _ in range(int(concurrency))))))
 

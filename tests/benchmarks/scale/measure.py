@@ -45,6 +45,29 @@ def measure(command, *, memory=False):
         return Measured(seconds, shared / 1e6, resident / 1e6, output.read())
 
 
+def processor_seconds(command, *, without=None):
+    """User and system time of a command and its descendants, less the script `without`, and what they printed."""
+    used, left_out = {}, set()
+    with tempfile.TemporaryFile("w+") as output:
+        with start(command, stdout=output, stderr=output) as process:
+            while process.poll() is None:
+                with suppress(psutil.Error):
+                    for each in family(process):
+                        used[each.pid] = sum(each.cpu_times()[:2])
+                        if each.cmdline()[1:] == [str(without)]:
+                            left_out.add(each.pid)
+                time.sleep(0.05)
+        output.seek(0)
+        printed = output.read()
+    assert process.returncode == 0, printed
+    assert left_out or not without, f"{without} was never seen"
+    return sum(seconds for pid, seconds in used.items() if pid not in left_out), printed
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
 def start(command, **streams):
     return subprocess.Popen([str(word) for word in command], env=ENVIRONMENT, text=True, **streams)
 
@@ -64,8 +87,8 @@ def serving(*command):
             server.kill()
 
 
-def scripted_model(delay=0, faults=0):
-    return serving(HERE / "model.py", "--delay", delay, "--faults", faults)
+def scripted_model(delay=0, faults=0, jitter=False):
+    return serving(HERE / "model.py", "--delay", delay, "--faults", faults, *["--jitter"] * jitter)
 
 
 def write_tasks(folder, count):
@@ -78,9 +101,9 @@ def write_tasks(folder, count):
     return path, sum(a % 10 != 7 for a, _ in pairs)
 
 
-def compare_command(tasks, url, concurrency, out, options=""):
+def compare_command(tasks, url, concurrency, out, options="", harnesses=("react",)):
     model = f"openai/scripted,base_url={url},input_price=1,output_price=1{options}"
-    flags = ["--tasks", tasks, "--harness", "react", "--model", model, "--concurrency", concurrency, "--out", out]
+    flags = ["--tasks", tasks, "--harness", *harnesses, "--model", model, "--concurrency", concurrency, "--out", out]
     return [sys.executable, "-m", "harnesses.compare", *flags]
 
 
