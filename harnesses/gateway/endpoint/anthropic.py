@@ -6,7 +6,7 @@ from typing import Any
 
 from evaluation.messages import Image, Message, Part, Role, Text, ToolResult
 from harnesses.gateway.call import Completion, Request, ToolChoice
-from harnesses.gateway.endpoint.exchange import OVERFLOW, Exchange, Problem, named_event
+from harnesses.gateway.endpoint.exchange import OVERFLOW, Exchange, Problem, checked, named_event
 from harnesses.gateway.wire import anthropic
 from harnesses.gateway.wire.common import Json, arguments_text, new_id, paragraphs
 
@@ -24,11 +24,10 @@ class AnthropicExchange(Exchange):
 
     def read(self) -> Request:
         body = self.body
-        messages = list(self._messages("system", body.get("system") or []))
-        for message in body["messages"]:
-            messages += self._messages(message["role"], message["content"])
+        turns = [{"role": "system", "content": body.get("system") or []}, *body["messages"]]
+        messages = self.conversation(turns, lambda turn: self._messages(turn["role"], turn["content"]))
         if body.get("cache_control"):
-            messages[-1] = replace(messages[-1], **_marker(body))
+            messages[-1:] = checked([replace(messages[-1], **_marker(body))])
         tools = []
         for tool in body.get("tools") or ():
             if tool.get("type") in (None, "custom"):

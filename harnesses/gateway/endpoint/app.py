@@ -6,7 +6,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import ValidationError
+from pydantic_core import from_json
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -35,8 +36,6 @@ Chat = Callable[[Request], Awaitable[Completion]]
 Authorize = Callable[[str], Chat | None]
 
 _LARGEST_BODY = 64 << 20
-# What a caller sent is checked here: further in, a value of the wrong type would pass for the provider's fault.
-_TYPED = TypeAdapter(tuple[Request], config=ConfigDict(revalidate_instances="always"))
 
 
 def model_app(authorize: Authorize, *, alias: str = "model", keep_alive: float = 10) -> Starlette:
@@ -128,8 +127,8 @@ class _Endpoint:
         content = await _content(http)
         chat, memory = self._admit(http)  # Again, because the trial may have ended while the body arrived.
         try:
-            exchange = format(mended(json.loads(content, parse_constant=str)), memory)
-            [request] = _TYPED.validate_python((exchange.read(),))
+            exchange = format(_parsed(content), memory)
+            request = exchange.read()
             if not request.messages:
                 raise ValueError("it has no messages")
         except MALFORMED as error:
@@ -148,6 +147,14 @@ async def _content(http: HttpRequest) -> bytearray:
     except ClientDisconnect:
         raise _Refusal(Problem(400, "invalid_request", "The request was cut short.")) from None
     return content
+
+
+def _parsed(content: bytearray) -> Json:
+    try:
+        body: Json = from_json(content, allow_inf_nan=False)
+    except ValueError:  # The slower reader also takes NaN and half of a surrogate pair.
+        body = mended(json.loads(content, parse_constant=str))
+    return body
 
 
 def _fault(error: Exception) -> str:

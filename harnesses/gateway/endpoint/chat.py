@@ -27,7 +27,7 @@ class ChatExchange(Exchange):
         stop = self.body.get("stop") or ()
         wanted = self.body.get("response_format") or {}
         return self.request(
-            [self._message(message) for message in self.body["messages"]],
+            self.conversation(self.body["messages"], lambda message: [self._message(message)]),
             tools,
             *_choice(self.body.get("tool_choice") or "auto"),
             stop=(stop,) if isinstance(stop, str) else tuple(stop),

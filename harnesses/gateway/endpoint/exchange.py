@@ -2,14 +2,16 @@
 
 from abc import ABC, abstractmethod
 from base64 import b64decode
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, ClassVar, NamedTuple
 
+from pydantic import ConfigDict, TypeAdapter
+
 from evaluation.messages import Image, Marks, Message, Part, Reasoning, Text, Tool, ToolResult
 from harnesses.gateway.call import Completion, Request, ToolChoice
-from harnesses.gateway.endpoint.memory import Memory
+from harnesses.gateway.endpoint.memory import Converted, Memory
 from harnesses.gateway.wire.common import Json, paragraphs, to_json
 
 OVERFLOW = "context_length_exceeded"
@@ -17,6 +19,10 @@ OVERFLOW = "context_length_exceeded"
 _WITHOUT_EFFECT = {"model", "stream", "stream_options", "store", "include"}
 _CACHE_FIELDS = {"prompt_cache_key", "prompt_cache_options", "prompt_cache_retention"}
 _BOOKKEEPING = {"metadata", "client_metadata", "user", "safety_identifier"}
+
+# What a caller sent is checked here: further in, a value of the wrong type would pass for the provider's fault.
+checked = TypeAdapter(list[Message], config=ConfigDict(revalidate_instances="always")).validate_python
+_REQUESTS = TypeAdapter(list[Request], config=ConfigDict(revalidate_instances="always"))
 
 
 class Problem(NamedTuple):
@@ -69,6 +75,19 @@ class Exchange(ABC):
         """Whether a streaming caller understands this problem only as an event, and not as a status."""
         return False
 
+    def conversation(self, items: Iterable[Json], read: Callable[[Json], Iterable[Message | None]]) -> list[Message]:
+        """The messages in `items`. An item that stood in the same place in the last request is not read again."""
+        last, converted = iter(self.memory.conversations.get(self.FORMAT, ())), []
+        for item in items:
+            if (known := next(last, None)) and known.item == item:
+                self.dropped += known.dropped
+            else:
+                before = len(self.dropped)
+                known = Converted(item, checked([*filter(None, read(item))]), self.dropped[before:])
+            converted.append(known)
+        self.memory.conversations[self.FORMAT] = converted
+        return [message for each in converted for message in each.messages]
+
     def own_parts(self, message: Message) -> list[Part]:
         """A reply less the reasoning that this format cannot carry, which `Memory` keeps instead."""
         return [part for part in message.parts if not isinstance(part, Reasoning) or part.format == self.FORMAT]
@@ -111,23 +130,28 @@ class Exchange(ABC):
         only: list[str] | None = None,
         **rest: Any,
     ) -> Request:
-        """`only` names the tools that the caller's tool choice allows. The model is then shown no others."""
+        """`messages` are from `conversation`.
+
+        `only` names the tools that the caller's tool choice allows. The model is then shown no others.
+        """
         offered = tuple(tool for tool in tools if only is None or tool.name in only)
-        return Request(
-            tuple(self.memory.restore(_joined(messages))),
+        request = Request(
+            (),
             offered,
             choice if offered else "auto",
             marks=self.marks(self.body, _CACHE_FIELDS),
             dropped=tuple(dict.fromkeys(self.dropped)),
             **rest,
         )
+        [request] = _REQUESTS.validate_python([request])
+        return replace(request, messages=tuple(self.memory.restore(_joined(messages))))
 
 
 def _joined(messages: Iterable[Message]) -> Iterator[Message]:
     """One message for each reply and one for the results of its calls, however the format spread them."""
     for role, group in groupby(messages, lambda message: message.role):
         run = list(group)
-        if role in ("assistant", "tool") and not any(message.cache for message in run[:-1]):
+        if len(run) > 1 and role in ("assistant", "tool") and not any(message.cache for message in run[:-1]):
             yield replace(run[-1], parts=tuple(part for message in run for part in message.parts))
         else:
             yield from run

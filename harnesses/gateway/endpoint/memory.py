@@ -3,9 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from evaluation.messages import Message, Reasoning, ToolResult
 from harnesses.gateway.wire.common import Json, arguments_object
+
+
+class Converted(NamedTuple):
+    """One item of a caller's conversation, and what it was read as."""
+
+    item: Json
+    messages: list[Message]
+    dropped: list[str]
 
 
 @dataclass
@@ -14,6 +23,8 @@ class Memory:
 
     stored: dict[str, list[Json]] = field(default_factory=dict)
     """The items behind each id that a Responses caller may refer to."""
+    conversations: dict[str, list[Converted]] = field(default_factory=dict)
+    """The last conversation in each format. The next one repeats most of it, which need not be read again."""
     _replies: dict[str, Message] = field(default_factory=dict)
 
     def keep(self, reply: Message, callers_format: str) -> None:

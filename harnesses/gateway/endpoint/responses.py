@@ -46,8 +46,8 @@ class ResponsesExchange(Exchange):
             self._items += self._stored(item["id"]) if item.get("type") == "item_reference" else [item]
         listed = [*(body.get("tools") or ()), *(tool for item in self._items for tool in item.get("tools") or ())]
         tools = {tool.name: tool for definition in listed for tool in self._tools(definition)}
-        messages = [Message.system(body["instructions"])] if body.get("instructions") else []
-        messages += filter(None, map(self._message, self._items))
+        instructions = [{"role": "system", "content": body["instructions"]}] if body.get("instructions") else []
+        messages = self.conversation([*instructions, *self._items], lambda item: [self._message(item)])
         text = body.get("text") or {}
         if text.get("verbosity"):
             self.dropped.append("the caller's verbosity")

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+import pydantic_core
+
 from evaluation.messages import Image, Message, Part, Reasoning, Text, ToolCall, ToolResult
 from harnesses.gateway.call import Request, Tokens
 from harnesses.gateway.wire import inline_reasoning, stop_reasons
@@ -19,10 +21,15 @@ MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
 
 CUT_SHORT = "the stream ended before the reply did."
 
+_DECODER = json.JSONDecoder(parse_constant=str)
+
 
 def to_json(value: Any) -> bytes:
-    # Half a surrogate pair, as from a file name that is not UTF-8, would have the whole request refused.
-    return to_utf8(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+    try:
+        return pydantic_core.to_json(value)  # Several times as fast as `json` on a long conversation.
+    except pydantic_core.PydanticSerializationError:
+        # Half a surrogate pair, as from a file name that is not UTF-8, would have the whole request refused.
+        return to_utf8(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 
 def mended(body: Json) -> Json:
@@ -67,7 +74,7 @@ def as_text(result: ToolResult) -> Text:
 def arguments_object(call: ToolCall) -> Json:
     """For where only an object will do. Anything else is wrapped, so that the mistake stays in sight."""
     try:
-        arguments = json.loads(call.arguments or "{}", parse_constant=str)
+        arguments = _DECODER.decode(call.arguments or "{}")
     except (ValueError, RecursionError):
         arguments = None
     return arguments if isinstance(arguments, dict) else {"unparsed_arguments": call.arguments}
