@@ -1,6 +1,6 @@
 """A LangGraph agent that plans, executes a step, checks its progress, replans and answers."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from langsmith import tracing_context
 
@@ -8,6 +8,7 @@ from harnesses import Trial
 from harnesses.builtin.langgraph.files import snapshot
 from harnesses.builtin.langgraph.graph import GRAPH
 from harnesses.builtin.langgraph.state import Context, Parts, State
+from harnesses.traits import Traits, described_by
 
 SMALL_WINDOW = 16_384
 CHARACTERS_PER_TOKEN = 2
@@ -15,6 +16,13 @@ CHARACTERS_PER_TOKEN = 2
 NODES_PER_CALL = 4
 
 
+def _traits(compaction: bool, **_: Any) -> Traits:
+    if not compaction:
+        return Traits(context="It does not shorten its conversation, and fails when that overflows.")
+    return Traits(context="It writes its prompt anew from a journal of its calls, with the longest results shortened.")
+
+
+@described_by(_traits)
 async def run(
     trial: Trial,
     style: Literal["auto", "conversation", "guided"] = "auto",
