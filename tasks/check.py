@@ -1,6 +1,7 @@
 """A programmatic check: what must hold of one deliverable for a leaf checkpoint to be met."""
 
 import re
+from pathlib import PurePosixPath
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, StrictFloat, model_validator
@@ -70,6 +71,42 @@ class Cell(Frozen):
     percent: bool = False
 
 
+def _as_keys(given: Any) -> Any:
+    return str(given).split(".") if isinstance(given, str | int | float) else given
+
+
+Keys = Annotated[tuple[Words, ...], BeforeValidator(_as_keys)]
+"""A way into a JSON value: `orders.17.status`, or a list where a key holds a dot."""
+
+
+class StateCheck(Frozen):
+    """What must hold of a JSON, JSON Lines or SQLite file in the state that a trial leaves."""
+
+    file: Words
+    sql: Words | None = None
+    at: Keys = ()
+    where: dict[str, Any] = {}
+    ignore: Annotated[tuple[Keys, ...], BeforeValidator(as_list)] = ()
+    equals: Any = None
+    count: Range | None = None
+    unchanged: bool = False
+
+    @property
+    def has_equals(self) -> bool:
+        """It may be null."""
+        return "equals" in self.model_fields_set
+
+    @model_validator(mode="after")
+    def _checks_something(self) -> Self:
+        if (path := PurePosixPath(self.file)).is_absolute() or ".." in path.parts:
+            raise ValueError("file must lie in the state, and be named relative to it")
+        if self.sql and (self.at or self.where or self.ignore):
+            raise ValueError("at, where and ignore are for JSON: with sql, say that in the query")
+        if not (self.has_equals or self.count or self.unchanged):
+            raise ValueError("give equals, count or unchanged")
+        return self
+
+
 class Check(Frozen):
     """Everything that is given must hold."""
 
@@ -90,6 +127,7 @@ class Check(Frozen):
     width: Range | None = None
     height: Range | None = None
     duration: Range | None = None
+    state: Annotated[tuple[StateCheck, ...], BeforeValidator(as_list)] = ()
     python: Words | None = None
     """`checks.py:function` or `package.module:function`."""
     arguments: dict[str, Any] = {}

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import os
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +15,7 @@ from tasks import archives
 from tasks.data_files import read_data
 from tasks.errors import InputError, note, suggest
 from tasks.gta import is_gta, read_gta
+from tasks.server_files import server_files
 from tasks.spec import Spec
 from tasks.suite import Suite, file_hash, files_under
 from tasks.task import Task
@@ -132,11 +135,37 @@ def select(tasks: Sequence[Task], only: str | Iterable[str] | None = None, limit
 
 def task_hash(task: Task) -> str:
     """Of all that the task asks and expects, and of its files' content, wherever they lie."""
-    content = task.model_dump(mode="json", exclude={"files", "corpus"}, exclude_defaults=True)
+    content = task.model_dump(mode="json", exclude={"files", "corpus", "environment"}, exclude_defaults=True)
     content["files"] = {file.path: file_hash(file.source) for file in task.files}
     if corpus := task.corpus:
         content["corpus"] = {file.relative_to(corpus).as_posix(): file_hash(file) for file in files_under(corpus)}
+    if task.environment:
+        content["environment"] = world_hash(task)
     _hash_functions(content.get("checkpoints", ()))
+    return _digest(content)
+
+
+def world_hash(task: Task) -> str | None:
+    """Of what an agent meets beyond the prompt and the files: the state, the servers and the simulated user."""
+    content: dict[str, Any] = {"user": task.user} if task.user else {}
+    if environment := task.environment:
+        content |= environment.model_dump(include={"servers"}, exclude_defaults=True)
+        content["sources"] = _hashes(server_files(environment), environment.folder)
+        content["state"] = _hashes(filter(Path.is_file, environment.state_entries()), environment.state or Path())
+    return _digest(content) if content else None
+
+
+def _hashes(files: Iterable[Path], folder: Path) -> dict[str, str]:
+    return {os.path.relpath(file, folder): _shared_file_hash(file, file.stat().st_ctime_ns) for file in files}
+
+
+@lru_cache(maxsize=4096)
+def _shared_file_hash(file: Path, changed_at: int) -> str:
+    """Many tasks may start from one large state."""
+    return file_hash(file)
+
+
+def _digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 

@@ -8,12 +8,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, NonNegativeFloat, model_validator
 
 from tasks.check import Check
+from tasks.environment import Environment
 from tasks.fields import Frozen, Groups, Typed, Words, as_list
 
 TaskKind = Literal["answer", "checkpoints", "similarity"]
 
 IMAGE_TOOLS = frozenset({"DrawBox", "AddText", "Plot", "TextToImage", "ImageStylization"})
 """GTA scores a task whose result is an image by the arguments of the calls to these."""
+ASK_USER = "AskUser"
+"""The tool that a task with a simulated user offers."""
 
 
 class TaskFile(Frozen):
@@ -85,6 +88,10 @@ class Task(Frozen):
     checkpoints: tuple[Checkpoint, ...] = ()
     chain: tuple[Step, ...] = ()
     """The reference solution, where there is one."""
+    environment: Environment | None = None
+    user: str | None = None
+    """The brief of the simulated user."""
+    metadata: dict[str, Any] = {}
 
     @model_validator(mode="after")
     def _has_a_sound_tree(self) -> Self:
@@ -93,6 +100,12 @@ class Task(Frozen):
                 raise ValueError(f"checkpoint {name}: {count} checkpoints have this id")
         if self.checkpoints and not any(top.weight for top in self.checkpoints):
             raise ValueError(f"the weights of {', '.join(top.id for top in self.checkpoints)} are all zero")
+        for leaf in self.leaves():
+            for wanted in leaf.check.state if leaf.check else ():
+                if not self.environment:
+                    raise ValueError(f"checkpoint {leaf.id}: it checks the state, and the task has no state or servers")
+                if wanted.unchanged and not ((seed := self.environment.state) and (seed / wanted.file).is_file()):
+                    raise ValueError(f"checkpoint {leaf.id}: {wanted.file} cannot be unchanged, since state lacks it")
         return self
 
     def leaves(self) -> Iterator[Checkpoint]:

@@ -5,8 +5,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, field_validator, model_validator
 
+from tasks.environment import Environment, Server
 from tasks.errors import InputError
 from tasks.fields import Frozen, Several, Words, as_list
+from tasks.server_files import check_scripts
 from tasks.suite import Suite, task_files
 from tasks.task import Checkpoint, Step, Task, Whitelist
 
@@ -23,6 +25,20 @@ class _Entry(Frozen):
     references: Several = ()
     checkpoints: Annotated[tuple[Checkpoint, ...], BeforeValidator(as_list)] = ()
     chain: tuple[Step, ...] = ()
+    state: Words | None = None
+    servers: dict[str, Server] = {}
+    user: Words | None = None
+    metadata: dict[str, Any] = {}
+
+    @field_validator("servers", "metadata", mode="before")
+    @classmethod
+    def _may_be_empty(cls, given: Any) -> Any:
+        return {} if given is None else given
+
+    @field_validator("servers", mode="before")
+    @classmethod
+    def _pasted_whole(cls, given: Any) -> Any:
+        return given["mcpServers"] if isinstance(given, dict) and list(given) == ["mcpServers"] else given
 
     @field_validator("answer", mode="before")
     @classmethod
@@ -73,8 +89,23 @@ def _task(entry: _Entry, path: Path) -> Task:
         "cluster": entry.cluster or entry.id,
         "corpus": corpus,
         "checkpoints": tuple(_anchored(node, path.parent) for node in entry.checkpoints),
+        "environment": _environment(entry, path.parent.resolve() / path.name) if entry.state or entry.servers else None,
     }
-    return Task.model_validate(dict(entry) | resolved)
+    return Task.model_validate({key: value for key, value in entry if key in Task.model_fields} | resolved)
+
+
+def _environment(entry: _Entry, path: Path) -> Environment:
+    state = (path.parent / entry.state.replace("\\", "/")).resolve() if entry.state else None
+    if state and not state.is_dir():
+        raise ValueError(f"state: there is no folder {state}")
+    if state and path.is_relative_to(state):
+        raise ValueError(f"state: it holds {path.name}, so the servers could give the answers away")
+    environment = Environment(folder=path.parent, state=state, servers=entry.servers)
+    for item in environment.state_entries():
+        if not item.is_file() and (item.is_symlink() or not item.is_dir()):
+            raise ValueError(f"state: {item} cannot be copied for each trial: make it a plain file or folder")
+    check_scripts(environment)
+    return environment
 
 
 def _anchored(node: Checkpoint, folder: Path) -> Checkpoint:

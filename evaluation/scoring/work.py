@@ -23,6 +23,8 @@ class Work:
     """The tool calls. None when they are not known, as for a closed product."""
     verdicts: Mapping[str, Mark] | None = None
     """Those that a judge has already given on this work. They stand, and no judge is asked."""
+    state: Path | None = None
+    """Where the state of a task's environment was kept. None for work that was done elsewhere."""
 
 
 @dataclass(frozen=True)

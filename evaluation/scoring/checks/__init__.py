@@ -13,6 +13,7 @@ from evaluation.scoring.checkpoints import Mark
 from evaluation.scoring.checks.deliverable import Deliverable, find_deliverable
 from evaluation.scoring.checks.outline import Table
 from evaluation.scoring.checks.phrases import has, spans
+from evaluation.scoring.checks.state import is_lost, state_fault
 from evaluation.scoring.checks.values import cell_fault, choice_fault, number_fault
 from evaluation.scoring.work import Work
 from mcp_tools.core.errors import OverLimit, ToolError
@@ -33,7 +34,7 @@ def run_checks(task: Task, work: Work) -> dict[str, Mark]:
     @cache
     def opened(name: str | None) -> Deliverable | ToolError:
         """The deliverable, or why it does not count."""
-        deliverable = Deliverable(name, work)
+        deliverable = Deliverable(name, work, task)
         try:
             deliverable.open()
         except ToolError as error:
@@ -41,6 +42,12 @@ def run_checks(task: Task, work: Work) -> dict[str, Mark]:
         return deliverable
 
     def mark(check: Check) -> Mark:
+        if task.environment and (check.state or check.python):
+            if not work.state or is_lost(task.environment, work.state):
+                return Mark(None, "It needs the state that the trial left, and that is not at hand.")
+            for wanted in check.state:
+                if fault := state_fault(wanted, work.state, task.environment.state):
+                    return Mark(0, f"In the state, {wanted.file} {fault}.")
         name = check.file and find_deliverable(check.file, work)
         if check.file and not name:
             return Mark(0, "The file that was asked for is missing.")
@@ -64,7 +71,8 @@ def run_checks(task: Task, work: Work) -> dict[str, Mark]:
             except (Exception, SystemExit) as error:
                 # The check's fault and not the work's, so it is no zero.
                 marks[leaf.id] = Mark(None, f"Its check raised {type(error).__name__}: {error}")
-    return {name: mark._replace(reason=mark.reason.replace(f"{work.workspace}/", "")) for name, mark in marks.items()}
+    folders = re.compile("|".join(re.escape(f"{folder}/") for folder in (work.workspace, work.state) if folder))
+    return {name: mark._replace(reason=folders.sub("", mark.reason)) for name, mark in marks.items()}
 
 
 def _mark(check: Check, deliverable: Deliverable, prompt: str) -> Mark:
@@ -76,7 +84,8 @@ def _mark(check: Check, deliverable: Deliverable, prompt: str) -> Mark:
     share, reason = result if isinstance(result, tuple) else (result, None)
     if isinstance(share, str) or share is None or not 0 <= share <= 1:
         raise TypeError(f"it must return True, False or a share from 0 to 1, not {share!r}")
-    usual = "The check holds." if share == 1 else f"{deliverable.name} does not meet this requirement."
+    subject = "The work" if deliverable.state and not deliverable.path else deliverable.name
+    usual = "The check holds." if share == 1 else f"{subject} does not meet this requirement."
     return Mark(10 * float(share), str(reason or usual))
 
 

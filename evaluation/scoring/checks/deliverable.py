@@ -3,6 +3,7 @@
 import json
 import re
 import zipfile
+from copy import deepcopy
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -14,6 +15,7 @@ from mcp_tools.core.errors import OverLimit, ToolError
 from mcp_tools.documents import embedded_images
 from mcp_tools.documents.formats import format_of, reading
 from mcp_tools.media.images import open_image
+from tasks.task import Task
 from tasks.text import plain
 
 MAX_CHARACTERS = 20_000_000
@@ -43,13 +45,16 @@ def find_deliverable(pattern: str, work: Work) -> str | None:
 class Deliverable:
     """What a Python check is given. What the file cannot give raises `ToolError`, which fails the check."""
 
-    def __init__(self, name: str | None, work: Work) -> None:
+    def __init__(self, name: str | None, work: Work, task: Task | None = None) -> None:
         self.name = name or "The final answer"
         self.path = work.workspace / name if name else None
         """None when the check names no file."""
         self.answer = work.answer
         self.workspace = work.workspace
         self.deliverables = work.deliverables
+        self.state = work.state if task and task.environment else None
+        """The folder that the task's servers left. None for a task that has no state or servers."""
+        self.metadata = deepcopy(task.metadata) if task else {}
 
     def open(self) -> None:
         """Raise `ToolError` unless the file is of the type that its name promises, and holds something."""

@@ -1,0 +1,37 @@
+"""A task's own world: the servers that start for each trial, and the state that they start in."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, model_validator
+
+from tasks.fields import Frozen, Typed, Words, as_list
+
+
+class Server(Frozen):
+    """An entry of `mcpServers`, as MCP clients write it."""
+
+    command: Words
+    args: Annotated[tuple[Typed, ...], BeforeValidator(as_list)] = ()
+    env: dict[str, Typed] = {}
+    cwd: Words | None = None
+    type: Literal["stdio"] = "stdio"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_started(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "url" in given:
+            raise ValueError("a server at a URL cannot start afresh for each trial: give a command, or use --mcp-server")
+        return given
+
+
+class Environment(Frozen):
+    folder: Path
+    """That of the task file, which `${TASK_DIR}` stands for."""
+    state: Path | None = None
+    """The folder that each trial gets a copy of. Without one, a trial starts in an empty folder."""
+    servers: dict[str, Server] = {}
+
+    def state_entries(self) -> list[Path]:
+        """Hidden files and empty folders too, since a Git repository needs both. A folder comes before its content."""
+        return sorted(self.state.rglob("*")) if self.state else []
