@@ -21,7 +21,7 @@ class Server(Frozen):
     @classmethod
     def _is_started(cls, given: Any) -> Any:
         if isinstance(given, dict) and "url" in given:
-            raise ValueError("a server at a URL cannot start afresh for each trial: give a command, or use --mcp-server")
+            raise ValueError("a server at a URL cannot start afresh for a trial: give a command, or use --mcp-server")
         return given
 
 
@@ -35,3 +35,7 @@ class Environment(Frozen):
     def state_entries(self) -> list[Path]:
         """Hidden files and empty folders too, since a Git repository needs both. A folder comes before its content."""
         return sorted(self.state.rglob("*")) if self.state else []
+
+    def has_lost(self, kept: Path) -> bool:
+        """Git and some archivers leave out an empty folder, so a state that began empty may rightly be missing."""
+        return not kept.is_dir() and any(map(Path.is_file, self.state_entries()))

@@ -26,7 +26,7 @@ SPEND = {
 }
 """Each column, and the measure without which it is left empty."""
 DETAIL = ("answer", "error", "dir", "cause", "replayed_calls")
-TRIAL_COLUMNS = (*IDENTITY, "failure", *SPEND, *DETAIL)
+TRIAL_COLUMNS = (*IDENTITY, "failure", *SPEND, *DETAIL, "user_cost_usd", "metadata")
 LEAF_COLUMNS = (*TrialKey._fields, "leaf", "score", "passed", "weight", "requirements", "reason")
 EVENT_COLUMNS = (*TrialKey._fields, "step", "type", "at", "seconds", "name", "arguments", "text", "error")
 USAGE_COLUMNS = ("input_tokens", "cached_tokens", "output_tokens", "cost_usd")
@@ -37,11 +37,14 @@ def trial_rows(folder: Path) -> Iterator[Row]:
     for sample in samples_by_cell(read_trials(folder), manifest, manifest.analysis).values():
         for trial in sample.trials:
             known = {name for name, measure in sample.measures.items() if measure(trial) is not None}
+            metadata = manifest.tasks[trial.task].metadata if trial.task in manifest.tasks else None
             yield {
                 **{column: getattr(trial, column) for column in IDENTITY},
                 "failure": failure(trial),
                 **{column: getattr(trial, column) if measure in known else None for column, measure in SPEND.items()},
                 **{column: getattr(trial, column) for column in DETAIL},
+                "user_cost_usd": trial.user_usage.cost_usd if trial.user_usage else None,
+                "metadata": json.dumps(metadata, ensure_ascii=False) if metadata else None,
             }
 
 

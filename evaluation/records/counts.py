@@ -24,9 +24,14 @@ def review_usage(events: Sequence[Event]) -> Usage | None:
     return sum(usages, Usage()) if usages else None
 
 
+def user_usage(events: Sequence[Event]) -> Usage | None:
+    usages = [event.usage for event in events if isinstance(event, ToolEvent) and event.usage]
+    return sum(usages, Usage()) if usages else None
+
+
 def dollars(record: TrialRecord) -> float:
-    """What is known to have been spent on a trial, with its judging and its reviews."""
-    usages = filter(None, [record.judge_usage, record.review_usage])
+    """What is known to have been spent on a trial, with its judging, its reviews and its user."""
+    usages = filter(None, [record.judge_usage, record.review_usage, record.user_usage])
     replayed = record.cost_usd and record.replayed_usage and record.replayed_usage.cost_usd
     return sum(filter(None, [record.cost_usd, *(usage.cost_usd for usage in usages)])) - (replayed or 0)
 

@@ -66,6 +66,8 @@ class ToolEvent:
     call_id: str = ""
     """The id of the model's call, where the harness gave it."""
     images: tuple[Image, ...] = ()
+    usage: Usage | None = None
+    """The simulated user's, for a reply to AskUser."""
 
 
 @dataclass(frozen=True, kw_only=True)

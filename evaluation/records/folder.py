@@ -17,6 +17,8 @@ TRIALS = "trials.jsonl"
 UNSCORED = "unscored"
 WORKSPACE = "workspace"
 ROUNDS = "rounds"
+STATE = "state"
+ROUND_STATES = "round-states"
 CHECKPOINTS = "checkpoints.json"
 
 

@@ -32,6 +32,12 @@ class TaskEntry(Record):
     cluster: str
     scenario: str | None = None
     tools: tuple[str, ...] | None = None
+    world_hash: str | None = None
+    """Of its state, its servers' sources and its user's brief, where it has any."""
+    servers: tuple[str, ...] = ()
+    """The names and versions of its own."""
+    has_user: bool = False
+    metadata: dict[str, Any] = {}
 
 
 class BetweenRounds(Record):
@@ -81,6 +87,14 @@ class ModelEntry(Record):
     name: str
     settings: dict[str, Any] = {}
     """Sampling, limits and prices: whatever changes a result. Never a key, a port or a path."""
+
+
+class UserEntry(Record):
+    """The simulated user."""
+
+    model: ModelEntry
+    turns: int
+    prompt_hash: str
 
 
 class ScoringEntry(Record):
@@ -138,5 +152,6 @@ class Manifest(Record):
     server_per_trial: bool = False
     missing_tools: dict[str, str] = {}
     """Why each tool that was not offered was not."""
+    user: UserEntry | None = None
     scoring: ScoringEntry = ScoringEntry()
     analysis: Analysis = Analysis()

@@ -117,6 +117,8 @@ class TrialRecord(Record):
     """The part of the trial's calls, tokens and cost that a recording supplied, and that nobody paid for again."""
     judge_usage: Usage | None = None
     review_usage: Usage | None = None
+    user_usage: Usage | None = None
+    """Of the model that played the user. A reply that the run already had cost nothing."""
     reveal: float | None = None
     """The largest share of the leaves that a review could speak of; see `evaluation.records.reveal`."""
     rounds: tuple[Round, ...] = ()

@@ -19,6 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--harness", nargs="+", action="extend", metavar="H", help="such as react, langgraph or my_agent.py:run")
     add("--model", nargs="+", action="extend", metavar="M", help="openai/NAME, anthropic/NAME or local/REPOSITORY")
     add("--reviewer", metavar="MODEL", help="the model behind feedback during a trial (default: the judge)")
+    add("--user", metavar="MODEL", help="the model that plays the user, in tasks that have one")
+    add("--user-turns", metavar="N", help="how many messages that user answers in a trial (default: 20)")
     add("--repeats", metavar="N", help="trials for each task, harness and model (default: 1)")
     add("--only", metavar="ID,ID", help="only these tasks")
     add("--limit", metavar="N", help="only the first N tasks")

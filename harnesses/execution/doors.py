@@ -14,6 +14,7 @@ from evaluation.records.folder import WORKSPACE
 from evaluation.records.recording import RecordedCall
 from harnesses.execution.budget import BudgetMeter
 from harnesses.execution.clock import Stopwatch
+from harnesses.execution.conversation import TOOL, Conversation
 from harnesses.execution.debugging import TracePrinter
 from harnesses.execution.job import Job
 from harnesses.execution.recorder import Recorder
@@ -53,6 +54,7 @@ class Doors:
         model: ChatModel | None,
         toolbox: Toolbox,
         around_tool: Callable[[], AbstractContextManager[None]] = nullcontext,
+        conversation: Conversation | None = None,
     ) -> None:
         self.job = job
         self.folder = folder
@@ -61,6 +63,9 @@ class Doors:
         self.recorder = Recorder(folder, self.meter, TracePrinter(job.key) if job.debug else None)
         self.replay = Replay(job.recording, job.fork_at, job.budget.timeout, folder) if job.recording else None
         self.listing = toolbox.listing(job.tools)
+        if conversation:
+            self.listing = [*(tool for tool in self.listing if tool.name != TOOL.name), TOOL]
+        self._conversation = conversation
         self.unusable: ModelUnusable | None = None
         self.in_flight: set[asyncio.Task[Any]] = set()
         self._model = model
@@ -130,9 +135,15 @@ class Doors:
 
     async def _call_tool(self, name: str, arguments: object, call_id: str) -> Outcome:
         with self.meter.clock.call() as watch, self._around_tool():
-            outcome = Outcome("The trial ended before the tool did.", "failed")
+            outcome, usage = Outcome("The trial ended before the tool did.", "failed"), None
             try:
-                if name in self.job.tools:
+                if self._conversation and name == TOOL.name:
+                    with watch.paused():
+                        outcome, usage, failure = await self._conversation.turn(arguments)
+                    if failure:
+                        self.unusable = failure if isinstance(failure, ModelUnusable) else self.unusable
+                        self.meter.end("infra_error", f"The simulated user failed: {failure}")
+                elif name in self.job.tools:
                     outcome = await self._toolbox.call(
                         name, arguments, workspace=self.workspace, corpus=self.job.corpus, clock=watch
                     )
@@ -149,6 +160,7 @@ class Doors:
                     cached=outcome.cached,
                     call_id=call_id,
                     images=tuple(Image(b64decode(image.data), image.media_type) for image in outcome.images),
+                    usage=usage,
                 )
                 self.recorder.record(event)
             if outcome.error == "backend" or (outcome.error and is_about_a_full_disk(outcome.text)):

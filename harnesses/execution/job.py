@@ -9,6 +9,7 @@ from evaluation.records.manifest import Budget
 from evaluation.records.recording import Recording
 from evaluation.records.trial import Cause, Status, TrialKey
 from harnesses.trial import Finding
+from tasks.environment import Environment
 from tasks.task import Step, Task, TaskFile
 
 
@@ -31,6 +32,11 @@ class Job:
     debug: bool = False
     step_task: Task | None = None
     """In step mode, where there is no harness."""
+    environment: Environment | None = None
+    all_served: bool = False
+    """Whether every tool of the task's servers is offered, also one that they have only in this task's state."""
+    user_turns: int = 0
+    """How many messages the task's user answers, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ class AskReview:
     task: str
     answer: str
     folder: Path
-    """Holds a sealed copy of the workspace."""
+    """Holds a sealed copy of the workspace, and one of the state."""
     reveal: float
 
 
@@ -67,4 +73,19 @@ class Reviewed:
     error: str | None = None
 
 
+@dataclass(frozen=True)
+class AskUser:
+    key: TrialKey
+    conversation: tuple[str, ...]
+    """The agent's messages and the user's replies in turn, ending with a message."""
+
+
+@dataclass(frozen=True)
+class UserReply:
+    text: str
+    usage: Usage | None
+    """None for a reply that the run already had."""
+
+
 Reviewer = Callable[[AskReview], Awaitable[Reviewed]]
+User = Callable[[AskUser], Awaitable[UserReply]]

@@ -6,13 +6,15 @@ import io
 import json
 import shutil
 from itertools import count
+from pathlib import Path
 
 from evaluation.records.events import EVENTS, ReviewEvent, RoundEvent, parse_events
-from evaluation.records.folder import ROUNDS, WORKSPACE
+from evaluation.records.folder import ROUND_STATES, ROUNDS, STATE, WORKSPACE
 from harnesses.execution.doors import Doors
 from harnesses.execution.job import AskReview, Reviewed, Reviewer, TrialOutcome
 from harnesses.gateway.call import ModelUnusable
 from harnesses.storage import archive, workspace
+from harnesses.storage.state import copy_state
 from harnesses.trial import Finding
 from mcp_tools.core.cache import Cache
 
@@ -37,7 +39,7 @@ class Rounds:
         copy = self._doors.folder.with_name(f"{self._doors.folder.name}-review-{next(self._reviews)}")
         with self._meter.clock.call() as watch, watch.paused():
             try:
-                await asyncio.to_thread(workspace.snapshot, self._doors.workspace, copy / WORKSPACE)
+                await asyncio.to_thread(self._snapshot, copy / WORKSPACE, copy / STATE)
                 result = await self._review(AskReview(self._doors.job.key.task, answer, copy, reveal))
             except Exception as error:
                 if isinstance(error, ModelUnusable):
@@ -57,8 +59,8 @@ class Rounds:
         number = next(self._rounds)
         with self._meter.clock.call() as watch, watch.paused():
             try:
-                copy = self._doors.folder / ROUNDS / str(number)
-                await asyncio.to_thread(workspace.snapshot, self._doors.workspace, copy)
+                copies = [self._doors.folder / name / str(number) for name in (ROUNDS, ROUND_STATES)]
+                await asyncio.to_thread(self._snapshot, *copies)
             except OSError as error:
                 self._meter.end("infra_error", f"Round {number} could not be kept: {error}")
             self._recorder.record(RoundEvent(at=watch.reading, number=number, answer=answer))
@@ -70,6 +72,8 @@ class Rounds:
         """
         job = self._doors.job
         if self._meter.model_calls or self._meter.tool_calls or self._claimed:
+            return None
+        if job.environment or job.user_turns:  # What a server or the user remembers cannot be handed over.
             return None
         about = [identity, job.key.task, job.key.model, job.key.repeat, job.origin, job.budget.model_dump()]
         key = hashlib.sha256(json.dumps(about).encode()).hexdigest()
@@ -105,6 +109,11 @@ class Rounds:
         await asyncio.gather(*map(asyncio.shield, self._doors.in_flight), return_exceptions=True)
         self._meter.raise_if_stopped()
         await self.share_first(TrialOutcome("completed", self._meter.last_turn, self._meter.clock.elapsed, answer))
+
+    def _snapshot(self, work: Path, state: Path) -> None:
+        workspace.snapshot(self._doors.workspace, work)
+        if self._doors.job.environment:
+            copy_state(self._doors.folder / STATE, state, sealed=True)
 
     def _pack(self, ending: TrialOutcome) -> bytes:
         """A line of JSON, then the workspace."""

@@ -114,4 +114,5 @@ class Comparison:
             running[model] = running.get(model) or servers.enter_context(served(model))
         study = self.plan.study
         models = [running.get(model, model) for model in study.models]
-        return RunningModels(models, *(model and running.get(model, model) for model in (study.judge, study.reviewer)))
+        others = (study.judge, study.reviewer, study.user)
+        return RunningModels(models, *(model and running.get(model, model) for model in others))

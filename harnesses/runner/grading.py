@@ -8,7 +8,7 @@ from dataclasses import replace
 from evaluation.messages import Message, Usage
 from evaluation.records import counts
 from evaluation.records.events import Event, RoundEvent, read_events
-from evaluation.records.folder import CHECKPOINTS, WORKSPACE
+from evaluation.records.folder import CHECKPOINTS, STATE, WORKSPACE
 from evaluation.records.manifest import ScoringEntry
 from evaluation.records.trial import TrialRecord
 from evaluation.scoring.revision import SCORER_REVISION
@@ -101,7 +101,7 @@ class Grader:
         steps = counts.steps(events) if controlled else None
         verdicts = kept_verdicts(task, record.grade.leaves, folder / CHECKPOINTS) if record.grade else None
         scored = await self.scorer.score(
-            task, Work(record.answer, folder / WORKSPACE, record.deliverables, steps, verdicts)
+            task, Work(record.answer, folder / WORKSPACE, record.deliverables, steps, verdicts, folder / STATE)
         )
         if scored.grade and record.grade:
             scored = replace(scored, grade=scored.grade.model_copy(update={"cut": record.grade.cut}))

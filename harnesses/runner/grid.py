@@ -2,17 +2,18 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evaluation.records import counts
 from evaluation.records.events import Event, ToolEvent, read_events
-from evaluation.records.folder import WORKSPACE, iter_lines
+from evaluation.records.folder import STATE, WORKSPACE, iter_lines
 from evaluation.records.manifest import ScoringEntry
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.scorer import needs_judge
 from harnesses.execution.job import AskReview, Job, Reviewed, TrialOutcome
+from harnesses.gateway.model import Model
 from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.grading import AbsentJudge, Grader
@@ -21,6 +22,7 @@ from harnesses.runner.recorded_replies import RecordedReplies
 from harnesses.runner.reviews import review
 from harnesses.runner.run import OpenRun, Report
 from harnesses.runner.scheduler import Rule, run_trials
+from harnesses.runner.simulated_user import SimulatedUser
 from harnesses.runner.written_folders import WrittenFolders
 from harnesses.storage import workspace
 from harnesses.storage.cache import FolderCache
@@ -41,6 +43,7 @@ class RunningModels:
     models: Sequence[ModelSettings]
     judge: ModelSettings | None
     reviewer: ModelSettings | None
+    user: ModelSettings | None = None
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ async def run_grid(
     """Raises what makes going on pointless: ModelUnusable, WorkerFailed, InputError, or OSError from the folder."""
     existing, folder = run.existing, run.folder
     waiting = [key for key in plan.keys() if key not in existing.scored]  # noqa: SIM118
-    every_model = [*served.models, *filter(None, [served.judge, served.reviewer])]
+    every_model = [*served.models, *filter(None, [served.judge, served.reviewer, served.user])]
     limits = RateLimits(run.cost)
     gates = {model.label: limits.gate(model) for model in served.models}
     cache = FolderCache(folder.path / "cache" / "calls")
@@ -97,10 +100,18 @@ async def run_grid(
             reviewer.check_judge()
             return reviewed
 
+        replies, user = RecordedReplies(plan, folder.path), None
+        if plan.manifest.user:
+            player = None
+            if (playing := served.user) and not plan.study.replay_only:
+                player = Model(playing, limits.gate(playing), run.cost.spend, run.dialects.of(playing.label))
+                await stack.enter_async_context(aclosing(player))
+            user = SimulatedUser(plan.tasks, plan.manifest.user.model, player, cache, replies.repeat_of).reply
+
         pool = Pool(
             resources.machines,
             setup,
-            lambda: WorkerServices(gates, run.cost, cache, answer_review, run.dialects),
+            lambda: WorkerServices(gates, run.cost, cache, answer_review, run.dialects, user),
             at_once,
         )
         written = WrittenFolders(plan.named_paths, folder)
@@ -113,7 +124,7 @@ async def run_grid(
 
             rules.insert(0, stop_rule := StopRule(folder.manifest, iter_lines(folder.path)))
             waiting = stop_rule.order(waiting)
-        grid = _Grid(plan, existing, folder, pool, grader, written, RecordedReplies(plan, folder.path))
+        grid = _Grid(plan, existing, folder, pool, grader, written, replies)
         return await run_trials(waiting, grid.trial, at_once, run.cost, report, rules)
 
 
@@ -150,6 +161,8 @@ class _Grid:
         task = self.plan.tasks[job.key.task]
         scratch.mkdir(parents=True, exist_ok=True)
         workspace.seal(scratch / WORKSPACE)
+        if (scratch / STATE).is_dir():
+            workspace.seal(scratch / STATE)
         deliverables = workspace.deliverables(scratch / WORKSPACE, job.files)
         events = read_events(scratch)
         usage = counts.usage(events)
@@ -180,6 +193,7 @@ class _Grid:
             deliverables=deliverables,
             conduct=counts.conduct(events, job.tools),
             review_usage=counts.review_usage(events),
+            user_usage=counts.user_usage(events),
             reveal=counts.reveal(events),
             reader_revision=READER_REVISION,
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from evaluation.records.events import EVENTS
-from evaluation.records.folder import ROUNDS, WORKSPACE, trial_folder
+from evaluation.records.folder import ROUND_STATES, ROUNDS, STATE, WORKSPACE, trial_folder
 from evaluation.records.trial import TrialRecord
 from evaluation.words import counted, listed
 from harnesses.runner.grading import Grader
@@ -22,7 +22,7 @@ async def score_again(outdated: Iterable[TrialRecord], suite: Sequence[Task], fo
     tasks = await asyncio.to_thread(lambda: {task.id: task for task, entry in entries if task_hash(task) == entry.hash})
     again, left, changed = [], [], 0
     for old in outdated:
-        if old.task in tasks and _is_whole(old, trial_folder(folder.path, old.dir)):
+        if old.task in tasks and _is_whole(old, tasks[old.task], trial_folder(folder.path, old.dir)):
             traced = manifest.harnesses[old.harness].controlled or bool(old.grade and old.grade.calls)
             again.append(await grader.grade(tasks[old.task], old, controlled=traced))
             changed += again[-1].score != old.score
@@ -38,10 +38,20 @@ async def score_again(outdated: Iterable[TrialRecord], suite: Sequence[Task], fo
     return again
 
 
-def _is_whole(record: TrialRecord, folder: Path) -> bool:
+def _is_whole(record: TrialRecord, task: Task, folder: Path) -> bool:
+    if lost_state(record, task, folder):
+        return False
     return all(path.is_file() for path in files_scored(record, folder)) and (
         not record.tool_calls or (folder / EVENTS).is_file()
     )
+
+
+def lost_state(record: TrialRecord, task: Task, folder: Path) -> Path | None:
+    """A state that a trial's score rests on, and that is no longer in its folder."""
+    if not task.environment or (record.agent_status or record.status) == "infra_error":
+        return None
+    states = [folder / STATE, *(folder / ROUND_STATES / str(number) for number in range(1, len(record.rounds)))]
+    return next(filter(task.environment.has_lost, states), None)
 
 
 def files_scored(record: TrialRecord, folder: Path) -> list[Path]:

@@ -40,6 +40,10 @@ class RecordedReplies:
             await self._running[whole].wait()
         return await asyncio.to_thread(lambda: recording_of(read_events(self._folder / trial_dir(whole))))
 
+    def repeat_of(self, key: TrialKey) -> int:
+        """The repeat whose user a trial talks to. A fork must hear what the trial that it follows heard."""
+        return self._recordings.followed(key, self._forking).repeat if self._recordings else key.repeat
+
     def explained(self, record: TrialRecord, events: Sequence[Event]) -> TrialRecord:
         """With the difference added to its error, if it left the recording under `--replay-only`."""
         left = any(isinstance(event, ModelEvent) and event.failure == "unrecorded" for event in events)

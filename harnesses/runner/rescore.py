@@ -137,6 +137,7 @@ def _plan(config: ScoreConfig) -> Rescoring:
         tools=_union("tool", [run.tools for run in runs]),
         server_sources=_union("server of", [run.server_sources for run in runs]),
         missing_tools={name: why for run in runs for name, why in run.missing_tools.items()},
+        user=_union("simulated", [{"user": run.user} for run in runs if run.user]).get("user"),
         scoring=scoring.model_copy(update={"reviewer": _reviewer(runs, scoring)}),
         analysis=analysis_of(config).model_copy(update=_design(runs)),
     )

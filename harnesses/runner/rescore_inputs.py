@@ -11,14 +11,23 @@ from typing import Any
 
 from evaluation.importers import Result, read_results
 from evaluation.records.events import EVENTS, ToolEvent, event_line, read_events
-from evaluation.records.folder import CHECKPOINTS, MANIFEST, WORKSPACE, read_held, read_manifest, read_trials
+from evaluation.records.folder import (
+    CHECKPOINTS,
+    MANIFEST,
+    ROUND_STATES,
+    STATE,
+    WORKSPACE,
+    read_held,
+    read_manifest,
+    read_trials,
+)
 from evaluation.records.manifest import HarnessEntry, Manifest, Mode, ModelEntry
 from evaluation.records.trial import Conduct, TrialRecord
-from harnesses.runner.newer_scorer import files_scored
+from harnesses.runner.newer_scorer import files_scored, lost_state
 from harnesses.storage import workspace
 from mcp_tools.core.text import well_formed
 from tasks.errors import InputError, suggest
-from tasks.load import task_hash
+from tasks.load import task_hash, world_hash
 from tasks.spec import Spec
 from tasks.suite import file_hash
 from tasks.task import Step, Task
@@ -146,6 +155,8 @@ def _run(path: Path, spec: Spec, tasks: Mapping[str, Task]) -> Source:
                 raise InputError(
                     f"Task {task.id} is not the one that {path} ran: pass the --tasks that it was run with."
                 )
+            if lost := lost_state(record, task, path / record.dir):
+                raise InputError(f"{lost} is missing, and a trial's score rests on it: copy the whole run folder.")
             renamed = record.model_copy(update={**_of_task(task), "harness": labels[record.harness]})
             trials.append(_rerun(path, run, renamed, run.harnesses[record.harness]))
     harnesses = {labels[label]: entry for label, entry in run.harnesses.items()}
@@ -154,10 +165,11 @@ def _run(path: Path, spec: Spec, tasks: Mapping[str, Task]) -> Source:
 
 
 def _asks_the_same(task: Task, run: Manifest, folder: Path, record: TrialRecord) -> bool:
-    """A task's scoring may have been mended since the run, but not its prompt or its files."""
+    """A task's scoring may have been mended since the run, but not its prompt, its files or its world."""
     copies = {file: folder / WORKSPACE / file.path for file in task.files if file.path not in record.deliverables}
     same_files = all(file_hash(copy) == file_hash(file.source) for file, copy in copies.items() if copy.is_file())
-    return same_files and task.prompt == run.tasks[task.id].prompt
+    entry = run.tasks[task.id]
+    return same_files and (task.prompt, world_hash(task)) == (entry.prompt, entry.world_hash)
 
 
 def _rerun(path: Path, run: Manifest, record: TrialRecord, harness: HarnessEntry) -> Found:
@@ -178,6 +190,8 @@ def _rerun(path: Path, run: Manifest, record: TrialRecord, harness: HarnessEntry
             shutil.copytree(origin, folder, symlinks=True, dirs_exist_ok=True)
         (folder / CHECKPOINTS).unlink(missing_ok=True)
         workspace.seal(folder / WORKSPACE)
+        for state in filter(Path.exists, [folder / STATE, folder / ROUND_STATES]):
+            workspace.seal(state)
 
     if run.mode != "step":
         kept = record.model_dump(exclude={*_SCORING_FIELDS, "agent_status", "agent_error"})

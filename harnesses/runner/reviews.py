@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Collection, Iterable, Iterator
 
-from evaluation.records.folder import WORKSPACE
+from evaluation.records.folder import STATE, WORKSPACE
 from evaluation.records.grade import ScoredCheckpoint
 from evaluation.records.reveal import revealed
 from evaluation.scoring.scorer import Scorer, Work
@@ -25,7 +25,8 @@ async def review(task: Task, asked: AskReview, scorer: Scorer, threshold: float)
     shown = revealed(task.id, (leaf.id for leaf in task.leaves()), asked.reveal)
     # Hidden leaves are not even scored: they must not decide when the loop ends.
     visible = task.model_copy(update={"checkpoints": tuple(_pruned(task.checkpoints, shown))})
-    scored = await scorer.score(visible, Work(asked.answer, work, deliverables, None), "review")
+    handed_in = Work(asked.answer, work, deliverables, None, state=asked.folder / STATE)
+    scored = await scorer.score(visible, handed_in, "review")
     if not scored.grade:
         return Reviewed((), scored.judge_usage, scored.error or "The review failed.")
     if not scored.tree:

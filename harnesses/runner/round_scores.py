@@ -8,7 +8,7 @@ from pathlib import Path
 from evaluation.messages import Usage
 from evaluation.records import counts
 from evaluation.records.events import Event, RoundEvent
-from evaluation.records.folder import ROUNDS
+from evaluation.records.folder import ROUND_STATES, ROUNDS
 from evaluation.records.grade import Grade
 from evaluation.records.trial import Round, TrialRecord
 from evaluation.scoring.scorer import Scored, Scorer, Work
@@ -48,8 +48,9 @@ async def score_rounds(
         kept = folder / ROUNDS / str(event.number)
         deliverables = await asyncio.to_thread(workspace.deliverables, kept, task.files)
         verdicts = kept_verdicts(task, record.rounds[len(rounds)].leaves) if record.rounds else None
+        state = folder / ROUND_STATES / str(event.number)
         scored = await scorer.score(
-            task, Work(event.answer, kept, deliverables, counts.steps(events[:place]), verdicts)
+            task, Work(event.answer, kept, deliverables, counts.steps(events[:place]), verdicts, state)
         )
         judged.append(scored.judge_usage)
         if not scored.grade:

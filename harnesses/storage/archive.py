@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
-from evaluation.records.folder import WORKSPACE
+from evaluation.records.folder import STATE, WORKSPACE
 from harnesses.storage import workspace
 from tasks.task import TaskFile
 
@@ -14,6 +14,8 @@ _INPUT = "GTA.input"
 
 def pack(trial: Path, files: Sequence[TaskFile], into: IO[bytes], *, only_workspace: bool = False) -> None:
     workspace.seal(trial / WORKSPACE)
+    if (trial / STATE).is_dir():
+        workspace.seal(trial / STATE)
     inputs = workspace.unchanged_inputs(trial, files)
 
     def lightened(member: tarfile.TarInfo) -> tarfile.TarInfo | None:

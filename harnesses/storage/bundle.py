@@ -92,7 +92,7 @@ class Bundle:
 
 
 def shared_results(run: Path) -> Iterator[Path]:
-    """The files of a run's cache that hold a tool's result or a verdict, and not a first round of feedback."""
+    """The files of a run's cache that hold a tool's result, a user's reply or a verdict, and not a first round."""
     yield from run.glob("cache/verdicts/*.json")
     for file in run.glob("cache/calls/[0-9a-f]*"):
         with file.open("rb") as content:

@@ -31,6 +31,7 @@ from harnesses.storage.run_folder import sources_dir
 from harnesses.storage.sources import without_keys
 from tasks.errors import InputError
 from tasks.load import bundled_suites, load_tasks, own_task_file, task_hash
+from tasks.server_files import server_files
 from tasks.spec import Spec
 from tasks.task import Task
 
@@ -107,6 +108,8 @@ def _tasks(source: str, suite: Sequence[Task]) -> tuple[str, dict[str, Path]]:
 def _files_of(task: Task) -> Iterator[Path]:
     yield from (file.source for file in task.files)
     yield from (file for file in (task.corpus.rglob("*") if task.corpus else ()) if file.is_file())
+    if environment := task.environment:
+        yield from (*server_files(environment), *filter(None, [environment.state]), *environment.state_entries())
     checks = (leaf.check.python.rpartition(":")[0] for leaf in task.leaves() if leaf.check and leaf.check.python)
     yield from (Path(place) for place in checks if place.endswith(".py"))
 
@@ -131,6 +134,7 @@ def _study(manifest: Manifest, tasks: str) -> dict[str, object]:
         "harness": harnesses,
         "ablate": list(manifest.analysis.ablations),
         "repeats": manifest.repeats,
+        **({"user_turns": manifest.user.turns} if manifest.user else {}),
         **manifest.scoring.model_dump(
             include={"threshold", "answer_rule", "judge_samples", "judge_pictures"}, exclude_defaults=True
         ),

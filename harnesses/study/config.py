@@ -13,6 +13,7 @@ from tasks.errors import InputError, suggest
 from tasks.spec import Spec
 
 DEFAULT_CONCURRENCY = 8
+DEFAULT_USER_TURNS = 20
 
 _SYNONYMS = {"harnesses": "harness", "models": "model", "from": "from_"}
 
@@ -131,6 +132,8 @@ class StudyConfig(ScoringConfig, BudgetConfig):
     """Each is a name with its options, a function, or a mapping of `name` and options."""
     model: Texts = ()
     reviewer: Text | None = None
+    user: Text | None = None
+    user_turns: Count | None = None
     repeats: Count = 1
     vary: Texts = ()
     ablate: Texts = ()

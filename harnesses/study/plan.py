@@ -1,7 +1,7 @@
 """From what the user asked for to the trials that will run. Nothing is spent here."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
@@ -21,11 +21,12 @@ from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
 from harnesses.loading.named_paths import content_digest
 from harnesses.loading.portable import Portable, imported_versions, portable
+from harnesses.study.environments import Served, check_worlds, try_servers
 from harnesses.study.resolve import Study
 from harnesses.traits import Traits
 from mcp_tools.server.toolbox import Toolbox, no_such_tool
 from tasks.errors import InputError, suggest
-from tasks.load import task_hash
+from tasks.load import task_hash, world_hash
 from tasks.task import Task
 
 STEP_LABEL = "step"
@@ -46,6 +47,7 @@ class Plan:
     named_paths: dict[tuple[str, str], list[Path]]
     """What each option of each harness names, by label and option."""
     sources: dict[str, Portable]
+    served: Mapping[str, Served]
 
     @property
     def size(self) -> int:
@@ -57,10 +59,10 @@ class Plan:
 
     @property
     def called_models(self) -> list[ModelSettings]:
-        """The judge and the reviewer included."""
+        """The judge, the reviewer and the user included."""
         if (study := self.study).replay_only:
             return []
-        return [*(study.models if self.uses_models else ()), *filter(None, [study.judge, study.reviewer])]
+        return [*(study.models if self.uses_models else ()), *filter(None, [study.judge, study.reviewer, study.user])]
 
     @property
     def followers(self) -> dict[str, str]:
@@ -90,6 +92,9 @@ class Plan:
             origin=f"{self.manifest.tasks[task.id].hash} {self.manifest.models[key.model].model_dump_json()} "
             + " ".join(f"{name}={self.manifest.tools.get(name)}" for name in self.offered[task.id]),
             fork_at=self.study.fork_at,
+            environment=task.environment,
+            all_served=self.served[task.id].is_all_offered(task),
+            user_turns=self.manifest.user.turns if task.user and self.manifest.user else 0,
             may_review=self.traits[key.harness].reviews,
             reference=task.chain if self.traits[key.harness].reference else (),
             step_task=task.model_copy(update={"answer": None, "references": ()}) if self.study.mode == "step" else None,
@@ -106,7 +111,10 @@ async def make_plan(study: Study) -> Plan:
     }
     harnesses, traits = _harness_entries(study, named_paths)
     async with Toolbox(study.tools) as toolbox:
-        offered, left_out = _offer_tools(study, toolbox)
+        live = () if study.mode == "step" else study.tasks
+        check_worlds(live, study.user_entry is not None, traits)
+        served = await try_servers(live, toolbox)
+        offered, left_out = _offer_tools(study, toolbox, served)
         server_sources = toolbox.server_sources()
     tasks = {task.id: task for task in study.tasks if task.id in offered}
     if not tasks:
@@ -133,7 +141,7 @@ async def make_plan(study: Study) -> Plan:
         suite=study.suite_name,
         versions={name: found for choice in study.harnesses for name, found in imported_versions(choice).items()}
         | versions(),
-        tasks={task.id: task_entry(task) for task in tasks.values()},
+        tasks={task.id: task_entry(task, served[task.id].servers) for task in tasks.values()},
         left_out=left_out,
         harnesses=harnesses,
         models={model.label: recorded[model.label] if recorded else model.entry() for model in study.models},
@@ -141,15 +149,16 @@ async def make_plan(study: Study) -> Plan:
         server_sources={name: hashes for name, hashes in server_sources.items() if name in used},
         server_per_trial=study.tools.mcp_server_per_trial,
         missing_tools=toolbox.unavailable if offers_all and study.mode != "step" else {},
+        user=study.user_entry,
         scoring=study.scoring,
         analysis=study.analysis,
     )
     if study.recordings:
         study.recordings.match(manifest, only=study.replay_only)
-    return Plan(study, tasks, offered, traits, manifest, named_paths, sources)
+    return Plan(study, tasks, offered, traits, manifest, named_paths, sources, served)
 
 
-def task_entry(task: Task) -> TaskEntry:
+def task_entry(task: Task, servers: tuple[str, ...] = ()) -> TaskEntry:
     return TaskEntry(
         hash=task_hash(task),
         prompt=task.prompt,
@@ -157,6 +166,10 @@ def task_entry(task: Task) -> TaskEntry:
         cluster=task.cluster,
         scenario=task.scenario,
         tools=task.tools,
+        world_hash=world_hash(task),
+        servers=servers,
+        has_user=bool(task.user),
+        metadata=task.metadata,
     )
 
 
@@ -233,7 +246,9 @@ def _harness_entries(
     return entries, traits
 
 
-def _offer_tools(study: Study, toolbox: Toolbox) -> tuple[dict[str, tuple[str, ...]], dict[str, str]]:
+def _offer_tools(
+    study: Study, toolbox: Toolbox, served: Mapping[str, Served]
+) -> tuple[dict[str, tuple[str, ...]], dict[str, str]]:
     """The tools of each task that can run, and the reason for each that cannot."""
     offered, left_out = {}, {}
     scorer = Scorer(study.scoring, None, None)
@@ -242,9 +257,14 @@ def _offer_tools(study: Study, toolbox: Toolbox) -> tuple[dict[str, tuple[str, .
         available = with_corpus if task.corpus else toolbox.backends
         if study.mode == "step":
             names, reason = task.tools or (), scorer.unavailable(task, "step")
+            if task.environment or task.user:
+                reason = "step mode has no servers and no user"
         else:
             names = tuple(available) if task.tools is None else task.tools
-            reason = _missing_tool(task, [name for name in names if name not in available], toolbox)
+            own = served[task.id].own_tools(task)
+            missing = [name for name in names if name not in available and name not in own]
+            reason = _missing_tool(task, missing, toolbox, served[task.id].tools)
+            names += tuple(name for name in own if name not in names)
             reason = reason or (None if needs_judge(task) else scorer.unavailable(task))
         if reason:
             left_out[task.id] = reason
@@ -253,8 +273,8 @@ def _offer_tools(study: Study, toolbox: Toolbox) -> tuple[dict[str, tuple[str, .
     return offered, left_out
 
 
-def _missing_tool(task: Task, missing: Sequence[str], toolbox: Toolbox) -> str | None:
+def _missing_tool(task: Task, missing: Sequence[str], toolbox: Toolbox, own: Sequence[str]) -> str | None:
     for name in missing:
         if name not in toolbox.unavailable:
-            raise InputError(f"Task {task.id}: {no_such_tool(name, [*toolbox.backends, *toolbox.unavailable])}")
+            raise InputError(f"Task {task.id}: {no_such_tool(name, [*own, *toolbox.backends, *toolbox.unavailable])}")
     return f"{missing[0]} is unavailable: {toolbox.unavailable[missing[0]]}" if missing else None

@@ -79,12 +79,12 @@ class Recordings:
 
     def of(self, key: TrialKey, *, forking: bool) -> Recording:
         """When `forking`, a repeat that was not recorded follows the first."""
-        followed = self._followed(key, forking)
+        followed = self.followed(key, forking)
         return self.bundle.recording(followed) if self.bundle else recording_of(self._events(followed))
 
     def difference(self, key: TrialKey, events: Sequence[Event]) -> str:
         """Where the first request that the recording lacks differs from the recorded one of its number."""
-        followed = self._followed(key, forking=False)
+        followed = self.followed(key, forking=False)
         if followed not in self.traces:
             return "The recording does not have this trial."
         if self.bundle:
@@ -97,14 +97,14 @@ class Recordings:
         return "The recorded trial had ended by then."
 
     def seed_cache(self, run: Path) -> None:
-        """Give a run folder the recorded results of tools, and the judge's verdicts. Both are keyed by their input."""
+        """Give a run folder the recorded tool results, user's replies and verdicts. All are keyed by their input."""
         for file in shared_results(self.folder):
             if not (target := run / file.relative_to(self.folder)).exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, part := target.with_suffix(".part"))
                 part.replace(target)
 
-    def _followed(self, key: TrialKey, forking: bool) -> TrialKey:
+    def followed(self, key: TrialKey, forking: bool) -> TrialKey:
         followed = key._replace(harness=self.labels.get(key.harness, ""))
         return followed._replace(repeat=0) if forking and followed not in self.traces else followed
 

@@ -6,7 +6,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any, cast
 
-from evaluation.records.manifest import Analysis, Budget, Mode, ModelEntry, ScoringEntry
+from evaluation.records.manifest import Analysis, Budget, Mode, ModelEntry, ScoringEntry, UserEntry
 from evaluation.scoring.judge import JUDGE_PROMPT_HASH
 from evaluation.summary.choices import check_choices
 from harnesses.gateway.secrets import scrub
@@ -14,8 +14,9 @@ from harnesses.gateway.settings import ModelSettings
 from harnesses.loading.bind import HarnessChoice
 from harnesses.loading.functions import GivenFunctions
 from harnesses.study.arms import ablated, varied
-from harnesses.study.config import BudgetConfig, ScoringConfig, StudyConfig, spec_of
+from harnesses.study.config import DEFAULT_USER_TURNS, BudgetConfig, ScoringConfig, StudyConfig, spec_of
 from harnesses.study.recordings import Recordings
+from harnesses.study.user_prompt import USER_PROMPT_HASH
 from mcp_tools.core.settings import ToolSettings, tool_settings
 from tasks.errors import InputError, suggest
 from tasks.load import bundled_suites, load_tasks, select
@@ -41,6 +42,8 @@ class Study:
     budget: Budget
     judge: ModelSettings | None
     reviewer: ModelSettings | None
+    user: ModelSettings | None
+    user_entry: UserEntry | None
     scoring: ScoringEntry
     tools: ToolSettings
     analysis: Analysis
@@ -88,9 +91,13 @@ def resolve(config: StudyConfig) -> Study:
         ]
     arms = {label: ablated(harnesses, label) for label in config.ablate}
     ablations = {label: {part: arm.label for part, arm in parts.items()} for label, parts in arms.items()}
+    tasks, user = selected(suite, config), model_named(config.user)
+    user = user if config.mode != "step" and any(task.user for task in tasks) else None
     return Study(
         suite=suite,
-        tasks=selected(suite, config),
+        tasks=tasks,
+        user=user,
+        user_entry=_user_entry(config, user, recorded.user if recorded else None),
         harnesses=[*harnesses, *(arm for parts in arms.values() for arm in parts.values())],
         models=models,
         budget=budget,
@@ -120,6 +127,13 @@ def _check_replay(config: StudyConfig) -> None:
         raise InputError("--fork-at calls the model, and --replay-only forbids that: leave one out.")
     if config.debug and config.ray:
         raise InputError("--debug runs trials in this process: leave out --ray.")
+
+
+def _user_entry(config: StudyConfig, user: ModelSettings | None, recorded: UserEntry | None) -> UserEntry | None:
+    if recorded:
+        return recorded.model_copy(update={"turns": config.user_turns or recorded.turns})
+    turns = config.user_turns or DEFAULT_USER_TURNS
+    return UserEntry(model=user.entry(), turns=turns, prompt_hash=USER_PROMPT_HASH) if user else None
 
 
 def _as_recorded(label: str, entries: Mapping[str, ModelEntry]) -> ModelSettings:

@@ -17,7 +17,7 @@ Entry = TypeVar("Entry")
 
 _PLAIN_WORDS = {
     "source_hash": "its source was edited, or it is a built-in one that this version has revised",
-    "hash": "its text, files or scoring were edited",
+    "hash": "its text, files, state, servers or scoring were edited",
 }
 
 
@@ -92,6 +92,11 @@ class ExistingRun:
             refuse(f"Model {label}", models[label].model_dump(), new.models[label].model_dump(), relabel)
         for name in tasks.keys() & new.tasks.keys():
             refuse(f"Task {name}", {"hash": tasks[name].hash}, {"hash": new.tasks[name].hash}, "give it a new id, ")
+            if tasks[name].servers and new.tasks[name].servers:
+                was, now = ({"its server": ", ".join(each[name].servers)} for each in (tasks, new.tasks))
+                refuse(f"Task {name}", was, now)
+        if old.user and new.user and any(entry.has_user for entry in tasks.values()):
+            refuse("The simulated user", old.user.model_dump(), new.user.model_dump())
         old_tools = {name for entry in tasks.values() for name in (old.tools if entry.tools is None else entry.tools)}
         shared_tools = old_tools & old.tools.keys() & new.tools.keys()
         refuse("The tools", _only(old.tools, shared_tools), _only(new.tools, shared_tools))
@@ -132,6 +137,7 @@ class ExistingRun:
                 "tools": _only(old.tools, old_tools) | new.tools,
                 "server_sources": old.server_sources | new.server_sources,
                 "missing_tools": new.missing_tools or old.missing_tools,
+                "user": new.user or old.user,
                 "scoring": scoring,
                 "analysis": new.analysis.model_copy(
                     update={"ablations": old.analysis.ablations | new.analysis.ablations}

@@ -16,10 +16,12 @@ from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from evaluation.records.folder import WORKSPACE
+from evaluation.records.folder import STATE, WORKSPACE
+from harnesses.execution.conversation import Conversation
 from harnesses.execution.doors import Doors
+from harnesses.execution.environment import started
 from harnesses.execution.execute import execute
-from harnesses.execution.in_process import InProcessDoors
+from harnesses.execution.in_process import InProcessDoors, clean
 from harnesses.execution.job import TrialOutcome
 from harnesses.execution.over_http import Loopback
 from harnesses.execution.rounds import Rounds
@@ -33,6 +35,7 @@ from harnesses.workers.channel import Channel
 from harnesses.workers.protocol import Heartbeat, RunTrial, Setup
 from harnesses.workers.proxies import RemoteCache, RemoteGate
 from harnesses.workers.spawn import GC_THRESHOLD
+from mcp_tools.core.errors import BackendError, SettingsError
 from mcp_tools.core.keys import withhold
 from mcp_tools.server.toolbox import Toolbox
 from tasks.errors import InputError
@@ -130,8 +133,16 @@ class Worker:
             await asyncio.to_thread(fill, run.folder / WORKSPACE, job.files)
         else:
             fill(run.folder / WORKSPACE, ())
-        async with self._toolbox.for_trial() as tools:
-            return await self._run_with(Doors(job, run.folder, self._models.get(job.key.model), tools, self._in_tool))
+        async with AsyncExitStack() as stack:
+            try:
+                tools = await stack.enter_async_context(started(job.environment, run.folder / STATE, self._toolbox))
+            except (BackendError, SettingsError) as error:
+                return TrialOutcome("infra_error", "outage", 0, error=clean(str(error)))
+            if job.all_served:
+                job = replace(job, tools=tuple(dict.fromkeys([*job.tools, *tools.task_tools])))
+            conversation = Conversation(job, self.channel.ask) if job.user_turns else None
+            doors = Doors(job, run.folder, self._models.get(job.key.model), tools, self._in_tool, conversation)
+            return await self._run_with(doors)
 
     async def _run_with(self, doors: Doors) -> TrialOutcome:
         job = doors.job

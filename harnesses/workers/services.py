@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from harnesses.execution.job import AskReview, Reviewed, Reviewer
+from harnesses.execution.job import AskReview, AskUser, Reviewed, Reviewer, User, UserReply
 from harnesses.gateway.call import Form, Gate
 from harnesses.gateway.dialects.learnt import RunDialects
 from harnesses.gateway.rate_limits import RunCost
@@ -21,7 +21,9 @@ class WorkerServices:
         cache: FolderCache,
         review: Reviewer,
         dialects: RunDialects,
+        user: User | None = None,
     ) -> None:
+        self._user = user
         self._dialects = dialects
         self._run_cost = run_cost
         self._gates = gates
@@ -30,10 +32,12 @@ class WorkerServices:
         self._entered: Counter[str] = Counter()
         self._claimed: set[str] = set()
 
-    async def handle(self, message: object) -> bytes | Form | Reviewed | None:
+    async def handle(self, message: object) -> bytes | Form | Reviewed | UserReply | None:
         match message:
             case AskReview():
                 return await self._review(message)
+            case AskUser() if self._user:
+                return await self._user(message)
             case EnterGate(model):
                 await self._gates[model].enter()
                 self._entered[model] += 1

@@ -13,7 +13,7 @@ from evaluation.scoring.checkpoints import Mark
 from evaluation.scoring.checks.deliverable import Deliverable, find_deliverable
 from evaluation.scoring.checks.outline import Table
 from evaluation.scoring.checks.phrases import has, spans
-from evaluation.scoring.checks.state import is_lost, state_fault
+from evaluation.scoring.checks.state import state_fault
 from evaluation.scoring.checks.values import cell_fault, choice_fault, number_fault
 from evaluation.scoring.work import Work
 from mcp_tools.core.errors import OverLimit, ToolError
@@ -43,7 +43,7 @@ def run_checks(task: Task, work: Work) -> dict[str, Mark]:
 
     def mark(check: Check) -> Mark:
         if task.environment and (check.state or check.python):
-            if not work.state or is_lost(task.environment, work.state):
+            if not work.state or task.environment.has_lost(work.state):
                 return Mark(None, "It needs the state that the trial left, and that is not at hand.")
             for wanted in check.state:
                 if fault := state_fault(wanted, work.state, task.environment.state):

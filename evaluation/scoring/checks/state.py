@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from tasks.check import StateCheck
-from tasks.environment import Environment
 
 _NOTHING = object()
 """What a path that leads nowhere finds."""
@@ -19,11 +18,6 @@ _SQLITE_START = b"SQLite format 3\0"
 
 class _Unreadable(Exception):
     """The file is not as the check takes it to be, which may be the agent's doing."""
-
-
-def is_lost(environment: Environment, state: Path) -> bool:
-    """Git and some archivers leave out an empty folder, so a state that began empty may rightly be missing."""
-    return not state.is_dir() and any(map(Path.is_file, environment.state_entries()))
 
 
 def state_fault(check: StateCheck, state: Path, seed: Path | None) -> str | None:

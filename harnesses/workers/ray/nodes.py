@@ -22,6 +22,7 @@ from harnesses.workers.machines import TRIALS_PER_WORKER, HostLost, WorkerFailed
 from harnesses.workers.protocol import Setup
 from harnesses.workers.ray import harness_files
 from harnesses.workers.ray.actor import CHUNK, WorkerActor
+from tasks.server_files import server_files
 from tasks.suite import files_under
 from tasks.task import TaskFile
 
@@ -77,6 +78,12 @@ class _OnNode:
         corpus = [job.corpus, *await asyncio.to_thread(files_under, job.corpus)] if job.corpus else []
         await self._send([*(file.source for file in job.files), *corpus])
         placed = replace(job, files=self._files_there(job), corpus=job.corpus and self._there(job.corpus))
+        if environment := job.environment:
+            folder, state = environment.folder, environment.state
+            files = await asyncio.to_thread(lambda: [*server_files(environment), *environment.state_entries()])
+            await self._send([folder, state or folder, *files])
+            there = {"folder": self._there(folder), "state": state and self._there(state)}
+            placed = replace(placed, environment=environment.model_copy(update=there))
         return placed, self._scratch / str(next(self._folders))
 
     @asynccontextmanager

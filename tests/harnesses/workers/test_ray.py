@@ -20,6 +20,7 @@ from harnesses.cli import main
 from tests.support.model_server import ModelServer
 from tests.support.namespaces import isolated
 from tests.support.runs import calculating, compare, sums, write
+from tests.support.worlds import BRIEF, notes_suite, notes_task, notes_variables
 
 pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="the extra `ray` is not installed")
 
@@ -44,6 +45,13 @@ async def run(trial, greeting: Path):
 async def crashes(trial):
     (trial.workspace / "made.txt").write_text("so far")
     os._exit(7)
+"""
+
+LEARNER = """
+async def run(trial):
+    if "review" in trial.prompt:
+        await trial.call_tool("add_note", {"note": (await trial.call_tool("AskUser", {"message": "Which?"})).text})
+    return "Done."
 """
 
 
@@ -155,6 +163,27 @@ def starts_its_own(folder):
     assert {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}, listening
     for path in Path(logs.name).rglob("*"):
         assert not path.is_file() or KEY.encode() not in path.read_bytes(), path
+
+
+def sends_a_world(folder):
+    logs = tempfile.TemporaryDirectory()
+    os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_TMPDIR=logs.name, **notes_variables(folder))
+    os.environ.update(RAY_AUTH_TOKEN=secrets.token_hex(), HOME=logs.name)
+    head = start_node("head", folder, "--head", "--port=6390", "--include-dashboard=false")
+    notes_suite(folder, notes_task(user=BRIEF))
+    (folder / "seed/empty").mkdir()
+    write(folder / "learner.py", LEARNER)
+    with ModelServer("plum") as server:
+        flags = ["--tasks", "tasks.json", "--harness", "feedback,inner=learner.py:run", "--ray", ADDRESS]
+        run = compare(folder, *flags, "--model", server.spec(), "--user", server.spec())
+    kill_all(head)
+    assert (run.status, [each["score"] for each in run.trial()["rounds"]]) == (0, [0, 1]), run
+    assert (run.folder / run.trial()["dir"] / "state/empty").is_dir()
+
+
+@pytest.mark.real
+def test_a_node_without_the_files_gets_a_tasks_servers_and_state(tmp_path):
+    isolated(sends_a_world, tmp_path)
 
 
 @pytest.mark.real
