@@ -1,10 +1,15 @@
-"""The examples in docs/tasks.md."""
+"""The examples in docs/tasks.md and docs/environments.md."""
+
+import re
+import shutil
+
+import yaml
 
 from evaluation.scoring.checks import run_checks
 from evaluation.scoring.work import Work
 from tasks.load import load_tasks
 from tests.support.deliverables import write_picture, write_report
-from tests.support.manual import blocks
+from tests.support.manual import ROOT, blocks
 
 
 def test_the_task_files_load_and_their_checks_hold(tmp_path):
@@ -20,3 +25,18 @@ def test_the_task_files_load_and_their_checks_hold(tmp_path):
     work = Work("", tmp_path, ("report.docx", "a.csv"))
     scores = {name: mark.score for task in load_tasks(str(tmp_path)) for name, mark in run_checks(task, work).items()}
     assert scores == {"total": 10, "north": 10, "chart": 10, "sorted": 10}
+
+
+def test_the_task_of_the_page_on_environments_loads_with_each_of_its_checks(tmp_path):
+    task, servers, checks = map(yaml.safe_load, blocks("docs/environments.md", "yaml"))
+    shutil.copytree(ROOT / "docs/examples/shop", tmp_path, dirs_exist_ok=True)
+    (tmp_path / "seed/shop.db").touch()
+    leaf = {"id": "c", "requirements": "So.", "check": {"state": checks}}
+    (tmp_path / "tasks.yaml").write_text(yaml.dump([*task, task[0] | servers | {"id": "b", "checkpoints": [leaf]}]))
+    shop, other = load_tasks(str(tmp_path))
+    assert list(other.environment.servers) == ["memory", "git"]
+    state = shutil.copytree(tmp_path / "seed", tmp_path / "state")
+    assert run_checks(shop, Work("", tmp_path, state=state))["outcome"].score == 0
+    text = (state / "shop.json").read_text()
+    (state / "shop.json").write_text(re.sub(r"(toaster.*?)pending", r"\1cancelled", text))
+    assert run_checks(shop, Work("", tmp_path, state=state))["outcome"].score == 10
