@@ -34,7 +34,7 @@ def test_the_task_of_the_page_on_environments_loads_with_each_of_its_checks(tmp_
     leaf = {"id": "c", "requirements": "So.", "check": {"state": checks}}
     (tmp_path / "tasks.yaml").write_text(yaml.dump([*task, task[0] | servers | {"id": "b", "checkpoints": [leaf]}]))
     shop, other = load_tasks(str(tmp_path))
-    assert list(other.environment.servers) == ["memory", "git"]
+    assert other.environment.servers.keys() == {"memory", "git"}
     state = shutil.copytree(tmp_path / "seed", tmp_path / "state")
     assert run_checks(shop, Work("", tmp_path, state=state))["outcome"].score == 0
     text = (state / "shop.json").read_text()
