@@ -51,6 +51,7 @@ def _trajectory(trial: TrialRecord, manifest: Manifest, gathered: "_Steps") -> J
         steps.append({"source": "agent", "message": trial.answer, "llm_call_count": 0})
     harness, model = manifest.harnesses.get(trial.harness), manifest.models.get(trial.model)
     totals = {f"total_{name}": value for name, value in _metrics(trial).items()} if trial.model_calls else {}
+    metadata = {"metadata": task.metadata} if (task := manifest.tasks.get(trial.task)) and task.metadata else {}
     outcome = {"task", "model", "repeat", "scenario", "status", "error", "answer", "score", "solved", "deliverables"}
     return {
         "schema_version": SCHEMA,
@@ -63,7 +64,7 @@ def _trajectory(trial: TrialRecord, manifest: Manifest, gathered: "_Steps") -> J
         },
         "steps": [{"step_id": number, **step} for number, step in enumerate(steps, 1)],
         "final_metrics": {**totals, "total_steps": len(steps)},
-        "extra": trial.model_dump(include=outcome) | {"other_events": gathered.others},
+        "extra": trial.model_dump(include=outcome) | metadata | {"other_events": gathered.others},
     }
 
 

@@ -46,6 +46,7 @@ def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
         total_cost_usd=_total(trial.cost_usd for trial in paid) if "cost_usd" in sample.measures else None,
         judge_cost_usd=_total(trial.judge_usage.cost_usd for trial in paid if trial.judge_usage),
         review_cost_usd=_total(trial.review_usage.cost_usd for trial in paid if trial.review_usage),
+        user_cost_usd=_total(trial.user_usage.cost_usd for trial in paid if trial.user_usage),
         solved_within=_solved_within(sample),
         failures=Counter(filter(None, map(failure, sample.eligible))) if manifest else {},
         causes=Counter(map(cause_of, sample.eligible)) if sample.entry and sample.entry.budget else {},

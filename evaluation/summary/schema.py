@@ -55,6 +55,7 @@ class Cell(Mean):
     total_cost_usd: float | None = None
     judge_cost_usd: float | None = None
     review_cost_usd: float | None = None
+    user_cost_usd: float | None = None
     frontier: tuple[str, ...] = ()
     """The measures of spend on which no other cell scores as much for less."""
     solved_within: tuple[tuple[int, float], ...] = ()

@@ -53,7 +53,8 @@ class RunProgress:
     def add(self, record: TrialRecord) -> None:
         self.done += 1
         self.unscored += record.score is None
-        costs = [record.cost_usd, *(usage.cost_usd for usage in (record.judge_usage, record.review_usage) if usage)]
+        usages = (record.judge_usage, record.review_usage, record.user_usage)
+        costs = [record.cost_usd, *(usage.cost_usd for usage in usages if usage)]
         self._cost += counts.dollars(record)
         self._priced |= any(cost is not None for cost in costs)
         self._unpriced |= None in costs

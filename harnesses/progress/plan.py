@@ -11,7 +11,7 @@ from evaluation.summary.pairs import family
 from evaluation.words import by_reason, counted, listed
 from harnesses.gateway.settings import ModelSettings
 from harnesses.study.plan import Plan
-from harnesses.study.resolve import sees_pictures
+from harnesses.study.resolve import NO_TIME_LIMIT, sees_pictures
 
 
 def print_plan(plan: Plan, scoring: ScoringEntry, done: int, console: Console) -> None:
@@ -30,8 +30,11 @@ def print_plan(plan: Plan, scoring: ScoringEntry, done: int, console: Console) -
         table.add_row("Judge", study.judge.label)
     if study.reviewer:
         table.add_row("Reviewer", study.reviewer.label)
-    if manifest.tools:
-        table.add_row("Tools", f"{len(manifest.tools)}: {listed(manifest.tools)}")
+    if study.user:
+        table.add_row("User", study.user.label)
+    own = (name for task in plan.tasks.values() for name in plan.served[task.id].own_tools(task))
+    if tools := dict.fromkeys([*own, *manifest.tools]):
+        table.add_row("Tools", f"{len(tools)}: {listed(tools)}")
     table.add_row("Budget", f"{_limits(study.budget)} for each trial")
     repeats = f", with {study.repeats} repeats" if study.repeats > 1 else ""
     table.add_row("Trials", f"{plan.size:,}{repeats}" + (f"; {done:,} are done" if done else ""))
@@ -71,4 +74,5 @@ def _limits(budget: Budget) -> str:
     if budget.max_cost:
         limits.append(f"${budget.max_cost:g}")
     minutes, seconds = divmod(budget.timeout, 60)
-    return ", ".join([*limits, f"{budget.timeout:g} s" if seconds else f"{minutes:g} min"])
+    time = f"{budget.timeout:g} s" if seconds else f"{minutes:g} min"
+    return ", ".join([*limits, "no time limit" if budget.timeout == NO_TIME_LIMIT else time])

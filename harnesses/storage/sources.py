@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harnesses.gateway.secrets import scrub
 
-_WORD = re.compile(rb"[\w.~+/=-]{8,}")
+_WORD = re.compile(rb"[\w.~+/=:@?&-]{8,}")
 
 
 def keep_sources(target: Path, root: Path, files: Collection[Path]) -> None:
@@ -21,7 +21,7 @@ def keep_sources(target: Path, root: Path, files: Collection[Path]) -> None:
 
 
 def without_keys(content: bytes) -> bytes:
-    """Word by word, since code that builds a URL or a header would otherwise be taken for one."""
+    """Word by word, so that code which builds a URL or a header from a variable stays as it is."""
     words = list(dict.fromkeys(_WORD.findall(content)))
     cleaned = dict(zip(words, scrub(b"\n".join(words).decode()).encode().split(b"\n"), strict=False))
     return _WORD.sub(lambda word: cleaned[word[0]], content)

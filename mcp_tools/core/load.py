@@ -68,12 +68,15 @@ class TreeWait:
         self._sampled = time.monotonic()
         self._unclaimed = 0.0
 
-    def sample(self) -> float:
-        """Seconds lost since the last sample. What a thread waited after its own last sample is missed."""
+    def sample(self, also: float = 0) -> float:
+        """Seconds lost since the last sample. What a thread waited after its own last sample is missed.
+
+        `also` is a wait that held the work up from outside the tree.
+        """
         before, since = self._threads, self._sampled
         self._threads = {thread: _run_and_wait(thread) for thread in _threads_under(self._pid, self._with_root)}
         self._sampled = time.monotonic()
-        runs, waits, span = [0.0], 0.0, self._sampled - since
+        runs, waits, span = [0.0], also, self._sampled - since
         for thread, (run, wait) in self._threads.items():
             ran_before, waited_before = before.get(thread, (0, 0))
             run, wait = max(0, run - ran_before), max(0, wait - waited_before)

@@ -17,7 +17,7 @@ from types import ModuleType
 
 import psutil
 
-from mcp_tools.core.load import SAMPLE_SECONDS, TreeWait
+from mcp_tools.core.load import SAMPLE_SECONDS, TreeWait, thread_wait
 from mcp_tools.sandbox.child import DONE, FAILED, STARTED, run_child
 from mcp_tools.sandbox.protocol import Job, Limits, Progress, Reply
 
@@ -53,10 +53,12 @@ def _supervise(module: ModuleType, job: Job, caller: Connection) -> Reply:
         if (pid := os.fork()) == 0:
             tempfile.tempdir = scratch
             run_child(module, job, scratch, printed_in, result_in)
+        timer.excuse_own_wait()
         os.close(printed_in)
         os.close(result_in)
         try:
             passed = _watch(psutil.Process(pid), job.limits, timer, (printed_out, printed), (result_out, result))
+            timer.excuse_own_wait()
             timer.report()
         finally:
             for kill in (os.kill, os.killpg):
@@ -81,13 +83,20 @@ class _Timer:
         self.seconds = 0.0
         self._wait = TreeWait(os.getpid(), with_root=False)
         self._reported = time.monotonic()
+        self._own_wait, self._excused = thread_wait(os.getpid()), 0.0
+
+    def excuse_own_wait(self) -> None:
+        """While this process waits for a core, it can neither start the job nor see that the job has ended."""
+        before, self._own_wait = self._own_wait, thread_wait(os.getpid())
+        self._excused += self._own_wait - before
 
     def report_if_due(self) -> None:
         if time.monotonic() - self._reported >= SAMPLE_SECONDS:
             self.report()
 
     def report(self) -> None:
-        lost = self._wait.sample()
+        lost = self._wait.sample(also=self._excused)
+        self._own_wait, self._excused = thread_wait(os.getpid()), 0.0
         since, self._reported = self._reported, time.monotonic()
         seconds = self._reported - since - lost
         self.seconds += seconds
@@ -113,6 +122,8 @@ def _watch(
             pipes[pipe] += chunk
             if not chunk:
                 del pipes[pipe]
+        if result[1][1:]:  # The job has given its result.
+            timer.excuse_own_wait()
         timer.report_if_due()
         if timer.seconds > limits.seconds:
             return f"{limits.seconds:g} seconds"

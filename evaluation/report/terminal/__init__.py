@@ -91,7 +91,8 @@ def _details(cell: Cell) -> str:
         details.append(
             f"pass@{last.k} {figures.score(last.pass_at_k)}, pass^{last.k} {figures.score(last.pass_all_k)}{over}"
         )
-    for name, cost in (("judging", cell.judge_cost_usd), ("reviews", cell.review_cost_usd)):
+    beside = {"judging": cell.judge_cost_usd, "reviews": cell.review_cost_usd, "the simulated user": cell.user_cost_usd}
+    for name, cost in beside.items():
         if cost:
             details.append(f"{name} cost {figures.dollars(cost)} in all")
     return "; ".join(details)

@@ -14,7 +14,7 @@ from tasks import archives
 from tasks.answers import passes_corrected, passes_official
 from tasks.errors import InputWarning, suggest
 from tasks.load import bundled_suites, download, load_tasks, read_suite, select
-from tasks.task import Checkpoint, Task
+from tasks.task import ASK_USER, Checkpoint, Task
 
 
 def list_suites() -> int:
@@ -57,12 +57,16 @@ def show_task(source: str, name: str) -> int:
         "files": ", ".join(file.path for file in task.files),
         "corpus": task.corpus,
         "tools": "all that are available" if task.tools is None else ", ".join(task.tools) or "none",
+        "state": task.environment and task.environment.state,
+        "servers": task.environment and ", ".join(task.environment.servers),
+        "metadata": task.metadata and json.dumps(task.metadata, ensure_ascii=False),
         "whitelist": task.answer and _groups(task.answer.whitelist),
         "blacklist": task.answer and _groups(task.answer.blacklist),
     }
     print("\n".join(f"{key:11}{value}" for key, value in facts.items() if value))
     print(f"\n{task.prompt}")
     sections = {
+        "The user's brief": (task.user or "").splitlines(),
         "Reference texts": list(task.references),
         "Checkpoints": list(_tree(task.checkpoints, "")),
         "Reference chain": [
@@ -129,7 +133,12 @@ def _unknown_tools(tasks: Sequence[Task]) -> Iterator[str]:
     """No fault for certain, since the user's own server may have them."""
     from mcp_tools.server.catalog import all_tools
 
-    named = {name: task.id for task in tasks for name in (*(task.tools or ()), *(step.tool for step in task.chain))}
+    named = {
+        name: task.id
+        for task in tasks
+        for name in (*(task.tools or ()), *(step.tool for step in task.chain))
+        if not (task.environment and task.environment.servers) and not (task.user and name == ASK_USER)
+    }
     for name, task in named.items():
         if name and name not in all_tools():
             yield f"task {task}: {name} is no built-in tool, so it needs --mcp-server. {suggest(name, all_tools())}"
