@@ -79,7 +79,11 @@ def run(workload, condition):
         out = Path(scratch, "out")
         command = compare_command(write_tasks(out.parent, workload), url, condition.at_once, out, harnesses=labelled)
         command += ["--max-model-calls", MODEL_CALLS, "--timeout", workload.timeout or 600]
-        measure(["env", f"RAY_TMPDIR={scratch}", *command, "--ray", "local"] if condition.ray else command)
+        measure(
+            ["env", f"RAY_TMPDIR={scratch}", f"HOME={scratch}", *command, "--ray", "local"]
+            if condition.ray
+            else command
+        )
         found = lines(out)
     assert len(found) == workload.tasks * len(labelled)
     assert {line["status"] for line in found if line["harness"] == "hog"} <= {"completed"}

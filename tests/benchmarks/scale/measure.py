@@ -46,7 +46,10 @@ def measure(command, *, memory=False):
 
 
 def processor_seconds(command, *, without=None):
-    """User and system time of a command and its descendants, less the script `without`, and what they printed."""
+    """User and system time of a command and its descendants, less the script `without`, and what they printed.
+
+    It is sampled, because a process that nobody waits for is in no parent's count.
+    """
     used, left_out = {}, set()
     with tempfile.TemporaryFile("w+") as output:
         with start(command, stdout=output, stderr=output) as process:
@@ -56,7 +59,7 @@ def processor_seconds(command, *, without=None):
                         used[each.pid] = sum(each.cpu_times()[:2])
                         if each.cmdline()[1:] == [str(without)]:
                             left_out.add(each.pid)
-                time.sleep(0.05)
+                time.sleep(0.1)
         output.seek(0)
         printed = output.read()
     assert process.returncode == 0, printed
