@@ -1,24 +1,48 @@
 """What a person reads: the table in the terminal, and `report.html`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from evaluation.records.folder import read_manifest, read_trials, write_atomically
 from evaluation.records.manifest import Analysis
+from evaluation.report.answers import answer_keys, without_answers
+from evaluation.report.audit import audit_data
+from evaluation.report.documents import pack_documents
 from evaluation.report.page import render_page
+from evaluation.report.pictures import carried_pictures
 from evaluation.report.traces import pack_traces
 from evaluation.summary.build import summarize
 from evaluation.summary.schema import Summary
 from mcp_tools.core.text import to_utf8
+from tasks.task import Task
 
 SUMMARY = "summary.json"
 REPORT = "report.html"
 
 
-def write_report(folder: Path, analysis: Analysis | None = None) -> Summary:
-    """Writes the summary and the report in a run folder. `analysis` overrides the run's own choices."""
+def write_report(
+    folder: Path, analysis: Analysis | None = None, tasks: Sequence[Task] = (), *, all_previews: bool = False
+) -> Summary:
+    """Writes the summary and the report in a run folder. `analysis` overrides the run's own choices.
+
+    With `tasks` the report holds their expected answers, so no trial of the run may be running.
+    """
     manifest, trials = read_manifest(folder), read_trials(folder)
     summary = summarize(trials, manifest, analysis)
     write_atomically(folder / SUMMARY, summary.model_dump_json(indent=2).encode() + b"\n")
-    page = render_page(folder.resolve().name, summary, manifest, trials, pack_traces(folder, manifest, trials))
+    traces = pack_traces(folder, manifest, trials)
+    beside = {
+        "traces": traces,
+        "documents": pack_documents(folder, trials, inline=bool(traces["inline"]), unlimited=all_previews),
+        "pictures": carried_pictures(folder, trials if traces["inline"] else ()),
+        "audit": audit_data(folder, trials),
+    }
+    page = render_page(folder.resolve().name, summary, manifest, trials, beside, answer_keys(tasks, manifest))
     write_atomically(folder / REPORT, to_utf8(page))
     return summary
+
+
+def remove_answers(folder: Path) -> None:
+    """Takes the expected answers out of a run's report, before its trials run again."""
+    if (path := folder / REPORT).is_file() and (bare := without_answers(page := path.read_bytes())) != page:
+        write_atomically(path, bare)

@@ -1,21 +1,17 @@
-"""What the report shows of a trial's deliverables."""
+"""What the report lists of a trial's files, with the start of those that are text."""
 
 import os
-import re
-import zlib
-from collections.abc import Iterator, Sequence
-from html import unescape
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
-from zipfile import BadZipFile, ZipFile
 
 from evaluation.records.folder import read_start
 
 Kind = Literal["image", "audio", "video", "pdf", "office", "html", "text", "other", "missing"]
 
 FILES = 40
-PICTURES = 8
 TEXT = 20_000
+INPUT_TEXT = 2_000
 MARKUP_BYTES = 300_000
 
 _KINDS: dict[Kind, str] = {
@@ -27,7 +23,6 @@ _KINDS: dict[Kind, str] = {
     "html": ".html .htm",
 }
 _KIND_OF = {suffix: kind for kind, suffixes in _KINDS.items() for suffix in suffixes.split()}
-_TAG_AND_TEXT = re.compile(r"<(/?)(?:\w+:)?(\w+)\b([^<>]*)>([^<]*)")
 
 
 class Preview(NamedTuple):
@@ -38,82 +33,41 @@ class Preview(NamedTuple):
     cut: bool = False
 
 
-def previews(workspace: Path, deliverables: Sequence[str]) -> list[dict[str, object]]:
-    return [_preview(workspace, path)._asdict() for path in deliverables[:FILES]]
+def previews(workspace: Path, paths: Sequence[str], *, brief: bool = False) -> list[dict[str, object]]:
+    """`brief` is for a task's input files, which every one of its trials lists."""
+    return [_preview(workspace, path, brief)._asdict() for path in paths[:FILES]]
 
 
-def input_pictures(workspace: Path, deliverables: Sequence[str]) -> list[str]:
-    """The task's own images. Not SVG, because the report links to these, and an SVG can hold scripts."""
-    found = [
-        (Path(parent) / name).relative_to(workspace).as_posix()
-        for parent, _, names in os.walk(workspace)
-        for name in names
-        if name.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".webp"))
-    ]
-    return sorted(set(found) - set(deliverables))[:PICTURES]
+def input_files(workspace: Path, deliverables: Sequence[str]) -> list[str]:
+    """The task's own files, as far as the trial left them alone."""
+    start = len(str(workspace)) + 1
+    found = {os.path.join(parent, name)[start:] for parent, _, names in os.walk(workspace) for name in names}  # noqa: PTH118
+    return sorted(found - set(deliverables))[:FILES]
 
 
-def _preview(workspace: Path, relative: str) -> Preview:
+def kind_of(path: str) -> Kind:
+    """By the name alone."""
+    return _KIND_OF.get(f".{path.rpartition('.')[2].lower()}", "text")
+
+
+def size_within(workspace: Path, relative: str) -> int | None:
+    """None unless it is a file in the workspace: a link must not lead the report to other files."""
     path = workspace / relative
     try:
-        if not (path.is_file() and path.resolve().is_relative_to(workspace.resolve())):
-            return Preview(relative, "missing")
-        size = path.stat().st_size
+        return path.stat().st_size if path.is_file() and path.resolve().is_relative_to(workspace.resolve()) else None
     except (OSError, ValueError):
+        return None
+
+
+def _preview(workspace: Path, relative: str, brief: bool) -> Preview:
+    if (size := size_within(workspace, relative)) is None:
         return Preview(relative, "missing")
-    kind = _KIND_OF.get(path.suffix.lower(), "text")
-    if kind == "office":
-        text = _office_text(path)
-        return Preview(relative, kind, size, text[:TEXT], len(text) > TEXT)
+    path, kind = workspace / relative, kind_of(relative)
     if kind in ("text", "html"):
-        limit = TEXT if kind == "text" else MARKUP_BYTES
+        limit = INPUT_TEXT if brief else TEXT if kind == "text" else MARKUP_BYTES
         if b"\0" not in (start := read_start(path, limit)):
             return Preview(relative, kind, size, start.decode("utf-8-sig", errors="replace"), size > limit)
         kind = "other"
     if kind == "pdf" and read_start(path, 5) != b"%PDF-":
         kind = "other"
     return Preview(relative, kind, size)
-
-
-def _office_text(path: Path) -> str:
-    """The bare text, straight from the XML: the tools' readers are too slow for the documents of a whole study."""
-    try:
-        with ZipFile(path) as archive:
-            return "\n".join(_parts(archive)).strip()
-    except (OSError, BadZipFile, EOFError, RuntimeError, ValueError, zlib.error):
-        return ""
-
-
-def _parts(archive: ZipFile) -> Iterator[str]:
-    def xml(name: str) -> str:
-        with archive.open(name) as part:
-            return part.read(MARKUP_BYTES).decode(errors="replace")
-
-    names = sorted(archive.namelist(), key=lambda name: (len(name), name))
-    strings = xml("xl/sharedStrings.xml") if "xl/sharedStrings.xml" in names else ""
-    shared = {str(number): _text(item, {}) for number, item in enumerate(strings.split("</si>"))}
-    room = TEXT
-    for name in names:
-        part = re.fullmatch(r"word/document\.xml|(?:ppt/slides|xl/worksheets)/(slide|sheet)(\d+)\.xml", name)
-        if part and room > 0:
-            text = _text(xml(name), shared)
-            room -= max(len(text), 200)
-            yield f"[{part[1]} {part[2]}]\n{text}" if part[1] else text
-
-
-def _text(xml: str, shared: dict[str, str]) -> str:
-    """A line for each paragraph or row, with bars between the cells of a row."""
-    pieces, is_shared, in_table_cell = [], False, False
-    for closing, tag, attributes, text in _TAG_AND_TEXT.findall(xml):
-        if tag == "tc":
-            in_table_cell = not closing
-        if closing:
-            paragraph_end = " " if in_table_cell else "\n"
-            pieces.append({"p": paragraph_end, "tr": "\n", "row": "\n", "tc": "| ", "c": " | "}.get(tag, ""))
-        elif tag == "c":
-            is_shared = 't="s"' in attributes
-        elif tag == "v" and is_shared:
-            pieces.append(shared.get(text, "")[:500])
-        elif tag in ("t", "v", "f") and text:
-            pieces.append(f"={unescape(text)} " if tag == "f" else unescape(text))
-    return "".join(pieces).replace(" | \n", "\n")

@@ -1,4 +1,4 @@
-"""Trials' traces, packed as scripts: a page opened from a file may load a script, and may not fetch."""
+"""Trials' traces, in packs that the page loads when a task is opened."""
 
 import hashlib
 import json
@@ -10,21 +10,20 @@ from pathlib import Path
 from typing import TypedDict
 
 from evaluation.records.events import EVENTS
-from evaluation.records.folder import CHECKPOINTS, ROUNDS, WORKSPACE, read_start, trial_folder, write_atomically
+from evaluation.records.folder import CHECKPOINTS, ROUNDS, WORKSPACE, read_start, trial_folder
 from evaluation.records.manifest import Manifest
 from evaluation.records.reveal import revealed
 from evaluation.records.trial import TrialRecord
-from evaluation.report.previews import input_pictures, previews
+from evaluation.report.packs import FOLDER, keep_only, read_pack, write_pack
+from evaluation.report.previews import input_files, previews
 
-FOLDER = "report-traces"
-VERSION = b"2"
+VERSION = b"3"
 """Raise it when a pack's content changes, since a pack that exists is not written again."""
 PACK_SIZE = 32
 INLINE_BYTES = 3 * 2**20
 EVENT_BYTES = 64 * 2**20
 WITH_IMAGES_BYTES = 2 * 2**20
 
-_CALL = "window.receiveTraces("
 _IMAGE_DATA = re.compile(rb'\{"data":"[\w=+/-]+"(?=,"media_type":)')
 
 
@@ -46,15 +45,14 @@ def pack_traces(folder: Path, manifest: Manifest, trials: Sequence[TrialRecord])
         path = folder / FOLDER / f"{hashlib.sha256(VERSION + b''.join(records)).hexdigest()[:20]}.js"
         if not path.exists():
             traces = [_trace(folder, manifest, *each) for each in zip(batch, records, strict=True)]
-            write_atomically(path, f"{_CALL}{json.dumps(traces)})".encode())
+            write_pack(path, traces)
         paths.append(path)
-    for stale in set((folder / FOLDER).glob("*.js")) - set(paths):
-        stale.unlink(missing_ok=True)
+    keep_only(folder / FOLDER, paths)
     small = sum(path.stat().st_size for path in paths) <= INLINE_BYTES
     return Traces(
         size=PACK_SIZE,
         packs=[f"{FOLDER}/{path.name}" for path in paths],
-        inline=[json.loads(path.read_bytes()[len(_CALL) : -1]) for path in paths] if small else [],
+        inline=[read_pack(path) for path in paths] if small else [],
     )
 
 
@@ -67,7 +65,7 @@ def _trace(folder: Path, manifest: Manifest, trial: TrialRecord, record: bytes) 
         "prompt": manifest.tasks[trial.task].prompt if trial.task in manifest.tasks else "",
         "checkpoints": read_start(own / CHECKPOINTS, EVENT_BYTES).decode(errors="replace"),
         "files": previews(own / WORKSPACE, trial.deliverables),
-        "pictures": input_pictures(own / WORKSPACE, trial.deliverables),
+        "inputs": previews(own / WORKSPACE, input_files(own / WORKSPACE, trial.deliverables), brief=True),
         "workspace": f"{trial.dir}/{WORKSPACE}",
         # The last round is the trial's own result.
         "rounds": [

@@ -11,6 +11,7 @@ WRITERS = {
     "eval-pack": ("evaluation.exporters.eval_pack", "write_eval_pack"),
     "csv": ("evaluation.exporters.table", "write_csv"),
     "bundle": ("harnesses.storage.bundling", "write_bundle"),
+    "paper": ("evaluation.exporters.paper", "write_paper"),
 }
 
 
@@ -20,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--format",
         required=True,
         choices=WRITERS,
-        help="bundle: a zip file that `reproduce` runs again; "
+        help="bundle: a zip file that `reproduce` runs again; paper: a folder of tables, charts and harness cards; "
         "atif: a Harbor trajectory for each trial; eval-pack: for GTA's own scorer; csv: a row for each trial",
     )
     parser.add_argument("--out", required=True, type=Path, metavar="PATH", help="the file or folder to write")

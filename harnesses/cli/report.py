@@ -1,13 +1,23 @@
 """`report`: rebuild a run's summary and report."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tasks.errors import InputError
+
+if TYPE_CHECKING:
+    from evaluation.records.manifest import Manifest
+    from tasks.task import Task
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="a run folder")
+    parser.add_argument("--tasks", metavar="T", help="the run's tasks, to show their expected answers")
+    parser.add_argument(
+        "--all-previews", action="store_true", help="read and draw every Office file and PDF, however long it takes"
+    )
     add_analysis_arguments(parser)
 
 
@@ -25,13 +35,34 @@ def run(arguments: Namespace) -> int:
     from evaluation.report import REPORT, write_report
     from evaluation.report.terminal import print_summary
 
-    chosen = read_manifest(arguments.folder).analysis
+    manifest = read_manifest(arguments.folder)
     given = {"baseline": arguments.baseline, "count_similarity": arguments.count_similarity}
-    analysis = chosen.model_copy(update={name: value for name, value in given.items() if value})
+    analysis = manifest.analysis.model_copy(update={name: value for name, value in given.items() if value})
     try:
-        summary = write_report(arguments.folder, analysis)
+        with ExitStack() as held:
+            tasks = [] if arguments.tasks is None else _tasks(arguments.tasks, arguments.folder, manifest, held)
+            summary = write_report(arguments.folder, analysis, tasks, all_previews=arguments.all_previews)
     except OSError as error:
         raise InputError(f"Cannot write the report in {arguments.folder}: {error.strerror}.") from None
     print_summary(summary, Console())
     print(f"\nReport: {arguments.folder / REPORT}")
     return summary.exit_status
+
+
+def _tasks(source: str, folder: Path, manifest: "Manifest", held: ExitStack) -> list["Task"]:
+    """The run folder stays locked in `held`, so that no trial starts while their answers are written."""
+    from filelock import FileLock, Timeout
+
+    from harnesses.storage.run_folder import LOCK
+    from tasks.load import load_tasks
+
+    tasks = load_tasks(source)
+    if not any(task.id in manifest.tasks for task in tasks):
+        raise InputError(f"--tasks {source} has none of the run's tasks.")
+    try:
+        held.enter_context(FileLock(folder / LOCK, blocking=False))
+    except Timeout:
+        raise InputError(
+            f"{folder} is still running, and its harnesses could read the answers: wait, or leave out --tasks."
+        ) from None
+    return tasks

@@ -1,17 +1,21 @@
 // The data, and what every part of the page uses. Text reaches the page only through `h`, which never parses markup.
 
 const data = JSON.parse(document.getElementById("data").textContent);
+const answers = JSON.parse(document.getElementById("answers").textContent);
 const { summary, run } = data;
 const cells = summary.cells;
 const unique = (values) => [...new Set(values)];
 const harnesses = unique(cells.map((cell) => cell.harness));
 const models = unique(cells.map((cell) => cell.model));
 const tasks = data.tasks.map(([id, prompt, scenario, kind]) => ({ id, prompt, scenario, kind, trials: new Map() }));
-data.trials.forEach(([task, cell, repeat, score, solved, failure], number) => {
-  const byCell = tasks[task].trials;
-  if (!byCell.has(cells[cell])) byCell.set(cells[cell], []);
-  byCell.get(cells[cell]).push({ number, repeat, score, solved, failure });
-  byCell.get(cells[cell]).sort((a, b) => a.repeat - b.repeat);
+const trialsByNumber = data.trials.map(([task, cell, repeat, score, solved, failure, gain], number) => {
+  const trial = { task: tasks[task], cell: cells[cell], number, repeat, score, solved, failure, gain };
+  const byCell = trial.task.trials;
+  byCell.set(
+    trial.cell,
+    d3.sort([...(byCell.get(trial.cell) ?? []), trial], (each) => each.repeat),
+  );
+  return trial;
 });
 
 const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefined);
@@ -56,6 +60,25 @@ const signed = orMissing((value) =>
   Math.abs(value) < 1e-9 ? "0" : d3.format(Math.abs(value) < 0.001 ? "+.1r" : "+.1f")(100 * value),
 );
 
+const between = orMissing((ci) => ci.map(signed).join(" to "));
+const shortened = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
+
+/** A level of confidence, with enough digits to stay below 100. */
+const levelName = (level) =>
+  `${+(100 * level).toFixed(Math.max(1, -Math.floor(Math.log10(100 * (1 - level)) + 1e-9)))}%`;
+
+/** A column of the `ci` of these rows. Its heading names their level, or each does where they differ. */
+function intervalColumn(rows, format = signed) {
+  const level = (row) => levelName(row.ci_level ?? 0.95);
+  const levels = unique(rows.filter((row) => row.ci).map(level));
+  const show = (row) =>
+    row.ci ? [row.ci.map(format).join(" to "), levels.length > 1 && h("small", level(row))] : MISSING;
+  return [levels.length === 1 ? `${levels[0]} interval` : "Interval", show];
+}
+// After an early stop, a cell's interval is at the level of the look that stopped it.
+const stopsEarly = summary.comparisons.some((each) => each.stop);
+const cellIntervals = stopsEarly ? "intervals of at least 95%" : "95% intervals";
+
 // A harness has one colour and one shape throughout, so that either tells it from the others.
 const SHAPES = ["circle", "square", "triangle", "diamond2", "star", "cross", "wye"];
 const colourOf = (harness) => `var(--series-${harnesses.indexOf(harness) % 8})`;
@@ -70,7 +93,7 @@ function mark(harness) {
   }
   return marks.get(harness).cloneNode(true);
 }
-const breakable = (label) => label.split(/(?<=,)/).map((piece) => [piece, h("wbr")]);
+const breakable = (label) => label.split(/(?<=[,/])/).map((piece) => [piece, h("wbr")]);
 const harnessLabel = (harness) => h("span.harness", mark(harness), h("span", breakable(harness)));
 
 /** A model's label without its provider, where that still tells it from the others. */
@@ -108,33 +131,21 @@ function section(id, title, lead, ...content) {
   );
 }
 
-/** Columns are [heading, row => content, class]; the first heads its row. Rows that have a model are grouped by it. */
-function table(label, columns, rows) {
-  const line = (row) =>
-    h(
-      "tr",
-      columns.map(([, show, kind = ""], n) => (n ? h(`td.${kind}`, show(row)) : h("th", { scope: "row" }, show(row)))),
-    );
-  const body = ([model, group]) =>
-    h(
-      "tbody",
-      model !== undefined &&
-        models.length > 1 &&
-        h("tr.group", h("th", { colspan: columns.length, scope: "rowgroup" }, h("span", model))),
-      group.map(line),
-    );
-  const head = h(
-    "thead",
-    h(
-      "tr",
-      columns.map(([heading, , kind = ""]) => h(`th.${kind}`, { scope: "col" }, heading)),
-    ),
+const noteList = (notes) =>
+  notes.some(Boolean) &&
+  h(
+    "ul.notes",
+    notes.filter(Boolean).map((note) => h("li", note)),
   );
-  return scroller(label, h("table", head, d3.groups(rows, (row) => row.model).map(body)));
+
+/** A disclosure whose content is made when it is first opened. */
+function disclosure(title, content, open = false) {
+  const details = h("details", { open }, h("summary", title));
+  const fill = () => details.append(h("div", content()));
+  if (open) fill();
+  else details.addEventListener("toggle", fill, { once: true });
+  return details;
 }
-const scroller = (label, content) =>
-  h("div.card.scroller", { role: "region", "aria-label": label, tabindex: 0 }, content);
-const HARNESS_COLUMN = ["Harness", (cell) => harnessLabel(cell.harness)];
 
 /** A labelled drop-down of [value, text] pairs; nothing when there is no choice. */
 function chooser(label, choices, chosen, onChoose) {

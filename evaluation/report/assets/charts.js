@@ -1,22 +1,5 @@
 // The charts: harness against model, and score against what it cost.
 
-/** A figure that is drawn again when its width changes, or by `redraw`. */
-function figure(title, caption, options, ...controls) {
-  const canvas = h("div.canvas", { role: "img", "aria-label": `${title}. ${caption}` });
-  let width = 0;
-  const redraw = () =>
-    canvas.replaceChildren(
-      Plot.plot({ width, height: 300, marginTop: 28, marginBottom: 42, marginRight: 24, ...options(width) }),
-    );
-  new ResizeObserver(([{ contentRect }]) => {
-    if (!contentRect.width || contentRect.width === width) return;
-    width = contentRect.width;
-    redraw();
-  }).observe(canvas);
-  const element = h("figure.card", h("div.bar", h("h3", title), controls), canvas, h("figcaption", caption));
-  return Object.assign(element, { redraw });
-}
-
 const legend = () => h("p.legend", harnesses.map(harnessLabel));
 const series = () => ({
   color: { domain: harnesses, range: harnesses.map(colourOf) },
@@ -39,7 +22,6 @@ const whisker = {
 };
 const point = { y: "score", fill: "harness", symbol: "harness", r: 6, stroke: "var(--card)", strokeWidth: 1 };
 const describe = (cell) => `${cellName(cell)}\nscore ${outOf100(cell.score)} (${range(cell.ci)})`;
-const shortened = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 
 function varianceFigure() {
   const shares = Object.entries(summary.variance).map(([source, share]) => ({ source: capital(source), ...share }));
@@ -84,7 +66,7 @@ function interactionFigure() {
     models.indexOf(cell.model) + step * (harnesses.indexOf(cell.harness) - (harnesses.length - 1) / 2);
   return figure(
     "Score by model",
-    "Scores with their 95% intervals. Lines cross where the order of harnesses changes with the model.",
+    `Scores with ${cellIntervals}. Lines cross where the order of harnesses changes with the model.`,
     (width) => ({
       ...series(),
       x: {
@@ -107,19 +89,23 @@ function interactionFigure() {
 function varianceSection() {
   if (models.length < 2) return null;
   const { harness, model } = summary.variance ?? {};
-  const changes = summary.order_changes.map((change) => h("li", change.text));
   return section(
     "variance",
     "Harness or model?",
     harness &&
       `The harness accounts for ${percent(harness.share)} of the variance in scores, and the model for ${percent(model.share)}. Both are of the ones tested, not of harnesses and models at large.`,
+    summary.spread && h("p", summary.spread.text),
     legend(),
     h("div.figures", harness && varianceFigure(), interactionFigure()),
-    changes.length > 0 && h("ul.notes", changes),
+    noteList(summary.order_changes.map((change) => change.text)),
   );
 }
 
-const MEASURES = { tokens: ["Tokens", tokens], cost_usd: ["Dollars", dollars], seconds: ["Time", duration] };
+const MEASURES = {
+  tokens: ["Tokens", tokens],
+  cost_usd: ["Dollars", dollars],
+  seconds: ["Seconds", (value) => d3.format(",.3~r")(value)],
+};
 const spendAxis = (label, values, format) => {
   const [least, most] = d3.extent(values);
   const scale =
@@ -136,12 +122,7 @@ const spendAxis = (label, values, format) => {
 };
 
 function frontierFigure(measures) {
-  let measure = measures[0];
-  const choose = (choice) => {
-    measure = choice;
-    element.redraw();
-  };
-  const options = () => {
+  const options = (measure) => {
     const [name, format] = MEASURES[measure];
     const x = (cell) => cell.spend[measure];
     const points = cells.filter((cell) => hasScore(cell) && x(cell) !== null);
@@ -177,29 +158,15 @@ function frontierFigure(measures) {
   };
   const numbers =
     models.length > 1 ? ` Models: ${models.map((model, n) => `${n + 1} is ${shortModel(model)}`).join(", ")}.` : "";
-  const caption = `Ringed points are the Pareto frontier: nothing else scores as much for less.${numbers}`;
-  const element = figure(
-    "Score against cost",
-    caption,
-    options,
-    chooser(
-      "Measure",
-      measures.map((each) => [each, MEASURES[each][0]]),
-      measure,
-      choose,
-    ),
-  );
-  return element;
+  const caption = () =>
+    `Scores with ${cellIntervals}. Ringed points are the Pareto frontier: nothing else scores as much for less.${numbers}`;
+  const choices = measures.map((each) => [each, MEASURES[each][0]]);
+  return figureOf("Measure", choices, "Score against cost", caption, options);
 }
 
 function budgetFigure(curves) {
   const choices = unique(curves.map((cell) => cell.model));
-  let model = choices[0];
-  const choose = (choice) => {
-    model = choice;
-    element.redraw();
-  };
-  const options = () => {
+  const options = (model) => {
     const shown = curves.filter((cell) => cell.model === model);
     const x = spendAxis(
       "Tokens for a trial",
@@ -231,15 +198,9 @@ function budgetFigure(curves) {
       ],
     };
   };
-  const caption =
-    "The share of tasks solved within a number of tokens; the mark is the costliest trial. A harness that only spends more is no higher at the same tokens.";
-  const element = figure(
-    "Score against budget",
-    caption,
-    options,
-    chooser("Model", modelChoices(choices), model, choose),
-  );
-  return element;
+  const caption = (model) =>
+    `The share of tasks solved within a number of tokens on ${shortModel(model)}; the mark is the costliest trial. A harness that only spends more is no higher at the same tokens.`;
+  return figureOf("Model", modelChoices(choices), "Score against budget", caption, options);
 }
 
 function costSection() {
@@ -262,5 +223,6 @@ function costSection() {
     lead,
     legend(),
     h("div.figures", frontierFigure(measures), curves.length > 0 && budgetFigure(curves)),
+    costVerdictsPart(),
   );
 }

@@ -11,7 +11,7 @@ function settingsSection() {
     const items = () =>
       h(
         "dl",
-        entries.map(([name, value]) => [h("dt", name), h("dd", describe(value))]),
+        entries.map(([name, value]) => [h("dt", breakable(name)), h("dd", describe(value))]),
       );
     return (
       entries.length > 0 && disclosure(`${title} (${entries.length})`, items, ["Harnesses", "Models"].includes(title))
@@ -28,6 +28,7 @@ function settingsSection() {
     list("Tools", run.tools),
     list("Tools that were not available", run.missing_tools),
     list("Tasks that could not run", run.left_out),
+    list("Command", run.command ? { latest: run.command } : {}),
     list("Versions", run.versions),
   ];
   return section("settings", "Settings", null, h("div.card.settings", lists));
@@ -35,10 +36,47 @@ function settingsSection() {
 
 function themeButton() {
   const root = document.documentElement;
+  const KEY = "gta-harness-theme";
+  // A browser may refuse a page from a file any storage.
+  const withStorage = (use) => {
+    try {
+      return use(localStorage);
+    } catch {
+      return null;
+    }
+  };
+  const kept = withStorage((storage) => storage.getItem(KEY));
+  if (kept) root.dataset.theme = kept;
   const isDark = () =>
     (root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light")) === "dark";
-  const onclick = () => (root.dataset.theme = isDark() ? "light" : "dark");
+  const onclick = () => {
+    root.dataset.theme = isDark() ? "light" : "dark";
+    withStorage((storage) => storage.setItem(KEY, root.dataset.theme));
+  };
   return h("button.theme", { onclick, "aria-label": "Switch between light and dark", title: "Light or dark" }, h("i"));
+}
+
+/** The links stand in a row where they fit, and behind a button where they do not. */
+function navigation(sections) {
+  const follow = (changes) => {
+    history.pushState(null, "", addressWith(changes));
+    menu.ariaExpanded = false;
+    const target = document.getElementById(changes.section);
+    Object.assign(target, { tabIndex: -1 }).focus({ preventScroll: true });
+    target.scrollIntoView();
+  };
+  const links = h(
+    "div.links",
+    sections.map(([name, { id }]) => inPageLink({ section: id }, follow, name)),
+  );
+  const onclick = () => (menu.ariaExpanded = menu.ariaExpanded !== "true");
+  const menu = h("button.menu", { onclick, "aria-expanded": "false" }, "Sections");
+  const nav = h("nav", { "aria-label": "Sections" }, h("div", h("b", "gta-harness"), menu, links, themeButton()));
+  new ResizeObserver(() => {
+    nav.classList.remove("folded");
+    nav.classList.toggle("folded", links.scrollWidth > links.clientWidth);
+  }).observe(nav);
+  return nav;
 }
 
 function heading() {
@@ -70,10 +108,13 @@ const SECTIONS = {
   Scores: scoresSection,
   Metrics: metricsSection,
   Differences: differencesSection,
+  Stopping: stoppingSection,
+  Parts: ablationSection,
   Variance: varianceSection,
   Cost: costSection,
   Scenarios: scenariosSection,
   Failures: failuresSection,
+  Audit: auditSection,
   Tasks: tasksSection,
   Settings: settingsSection,
 };
@@ -84,22 +125,20 @@ const sections = Object.entries(SECTIONS)
 
 document.title = `${data.name} · gta-harness`;
 document.body.append(
-  h(
-    "nav",
-    { "aria-label": "Sections" },
-    h(
-      "div",
-      h("b", "gta-harness"),
-      h(
-        "div.links",
-        sections.map(([name, { id }]) => h("a", { href: `#${id}` }, name)),
-      ),
-      themeButton(),
-    ),
-  ),
+  navigation(sections),
   h(
     "main",
     heading(),
     sections.map(([, element]) => element),
   ),
 );
+
+const opened = readAddress();
+// A link to a trial arrives with no entry behind it for Back to return to.
+if (opened.task && !history.state?.viewer) {
+  amendAddress(NO_VIEWER);
+  openTrial(opened);
+} else followAddress();
+if (performance.getEntriesByType("navigation")[0]?.type === "navigate")
+  document.getElementById(opened.section)?.scrollIntoView();
+addEventListener("beforeprint", () => document.querySelectorAll("details.more").forEach((each) => (each.open = true)));

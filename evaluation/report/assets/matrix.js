@@ -3,6 +3,7 @@
 const PAGE = 40;
 const DISAGREEMENT = 0.1;
 
+const sign = (trial) => (trial.score === null ? "?" : trial.solved === null ? "≈" : trial.solved ? "✓" : "✗");
 const meanScore = (trials = []) => d3.mean(trials, (trial) => trial.score);
 const spread = (values) => d3.max(values) - d3.min(values);
 
@@ -21,7 +22,6 @@ function outcome(task, trials) {
   if (!trials) return h("span.outcome.none", { title: "no trial" }, "·");
   const score = meanScore(trials);
   if (score === undefined) return h("span.outcome.none", { title: "unscored" }, MISSING);
-  const sign = (trial) => (trial.score === null ? "?" : trial.solved ? "✓" : "✗");
   const scored = trials.filter((trial) => trial.score !== null);
   const solved = scored.filter((trial) => trial.solved).length;
   let text = trials.length > 4 ? `${solved}/${scored.length}` : trials.map(sign).join(" ");
@@ -49,87 +49,117 @@ function matrixHead(shown) {
   );
 }
 
-function matrixRow(task, shown, found) {
-  const open = (cell) => () => openViewer(found, task, cell);
+function matrixRow(task, shown, failure) {
+  // A cell opens on the repeat that there is most reason to look at.
+  const open = (cell) => () => {
+    const trials = task.trials.get(cell) ?? [];
+    const trial =
+      trials.find((each) => failure && each.failure === failure) ?? trials.find((each) => each.solved === false);
+    openTrial(trialPlace(task, cell, trial));
+  };
   const first = shown.find((cell) => task.trials.has(cell));
+  const onclick = () => openTrial(trialPlace(task, first));
   return h(
     "tr",
     h(
       "th",
       { scope: "row" },
-      h("button.task", { onclick: open(first), title: task.prompt }, h("b", task.id), h("span", task.prompt)),
+      h("button.task", { onclick, title: task.prompt }, h("b", task.id), h("span", task.prompt)),
     ),
     shown.map((cell) => h("td", { onclick: open(cell) }, outcome(task, task.trials.get(cell)))),
   );
 }
 
+/** Those that pass the filters, which Previous and Next go through. */
+let foundTasks = tasks;
+
+function matrixView(shown, found, failure) {
+  const body = h("tbody");
+  const more = h("button.more", { onclick: () => addRows(PAGE)?.querySelector("button").focus() });
+  function addRows(count) {
+    const rows = found.slice(body.rows.length, body.rows.length + count).map((task) => matrixRow(task, shown, failure));
+    body.append(...rows);
+    more.hidden = body.rows.length === found.length;
+    more.textContent = `Show ${Math.min(PAGE, found.length - body.rows.length)} more`;
+    return rows[0];
+  }
+  addRows(PAGE);
+  window.onbeforeprint = () => addRows(found.length);
+  const asText = () => [
+    ["Task", ...shown.map(cellName)],
+    ...found.map((task) => [task.id, ...shown.map((cell) => outOf100(meanScore(task.trials.get(cell))))]),
+  ];
+  return [scroller("Tasks against harnesses", h("table.matrix", matrixHead(shown), body), asText), more];
+}
+
 function tasksSection() {
-  const filter = {
-    text: "",
-    model: cells.length > 12 ? models[0] : null,
-    scenario: null,
-    failure: null,
-    disagree: false,
+  const choices = {
+    model: models,
+    scenario: unique(tasks.map((task) => task.scenario).filter(Boolean)).sort(),
+    failure: Object.keys(FAILURES).filter((cause) => cells.some((cell) => cell.failures[cause])),
   };
-  const results = h("div");
+  // With many cells, only the first model's are shown until the address has every=1.
+  const filterOf = (place) => {
+    const chosen = (name) => (choices[name].includes(place[name]) ? place[name] : null);
+    return {
+      search: place.search ?? "",
+      model: chosen("model") ?? (cells.length > 12 && !place.every ? models[0] : null),
+      scenario: chosen("scenario"),
+      failure: chosen("failure"),
+      disagree: Boolean(place.disagree),
+    };
+  };
+  const [controls, results] = [h("div.filters"), h("div")];
   const count = h("span.muted", { role: "status" });
+  let filter;
 
   function draw() {
     const shown = cells.filter((cell) => filter.model === null || cell.model === filter.model);
     const failed = (task) =>
       shown.some((cell) => task.trials.get(cell)?.some((trial) => trial.failure === filter.failure));
-    const found = tasks.filter(
+    foundTasks = tasks.filter(
       (task) =>
         (filter.scenario === null || task.scenario === filter.scenario) &&
-        `${task.id} ${task.prompt}`.toLowerCase().includes(filter.text) &&
+        `${task.id} ${task.prompt}`.toLowerCase().includes(filter.search.toLowerCase()) &&
         (filter.failure === null || failed(task)) &&
         (!filter.disagree || disagree(task, shown)),
     );
-    const body = h("tbody");
-    const more = h("button.more", { onclick: () => addPage()?.querySelector("button").focus() });
-    function addPage() {
-      const rows = found.slice(body.rows.length, body.rows.length + PAGE).map((task) => matrixRow(task, shown, found));
-      body.append(...rows);
-      more.hidden = body.rows.length === found.length;
-      more.textContent = `Show ${Math.min(PAGE, found.length - body.rows.length)} more`;
-      return rows[0];
-    }
-    addPage();
-    count.textContent = `${whole(found.length)} of ${counted(tasks.length, "task")}`;
-    const matrix = scroller("Tasks against harnesses", h("table.matrix", matrixHead(shown), body));
-    results.replaceChildren(found.length ? matrix : h("p.card.empty", "No task passes these filters."), more);
+    count.textContent = `${whole(foundTasks.length)} of ${counted(tasks.length, "task")}`;
+    const none = [h("p.card.empty", "No task passes these filters.")];
+    results.replaceChildren(...(foundTasks.length ? matrixView(shown, foundTasks, filter.failure) : none));
   }
 
   const set = (name) => (value) => {
-    filter[name] = value;
+    const every = name === "model" ? { every: value === null && cells.length > 12 && 1 } : {};
+    amendAddress({ section: "tasks", [name]: value, ...every });
+    filter = filterOf(readAddress());
     draw();
   };
-  const pick = (label, name, values, choices = named) =>
-    values.length > 1 && chooser(label, [[null, "All"], ...choices(values)], filter[name], set(name));
-  const search = (event) => set("text")(event.target.value.trim().toLowerCase());
-  draw();
+  const pick = (label, name, texts = named) =>
+    choices[name].length > 1 && chooser(label, [[null, "All"], ...texts(choices[name])], filter[name], set(name));
+  const oninput = (event) => set("search")(event.target.value.trim());
+  const onchange = (event) => set("disagree")(event.target.checked && 1);
+  addressWatchers.unshift((place) => {
+    if (JSON.stringify(filterOf(place)) === JSON.stringify(filter)) return;
+    filter = filterOf(place);
+    const search = { type: "search", placeholder: "Search tasks", "aria-label": "Search tasks", value: filter.search };
+    const disagreeing = h("input", { type: "checkbox", checked: filter.disagree, onchange });
+    const fields = [
+      h("input", { ...search, oninput }),
+      pick("Model", "model", modelChoices),
+      pick("Scenario", "scenario"),
+      pick("Failure", "failure"),
+      harnesses.length > 1 && h("label.field", disagreeing, "Only where harnesses disagree"),
+      count,
+    ];
+    controls.replaceChildren(...fields.filter(Boolean));
+    draw();
+  });
   return section(
     "tasks",
     "Task by task",
-    "Choose a task to see its trials side by side. ✓ is solved, ✗ is not, a number is a score out of 100, and ≈ marks likeness to a reference.",
-    h(
-      "div.filters",
-      h("input", { type: "search", placeholder: "Search tasks", "aria-label": "Search tasks", oninput: search }),
-      pick("Model", "model", models, modelChoices),
-      pick("Scenario", "scenario", unique(tasks.map((task) => task.scenario).filter(Boolean)).sort()),
-      pick(
-        "Failure",
-        "failure",
-        Object.keys(FAILURES).filter((cause) => cells.some((cell) => cell.failures[cause])),
-      ),
-      harnesses.length > 1 &&
-        h(
-          "label.field",
-          h("input", { type: "checkbox", onchange: (event) => set("disagree")(event.target.checked) }),
-          "Only where harnesses disagree",
-        ),
-      count,
-    ),
+    "Choose a task to see its trials side by side. ✓ is solved, ✗ is not, ? has no score, a number is a score out of 100, and ≈ marks likeness to a reference.",
+    controls,
     results,
   );
 }

@@ -122,16 +122,46 @@ function roundFigures(arms) {
     "div.figures",
     figure(
       "Score by round",
-      "With 95% intervals. A trial that has stopped keeps its last score, and a line ends when all have.",
+      `On ${shortModel(arms[0].model)}, with ${cellIntervals}. A trial that has stopped keeps its last score, and a line ends when all have.`,
       lines(points, "place", { ...numbers, tickSize: 0, tickFormat: "d" }),
     ),
     metered.length > 0 &&
       figure(
         "Score by tokens",
-        "The same points, at the agent's tokens so far. Reviews against the rubric are not in them.",
+        `Each round on ${shortModel(arms[0].model)}, at the agent's tokens so far. Reviews against the rubric are not in them.`,
         lines(metered, "tokens", spendAxis("Tokens for a trial", spent, tokens)),
       ),
   );
+}
+
+/** Links to the trials that changed most between their first round and their last. */
+function roundTrialsTable(arms) {
+  const links = (chosen) => (arm) => {
+    const found = trialsByNumber.filter(
+      ({ cell, gain }) => cell.harness === arm.harness && cell.model === arm.model && gain !== null && chosen(gain),
+    );
+    const byTask = d3.rollups(
+      d3.sort(found, (trial) => -Math.abs(trial.gain)),
+      ([first]) => first,
+      (trial) => trial.task,
+    );
+    const link = ([task, trial]) => [
+      trialLink(task, trial.cell, trial, shortened(task.id, 24)),
+      trial.gain ? ` ${signed(trial.gain)}` : "",
+    ];
+    const more = byTask.length > 3 && `, and ${counted(byTask.length - 3, "more task")}`;
+    return found.length
+      ? [byTask.slice(0, 3).map((each, n) => [n > 0 && ", ", link(each)]), more]
+      : h("span.muted", "none");
+  };
+  const columns = [
+    HARNESS_COLUMN,
+    ["Gained most", links((gain) => gain > 0), "words"],
+    ["Lost most", links((gain) => gain < 0), "words"],
+    ["Unchanged", links((gain) => gain === 0), "words"],
+  ];
+  const lead = "Trials that had a second round, by task. Each opens with the work of every round.";
+  return subsection("Trials to look at", lead, table("Trials to look at", columns, arms));
 }
 
 function roundsOfModel(arms) {
@@ -151,6 +181,7 @@ function roundsOfModel(arms) {
     ),
     roundFigures(arms),
     shares.map((share) => splitTable(share, arms)),
+    roundTrialsTable(arms),
     roundCostTable(arms),
   ];
 }

@@ -9,12 +9,15 @@ function scoresSection() {
   const passes = (name) => ifScored((cell) => outOf100(cell.passes.find((each) => each.k === k)?.[name]));
   const known = (heading, value, format) =>
     cells.some((cell) => value(cell) != null) && [heading, (cell) => format(value(cell))];
+  const isRanked = harnesses.length > 2 && cells.some((cell) => cell.rank_group);
   const columns = [
     HARNESS_COLUMN,
     ["Score", ifScored((cell) => outOf100(cell.score)), "strong"],
     [ruler("0", "50", "100"), (cell) => hasScore(cell) && scoreBar(cell, cell), "plot"],
-    ["95% interval", ifScored((cell) => range(cell.ci))],
+    [stopsEarly ? "Interval, 95% or wider" : "95% interval", ifScored((cell) => range(cell.ci))],
+    isRanked && ["Rank group", (cell) => whole(cell.rank_group)],
     ["Tasks", (cell) => whole(cell.tasks)],
+    cells.some((cell) => cell.spared) && ["Spared trials", (cell) => whole(cell.spared)],
     cells.some((cell) => cell.unscored) && ["Unscored trials", (cell) => whole(cell.unscored)],
     k && [`pass@${k}`, passes("pass_at_k")],
     k && [`pass^${k}`, passes("pass_all_k")],
@@ -25,7 +28,8 @@ function scoresSection() {
     known("Time", (cell) => cell.spend.seconds, duration),
   ];
   const repeats = k ? ` pass@${k} is solving a task in any of ${k} attempts, and pass^${k} in all of them.` : "";
-  const lead = `The mean over tasks, out of 100. Calls, tokens, cost and time are means of a trial.${repeats}`;
+  const ranks = isRanked ? " Rank group 1 is the best on its model, and no verdict lies between two of one group." : "";
+  const lead = `The mean over tasks, out of 100. Calls, tokens, cost and time are means of a trial.${ranks}${repeats}`;
   return section("scores", "Scores", lead, table("Scores", columns.filter(Boolean), cells));
 }
 
@@ -42,11 +46,21 @@ function metricsSection() {
         over < most && h("small", counted(over, "task")),
       ];
     };
-    return [[name, h("small", counted(most, "task"))], show, "left"];
+    return [[h("abbr", { title: own(data.glossary, name) }, name), h("small", counted(most, "task"))], show, "left"];
   };
   const lead =
     "By the paper's names and scales. They compare with published figures only when they are over the whole benchmark.";
-  return section("metrics", "GTA metrics", lead, table("GTA metrics", [HARNESS_COLUMN, ...names.map(column)], cells));
+  const explained = names.filter((name) => own(data.glossary, name));
+  return section(
+    "metrics",
+    "GTA metrics",
+    lead,
+    table("GTA metrics", [HARNESS_COLUMN, ...names.map(column)], cells),
+    h(
+      "p.footnote",
+      explained.map((name) => [h("b", `${name}: `), `${data.glossary[name]}. `]),
+    ),
+  );
 }
 
 function scenariosSection() {
@@ -71,8 +85,7 @@ function scenariosSection() {
     }),
     "stacked",
   ];
-  const lead =
-    "Scores with their 95% intervals. No test is made within a scenario: a gap here is a hint, not a verdict.";
+  const lead = `Scores with ${cellIntervals}. No test is made within a scenario: a gap here is a hint, not a verdict.`;
   return section(
     "scenarios",
     "By scenario",
@@ -97,6 +110,13 @@ const FAILURES = {
   unscored: "a provider, backend or judge failed; not held against the harness",
 };
 
+function endingsPart() {
+  const causes = unique(cells.flatMap((cell) => Object.keys(cell.causes)));
+  const columns = causes.map((cause) => [capital(ending(cause)), (cell) => whole(cell.causes[cause] ?? 0)]);
+  const content = table("How trials ended", [HARNESS_COLUMN, ...columns], cells);
+  return causes.length > 1 && subsection("How trials ended", "All trials, solved or not.", content);
+}
+
 function failuresSection() {
   const causes = Object.keys(FAILURES).filter((cause) => cells.some((cell) => cell.failures[cause]));
   if (!causes.length) return null;
@@ -120,5 +140,6 @@ function failuresSection() {
       "p.footnote",
       causes.map((cause) => [h("b", `${capital(cause)}: `), `${FAILURES[cause]}. `]),
     ),
+    endingsPart(),
   );
 }

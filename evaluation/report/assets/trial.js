@@ -1,25 +1,4 @@
-// One trial: its answer, checkpoints, deliverables and every call.
-
-const LONG = 600;
-
-/** Text as it is, cut short with a button that shows the rest. */
-function verbatim(text, kind = "") {
-  const start = text.slice(0, LONG).split("\n").slice(0, 10).join("\n");
-  if (text.length <= start.length + 80) return h(`pre.${kind}`, text);
-  const block = h(`pre.${kind}`, `${start}… `);
-  const onclick = () => Object.assign(block, { textContent: text, tabIndex: -1 }).focus();
-  block.append(h("button.link", { onclick }, `Show all ${whole(text.length)} characters`));
-  return block;
-}
-
-/** A disclosure whose content is made when it is first opened. */
-function disclosure(title, content, open = false) {
-  const details = h("details", { open }, h("summary", title));
-  const fill = () => details.append(h("div", content()));
-  if (open) fill();
-  else details.addEventListener("toggle", fill, { once: true });
-  return details;
-}
+// One trial: its answer, checkpoints and deliverables, and what it never used.
 
 function checkpoint(node, hidden) {
   const passed = node.score > run.scoring.threshold;
@@ -43,118 +22,46 @@ function checkpoint(node, hidden) {
   );
 }
 
-const address = (workspace, path) => `./${workspace}/${path}`.split("/").map(encodeURIComponent).join("/");
-
-function requestView({ prompt, pictures = [], workspace }) {
-  const picture = (path) => {
-    const src = address(workspace, path);
-    return h("a", { href: src, target: "_blank", rel: "noopener" }, h("img", { src, alt: path, title: path }));
+/** The task's files that no call names, and the tools of its reference solution that were never called. */
+function neverUsed(task, trial, trace) {
+  if (trial.solved !== false || !trace?.events.length || trace.cut) return { files: [], tools: [] };
+  const { events, inputs, record } = trace;
+  const asked = events.flatMap((event) => event.reply?.parts.filter((each) => each.type === "tool_call") ?? []);
+  const made = events.filter((event) => event.type === "tool");
+  // An outside agent's own tools are seen only in the model's replies.
+  const given = [
+    ...made.map((call) => call.arguments),
+    ...asked.map((call) => parsed(call.arguments) ?? call.arguments),
+  ];
+  const named = JSON.stringify(given);
+  const told = events
+    .flatMap((event) => event.new ?? [])
+    .flatMap((message) => message.parts.map((each) => each.text ?? ""));
+  const isUsed = (file) =>
+    named.includes(file.path.split("/").at(-1)) ||
+    (file.kind === "image" && record.conduct.images_sent > 0) ||
+    (file.text.trim() && told.some((text) => text.includes(file.text.trim().slice(0, 200))));
+  const chain = own(answers, task.id)?.chain.map(([tool]) => tool) ?? [];
+  return {
+    files: inputs.filter((file) => !isUsed(file)).map((file) => file.path),
+    tools: run.mode === "step" ? [] : unique(chain).filter((tool) => !made.some((call) => call.name === tool)),
   };
-  return h("div", verbatim(prompt, "prose"), pictures.map(picture));
 }
 
-function deliverable(file, workspace, open) {
-  const src = address(workspace, file.path);
-  const note = (text) => h("p.muted", text);
-  const orNote = (event) =>
-    event.target.replaceWith(note("This browser cannot show the file, or it is not beside the report."));
-  const views = {
-    image: () => h("img", { src, alt: file.path, onerror: orNote }),
-    audio: () => h("audio", { src, controls: true, onerror: orNote }),
-    video: () => h("video", { src, controls: true, onerror: orNote }),
-    pdf: () => navigator.pdfViewerEnabled && h("iframe", { src: `${src}#toolbar=0&view=FitH`, title: file.path }),
-    office: () => (file.text ? verbatim(file.text) : note("No text could be read from it.")),
-    // An empty sandbox: no script, no form, no origin. The page's own policy keeps it off the network.
-    html: () => [
-      h("iframe", { sandbox: "", srcdoc: file.text, title: file.path }),
-      disclosure("Source", () => verbatim(file.text)),
-    ],
-    text: () => verbatim(file.text),
-    other: () => note("No preview for this kind of file."),
-    missing: () => note("The file is not in the run folder."),
-  };
-  // A browser would run the scripts in a page or an SVG that it opened by itself, so those get no link.
-  const linked = ["image", "audio", "video", "pdf", "office"].includes(file.kind) && !/\.svg$/i.test(file.path);
-  const place = linked
-    ? h("a", { href: src, target: "_blank", rel: "noopener" }, "Open the file")
-    : `${workspace}/${file.path}`;
-  const title = [h("code", file.path), file.kind !== "missing" && h("span.muted", ` ${bytes(file.size)}`)];
-  return disclosure(
-    title,
-    () => [views[file.kind](), h("p.footnote", file.cut && "Only the start is shown. ", place)],
-    open,
-  );
-}
-
-function argumentList(value) {
-  if (value === null || typeof value !== "object" || Array.isArray(value))
-    return verbatim(typeof value === "string" ? value : JSON.stringify(value));
-  const lines = Object.entries(value).map(
-    ([name, each]) => `${name}: ${typeof each === "string" ? each : JSON.stringify(each)}`,
-  );
-  return lines.length > 0 && verbatim(lines.join("\n"), "arguments");
-}
-
-function part(each) {
-  if (each.type === "text") return each.text.trim() && verbatim(each.text, "prose");
-  if (each.type === "tool_call") return verbatim(`${each.name} ${each.arguments}`, "arguments");
-  if (each.type === "tool_result")
-    return [verbatim(each.text), each.images.map((image) => part({ ...image, type: "image" }))];
-  if (each.type !== "image") return h("p.muted", "The provider's reasoning, which is not shown.");
-  if (!each.data || !/^image\/[\w.+-]+$/.test(each.media_type))
-    return h("p.muted", "An image, which is in events.jsonl.");
-  return h("img", {
-    alt: "An image sent to the model",
-    src: `data:${each.media_type};base64,${each.data.replaceAll("-", "+").replaceAll("_", "/")}`,
-  });
-}
-
-function timeline(events) {
-  const ran = new Set(events.map((event) => event.call_id).filter(Boolean));
-  const results = new Set(events.filter((event) => event.type === "tool").map((event) => event.text));
-  const heading = (name, ...facts) => h("p.event", h("b", name), h("span.muted", facts.filter(Boolean).join(" · ")));
-  const isResult = (message) =>
-    message.parts.every((each) => each.type === "tool_result" && results.has(each.text) && !each.images.length);
-  const sent = (message) => disclosure(`${capital(message.role)} message`, () => message.parts.map(part));
-  const asked = (each) =>
-    each.type === "tool_call" && ran.has(each.id) ? h("p.muted", `Calls ${each.name}`) : part(each);
-  const views = {
-    model: ({ usage, seconds, reply, error, tools, ...event }) => [
-      heading(
-        "Model",
-        !usage.unmetered_calls && reply && `${whole(usage.input_tokens)} in, ${whole(usage.output_tokens)} out`,
-        duration(seconds),
-        reply?.truncated && "cut by the output limit",
-      ),
-      tools?.length > 0 &&
-        disclosure(`${counted(tools.length, "tool")} offered`, () =>
-          verbatim(tools.map((tool) => tool.name).join(", ")),
-        ),
-      event.new.filter((message) => !isResult(message)).map(sent),
-      reply?.parts.map(asked),
-      error && verbatim(error, "error"),
-    ],
-    tool: (event) => [
-      heading(event.name, event.error && `✗ ${event.error}`, duration(event.seconds), event.cached && "cached"),
-      argumentList(event.arguments),
-      verbatim(event.text, event.error ? "error" : ""),
-    ],
-    review: ({ failed }) => [
-      heading("Review", `${counted(failed.length, "checkpoint")} failed`),
-      failed.length > 0 && verbatim(failed.join(", "), "prose"),
-    ],
-    round: (event) => [heading(`End of round ${event.number}`), event.answer && verbatim(event.answer, "prose")],
-    note: (event) => [heading(capital(event.topic.replaceAll("_", " "))), event.text && verbatim(event.text, "prose")],
-  };
-  const known = events.filter((event) => Object.hasOwn(views, event.type));
-  return h(
-    "ol.timeline",
-    known.map((event) => h(`li.${event.type}`, views[event.type](event))),
+function unusedView({ files, tools }, trial) {
+  return (
+    files.length + tools.length > 0 &&
+    h(
+      "p.unused",
+      files.length > 0 && `Never used ${files.join(", ")}: no call names ${files.length > 1 ? "them" : "it"}. `,
+      tools.length > 0 && `Never called ${tools.join(", ")}, which the reference solution calls. `,
+      h("span.muted", `Counted under “${trial.failure}”.`),
+    )
   );
 }
 
 /** Each round's score, the leaves that it fixed and broke, and the work as it left it. */
-function roundsView({ record, rounds, hidden, checkpoints, events }) {
+function roundsView({ record, rounds, hidden, checkpoints, events, inFolder }) {
   const nodes = checkpoints ? d3.hierarchy(checkpoints, (node) => node.sub_tasks).leaves() : [];
   const requirements = new Map(nodes.map(({ data }) => [data.id, data.requirements]));
   const passes = (round, leaf) => round.leaves[leaf] > run.scoring.threshold;
@@ -172,7 +79,7 @@ function roundsView({ record, rounds, hidden, checkpoints, events }) {
     const answer = events.find((event) => event.type === "round" && event.number === n + 1)?.answer;
     const work = ({ files, workspace }) => [
       answer?.trim() ? verbatim(answer, "prose") : h("p.muted", "No answer."),
-      files.length ? files.map((file, at) => deliverable(file, workspace, at < 2)) : h("p.muted", "No files."),
+      files.length ? files.map((file, at) => fileView(file, workspace, inFolder, at < 2)) : h("p.muted", "No files."),
     ];
     const facts = [
       fixed && `${fixed} fixed`,
@@ -188,10 +95,11 @@ function roundsView({ record, rounds, hidden, checkpoints, events }) {
 }
 
 function trialView(trace) {
-  const { record, files, workspace, checkpoints, hidden, events, cut } = trace;
+  const { record, files, workspace, checkpoints, hidden, inFolder } = trace;
   const measured = record.model_calls > 0 || own(run.harnesses, record.harness)?.controlled;
   const facts = measured && [
     counted(record.model_calls, "model call"),
+    record.replayed_calls > 0 && `${whole(record.replayed_calls)} replayed`,
     counted(record.tool_calls, "tool call"),
     !record.unmetered_calls && `${tokens(record.input_tokens + record.output_tokens)} tokens`,
     record.cost_usd > 0 && dollars(record.cost_usd),
@@ -205,15 +113,12 @@ function trialView(trace) {
     record.rounds.length > 1 && roundsView(trace),
     h("h4", "Answer"),
     record.answer.trim() ? verbatim(record.answer, "prose.answer") : h("p.muted", "None."),
-    files.length > 0 && [h("h4", "Deliverables"), files.map((file, n) => deliverable(file, workspace, n < 2))],
+    files.length > 0 && [h("h4", "Deliverables"), files.map((file, n) => fileView(file, workspace, inFolder, n < 2))],
     unlisted > 0 && h("p.muted", `And ${counted(unlisted, "more file")} in ${workspace}.`),
     checkpoints && [
       h("h4", "Checkpoints, out of 10"),
       h("ul.tree", checkpoint({ ...checkpoints, requirements: "The whole task" }, hidden)),
     ],
     record.grade?.cut?.length > 0 && h("p.muted", `Not shown to the judge: ${record.grade.cut.join("; ")}`),
-    h("h4", "Calls"),
-    events.length ? timeline(events) : h("p.muted", "None on record."),
-    cut && h("p.muted", `The rest is in ${record.dir}/events.jsonl.`),
   ];
 }

@@ -1,14 +1,15 @@
 // The verdicts, and the paired differences behind them.
 
 const byCertainty = (a, b) =>
-  (b.winner !== null) - (a.winner !== null) || Math.abs(b.diff ?? 0) - Math.abs(a.diff ?? 0);
+  (b.winner !== null) - (a.winner !== null) || b.equal - a.equal || Math.abs(b.diff ?? 0) - Math.abs(a.diff ?? 0);
 
 /** A comparison with the harness that is ahead as `a`, which is how its verdict reads. */
 function leaderFirst(comparison) {
-  const { a, b, diff, ci, wins, losses } = comparison;
-  return diff < 0
-    ? { ...comparison, a: b, b: a, diff: -diff, ci: [-ci[1], -ci[0]], wins: losses, losses: wins }
-    : comparison;
+  const { a, b, diff, wins, losses, stop } = comparison;
+  if (!(diff < 0)) return comparison;
+  const turned = (each) => ({ ...each, diff: each.diff && -each.diff, ci: [-each.ci[1], -each.ci[0]] });
+  const looks = stop?.looks.map(turned);
+  return { ...turned(comparison), a: b, b: a, wins: losses, losses: wins, stop: stop && { ...stop, looks } };
 }
 
 const reach = Math.ceil(10 * Math.max(0.1, ...summary.comparisons.flatMap((each) => each.ci ?? []).map(Math.abs))) / 10;
@@ -18,7 +19,7 @@ const differenceRuler = () => ruler(`−${Math.round(100 * reach)}`, "0", `+${Ma
 
 function verdictCard(comparison) {
   const { verdict, winner, caveats, diff, wins, ties, losses } = comparison;
-  const [finding, advice] = verdict.split(/(?<=\.) (?=That could be chance|Too few tasks)/);
+  const [finding, ...advice] = verdict.split(/(?<=\.) (?=That could be chance|Too few tasks|Nor are they)/);
   const checks = caveats.length
     ? h(
         "ul.caveats",
@@ -28,7 +29,7 @@ function verdictCard(comparison) {
   return h(
     `li.card.verdict.${winner ? "decided" : ""}`,
     { style: winner && `--edge:${colourOf(winner)}` },
-    h("div", h("p.finding", finding), advice && h("p.advice", advice), checks),
+    h("div", h("p.finding", finding), advice.length > 0 && h("p.advice", advice.join(" ")), checks),
     diff !== null &&
       h(
         "div.evidence",
@@ -58,38 +59,40 @@ function verdictsSection() {
     : "No trial has finished.";
   const notes = [
     ...summary.order_changes.filter((change) => change.confirmed).map((change) => change.text),
+    data.audit?.passed === false && auditFinding(),
     ...summary.notes,
   ];
   return section(
     "verdicts",
     "Verdicts",
     null,
+    summary.gate && h(`p.card.gate.${summary.gate.result}`, summary.gate.text),
     groups.length ? d3.sort(groups, ([model]) => models.indexOf(model)).map(group) : h("p.card.empty", none),
-    notes.length > 0 &&
-      h(
-        "ul.notes",
-        notes.map((note) => h("li", note)),
-      ),
+    noteList(notes),
   );
 }
 
 function differencesSection() {
   if (!summary.comparisons.length) return null;
   const p = orMissing((value) => (value < 0.001 ? "<0.001" : value.toFixed(Math.abs(value - 0.05) < 0.001 ? 5 : 3)));
-  const columns = [
-    ["Harnesses", ({ a, b }) => h("span.pair", harnessLabel(a), h("span.muted", "minus"), harnessLabel(b))],
+  const columns = (rows) => [
+    ["Harnesses", pairLabel("minus")],
     ["Difference", ({ diff }) => signed(diff), "strong"],
     [differenceRuler(), differenceBar, "plot"],
-    ["95% interval", ({ ci }) => (ci ? ci.map(signed).join(" to ") : MISSING)],
+    intervalColumn(rows),
     ["Tasks", (each) => whole(each.tasks)],
     ["Won–tied–lost", ({ wins, ties, losses }) => `${wins}–${ties}–${losses}`],
     ["p", (each) => p(each.p)],
     ["Holm p", (each) => p(each.p_adjusted)],
+    ...(summary.margin
+      ? [[`Equal within ${+(100 * summary.margin).toFixed(6)}`, (each) => (each.equal ? "yes" : "not shown")]]
+      : []),
   ];
-  const holder = h("div");
+  const holder = h("div.stack");
   const show = (model) => {
     const rows = summary.comparisons.filter((each) => model === null || each.model === model);
-    holder.replaceChildren(table("Paired differences", columns, rows.map(leaderFirst)));
+    const parts = [table("Paired differences", columns(rows), rows.map(leaderFirst)), leadsPart(rows) || []];
+    holder.replaceChildren(...parts.flat(Infinity));
   };
   const compared = unique(summary.comparisons.map((each) => each.model));
   const first = summary.comparisons.length > 12 && compared.length > 1 ? compared[0] : null;
@@ -99,7 +102,7 @@ function differencesSection() {
     "differences",
     "Paired differences",
     "Points gained on the same tasks. A filled dot is a verdict, and its interval leaves out zero." +
-      (corrected ? " Intervals are widened to match Holm's correction." : ""),
+      (corrected ? ` Intervals are widened to match Holm's correction${stopsEarly ? " and the looks" : ""}.` : ""),
     first !== null && chooser("Model", [...modelChoices(compared), [null, "All"]], first, show),
     holder,
   );

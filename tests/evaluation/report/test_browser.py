@@ -1,46 +1,23 @@
 """The report in headless Chromium, opened from a file."""
 
 import shutil
+from urllib.parse import unquote
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from evaluation.report import traces, write_report
+from tests.support.browsing import visit
 from tests.support.feedback_run import feedback_run
 from tests.support.made_up_runs import cell, in_rounds, manifest_of, random_trials, write_run
 from tests.support.sample_run import HOSTILE, HOSTILE_FILE, sample_run
 
 pytestmark = pytest.mark.real
 
-expect.set_options(timeout=60_000)
-
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     return sample_run(tmp_path_factory.mktemp("sample"))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def page(browser):
-    page = browser.new_page(offline=True)
-    page.errors, page.urls = [], []
-    page.on("console", lambda message: message.type in ("error", "warning") and page.errors.append(message.text))
-    page.on("pageerror", lambda error: page.errors.append(str(error)))
-    page.on("request", lambda request: page.urls.append(request.url))
-    yield page
-    page.close()
-
-
-def visit(page, folder):
-    page.goto((folder / "report.html").as_uri())
 
 
 def test_filtering_and_opening_trials_side_by_side_with_the_keyboard(page, run, tmp_path):
@@ -83,15 +60,14 @@ def test_hostile_text_stays_text_and_an_agents_page_does_not_run(page, run):
 
     expect(maker.locator("summary code").first).to_have_text(HOSTILE_FILE)
     expect(maker.locator(".tree")).to_contain_text(f"✗ 0.0{HOSTILE}")
-    expect(maker.locator(".timeline > .tool b")).to_have_text(HOSTILE)
+    expect(maker.locator(".timeline > .tool .event b")).to_have_text(HOSTILE)
     expect(maker.frame_locator("iframe").locator("body")).to_have_text("Agent page", use_inner_text=True)
     expect(maker.locator("img")).to_have_count(3)
     assert maker.locator("img").evaluate_all(
         "all => Promise.all(all.map(i => i.decode().then(() => i.naturalWidth)))"
     ) == [120, 9, 120]
-    assert maker.locator("a").evaluate_all("links => links.map(link => link.href.split('/').pop())") == [
-        "chart%20%231.png"
-    ]
+    linked = maker.locator("a").evaluate_all("links => links.map(link => link.href.split('/').pop())")
+    assert list(map(unquote, linked)) == [HOSTILE_FILE, "chart #1.png"]
     assert page.evaluate("window.pwned") is None
     assert all("sandboxed" in error for error in page.errors)
     assert all(url.startswith(("file:", "data:")) for url in page.urls)

@@ -1,13 +1,13 @@
-import shutil
+import pytest
 
-import docx
-import openpyxl
-import pptx
-
-from evaluation.report import write_report
-from evaluation.report.previews import input_pictures, previews
+from evaluation.report import remove_answers, write_report
+from evaluation.report.previews import input_files, previews
 from harnesses.cli import main
+from harnesses.storage.run_folder import RunFolder
+from harnesses.study.plan import task_entry
+from tasks.load import load_tasks
 from tests.support.made_up_runs import cell, manifest_of, read_summary, trial, write_run
+from tests.support.runs import write
 
 
 def packs(folder):
@@ -51,32 +51,55 @@ def test_previews_stay_inside_the_workspace(tmp_path):
     assert {each["kind"] for each in previews(workspace, ["link.txt", "../secret.txt", "gone.txt"])} == {"missing"}
 
 
-def test_the_tasks_own_pictures_are_told_from_deliverables(tmp_path):
+def test_the_tasks_own_files_are_told_from_deliverables(tmp_path):
     (tmp_path / "image").mkdir()
-    for name in ("image/given.JPG", "made.png", "given.svg"):
+    for name in ("image/given.JPG", "made.png", "given.csv"):
         (tmp_path / name).touch()
-    assert input_pictures(tmp_path, ["made.png"]) == ["image/given.JPG"]
+    assert input_files(tmp_path, ["made.png"]) == ["given.csv", "image/given.JPG"]
 
 
-def test_previews_of_documents(tmp_path):
-    document = docx.Document()
-    document.add_paragraph("Fish & chips")
-    for place, text in zip(document.add_table(1, 2).rows[0].cells, ("cod", "4"), strict=True):
-        place.text = text
-    document.save(tmp_path / "a.docx")
-    workbook = openpyxl.Workbook()
-    workbook.active.append(["cod", 4.5, "=B1*2"])
-    workbook.save(tmp_path / "a.xlsx")
-    slides = pptx.Presentation()
-    slides.slides.add_slide(slides.slide_layouts[0]).shapes.title.text = "Menu"
-    slides.save(tmp_path / "a.pptx")
-    (tmp_path / "page.pdf").write_text("<script>")
-    shutil.copy(tmp_path / "page.pdf", tmp_path / "broken.docx")
-    found = previews(tmp_path, ["a.docx", "a.xlsx", "a.pptx", "broken.docx", "page.pdf"])
-    assert [each["text"] for each in found[:4]] == [
-        "Fish & chips\ncod | 4",
-        "[sheet 1]\ncod | 4.5 | =B1*2",
-        "[slide 1]\nMenu",
-        "",
-    ]
-    assert found[4]["kind"] == "other"
+@pytest.fixture
+def answered(tmp_path):
+    """A run of one task, and the command that reports it with its answer."""
+    tasks = write(tmp_path / "tasks.yaml", "- {id: '0', prompt: What is the word?, answer: zanzibar}")
+    trials = cell("a", [0])
+    manifest = manifest_of(trials, tasks={"0": task_entry(load_tasks(str(tasks))[0])})
+    return write_run(tmp_path / "run", trials, manifest), ["report", str(tmp_path / "run"), "--tasks", str(tasks)]
+
+
+def holding_the_answer(run):
+    return [path.name for path in run.rglob("*") if path.is_file() and b"zanzibar" in path.read_bytes()]
+
+
+def test_the_expected_answer_is_in_the_page_alone_and_can_be_taken_out(answered):
+    run, command = answered
+    assert main(command) == 0
+    assert holding_the_answer(run) == ["report.html"]
+    remove_answers(run)
+    bare = (run / "report.html").read_bytes()
+    assert holding_the_answer(run) == []
+    write_report(run)
+    assert (run / "report.html").read_bytes() == bare
+
+
+def test_no_answer_is_written_while_the_run_goes_on(answered, capsys):
+    run, command = answered
+    with RunFolder.locked(run):
+        assert main(command) == 2
+    assert "still running" in capsys.readouterr().err
+    assert holding_the_answer(run) == []
+
+
+def test_a_task_that_changed_shows_no_answer(answered, tmp_path, capsys):
+    run, command = answered
+    write(tmp_path / "tasks.yaml", "- {id: '0', prompt: What is the other word?, answer: zanzibar}")
+    assert main(command) == 0
+    assert "changed since the run: 0" in capsys.readouterr().err
+    assert holding_the_answer(run) == []
+
+
+def test_a_damaged_audit_is_named_and_costs_no_report(answered, capsys):
+    run, command = answered
+    (run / "audit.json").write_text("{")
+    assert main(command) == 0
+    assert "audit.json is damaged" in capsys.readouterr().err

@@ -1,0 +1,78 @@
+"""The words of a `compare` command that runs one cell of the run again. The page adds the task and the step."""
+
+import shlex
+from itertools import pairwise
+from pathlib import Path, PurePosixPath
+
+from evaluation.records.manifest import SOURCES, HarnessEntry, Manifest
+from evaluation.records.trial import TrialRecord
+from tasks.errors import InputError
+from tasks.spec import Spec
+
+RUN = "{run}"
+"""Stands for the run folder, which the page knows from its own address."""
+_OF_THE_WHOLE_RUN = {
+    *("--tasks", "--harness", "--model", "--only", "--limit", "--repeats", "--out", "--ray", "--vary", "--ablate"),
+    *("--baseline", "--stop-early", "--seed", "--margin", "--fail-if-worse", "--dry-run"),
+    *("--replay", "--replay-only", "--fork-at", "--debug"),
+}
+
+Flag = tuple[str, ...]
+
+
+def cell_command(manifest: Manifest, trial: TrialRecord) -> list[str] | None:
+    """None where the run does not record how: it is from elsewhere or the first release, or ran a function."""
+    if not (manifest.command and (entry := manifest.harnesses.get(trial.harness)) and entry.budget):
+        return None
+    try:
+        flags = _flags(manifest.command)
+        harness = [] if manifest.mode == "step" else _harness(flags, entry, trial)
+        model = _model(flags, manifest, trial.model)
+    except (ValueError, InputError):
+        return None
+    if harness is None or model is None:
+        return None
+    tasks = ["--tasks", manifest.suite] if manifest.suite and _values(flags, "--tasks") else []
+    rest = [word for flag in flags if flag[0] not in _OF_THE_WHOLE_RUN for word in flag]
+    return ["gta-harness", "compare", *tasks, *harness, *model, *rest]
+
+
+def _flags(command: str) -> list[Flag]:
+    """A recorded command repeats a flag for each of its values."""
+    return [
+        (word,) if following.startswith("--") else (word, following)
+        for word, following in pairwise([*shlex.split(command), "--"])
+        if word.startswith("--")
+    ]
+
+
+def _values(flags: list[Flag], name: str) -> list[str]:
+    return [flag[-1] for flag in flags if flag[0] == name]
+
+
+def _harness(flags: list[Flag], entry: HarnessEntry, trial: TrialRecord) -> list[str] | None:
+    """As the user named it, so that their edits count. Failing that, from the run's copy of its files."""
+    if not (entry.spec and entry.budget):
+        return None
+    for given in _values(flags, "--harness"):
+        spec = Spec.parse(given)
+        file = spec.name.rpartition(":")[0]
+        is_named = spec.options.get("as", given.strip()) == trial.harness
+        if is_named and (":" in spec.name or SOURCES not in entry.spec) and (".py" not in file or Path(file).exists()):
+            return ["--harness", given]
+    # A harness's folder has the same name under sources/ as under trials/.
+    name = "".join(PurePosixPath(trial.dir).parts[1:2])
+    spec = Spec.parse(entry.spec.replace(SOURCES, f"{RUN}/sources/{name}"))
+    limits = {key: str(value) for key, value in entry.budget.model_dump(exclude_none=True).items()}
+    return ["--harness", str(Spec(spec.name, {**spec.options, **limits, "as": trial.harness}))]
+
+
+def _model(flags: list[Flag], manifest: Manifest, label: str) -> list[str] | None:
+    given = _values(flags, "--model")
+    name = manifest.models[label].name if label in manifest.models else label
+    if not given:
+        return [] if name.startswith("local/") else None
+    specs = {text: Spec.parse(text) for text in given}
+    found = [text for text, spec in specs.items() if spec.options.get("as") == label]
+    found = found or [text for text, spec in specs.items() if "as" not in spec.options and spec.name == name]
+    return [word for text in found for word in ("--model", text)] or None

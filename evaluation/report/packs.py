@@ -1,0 +1,25 @@
+"""Data that the page loads when it needs it, kept as scripts: a page opened from a file may not fetch."""
+
+import json
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from evaluation.records.folder import write_atomically
+
+FOLDER = "report-traces"
+_CALL = "window.receivePack("
+
+
+def write_pack(path: Path, content: object) -> None:
+    path.parent.mkdir(exist_ok=True)
+    write_atomically(path, f"{_CALL}{json.dumps(content)})".encode())
+
+
+def read_pack(path: Path) -> Any:
+    return json.loads(path.read_bytes()[len(_CALL) : -1])
+
+
+def keep_only(folder: Path, packs: Collection[Path]) -> None:
+    for stale in set(folder.glob("*.js")) - set(packs):
+        stale.unlink(missing_ok=True)
