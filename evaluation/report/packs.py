@@ -12,7 +12,7 @@ _CALL = "window.receivePack("
 
 
 def write_pack(path: Path, content: object) -> None:
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, f"{_CALL}{json.dumps(content)})".encode())
 
 

@@ -1,4 +1,4 @@
-"""A real run with all that a report can show: two models, repeats, partial scores, unscored trials and review rounds."""
+"""A real run with two models, repeats, partial scores, unscored trials, review rounds and 44 tasks."""
 
 import json
 
