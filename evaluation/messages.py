@@ -126,6 +126,8 @@ class Tool:
     cache: bool = field(default=False, repr=False)
     cache_ttl: str | None = field(default=None, repr=False)
     """Both as in `Message`."""
+    stateful: bool = field(default=False, repr=False, compare=False)
+    """Whether it belongs to the task's own servers or user, so that a call may change what another returns."""
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,7 @@ class Doors:
         self.listing = toolbox.listing(job.tools)
         if conversation:
             self.listing = [*(tool for tool in self.listing if tool.name != TOOL.name), TOOL]
+        self.stateful_tools = {*toolbox.task_tools, *([TOOL.name] if conversation else [])}
         self._conversation = conversation
         self.unusable: ModelUnusable | None = None
         self.in_flight: set[asyncio.Task[Any]] = set()
@@ -79,7 +80,8 @@ class Doors:
         self.meter.admit_model_call()
         self.meter.last_turn = "forced_answer" if forced else "answered"
         number = self.meter.model_calls
-        return await self._see_through(self._chat(request, number, self.replay and self.replay.take(request, number)))
+        recorded = self.replay.take(request, number) if self.replay else None
+        return await self._see_through(self._chat(request, number, recorded))
 
     async def call_tool(self, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]) -> Outcome:
         try:

@@ -42,8 +42,11 @@ class InProcessDoors:
     @asynccontextmanager
     async def trial(self) -> AsyncIterator[Trial]:
         """To be entered on the harness's event loop."""
-        listing = self.doors.listing
-        tools = tuple(Tool(tool.name, tool.description or "", tool.input_schema) for tool in listing)
+        listing, stateful = self.doors.listing, self.doors.stateful_tools
+        tools = tuple(
+            Tool(tool.name, tool.description or "", tool.input_schema, stateful=tool.name in stateful)
+            for tool in listing
+        )
         async with Client(build_server(listing, self._serve_tool), validate_tool_results=False) as self.client:
             yield Trial(self.doors.job.prompt, self.doors.workspace, tools, self._model, self)
 

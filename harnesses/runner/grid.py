@@ -88,7 +88,7 @@ async def run_grid(
 
         async def grader_of(model: ModelSettings | None, entry: ScoringEntry) -> Grader:
             if plan.study.replay_only:
-                return Grader(folder, entry, model and AbsentJudge(model))
+                return Grader(folder, entry, AbsentJudge(model) if model else None)
             return await stack.enter_async_context(Grader.open(folder, entry, model, limits, run.dialects))
 
         grader = reviewer = await grader_of(served.judge, scoring)

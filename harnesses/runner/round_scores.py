@@ -22,7 +22,8 @@ async def score_rounds(
 ) -> tuple[tuple[Round, ...], Scored]:
     """The rounds, and `final` with the judge's usage on them. An unscored round leaves the trial unscored."""
     assert final.grade
-    rounds, judged = [], [final.judge_usage]
+    rounds: list[Round] = []
+    judged = [final.judge_usage]
 
     def usage() -> Usage | None:
         return sum(filter(None, judged), Usage()) if any(judged) else None

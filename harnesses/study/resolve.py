@@ -6,7 +6,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any, cast
 
-from evaluation.records.manifest import Analysis, Budget, Mode, ModelEntry, ScoringEntry, UserEntry
+from evaluation.records.manifest import Analysis, Budget, Manifest, Mode, ModelEntry, ScoringEntry, UserEntry
 from evaluation.scoring.judge import JUDGE_PROMPT_HASH
 from evaluation.summary.choices import check_choices
 from harnesses.gateway.secrets import scrub
@@ -69,20 +69,18 @@ def resolve(config: StudyConfig) -> Study:
     models = [ModelSettings.parse(Spec.parse(name)) for name in config.model or [EMBEDDED_MODEL]]
     scoring, tools = scoring_entry(config, judge, reviewer), tool_settings(config)
     if recorded:
-        chosen = [model.label for model in models] if config.model else list(recorded.models)
-        models = [_as_recorded(label, recorded.models) for label in chosen]
+        models = _recorded_models(
+            recorded, [model.label for model in models] if config.model else list(recorded.models)
+        )
         judge, reviewer = (
-            entry and _as_recorded(entry.name, {entry.name: entry})
+            _uncalled(entry.name, entry) if entry else None
             for entry in (recorded.scoring.judge, recorded.scoring.reviewer)
         )
         scoring = recorded.scoring.model_copy(
             update=config.model_dump(include={"threshold", "answer_rule"}, exclude_unset=True)
         )
-        tools = replace(
-            tools,
-            recorded=tuple(recorded.tools.items()),
-            without_tool=(*tools.without_tool, *(recorded.missing_tools.keys() - recorded.tools.keys())),
-        )
+        missing = recorded.missing_tools.keys() - recorded.tools.keys()
+        tools = replace(tools, recorded=tuple(recorded.tools.items()), without_tool=(*tools.without_tool, *missing))
     suite = load_tasks(source := "starter" if config.tasks is None else config.tasks)
     harnesses = reduce(varied, config.vary, [_harness(each, config.harness_folder, budget) for each in named])
     if config.debug:
@@ -108,9 +106,7 @@ def resolve(config: StudyConfig) -> Study:
         analysis=analysis_of(config).model_copy(update={"ablations": ablations}),
         repeats=config.repeats,
         mode=config.mode,
-        suite_name=source
-        if source.partition(",")[0] in bundled_suites() or not Path(source).expanduser().exists()
-        else str(Path(source).expanduser().resolve()),
+        suite_name=_findable(source),
         command=scrub(config.command()),
         recordings=recordings,
         replay_only=config.replay_only,
@@ -136,13 +132,24 @@ def _user_entry(config: StudyConfig, user: ModelSettings | None, recorded: UserE
     return UserEntry(model=user.entry(), turns=turns, prompt_hash=USER_PROMPT_HASH) if user else None
 
 
-def _as_recorded(label: str, entries: Mapping[str, ModelEntry]) -> ModelSettings:
+def _recorded_models(recorded: Manifest, labels: Sequence[str]) -> list[ModelSettings]:
+    for label in labels:
+        if label not in recorded.models:
+            raise InputError(f"--replay has no replies of {label}. {suggest(label, recorded.models)}")
+    return [_uncalled(label, recorded.models[label]) for label in labels]
+
+
+def _uncalled(label: str, entry: ModelEntry) -> ModelSettings:
     """All that a harness or the scorer can see of a model that is never called."""
-    if label not in entries:
-        raise InputError(f"--replay has no replies of {label}. {suggest(label, entries)}")
-    provider, _, name = entries[label].name.partition("/")
-    window = entries[label].settings.get("context_window")
+    provider, _, name = entry.name.partition("/")
+    window = entry.settings.get("context_window")
     return ModelSettings(provider=cast(Any, provider), name=name, label=label, context_window=window)
+
+
+def _findable(source: str) -> str:
+    """A suite's name as it is, and a path from the root."""
+    is_path = source.partition(",")[0] not in bundled_suites() and Path(source).expanduser().exists()
+    return str(Path(source).expanduser().resolve()) if is_path else source
 
 
 def model_named(text: str | None) -> ModelSettings | None:

@@ -34,6 +34,10 @@ async def _run_new(state: State, context: Context) -> State:
     """Gives an outcome for every call, and runs only those whose results are not known."""
     keys = [identity(call) for call in state.calls]
     earlier = [(place, entry) for place, entry in enumerate(state.journal) if entry.key in keys]
+    if earlier and (stateful := {tool.name for tool in context.trial.tools if tool.stateful}):
+        # What a stateful tool said stands only until another call to one of them.
+        last = max((place for place, entry in enumerate(state.journal) if entry.call.name in stateful), default=0)
+        earlier = [(place, entry) for place, entry in earlier if place == last or entry.call.name not in stateful]
     if earlier:  # A server may have written a file in the meantime.
         state = replace(state, files=await snapshot(context.trial.workspace, state.files))
     known = {entry.key: entry for _, entry in earlier if entry.files == state.files}

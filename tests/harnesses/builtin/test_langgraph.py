@@ -3,7 +3,7 @@
 import asyncio
 import json
 from contextlib import aclosing, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -24,6 +24,7 @@ from harnesses.execution.in_process import InProcessDoors
 from harnesses.execution.job import Job
 from harnesses.gateway.model import Model
 from harnesses.gateway.settings import ModelSettings
+from harnesses.testing import call, try_harness
 from harnesses.trial import ModelInfo
 from mcp_tools.core.settings import ToolSettings
 from mcp_tools.server.toolbox import Toolbox
@@ -353,3 +354,12 @@ async def test_nothing_goes_to_langsmith(run, monkeypatch):
         finally:
             get_env_var.cache_clear()
         assert (ran.answer, langsmith.requests) == ("42.", [])
+
+
+def test_a_stateful_tool_is_asked_again_after_another_call_may_have_changed_its_answer():
+    async def with_state(trial):
+        return await langgraph.run(replace(trial, tools=tuple(replace(tool, stateful=True) for tool in trial.tools)))
+
+    look, change = call("Calculator", expression="1"), call("Calculator", expression="2")
+    tried = try_harness(with_state, [look, change, look, look, "Done.", "Done."], tools=["Calculator"])
+    assert tried.results == ["1", "2", "1"]

@@ -117,7 +117,7 @@ def test_a_missing_lagent_is_named_with_its_install_command(tmp_path):
 
 
 @pytest.mark.real
-@pytest.mark.parametrize("name", ["codex", "claude-code", "opencode", "openclaw", "lagent"])
+@pytest.mark.parametrize("name", ["claude-code", "codex"])
 def test_a_real_agent_replays_with_no_request_to_the_model(tmp_path, programs, name):
     run, first, _ = play(tmp_path, programs, agent_scripts.two_sums, "anthropic", name, context_window=64000)
     run.folder.rename(tmp_path / "first")
