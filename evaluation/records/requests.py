@@ -13,7 +13,7 @@ from mcp_tools.core.text import to_utf8
 
 TRIAL_FOLDER = re.compile(r"(?<![\w.@+-])(?:/[\w.@+-]+)*/gta-harness-\w{8}/\d+(?=/|\b)")
 """Where a trial ran. Outside agents put it in their prompts, and models copy it into their calls."""
-_INCIDENTAL = re.compile(
+INCIDENTAL = re.compile(
     r"(?<![\w.@+/-])[\w.@+/-]*?gta-harness-[\w-]{8}[/-](?:\d+|agent-[0-9a-f]{8})|(?<=127\.0\.0\.1:)\d+|sk-trial-[0-9a-f]+"
 )
 
@@ -63,7 +63,7 @@ def requests_of(events: Iterable[Event]) -> Iterator[tuple[ModelEvent, TracedReq
 def settled(text: str) -> str:
     """Without the ports, tokens and temporary paths that differ from trial to trial."""
     return (
-        _INCIDENTAL.sub("...", text) if "gta-harness-" in text or "127.0.0.1:" in text or "sk-trial-" in text else text
+        INCIDENTAL.sub("...", text) if "gta-harness-" in text or "127.0.0.1:" in text or "sk-trial-" in text else text
     )
 
 

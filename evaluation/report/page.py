@@ -9,7 +9,7 @@ from string import Template
 from pydantic_core import to_json
 
 from evaluation.records.manifest import Manifest
-from evaluation.records.requests import _INCIDENTAL
+from evaluation.records.requests import INCIDENTAL
 from evaluation.records.trial import TrialRecord
 from evaluation.report.commands import cell_command
 from evaluation.summary.causes import ENDINGS, failure
@@ -44,7 +44,7 @@ def render_page(
         "glossary": METRICS,
         "endings": ENDINGS,
         "latex": LATEX,
-        "incidental": _INCIDENTAL.pattern,
+        "incidental": INCIDENTAL.pattern,
         **beside,
         **_index(summary, manifest, trials),
     }

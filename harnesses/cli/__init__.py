@@ -22,7 +22,7 @@ COMMANDS = {
     "audit": "test whether a judge can be trusted, on a finished run",
     "tasks": "list, show, check or download tasks",
     "tools": "list, call or serve the tools",
-    "export": "write a run as a bundle, CSV, ATIF or an eval-pack",
+    "export": "write a run as a bundle, a paper's tables, CSV, ATIF or an eval-pack",
     "reproduce": "run a bundle again with no model, and check its scores",
 }
 

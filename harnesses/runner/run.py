@@ -12,7 +12,7 @@ from typing import Protocol
 
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
-from evaluation.report import write_report
+from evaluation.report import remove_answers, write_report
 from evaluation.summary.build import summarize
 from evaluation.summary.schema import Summary
 from harnesses.gateway.call import ModelUnusable
@@ -107,9 +107,10 @@ def carry_out(
         work.check_keys()
         with RunFolder.locked(out) as folder, _resumable(out, watcher):
             unscored, cost = _add_trials(work, folder, watcher, interruption, max_cost)
+            suite = work.suite
             del work  # The report of a large run needs the memory.
             gc.collect()
-            return Finished(out, write_report(out), unscored, cost)
+            return Finished(out, write_report(out, tasks=suite), unscored, cost)
 
 
 def resume_advice(folder: Path) -> str:
@@ -123,6 +124,7 @@ def _add_trials(
     check_baseline(manifest := work.manifest(existing, folder.path))
     watcher.planned(work, manifest, existing, folder.path, dry_run=False)
     cost = RunCost(max_cost, folder.spent() or existing.cost_usd, folder.note_spent)
+    remove_answers(folder.path)
     folder.begin(manifest)
     dialects = RunDialects(manifest.dialects, lambda known: folder.amend(dialects=known))
     if existing.outdated:

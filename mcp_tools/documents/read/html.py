@@ -65,7 +65,7 @@ def read(path: Path, encoding: str) -> Iterator[str]:
     for link in page.select('a[href^="data:"]'):
         link.unwrap()
     converter = _Converter(heading_style="atx", bullets="-", escape_asterisks=False, escape_underscores=False)
-    body = converter.convert_soup(page).strip()
+    body = converter.convert_soup(page).strip().replace("] \n", "]\n")
     yield f"{body}\n" if title in body else f"# {title}\n\n{body}\n"
 
 
