@@ -21,7 +21,7 @@ const messageText = (message) => {
     if (each.type === "tool_call") return `call ${each.name} ${each.arguments}`;
     if (each.type === "tool_result")
       return [`${each.is_error ? "error" : "result"}: ${each.text}`, ...each.images.map(image)];
-    if (each.type === "reasoning") return `(reasoning ${checksum(sortedJson(each.block))})`;
+    if (each.type === "reasoning") return "(reasoning)";
     return each.type === "image" ? image(each) : each.text;
   };
   return settled([`[${message.role}]`, ...message.parts.flatMap(line)].join("\n"));

@@ -60,7 +60,7 @@ function auditSection() {
   ];
   const scoredBy = run.scoring.judge?.name;
   const notes = [
-    audit.judge.name !== scoredBy && `This run was scored by ${scoredBy ?? "no judge"}, not by the audited judge.`,
+    audit.judge.name !== scoredBy && `The audited judge did not score this run${scoredBy ? `: ${scoredBy} did` : ""}.`,
     ...audit.notes,
   ];
   return section(

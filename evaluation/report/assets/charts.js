@@ -213,6 +213,7 @@ function costSection() {
     ["judging", "judge_cost_usd"],
     ["reviews", "review_cost_usd"],
     ["the simulated user", "user_cost_usd"],
+    ["the simulated user", "user_cost_usd"],
   ]
     .filter(([, key]) => cells.every((cell) => cell.total_cost_usd !== null) && cells.some((cell) => cell[key]))
     .map(([name, key]) => `${name} cost ${dollars(d3.sum(cells, (cell) => cell[key]))}`);

@@ -32,6 +32,7 @@ const HARNESS_COLUMN = ["Harness", (cell) => harnessLabel(cell.harness)];
 
 function textOf(cell) {
   const copy = cell.cloneNode(true);
+  for (const picture of copy.querySelectorAll("svg")) picture.remove();
   for (const small of copy.querySelectorAll("small")) small.replaceWith(` (${small.textContent})`);
   for (const piece of copy.querySelectorAll(".pair > *")) piece.append(" ");
   return copy.textContent.replace(/\s+/g, " ").trim();

@@ -94,7 +94,7 @@ def test_causes_costs_the_stop_the_ablation_and_the_audit(page, tmp_path):
     assert lead["Comes from trials in which"] == "no-plan overflowed its context"
     assert float(lead["Points"]) == pytest.approx(100 * first.lead_parts[0].diff, abs=0.051)
     expect(page.locator("#stopping")).to_contain_text(summary.savings.text)
-    expect(page.locator("#stopping [aria-label=dot] circle")).to_have_count(len(first.stop.looks))
+    expect(page.locator("#stopping .canvas [aria-label=dot] circle")).to_have_count(len(first.stop.looks))
     findings = [part.finding for ablation in summary.ablations for part in ablation.parts]
     assert [row["Finding"] for row in rows_of(page, "Parts of whole")] == findings
     expect(page.get_by_label("Verdicts under another judge")).to_contain_text("changes")
