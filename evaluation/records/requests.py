@@ -14,7 +14,7 @@ from mcp_tools.core.text import to_utf8
 TRIAL_FOLDER = re.compile(r"(?<![\w.@+-])(?:/[\w.@+-]+)*/gta-harness-\w{8}/\d+(?=/|\b)")
 """Where a trial ran. Outside agents put it in their prompts, and models copy it into their calls."""
 INCIDENTAL = re.compile(
-    r"(?<![\w.@+/-])[\w.@+/-]*?gta-harness-[\w-]{8}[/-](?:\d+|agent-[0-9a-f]{8})|(?<=127\.0\.0\.1:)\d+|sk-trial-[0-9a-f]+"
+    r"(?<![\w.@+/-])[\w.@+/-]*?gta-harness-[\w-]{8}[/-](?:\d+|agent-[0-9a-f]{8})|(?<=127\.0\.0\.1:)\d+|sk-[a-z]+-[0-9a-f]{48}"
 )
 
 
