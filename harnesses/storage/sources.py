@@ -13,9 +13,14 @@ _WORD = re.compile(rb"[\w.~+/=:@?&-]{8,}")
 
 def keep_sources(target: Path, root: Path, files: Collection[Path]) -> None:
     """Copy files that lie under `root`, less any key that is written in them."""
-    shutil.rmtree(target, ignore_errors=True)
+    target = target.resolve()
+    # A run may be resumed with its own copy of a harness, which may be the only one that is left.
+    if not any(file.is_relative_to(target) for file in files):
+        shutil.rmtree(target, ignore_errors=True)
     for file in files:
-        (copy := target / file.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
+        if (copy := target / file.relative_to(root)) == file:
+            continue
+        copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(without_keys(file.read_bytes()))
         copy.chmod(0o755 if os.access(file, os.X_OK) else 0o644)
 
