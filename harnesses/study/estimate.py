@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import inf
 from statistics import fmean
 
+from evaluation.records import counts
 from evaluation.records.manifest import Budget, Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.statistics import ALPHA
@@ -62,9 +63,10 @@ def _most(manifest: Manifest, models: Mapping[str, ModelSettings], to_run: Count
     elif to_run:
         last_calls = ", and the call that takes each trial past its limit" * bool(overrun)
         in_all = f" ({_dollars(limit + overrun)} with those)" if 0 < overrun < inf else ""
-        judging = " Judging comes on top." * bool(manifest.scoring.judge)
+        judging = " Judging comes on top." * bool(manifest.scoring.judge or manifest.scoring.reviewer)
+        user = " The simulated user's replies come on top." * bool(manifest.user)
         most = f"{_dollars(limit)}{last_calls}{in_all}"
-        yield f"The {counted(to_run.total(), 'trial')} to run can cost at most {most}.{judging}"
+        yield f"The {counted(to_run.total(), 'trial')} to run can cost at most {most}.{judging}{user}"
 
 
 def _trial_bound(budget: Budget, model: ModelSettings) -> tuple[float, float]:
@@ -122,9 +124,8 @@ def _likely(
 
 
 def _full_cost(record: TrialRecord) -> float:
-    """With its judging and reviews, and with its replayed calls, since the trials to come may have no recording."""
-    usages = filter(None, [record.judge_usage, record.review_usage])
-    return (record.cost_usd or 0) + sum(usage.cost_usd or 0 for usage in usages)
+    """Replayed calls count too, since the trials to come may have no recording."""
+    return counts.dollars(record.model_copy(update={"replayed_usage": None}))
 
 
 def _detectable(manifest: Manifest, done: Mapping[CellKey, list[TrialRecord]]) -> Iterator[str]:

@@ -55,6 +55,8 @@ def test_the_likely_cost_and_time_come_from_the_trials_so_far():
     assert "first run a few tasks" in said()
     replayed = [each.model_copy(update={"replayed_usage": Usage(calls=1, cost_usd=each.cost_usd)}) for each in a + b]
     assert said(done=replayed) == said(done=a + b)
+    talking = [each.model_copy(update={"user_usage": Usage(calls=1, cost_usd=0.02)}) for each in a + b]
+    assert "the rest will cost about $7.20" in said(done=talking)
 
 
 def test_the_smallest_difference_is_found_about_four_times_in_five():
