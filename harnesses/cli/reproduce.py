@@ -4,6 +4,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from tasks.errors import InputError
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "This runs the code in the bundle, with your access."
@@ -20,10 +22,14 @@ def run(arguments: Namespace) -> int:
     from harnesses.progress.watcher import ConsoleWatcher, plain_console
     from harnesses.runner.interruption import Interruption
     from harnesses.runner.reproduction import reproduce
+    from harnesses.runner.run import FolderFailed
 
     console, more = plain_console(), {"tasks": arguments.tasks, "mcp_server": arguments.mcp_server}
     watcher = ConsoleWatcher(console, plain_console(stderr=True))
-    result = reproduce(arguments.bundle, arguments.out, more, watcher, Interruption())
+    try:
+        result = reproduce(arguments.bundle.expanduser(), arguments.out.expanduser(), more, watcher, Interruption())
+    except FolderFailed as error:
+        raise InputError(f"{error.__cause__}. Once that is mended, repeat the command with a new --out.") from None
     print_summary(result.finished.summary, console)
     if result.difference:
         print(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evaluation.records.folder import MANIFEST, iter_lines, read_trials
@@ -27,13 +27,18 @@ from tasks.task import Task
 
 
 def run_comparison(
-    config: StudyConfig, watcher: Watcher, interruption: Interruption, machine: ThisMachine | None = None
+    config: StudyConfig,
+    watcher: Watcher,
+    interruption: Interruption,
+    machine: ThisMachine | None = None,
+    exactly: frozenset[TrialKey] | None = None,
 ) -> Finished:
+    """`exactly` limits the run to these trials, and spares none of them."""
     # A debugged trial had no time limit and a person's help, so its score joins no other.
     out = None if config.debug and config.out and (config.out / MANIFEST).exists() else config.out
 
     def plan() -> Comparison:
-        planned = interruption.run(make_plan(resolve(config)))
+        planned = replace(interruption.run(make_plan(resolve(config))), exactly=exactly)
         if out and planned.study.recordings and planned.study.recordings.folder.resolve() == out.resolve():
             raise InputError(f"--out {out} is the run that --replay follows: choose another folder.")
         check_costs(planned, config.max_run_cost)
@@ -73,7 +78,7 @@ class Comparison:
 
     def estimate(self, manifest: Manifest, existing: ExistingRun, folder: Path) -> list[str]:
         """What the trials that are left will take, in sentences."""
-        left, records = [key for key in self.plan.keys() if key not in existing.scored], read_trials(folder)  # noqa: SIM118
+        left, records = self.plan.keys_without(existing.scored), read_trials(folder)
         if manifest.analysis.stop_early:
             from harnesses.runner.stop_rule import StopRule
 

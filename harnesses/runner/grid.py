@@ -63,7 +63,7 @@ async def run_grid(
 ) -> int:
     """Raises what makes going on pointless: ModelUnusable, WorkerFailed, InputError, or OSError from the folder."""
     existing, folder = run.existing, run.folder
-    waiting = [key for key in plan.keys() if key not in existing.scored]  # noqa: SIM118
+    waiting = plan.keys_without(existing.scored)
     every_model = [*served.models, *filter(None, [served.judge, served.reviewer, served.user])]
     limits = RateLimits(run.cost)
     gates = {model.label: limits.gate(model) for model in served.models}
@@ -119,7 +119,7 @@ async def run_grid(
         stack.push_async_callback(pool.close)
         judged = {task.id for task in plan.tasks.values() if needs_judge(task)}
         rules: list[Rule] = [] if plan.study.replay_only else [UntriedJudge(judged, existing.unscored)]
-        if folder.manifest.analysis.stop_early:
+        if plan.stops_early:
             from harnesses.runner.stop_rule import StopRule
 
             rules.insert(0, stop_rule := StopRule(folder.manifest, iter_lines(folder.path)))

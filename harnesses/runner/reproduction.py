@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evaluation.records.folder import MANIFEST, read_manifest, read_trials
+from evaluation.records.trial import TrialRecord
 from evaluation.summary.build import summarize
 from harnesses.runner.comparison import run_comparison
 from harnesses.runner.interruption import Interruption
@@ -34,10 +35,14 @@ def reproduce(
         raise InputError(
             f"{out} already holds a run, whose scores would stand unchecked: choose a new folder for --out."
         )
+    if path.is_dir():
+        raise InputError(f"{path} is a folder: give the zip file that `export --format bundle` wrote.")
     bundle = Bundle(path)
     manifest, records = read_manifest(bundle.folder), read_trials(bundle.folder)
     settings = {"config": bundle.folder / STUDY, "replay": path, "replay_only": True, "out": out}
-    finished = run_comparison(StudyConfig.read(settings | more), watcher, interruption)
+    # A run that was stopped, or put together from several commands, holds only a part of its grid.
+    keys = frozenset(record.key for record in records)
+    finished = run_comparison(StudyConfig.read(settings | more), watcher, interruption, exactly=keys)
     shutil.copytree(bundle.folder, out / "bundle", ignore=shutil.ignore_patterns("cache", "__pycache__"))
     scored = [record for record in records if record.score is not None]
 
@@ -46,11 +51,9 @@ def reproduce(
         for old in scored:
             new = again.get(old.key)
             if not new or not _same(old.score, new.score):
-                here = f"no score ({new.error if new else 'it did not run'})"
-                here = f"{new.score:g}" if new and new.score is not None else here
                 trial = f"{old.harness} on task {old.task} ({old.model}, repeat {old.repeat})"
-                yield f"{trial} has {old.score:g} in the bundle, and here {here}"
-        # Of a half-finished run, only the trials that the bundle has scores for.
+                yield f"{trial} has {old.score:g} in the bundle, and here {_shown(new)}"
+        # A trial that has no score in the bundle stays without one.
         same_trials = [again.get(old.key, old) if old.score is not None else old for old in records]
         now = {(each.model, each.a, each.b): each for each in summarize(same_trials, manifest).comparisons}
         for stated in bundle.verdicts:
@@ -59,6 +62,12 @@ def reproduce(
                 yield f'The bundle says "{stated.verdict}", and here it is "{verdict.verdict if verdict else ""}"'
 
     return Reproduced(finished, bundle.made_by, len(scored), len(bundle.verdicts), next(differences(), None))
+
+
+def _shown(record: TrialRecord | None) -> str:
+    if not record:
+        return "no score (it did not run)"
+    return f"no score ({record.error})" if record.score is None else f"{record.score:g}"
 
 
 def _same(a: float | None, b: float | None) -> bool:

@@ -1,7 +1,7 @@
 """From what the user asked for to the trials that will run. Nothing is spent here."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
@@ -48,10 +48,16 @@ class Plan:
     """What each option of each harness names, by label and option."""
     sources: dict[str, Portable]
     served: Mapping[str, Served]
+    exactly: frozenset[TrialKey] | None = None
+    """When set, these trials run and no others, whatever `--stop-early` would choose."""
 
     @property
     def size(self) -> int:
-        return len(self.tasks) * len(self.manifest.harnesses) * len(self.study.models) * self.study.repeats
+        return sum(1 for _ in self.keys())
+
+    @property
+    def stops_early(self) -> bool:
+        return self.study.analysis.stop_early and self.exactly is None
 
     @property
     def uses_models(self) -> bool:
@@ -78,7 +84,12 @@ class Plan:
                 first = (number + repeat) % len(labels)
                 for model in self.study.models:
                     for harness in [*labels[first:], *labels[:first], *followers]:
-                        yield TrialKey(task, harness, model.label, repeat)
+                        key = TrialKey(task, harness, model.label, repeat)
+                        if self.exactly is None or key in self.exactly:
+                            yield key
+
+    def keys_without(self, done: Container[TrialKey]) -> list[TrialKey]:
+        return [key for key in self.keys() if key not in done]
 
     def job(self, key: TrialKey) -> Job:
         task = self.tasks[key.task]
