@@ -41,15 +41,16 @@ class Verdict(NamedTuple):
 
 
 class Bundle:
-    """It is unpacked into a temporary folder, which goes with it."""
+    """A zip file is unpacked into a temporary folder that lasts as long as this object. A folder is read in place."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self.folder = Path(tempfile.mkdtemp(prefix="gta-bundle-"))
-        weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
+        self.path = self.folder = path
         try:
-            with zipfile.ZipFile(path) as archive:
-                self._unpack(archive)
+            if not path.is_dir():
+                self.folder = Path(tempfile.mkdtemp(prefix="gta-bundle-"))
+                weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
+                with zipfile.ZipFile(path) as archive:
+                    self._unpack(archive)
             about = json.loads((self.folder / ABOUT).read_bytes())
             self.made_by: str = about["made_by"]
             if about["format"] != FORMAT:
@@ -91,11 +92,15 @@ class Bundle:
                 file.chmod(0o755)
 
 
+def is_unzipped_bundle(folder: Path) -> bool:
+    return (folder / ABOUT).is_file()
+
+
 def shared_results(run: Path) -> Iterator[Path]:
     """The files of a run's cache that hold a tool's result, a user's reply or a verdict, and not a first round."""
     yield from run.glob("cache/verdicts/*.json")
     for file in run.glob("cache/calls/[0-9a-f]*"):
         with file.open("rb") as content:
-            # A result is a list that starts with its text, and a first round one that starts with how it ended.
+            # Both are JSON lists. A result's starts with a string, and a first round's with an object.
             if content.read(2) == b'["':
                 yield file

@@ -5,18 +5,20 @@ import os
 import re
 import tempfile
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
 import yaml
 
-from evaluation.records.events import read_events
+from evaluation.records.events import EVENTS, Event, ModelEvent, read_events
 from evaluation.records.folder import MANIFEST, TRIALS, read_manifest, read_trials, trial_folder
 from evaluation.records.manifest import SOURCES, Budget, Manifest
 from evaluation.records.recording import recording_of
-from evaluation.records.requests import TRIAL_FOLDER
+from evaluation.records.requests import TRIAL_FOLDER, message_text
+from evaluation.records.trial import TrialRecord
 from evaluation.summary.build import summarize
+from harnesses.gateway.secrets import HIDDEN
 from harnesses.storage.bundle import (
     ABOUT,
     FORMAT,
@@ -29,7 +31,7 @@ from harnesses.storage.bundle import (
 )
 from harnesses.storage.run_folder import sources_dir
 from harnesses.storage.sources import without_keys
-from tasks.errors import InputError
+from tasks.errors import InputError, note
 from tasks.load import bundled_suites, load_tasks, own_task_file, task_hash
 from tasks.server_files import server_files
 from tasks.spec import Spec
@@ -43,38 +45,25 @@ def write_bundle(folder: Path, out: Path, tasks: str | None = None) -> None:
     manifest, records = read_manifest(folder), read_trials(folder)
     if not (source := tasks or manifest.suite):
         raise InputError(f"{folder} has no record of its sources. Repeat its `compare` command once, which adds that.")
-    suite = [task for task in load_tasks(source) if task.id in manifest.tasks]
-    hashes = {task.id: task_hash(task) for task in suite}
-    for name, entry in manifest.tasks.items():
-        if hashes.get(name) != entry.hash:
-            raise InputError(
-                f"Task {name} of {source} is not the one that {folder} ran. Name the run's tasks with --tasks."
-            )
-    name, files = _tasks(source, suite)
-    is_gta = name.startswith("gta-")
-    if is_gta:
+    name, files = _tasks(source, _same_tasks(source, manifest, folder))
+    if name.startswith("gta-"):
         manifest = manifest.model_copy(
             update={"tasks": {key: entry.model_copy(update={"prompt": ""}) for key, entry in manifest.tasks.items()}}
         )
-    for label in manifest.harnesses:
-        files |= {
-            file.relative_to(folder).as_posix(): file
-            for file in (folder / sources_dir(label)).rglob("*")
-            if file.is_file()
-        }
-    recordings = (
-        RECORDING_LINE.dump_json((each.key, recording_of(read_events(trial_folder(folder, each.dir)))))
-        for each in records
-    )
+    sources = (file for label in manifest.harnesses for file in (folder / sources_dir(label)).rglob("*"))
+    files |= {
+        file.relative_to(folder).as_posix(): file for file in (*sources, *shared_results(folder)) if file.is_file()
+    }
     verdicts = [[getattr(each, name) for name in Verdict._fields] for each in summarize(records, manifest).comparisons]
-    made = {
+    texts = {
         ABOUT: json.dumps({"format": FORMAT, "made_by": version("gta-harness"), "verdicts": verdicts}),
         STUDY: yaml.safe_dump(_study(manifest, name), sort_keys=False, allow_unicode=True),
         MANIFEST: manifest.model_copy(update={"command": None, "suite": name}).model_dump_json(indent=2),
         TRIALS: "".join(f"{record.model_dump_json()}\n" for record in records),
-        RECORDINGS: b"\n".join(recordings).decode(),
     }
-    files |= {file.relative_to(folder).as_posix(): file for file in shared_results(folder)}
+    private = _private_folders(folder, Path(source))
+    made = {path: _cleaned(text, private) for path, text in texts.items()}
+    made[RECORDINGS] = b"\n".join(_recording_line(folder, record, private) for record in records)
     if sum(file.stat().st_size for file in files.values()) + sum(map(len, made.values())) > MOST_BYTES:
         raise InputError(f"The bundle would pass its limit of {MOST_BYTES >> 20:,} MB: the tasks' files are too large.")
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -82,11 +71,23 @@ def write_bundle(folder: Path, out: Path, tasks: str | None = None) -> None:
         with zipfile.ZipFile(
             part := Path(scratch, "part"), "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
         ) as archive:
-            for path, text in made.items():
-                archive.writestr(path, without_keys(_without_paths(text, folder, Path(source)).encode()))
+            for path, content in made.items():
+                archive.writestr(path, content)
             for path, file in files.items():
                 archive.write(file, path)
         part.replace(out)
+
+
+def _same_tasks(source: str, manifest: Manifest, folder: Path) -> list[Task]:
+    """The run's tasks, which must be in `source` as they were run."""
+    suite = [task for task in load_tasks(source) if task.id in manifest.tasks]
+    hashes = {task.id: task_hash(task) for task in suite}
+    for name, entry in manifest.tasks.items():
+        if hashes.get(name) != entry.hash:
+            raise InputError(
+                f"Task {name} of {source} is not the one that {folder} ran. Name the run's tasks with --tasks."
+            )
+    return suite
 
 
 def _tasks(source: str, suite: Sequence[Task]) -> tuple[str, dict[str, Path]]:
@@ -115,7 +116,7 @@ def _files_of(task: Task) -> Iterator[Path]:
 
 
 def _study(manifest: Manifest, tasks: str) -> dict[str, object]:
-    """A config file for the run, less its models: a recording has them, and finishing it elsewhere names them anew."""
+    """A config file for the run. It names no model: replay takes the recording's, and `--model` gives a live one."""
     harnesses, defaults = [], Budget().model_dump()
     for label, entry in manifest.harnesses.items():
         limits = {name: str(value) for name, value in (entry.budget or Budget()) if value != defaults[name]}
@@ -134,6 +135,8 @@ def _study(manifest: Manifest, tasks: str) -> dict[str, object]:
         "harness": harnesses,
         "ablate": list(manifest.analysis.ablations),
         "repeats": manifest.repeats,
+        # A machine with more backends would offer more tools, and then no request would be a recorded one.
+        "without_tool": sorted(manifest.missing_tools.keys() - manifest.tools.keys()),
         **({"user_turns": manifest.user.turns} if manifest.user else {}),
         **manifest.scoring.model_dump(
             include={"threshold", "answer_rule", "judge_samples", "judge_pictures"}, exclude_defaults=True
@@ -142,12 +145,41 @@ def _study(manifest: Manifest, tasks: str) -> dict[str, object]:
     }
 
 
-def _without_paths(text: str, *places: Path) -> str:
-    """Errors and outside agents' replies name this machine's folders."""
+def _recording_line(folder: Path, record: TrialRecord, private: Sequence[str]) -> bytes:
+    trace = trial_folder(folder, record.dir)
+    events = read_events(trace)
+    if record.model_calls and not events:
+        raise InputError(f"{trace / EVENTS} is missing, and holds replies that the bundle needs: copy the whole run.")
+    line = RECORDING_LINE.dump_json((record.key, recording_of(events))).decode()
+    # A reply that is changed no longer matches the next request, so a path that the model made up must stay.
+    told = [name for name in private if f"{name}/" in repr(record.key) or not _model_wrote_first(f"{name}/", events)]
+    cleaned = _cleaned(line, told)
+    if cleaned.count(HIDDEN.encode()) > line.count(HIDDEN):
+        note(
+            f"A reply to {record.harness} on task {record.task} held text like a key. It is hidden, and may not replay."
+        )
+    return cleaned
+
+
+def _model_wrote_first(text: str, events: Iterable[Event]) -> bool:
+    """Whether the text stands in a reply of the trace before it stands in anything that the model was sent."""
+    for event in events:
+        if isinstance(event, ModelEvent):
+            if text in repr(event.tools) or any(text in message_text(message) for message in event.new):
+                return False
+            if event.reply and text in message_text(event.reply):
+                return True
+    return False
+
+
+def _private_folders(*places: Path) -> list[str]:
+    """The folders of this machine that errors and outside agents' replies may name, the longest first."""
+    folders = {Path.cwd(), Path.home(), *(place.resolve().parent for place in places if place.exists())}
+    return sorted(set(map(str, folders)) - {"/"}, key=len, reverse=True)
+
+
+def _cleaned(text: str, private: Sequence[str]) -> bytes:
     text = TRIAL_FOLDER.sub(_SCRATCH, text)
-    known = {
-        str(path) for place in places if place.exists() for path in (place.resolve().parent, Path.cwd(), Path.home())
-    }
-    for folder in sorted(known - {"/"}, key=len, reverse=True):
+    for folder in private:
         text = re.sub(rf"(?<![\w/]){re.escape(folder)}/", "", text)
-    return text
+    return without_keys(text.encode())

@@ -16,6 +16,7 @@ from evaluation.records.folder import MANIFEST, TRIALS, UNSCORED, write_atomical
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from harnesses.storage import workspace
+from harnesses.storage.bundle import is_unzipped_bundle
 from tasks.errors import InputError
 from tasks.suite import file_hash
 from tasks.task import TaskFile
@@ -148,6 +149,8 @@ class RunFolder:
 def check_usable(path: Path) -> None:
     if path.exists() and not path.is_dir():
         raise InputError(f"--out {path} is a file, and must be a folder.")
+    if is_unzipped_bundle(path):
+        raise InputError(f"--out {path} is a bundle, which lacks its trials' traces: give it as --replay instead.")
     others = (item for item in path.iterdir() if item.name != LOCK and not item.match(f"*{MANIFEST}*.part"))
     if path.is_dir() and not (path / MANIFEST).exists() and any(others):
         raise InputError(f"{path} holds other files and no {MANIFEST}: choose a new or empty folder for --out.")

@@ -1,19 +1,18 @@
 """What `--replay` names: a run folder or a bundle, and which of its trials each new trial follows."""
 
 import difflib
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from evaluation.records.events import Event, read_events
-from evaluation.records.folder import read_held, read_manifest, read_trials, trial_folder
+from evaluation.records.folder import read_held, read_manifest, read_trials, trial_folder, write_atomically
 from evaluation.records.manifest import Manifest, ModelEntry
 from evaluation.records.recording import Recording, recording_of
 from evaluation.records.requests import request_text, requests_of
 from evaluation.records.trial import TrialKey
 from evaluation.words import listed
-from harnesses.storage.bundle import Bundle, shared_results
+from harnesses.storage.bundle import Bundle, is_unzipped_bundle, shared_results
 from tasks.errors import InputError, suggest
 from tasks.spec import Spec
 
@@ -40,7 +39,7 @@ class Recordings:
             raise InputError(f"--replay {spec}: there is no option {key}. Write PATH or PATH,harness=LABEL.")
         if not (path := Path(spec.name).expanduser()).exists():
             raise InputError(f"--replay: there is no run folder or bundle {path}.")
-        bundle = Bundle(path) if path.is_file() else None
+        bundle = Bundle(path) if path.is_file() or is_unzipped_bundle(path) else None
         folder = bundle.folder if bundle else path
         manifest, named = read_manifest(folder), spec.options.get("harness")
         if named and named not in manifest.harnesses:
@@ -101,8 +100,7 @@ class Recordings:
         for file in shared_results(self.folder):
             if not (target := run / file.relative_to(self.folder)).exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, part := target.with_suffix(".part"))
-                part.replace(target)
+                write_atomically(target, file.read_bytes())
 
     def followed(self, key: TrialKey, forking: bool) -> TrialKey:
         followed = key._replace(harness=self.labels.get(key.harness, ""))
