@@ -8,9 +8,9 @@ pytestmark = pytest.mark.filterwarnings("error::tasks.errors.InputWarning")
 WESTERN = (
     *("café", "Größe", "£5", "€16.80", "Miller’s Lane", "São Paulo", "¿Cuántos años?", "naïve", "25 °C", "½ cup"),
     *("Ångström på ön", "Crème brûlée à Noël", "Øresund", "Où est-il ?", "Þórður"),
+    *("Qual è la capitale?", "Il va à Paris", "1 à 2"),
 )
 OTHERS = {
-    "cp1251": "Какой город является столицей России?",
     "cp932": "日本の首都はどこですか",
     "gb18030": "中国的首都是哪里",
     "cp949": "한국의 수도는 어디입니까",
@@ -30,12 +30,10 @@ def test_a_short_file_that_is_not_unicode_is_read_with_a_note(tmp_path, encoding
     assert read_text(saved(tmp_path, text)) == text
 
 
-@pytest.mark.xfail(reason="chardet takes a lone è or à for the Russian word with that byte; the note names cp1251")
-@pytest.mark.filterwarnings("ignore::tasks.errors.InputWarning")
-@pytest.mark.parametrize("words", ["Qual è la capitale?", "Il va à Paris"])
-def test_a_western_file_whose_only_accent_is_a_word_of_one_letter(tmp_path, words):
-    text = f"- id: a\n  prompt: {words}\n  answer: 1\n"
-    assert read_text(saved(tmp_path, text, "cp1252")) == text
+def test_a_file_that_ends_within_a_character_is_refused(tmp_path):
+    (path := tmp_path / "file.yaml").write_bytes("answer: Größe café".encode()[:-1])
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        read_text(path)
 
 
 @pytest.mark.parametrize("text", ["", "plain", "\x1b[1m42\x1b[0m", "a" * 300_000 + "é"], ids=lambda text: text[:8])
