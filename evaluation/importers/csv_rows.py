@@ -58,7 +58,7 @@ def _header(path: Path, text: str, required: Sequence[str]) -> tuple[str, int, l
     for delimiter in ",;\t|":
         with suppress(csv.Error):
             for number, cells in enumerate(islice(_reader(text, delimiter), TITLE_ROWS), 1):
-                candidates.append((delimiter, number, [clean(cell).lower() for cell in cells]))
+                candidates.append((delimiter, number, [re.sub("[ -]", "_", clean(cell).lower()) for cell in cells]))
     best = max(candidates, key=lambda candidate: len(set(required) & set(candidate[2])))
     if missing := [name for name in required if name not in best[2]]:
         raise InputError(f"{path} has no column named {missing[0]}: its header needs {', '.join(required)}.")

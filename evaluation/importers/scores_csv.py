@@ -105,6 +105,9 @@ def _amount(text: str, is_count: bool) -> float:
     number = NUMBER.fullmatch(word)
     if not number or number[2] or not 0 <= (value := float(number[1].replace(",", "."))) < 1e15:
         raise ValueError("is not a plain number")
+    # In a column of means, 3.667 would be read as thousands. One such as 3.5 gives the column away.
+    if is_count and not value.is_integer():
+        raise ValueError("is not a whole number")
     return value
 
 

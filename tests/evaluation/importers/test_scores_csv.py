@@ -116,6 +116,7 @@ def test_a_task_may_be_called_sum(analyze):
         ("tokens,cost", '"12,300",$0.50', {"tokens": 12300, "cost_usd": 0.5}),
         ("Total_Tokens,cost_usd", '12.300,"0,125"', {"tokens": 12300, "cost_usd": 0.125}),
         ("input_tokens,output_tokens,seconds", '100.0,20,"1,200.5"', {"tokens": 120, "seconds": 1200.5}),
+        ("Input Tokens,output-tokens,Cost USD", "100,20,0.5", {"tokens": 120, "cost_usd": 0.5}),
         ("tokens,cost", 'many,"1,200"', {"tokens": None, "cost_usd": None}),
     ],
 )
@@ -129,6 +130,12 @@ def test_a_figure_that_some_trials_lack_is_unknown_and_not_low(analyze):
     _, summary = analyze("task,harness,model,score,tokens\n1,a,m,1,50\n2,a,m,1,\n1,b,m,1,70\n2,b,m,,\n")
     assert [cell["spend"]["tokens"] for cell in summary["cells"]] == [None, 70]
     assert "No figure of tokens is shown for a on m" in summary["notes"][0]
+
+
+def test_a_column_of_mean_counts_is_not_read_as_thousands(analyze):
+    _, summary = analyze("task,harness,model,score,model_calls\n1,a,m,1,3.667\n2,a,m,1,3.5\n")
+    assert summary["cells"][0]["spend"]["model_calls"] is None
+    assert "row 3: the model_calls '3.5' is not a whole number" in summary["notes"][0]
 
 
 def test_the_gate_sets_the_exit_status(analyze):
