@@ -11,7 +11,6 @@ from evaluation.records.events import ModelEvent, ToolEvent, read_events
 from evaluation.records.folder import read_manifest, read_trials, trial_folder
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialRecord
-from tasks.errors import InputError
 
 SCHEMA = "ATIF-v1.8"
 IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
@@ -23,15 +22,10 @@ def write_atif(folder: Path, out: Path) -> None:
     """Writes a `trajectory.json`, and the images that it names, in a folder for each trial."""
     manifest = read_manifest(folder)
     for trial in read_trials(folder):
-        source = trial_folder(folder, trial.dir)
         target = trial_folder(out, trial.dir.removeprefix("trials/"))
         target.mkdir(parents=True, exist_ok=True)
-        try:
-            events = read_events(source)
-        except ValueError:
-            raise InputError(f"The events in {source} are damaged: delete that file to export the rest.") from None
         steps = _Steps(target)
-        for event in events:
+        for event in read_events(trial_folder(folder, trial.dir)):
             if isinstance(event, ModelEvent):
                 steps.model_call(event)
             elif isinstance(event, ToolEvent):

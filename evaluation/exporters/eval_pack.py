@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from evaluation.records.folder import CHECKPOINTS, WORKSPACE, read_manifest, read_trials
+from evaluation.records.folder import WORKSPACE, read_checkpoints, read_manifest, read_trials
 from evaluation.records.grade import ScoredCheckpoint
 from evaluation.records.trial import TrialRecord
 from tasks.errors import InputError
@@ -16,23 +16,19 @@ from tasks.errors import InputError
 def write_eval_pack(folder: Path, out: Path) -> None:
     """A pack holds each task once. So `out` is a file for one harness, model and repeat, and else a folder of packs."""
     folder, manifest = folder.resolve(), read_manifest(folder)
-    packs: defaultdict[tuple[str, str, int], list[TrialRecord]] = defaultdict(list)
+    # GTA's scorer takes only whole numbers for ids.
+    spare = (number for number in count(1) if str(number) not in manifest.tasks)
+    numbers = {name: int(name) if re.fullmatch("0|[1-9][0-9]*", name) else next(spare) for name in manifest.tasks}
+    packs: defaultdict[tuple[str, str, int], dict[int, dict[str, Any]]] = defaultdict(dict)
     for record in read_trials(folder):
-        if (folder / record.dir / CHECKPOINTS).is_file():
-            packs[record.harness, record.model, record.repeat].append(record)
+        if root := read_checkpoints(folder, record):
+            packs[record.harness, record.model, record.repeat][numbers[record.task]] = _entry(folder, record, root)
     if not packs:
         raise InputError(f"An eval-pack is for tasks with checkpoints, and {folder} has no finished trial of one.")
     if len(packs) > 1 and out.suffix == ".json":
         raise InputError(f"The run makes {len(packs)} packs, one for each harness, model and repeat: name a folder.")
-    # GTA's scorer takes only whole numbers for ids.
-    spare = (number for number in count(1) if str(number) not in manifest.tasks)
-    numbers = {name: int(name) if re.fullmatch("0|[1-9][0-9]*", name) else next(spare) for name in manifest.tasks}
-    for at, ((harness, model, repeat), records) in enumerate(sorted(packs.items()), 1):
-        records.sort(key=lambda record: numbers[record.task])
-        tasks = [
-            {"task_id": numbers[record.task], "sample_idx": index, **_entry(folder, record)}
-            for index, record in enumerate(records, 1)
-        ]
+    for at, ((harness, model, repeat), entries) in enumerate(sorted(packs.items()), 1):
+        tasks = [{"task_id": task, "sample_idx": n, **entries[task]} for n, task in enumerate(sorted(entries), 1)]
         origin = {"backend": "gta-harness", "harness": harness, "model": model, "repeat": repeat}
         name = re.sub(r"[^\w.-]+", "-", f"{at}-{harness[:80]}-{model[:80]}-{repeat}.json")
         path = out / name if len(packs) > 1 or out.is_dir() else out
@@ -40,8 +36,7 @@ def write_eval_pack(folder: Path, out: Path) -> None:
         path.write_text(json.dumps({"schema_version": 1, "generated_from": origin, "tasks": tasks}, indent=2) + "\n")
 
 
-def _entry(folder: Path, record: TrialRecord) -> dict[str, Any]:
-    root = ScoredCheckpoint.model_validate_json((folder / record.dir / CHECKPOINTS).read_bytes())
+def _entry(folder: Path, record: TrialRecord, root: ScoredCheckpoint) -> dict[str, Any]:
     workspace = folder / record.dir / WORKSPACE
     return {
         "origin_prompt": [root.requirements],

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.records.events import Event, ModelEvent, NoteEvent, ReviewEvent, ToolEvent, read_events
-from evaluation.records.folder import CHECKPOINTS, read_manifest, read_trials, trial_folder
-from evaluation.records.grade import ScoredCheckpoint
+from evaluation.records.folder import read_checkpoints, read_manifest, read_trials, trial_folder
 from evaluation.records.trial import TrialKey
 from evaluation.summary.build import samples_by_cell
 from evaluation.summary.causes import failure
@@ -51,8 +50,7 @@ def trial_rows(folder: Path) -> Iterator[Row]:
 def leaf_rows(folder: Path) -> Iterator[Row]:
     threshold = read_manifest(folder).scoring.threshold
     for trial in read_trials(folder):
-        tree = trial_folder(folder, trial.dir) / CHECKPOINTS
-        nodes = [ScoredCheckpoint.model_validate_json(tree.read_bytes())] if trial.grade and tree.is_file() else []
+        nodes = [root] if trial.grade and (root := read_checkpoints(folder, trial)) else []
         for node in nodes:
             nodes += node.sub_tasks
         details = {node.id: node.model_dump(include={"weight", "requirements", "reason"}) for node in nodes}

@@ -7,11 +7,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, TypeAdapter
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from evaluation.messages import Image, Message, Tool, Usage
 from mcp_tools.core.text import to_utf8
+from tasks.errors import InputError
 
 EVENTS = "events.jsonl"
 
@@ -130,7 +131,10 @@ def _plain(value: object) -> object:
 def read_events(folder: Path) -> list[Event]:
     """The events in a trial's folder, less a last line that a crash tore. Imported results have none."""
     path = folder / EVENTS
-    return parse_events(path.read_bytes()) if path.exists() else []
+    try:
+        return parse_events(path.read_bytes()) if path.exists() else []
+    except ValidationError:
+        raise InputError(f"{path} is damaged: restore it, or delete it to go on without that trace.") from None
 
 
 def parse_events(data: bytes) -> list[Event]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from evaluation.records.grade import ScoredCheckpoint
 from evaluation.records.manifest import FORMAT, Manifest
 from evaluation.records.trial import TrialRecord
 from tasks.errors import InputError
@@ -64,6 +65,15 @@ def iter_lines(folder: Path) -> Iterator[TrialRecord]:
                     raise InputError(
                         f"{path}, line {number}, is damaged: {_cause(error)}. Delete the line to run that trial again."
                     ) from None
+
+
+def read_checkpoints(run: Path, trial: TrialRecord) -> ScoredCheckpoint | None:
+    """The root of a trial's scored tree. None when the trial has no such file."""
+    path = trial_folder(run, trial.dir) / CHECKPOINTS
+    try:
+        return ScoredCheckpoint.model_validate_json(path.read_bytes()) if path.is_file() else None
+    except ValidationError as error:
+        raise InputError(f"{path} is damaged: {_cause(error)}.") from None
 
 
 def _cause(error: ValueError) -> str:

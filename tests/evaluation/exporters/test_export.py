@@ -50,6 +50,15 @@ def test_csv_keeps_formulas_as_text_and_unknowns_empty(tmp_path):
     assert (imported["model_calls"], imported["seconds"], imported["failure"]) == ("", "", "wrong answer")
 
 
+@pytest.mark.parametrize(("form", "name"), [("atif", EVENTS), ("eval-pack", "checkpoints.json")])
+def test_a_damaged_file_of_a_trial_is_named(tmp_path, capsys, form, name):
+    run = write_run(tmp_path / "run", [record := trial("t", "a", 1)])
+    (run / record.dir).mkdir(parents=True, exist_ok=True)
+    (run / record.dir / name).write_text('{"id": \n')
+    assert export(run, form, tmp_path / "out") == 2
+    assert f"{name} is damaged" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("form", "out"), [("csv", "trials.jsonl"), ("atif", "trials"), ("atif", "run.json/x"), ("csv", "..")]
 )
