@@ -62,12 +62,12 @@ def _expand(text: str, variables: Mapping[str, str]) -> str:
 
 
 def _parse(spec: str) -> list[tuple[str, Address]]:
-    if spec.startswith(("http://", "https://")):
-        return [(f"at {urlsplit(spec).netloc.rpartition('@')[2]}", Address(url=spec))]
     try:
+        if spec.startswith(("http://", "https://")):
+            return [(f"at {urlsplit(spec).netloc.rpartition('@')[2]}", Address(url=spec))]
         words = shlex.split(spec)
     except ValueError as error:
-        raise SettingsError(f"--mcp-server is not a command line: {error}.") from None
+        raise SettingsError(f"--mcp-server is not a command line or a URL: {error}.") from None
     if spec.lower().endswith(".json") and (len(words) == 1 or Path(spec).is_file()):
         return _from_file(Path(spec))
     if not words:

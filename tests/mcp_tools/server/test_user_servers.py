@@ -63,6 +63,11 @@ async def test_a_users_tools_go_through_the_same_door(tmp_path):
         assert await tools.text("price", item="tea", count=1) == "3"
 
 
+def test_a_malformed_url_is_refused():
+    with pytest.raises(SettingsError, match="not a command line or a URL"):
+        Toolbox(ToolSettings(mcp_server=("http://[::1/mcp",)))
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
