@@ -111,6 +111,10 @@ class Task(Frozen):
     def leaves(self) -> Iterator[Checkpoint]:
         return (leaf for top in self.checkpoints for leaf in top.leaves())
 
+    def needs_state(self, check: Check) -> bool:
+        """Whether the check may read the state that a trial leaves."""
+        return bool(self.environment and (check.state or check.python))
+
     @property
     def kind(self) -> TaskKind:
         if self.checkpoints:

@@ -56,10 +56,11 @@ class Findings:
         )
 
     def _checked(self) -> Iterator[tuple[LeafKey, float]]:
+        """The checks' scores. Checks of the state are left out, because the judge is not shown the state."""
         for trial, submission in self._submissions.items():
             if grade := submission.record.grade:
                 for leaf in submission.task.leaves():
-                    if leaf.check and (trial, leaf.id) in self.ratings:
+                    if leaf.check and not submission.task.needs_state(leaf.check) and (trial, leaf.id) in self.ratings:
                         yield (trial, leaf.id), grade.leaves[leaf.id]
 
     def _probe(self, name: str) -> ProbeResult:

@@ -42,7 +42,7 @@ def run_checks(task: Task, work: Work) -> dict[str, Mark]:
         return deliverable
 
     def mark(check: Check) -> Mark:
-        if task.environment and (check.state or check.python):
+        if task.environment and task.needs_state(check):
             if not work.state or task.environment.has_lost(work.state):
                 return Mark(None, "It needs the state that the trial left, and that is not at hand.")
             for wanted in check.state:
