@@ -86,12 +86,12 @@ def try_harness(
             job = Job(
                 TrialKey("task", bound.name, "scripted", 0),
                 prompt,
-                (),
-                offered,
-                None,
-                limits,
-                "",
-                bound.traits().reviews,
+                files=(),
+                tools=offered,
+                corpus=None,
+                budget=limits,
+                origin="",
+                may_review=bound.traits().reviews,
             )
             doors, loopback = Doors(job, folder, model, toolbox), Loopback()
             backend = InProcessDoors(

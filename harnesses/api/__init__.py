@@ -9,7 +9,8 @@ from typing import Any
 from evaluation.records.folder import read_manifest, read_trials
 from evaluation.summary.build import summarize
 from harnesses.api.results import Results
-from harnesses.progress.watcher import ConsoleWatcher, plain_console
+from harnesses.progress.console import plain_console
+from harnesses.progress.watcher import ConsoleWatcher
 from harnesses.runner.comparison import run_comparison
 from harnesses.runner.interruption import Interruption, in_background, in_foreground
 from harnesses.runner.rescore import run_rescoring

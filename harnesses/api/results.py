@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from evaluation.report.terminal import print_summary
 from evaluation.summary.schema import Summary
-from harnesses.progress.watcher import plain_console
+from harnesses.progress.console import plain_console
 from tasks.errors import InputError, suggest
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Results:
-    """In a notebook it shows as a table with its verdicts, and printed it is the command line's."""
+    """In a notebook it shows as a table with its verdicts. Printed, it looks like the command line's output."""
 
     def __init__(self, _folder: Path | None, _summary: Summary) -> None:
         self._folder = _folder and _folder.absolute()

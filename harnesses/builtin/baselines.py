@@ -18,13 +18,13 @@ _READERS = {
 
 @described_by(lambda: Traits(uses_model=False))
 async def noop(trial: Trial) -> str:
-    """Does nothing: what it scores is free."""
+    """Does nothing. Its score is what an empty answer earns."""
     return ""
 
 
 @described_by(lambda: Traits(uses_model=False))
 async def echo(trial: Trial) -> str:
-    """Answers with the text of the task's files: what it scores takes reading and no thought."""
+    """Answers with the text of the task's files. Its score is what reading alone earns."""
     offered = {tool.name for tool in trial.tools}
     texts = []
     for path in sorted(path for path in trial.workspace.rglob("*") if path.is_file()):

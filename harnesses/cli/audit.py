@@ -32,13 +32,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     import json
 
-    from rich.console import Console
-
     from evaluation.records.audit import AUDIT
     from evaluation.scoring.audit.sample import sample
     from evaluation.words import counted
     from harnesses.cli.views.audit import audit_progress, print_audit, print_estimates
     from harnesses.gateway.settings import ModelSettings
+    from harnesses.progress.console import plain_console
     from harnesses.runner.audit import estimate, plan_audit, run_audit
     from harnesses.runner.audit_inputs import FinishedRun, read_labels, write_labels
     from tasks.load import load_tasks
@@ -62,7 +61,7 @@ def run(arguments: Namespace) -> int:
         most_leaves=arguments.leaves,
         pictures=arguments.judge_pictures,
     )
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = plain_console()
     if arguments.dry_run:
         estimates = estimate(plan)
         if arguments.json:

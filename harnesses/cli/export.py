@@ -39,8 +39,9 @@ def run(arguments: Namespace) -> int:
     if out.resolve() in {(folder / name).resolve() for name in (".", MANIFEST, TRIALS, SUMMARY, REPORT, "trials")}:
         raise InputError(f"--out {out} would write over the run itself: choose another path.")
     module, writer = WRITERS[arguments.format]
+    options = {"tasks": arguments.tasks} if arguments.format == "bundle" else {}
     try:
-        getattr(import_module(module), writer)(folder, out, *[arguments.tasks] * (arguments.format == "bundle"))
+        getattr(import_module(module), writer)(folder, out, **options)
     except OSError as error:
         raise InputError(f"Cannot write {error.filename or out}: {error.strerror}. Choose another --out.") from None
     print(f"Wrote {out}")

@@ -19,7 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from evaluation.report.terminal import print_summary
     from evaluation.words import counted
-    from harnesses.progress.watcher import ConsoleWatcher, plain_console
+    from harnesses.progress.console import plain_console
+    from harnesses.progress.watcher import ConsoleWatcher
     from harnesses.runner.interruption import Interruption
     from harnesses.runner.reproduction import reproduce
     from harnesses.runner.run import FolderFailed

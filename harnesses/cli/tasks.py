@@ -2,6 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
+from tasks.errors import InputError
+
 _SUITE = "a bundled suite, gta-atomic or gta-workflow, a GTA folder or zip file, or a task file"
 
 
@@ -21,7 +23,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from harnesses.cli.views import tasks as task_views
-    from tasks.errors import InputError
 
     if arguments.action == "download":
         return task_views.download_suite(arguments.suite, arguments.url)

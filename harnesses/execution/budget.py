@@ -36,7 +36,7 @@ class BudgetMeter:
         self._tokens = _Spend(budget.max_total_tokens)
         self._cost = _Spend(budget.max_cost)
         self.last_turn: Cause = "answered"
-        """What the trial would have ended by, had the harness returned after its latest model call."""
+        """The cause to record if the harness returns after its latest model call."""
         self.waited: Callable[[], float] | None = None
         """Tells the seconds that the harness's thread has lost to others since it was last asked."""
         self._turns: list[float] = []
@@ -86,7 +86,7 @@ class BudgetMeter:
             raise BudgetExceeded(self.stop.reason)
 
     def out_of_time(self, *, patient: bool = False) -> bool:
-        """`patient` waits for a model's attempt to resolve, since the time of one that has stalled is given back."""
+        """`patient` lets a model call in flight pass the limit, since its time is given back if it has stalled."""
         if self.waited:
             self.clock.credit(self.waited())
         if late := self.clock.elapsed >= self.budget.timeout + (self.clock.overtime if patient else 0):
@@ -94,7 +94,7 @@ class BudgetMeter:
         return late
 
     def end(self, status: Status, reason: str, cause: Cause = "outage") -> None:
-        """End the trial. The first cause stands, except that an outage is never left for the harness to pay for."""
+        """End the trial. The first cause stands, but an outage overrides it, so that no harness is scored on one."""
         if self.stop is None or (status == "infra_error" and self.stop.status != "infra_error"):
             self.stop = Stop(status, scrub(reason), cause)
             self.stopped.set()

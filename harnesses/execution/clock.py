@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 ON_THE_CLOCK: ContextVar["Stopwatch | TrialClock | None"] = ContextVar("on_the_clock", default=None)
-"""What is timing the code that runs in this context, and is to be credited when that code waits for its turn."""
+"""The clock that times the code in this context. It is credited while that code waits for the event loop."""
 
 
 class Stopwatch:
@@ -75,7 +75,8 @@ class TrialClock:
         self._own = Stopwatch(0, now)
         self._settled = 0.0
         self._calls: tuple[Stopwatch, ...] = ()
-        # Seconds with no call in flight: before the present stretch, at the last credit, and those past crediting.
+        # All three count seconds with no call in flight: the total before the present stretch, the total at the last
+        # credit, and how many can no longer be credited.
         self._between_calls = self._last_credit = self._credited = 0.0
 
     @property

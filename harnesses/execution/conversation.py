@@ -14,7 +14,7 @@ from mcp_tools.core.text import well_formed
 from tasks.task import ASK_USER
 
 MOST_CHARACTERS = 4000
-"""Of one message. An agent that overflowed the user's context window would escape its score."""
+"""The limit on one message. An agent that overflowed the user's context window would escape its score."""
 
 TOOL = types.Tool(
     name=ASK_USER,
@@ -34,7 +34,7 @@ class Turn(NamedTuple):
 
 
 class Conversation:
-    """That of one trial, over all its rounds."""
+    """One trial's conversation with its user, over all its rounds."""
 
     def __init__(self, job: Job, user: User) -> None:
         self._job = job
@@ -61,7 +61,7 @@ class Conversation:
 
 def _message(arguments: object) -> str:
     given = as_object(arguments)
-    # With one argument, its name leaves no doubt.
+    # A single argument is the message, whatever its name.
     message = next(iter(given.values())) if len(given) == 1 else given.get("message")
     if not isinstance(message, str) or not message.strip():
         raise ToolError(f"Invalid arguments: call {ASK_USER}(message), with the text that you say to the user.")

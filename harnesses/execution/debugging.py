@@ -10,7 +10,7 @@ from evaluation.records.trial import TrialKey
 from harnesses.gateway.call import BudgetExceeded
 
 MOST_CHARACTERS = 2000
-"""Of one message or result. The run folder has them whole."""
+"""How much of one message or result is printed. The run folder has them whole."""
 
 
 class TracePrinter:

@@ -86,7 +86,7 @@ async def execute(harness: Harness, backend: InProcessDoors, *, trusted_to_yield
 
 
 def _cause_of_error(meter: BudgetMeter) -> Cause:
-    """By what the doors last saw, since an outside agent or an SDK reports a refusal as an error of its own."""
+    """Goes by the last model call, since an outside agent or an SDK reports a refusal as an error of its own."""
     if not meter.model_calls and not meter.tool_calls:
         return "never_started"
     return meter.last_turn if meter.last_turn in ("overflow", "refused", "reply_cut") else "crashed"

@@ -1,4 +1,4 @@
-"""A Python harness's end of the doors. It may be on another thread than they are."""
+"""Connects a Python harness to the doors. The harness may run on another thread than the doors."""
 
 import asyncio
 import base64

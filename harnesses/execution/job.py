@@ -22,16 +22,16 @@ class Job:
     corpus: Path | None
     budget: Budget
     origin: str
-    """Stands for the task, the model's settings and the tools, in the keys of what trials share."""
+    """Identifies the task, the model's settings and the tools, in the cache key of a shared first round."""
     may_review: bool = False
     reference: tuple[Step, ...] = ()
-    """Only for a harness that declares that it replays it."""
+    """The task's reference solution. Empty unless the harness's traits ask for it."""
     recording: Recording = ()
     fork_at: int | None = None
     """The number of the first model call that is not replayed."""
     debug: bool = False
     step_task: Task | None = None
-    """In step mode, where there is no harness."""
+    """The task without its answers. Set only in step mode, which has no harness."""
     environment: Environment | None = None
     all_served: bool = False
     """Whether every tool of the task's servers is offered, also one that they have only in this task's state."""
@@ -54,7 +54,7 @@ class TrialOutcome:
     crowded: bool = False
     """Other trials may have spoiled it: they kept its worker busy as its time ran out, or broke a shared server."""
     again: str | None = None
-    """Why it was no fair trial, where a second one may well be."""
+    """Why the trial was unfair and must be run again, as when the disk was full."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class AskUser:
 class UserReply:
     text: str
     usage: Usage | None
-    """None for a reply that the run already had."""
+    """None for a cached reply."""
 
 
 Reviewer = Callable[[AskReview], Awaitable[Reviewed]]

@@ -16,7 +16,7 @@ from harnesses.execution.clock import Stopwatch
 from harnesses.gateway.call import Completion, ContextOverflow, RequestRefused
 
 _GATHERING_SECONDS = 0.05
-"""For calls that were made side by side to arrive, so that they are charged side by side again."""
+"""How long a call waits for those that were recorded in parallel with it, so that they are timed in parallel again."""
 _PATIENCE_SECONDS = 1
 
 
@@ -31,7 +31,7 @@ class Replay:
         self._timeout = timeout
         self._folder = json.dumps(str(folder), ensure_ascii=False)[1:-1]
         self._live = False
-        self._kinds = {call.has_options for call in recording}
+        self._digest_kinds = {call.has_options for call in recording}
         self._waiting: defaultdict[str, deque[RecordedCall]] = defaultdict(deque)
         for call in sorted(recording, key=lambda call: call.number):
             self._waiting[call.digest].append(call)
@@ -40,7 +40,7 @@ class Replay:
     def take(self, request: Asked, number: int) -> RecordedCall | None:
         """The recorded call for the trial's call of this number. After the first None, the trial stays live."""
         if not self._live and not (self._fork_at and number >= self._fork_at):
-            for options in self._kinds:
+            for options in self._digest_kinds:
                 if waiting := self._waiting.get(request_digest(request, options=options)):
                     call = waiting.popleft()
                     # One that the time limit cut short has no reply for a trial that has more time.
@@ -50,7 +50,7 @@ class Replay:
         return None
 
     def pass_over(self, events: Iterable[Event]) -> None:
-        """The trial has taken these calls over from another."""
+        """Skip the recorded calls of a first round that this trial has taken over from another."""
         for number, (_, request) in enumerate(requests_of(events), 1):
             if call := self.take(request, number):
                 self._ended[call.number].set()
@@ -69,7 +69,7 @@ class Replay:
         return Completion(reply, call.usage, call.seconds, call.dropped)
 
     async def _in_recorded_order(self, call: RecordedCall) -> None:
-        """A harness may take the results of parallel calls as they come."""
+        """Parallel calls end in their recorded order, since a harness may use their results as they come."""
         place = self._recording.index(call)
         earlier = [other for other in self._recording[:place] if _overlap(call, other)]
         if earlier or any(_overlap(call, other) for other in self._recording[place + 1 :]):
@@ -80,11 +80,12 @@ class Replay:
                         await self._ended[other.number].wait()
 
     def _moved_here(self, part: Part) -> Part:
+        """With this trial's folder in place of the recorded trial's."""
         if isinstance(part, ToolCall):
             return replace(part, arguments=TRIAL_FOLDER.sub(lambda _: self._folder, part.arguments))
-        return (
-            replace(part, text=TRIAL_FOLDER.sub(lambda _: self._folder, part.text)) if isinstance(part, Text) else part
-        )
+        if isinstance(part, Text):
+            return replace(part, text=TRIAL_FOLDER.sub(lambda _: self._folder, part.text))
+        return part
 
 
 def _overlap(a: RecordedCall, b: RecordedCall) -> bool:

@@ -24,7 +24,7 @@ _LARGEST_REPLY = 512 << 20
 
 
 class Outage(Exception):
-    """The service failed, or said something that its API does not describe. That is nobody's score."""
+    """The service failed, or said something that its API does not describe. The trial gets no score."""
 
 
 class Unusable(Exception):
@@ -113,7 +113,7 @@ class Job(Protocol):
         """Raises AgentFailed if the agent gave up."""
 
     async def stop(self) -> None:
-        """Whatever state it is in, so that it spends nothing more."""
+        """End the task in whatever state it is, so that it spends nothing more."""
 
 
 async def see_through(trial: Trial, service: Service, job: Job) -> str:

@@ -11,7 +11,7 @@ from tasks.errors import InputError
 
 
 def program_files(program: Path) -> Iterator[Path]:
-    """Not the folder that it lies in, which may well hold the tasks too."""
+    """The program's own folder is left out, since it may hold the tasks too."""
     real = program.resolve()
     yield next((folder for folder in reversed(real.parents) if folder.name == "node_modules"), real)
     if runner := interpreter(program):

@@ -16,7 +16,8 @@ from harnesses.traits import Traits, described_by
 from tasks.errors import InputError
 
 LAGENT = "lagent==0.2.3"
-# What it imports. What it declares would add Jupyter and Streamlit, miss three of these, and allow two that break it.
+# The libraries that it imports. Its declared requirements add Jupyter and Streamlit, lack three of these, and allow
+# versions of two that break it.
 LIBRARIES = (
     "beautifulsoup4==4.15.0",
     "cachetools==8.0.5",

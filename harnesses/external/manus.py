@@ -22,7 +22,7 @@ LIMITS = {
     "/v2/task.stop": Limit(40, 62),
     "/v2/file.upload": Limit(40, 62),
 }
-"""Those of its page on rate limits, with a margin. Its 100 polls a minute are spread out, since polls time the task."""
+"""Its documented rate limits, with a margin. Its 100 polls a minute are spread out, since polls time the task."""
 
 
 def _service() -> hosted.Service:

@@ -140,7 +140,7 @@ class Session:
 def _program_clock(trial: Trial) -> Iterator[Callable[[Progress], None]]:
     """Lets the trial's clock run only while the program does, and takes the program's waits for a core off it."""
     stopped = ExitStack()
-    aside = Context()  # The clock is stopped in one task and started in another, and must leave its mark on neither.
+    aside = Context()  # The clock is stopped in one task and started in another, and must change neither's context.
 
     def stop() -> None:
         aside.run(stopped.enter_context, control.clock_stopped(trial))

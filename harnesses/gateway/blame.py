@@ -172,7 +172,7 @@ class Inquiry:
 
 
 def _words(refusal: Refusal) -> str:
-    """Less the ids of requests, which differ every time."""
+    """The refusal's text without request ids, which differ every time."""
     return re.sub(r"[\w-]*\d[\w-]{8,}", "", str(refusal.error))
 
 

@@ -104,7 +104,7 @@ class Transient(Exception):
 
 
 class ProviderDown(Exception):
-    """The provider kept failing through all retries. It is nobody's score."""
+    """The provider kept failing through all retries. The trial gets no score."""
 
 
 class ModelUnusable(Exception):
@@ -120,7 +120,7 @@ class Clock(Protocol):
         """Charge time that did not pass, or with a negative number give back time that did."""
 
     def allow_silence(self, seconds: float) -> float:
-        """How long an attempt may go without content: this at most. The trial outlasts its time limit to learn that."""
+        """Returns how long an attempt may stay silent, at most `seconds`. The trial may pass its limit by as much."""
 
 
 class Gate(Protocol):

@@ -33,7 +33,7 @@ from harnesses.gateway.retries import GaveUp, Retries, paused
 from harnesses.gateway.settings import ModelSettings
 
 _LASTING = 16
-"""An outage has lasted when this many calls were lost to it, and then one more that began after them."""
+"""An outage may stop the run once this many calls in a row have failed, and then one that began after them."""
 
 
 def served(settings: ModelSettings) -> AbstractContextManager[ModelSettings]:
@@ -119,7 +119,7 @@ class Model:
                     return answer
 
     async def _inquire(self, inquiry: Inquiry, refusal: Refusal, clock: Clock | None) -> Answer | None:
-        """None when a dialect has been learnt that the request has not been tried in."""
+        """Returns None if a dialect has been learnt meanwhile. The request is then to be sent again."""
         if self.dialects.form - refusal.form:
             return None
         outcome = await inquiry.follow_hints(refusal)

@@ -33,12 +33,12 @@ class MissingOption(InputError):
 class HarnessChoice:
     label: str
     spec: Spec
-    """Without the options that are the framework's."""
+    """Without `as=` and the budget's options."""
     base: Path
     """The folder that its relative paths start from."""
     budget: Budget
     functions: Mapping[str, GivenFunction] = field(default_factory=dict)
-    """Those that were given from Python, by the names that `spec` has for them."""
+    """Harnesses that were given as Python functions, by their names in `spec`."""
 
     def bind(self) -> "BoundHarness":
         return bind(self.spec, self.base, self.functions)
@@ -70,8 +70,9 @@ class BoundHarness:
 
     def traits(self) -> Traits:
         traits = traits_of(self.function, self.options)
-        for inner in self._inner():
-            traits = traits.around(inner.traits())
+        for value in self.options.values():
+            if isinstance(value, BoundHarness):
+                traits = traits.around(value.traits())
         return traits
 
     def recorded_options(self) -> dict[str, Any]:
@@ -121,12 +122,9 @@ class BoundHarness:
             )
 
     def files(self) -> set[Path]:
-        """Those that its options name, and its source unless it is built in. Not those of a harness that it wraps."""
+        """The files that its options name, and its source unless it is built in. A wrapped harness's are left out."""
         named = {value for value in self.options.values() if isinstance(value, Path) and value.is_file()}
         return named if self.code_digest or built_in_name(self.function) else named | source_files(self.function)
-
-    def _inner(self) -> list["BoundHarness"]:
-        return [value for value in self.options.values() if isinstance(value, BoundHarness)]
 
 
 def bind(spec: Spec, base: Path, functions: Mapping[str, GivenFunction] = {}) -> BoundHarness:

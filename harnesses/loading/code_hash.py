@@ -13,7 +13,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from harnesses.loading.source_hash import is_framework, module_files, source_hash
+from harnesses.loading.source_hash import is_framework, is_installed, module_files, source_hash
 
 _PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes)
 _MACHINERY = ("__pydantic_", "_abc_", "__dataclass_", "__doc__", "__firstlineno__", "__module__", "__slotnames__")
@@ -30,7 +30,7 @@ def is_importable(value: Any) -> bool:
 def _is_on_path(module: ModuleType) -> bool:
     if module.__name__ == "__main__" or module.__spec__ is None:
         return False
-    if not module.__spec__.has_location or _is_installed(module):
+    if not module.__spec__.has_location or _is_library(module):
         return True
     path, origin = None, None
     for part in module.__name__.split("."):
@@ -40,13 +40,12 @@ def _is_on_path(module: ModuleType) -> bool:
     return origin == module.__spec__.origin
 
 
-def _is_installed(module: ModuleType) -> bool:
+def _is_library(module: ModuleType) -> bool:
     if not (file := getattr(module, "__file__", None)):
         return module.__name__ != "__main__" and module.__spec__ is not None
     path = Path(file).resolve()
-    is_library = any(part.endswith("-packages") for part in path.parts)
     return module.__name__ != "__main__" and (
-        is_library or is_framework(path) or path.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
+        is_installed(path) or is_framework(path) or path.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
     )
 
 
@@ -111,7 +110,7 @@ class CodeHash:
         )
 
     def _module(self, module: ModuleType) -> object:
-        if _is_installed(module):
+        if _is_library(module):
             return module.__name__
         if not _is_on_path(module):
             self.unimportable_modules.add(module)
@@ -119,7 +118,7 @@ class CodeHash:
 
     def _definition(self, value: FunctionType | type) -> object:
         module = sys.modules.get(value.__module__)
-        if module and (is_importable(value) or (isinstance(value, type) and _is_installed(module))):
+        if module and (is_importable(value) or (isinstance(value, type) and _is_library(module))):
             return value.__qualname__, self._describe(module)
         if module and module.__name__ != "__main__" and not _is_on_path(module):
             self.unimportable_modules.add(module)
@@ -127,7 +126,7 @@ class CodeHash:
             members = {name: member for name, member in vars(value).items() if not name.startswith(_MACHINERY)}
             return value.__name__, self._describe([value.__bases__, members, getattr(value, "model_fields", None)])
         closure = [cell.cell_contents for cell in value.__closure__ or ()]
-        if module and _is_installed(module):
+        if module and _is_library(module):
             return value.__qualname__, self._describe(closure)
         used = {name: value.__globals__[name] for name in _global_names(value.__code__) if name in value.__globals__}
         return self._describe([value.__code__, value.__defaults__, value.__kwdefaults__, closure, used])

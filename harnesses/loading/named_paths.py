@@ -23,20 +23,15 @@ def paths_in(value: object, base: Path) -> Iterator[Path]:
         with suppress(OSError, ValueError, RuntimeError):
             if ("/" in value or "." in value) and value.strip("./") and (base / Path(value).expanduser()).exists():
                 yield base / Path(value).expanduser()
-    elif isinstance(value, Mapping | list | tuple | set | frozenset):
-        items = (
-            value.values()
-            if isinstance(value, Mapping)
-            else sorted(value, key=str)
-            if isinstance(value, set | frozenset)
-            else value
-        )
-        for item in items:
+    elif isinstance(value, Mapping):
+        yield from paths_in(list(value.values()), base)
+    elif isinstance(value, list | tuple | set | frozenset):
+        for item in sorted(value, key=str) if isinstance(value, set | frozenset) else value:
             yield from paths_in(item, base)
 
 
 def content_digest(paths: Sequence[Path]) -> str:
-    """The same wherever they lie, and whichever line endings a checkout gave them."""
+    """It depends neither on where the files lie nor on their line endings."""
     digest, room = hashlib.sha256(), MOST_BYTES
     for name, file, status in _files(paths):
         content = b"%d" % status.st_size
@@ -49,7 +44,7 @@ def content_digest(paths: Sequence[Path]) -> str:
 
 
 def stamp(paths: Sequence[Path]) -> int:
-    """Changes when a file is written. It reads none."""
+    """A number that changes when any of the files is written. It reads no file's content."""
     return hash(tuple((name, status.st_size, status.st_mtime_ns) for name, _, status in _files(paths)))
 
 
@@ -62,6 +57,7 @@ def _files(paths: Sequence[Path]) -> Iterator[tuple[str, Path, os.stat_result]]:
 
 
 def files_under(top: Path) -> Iterator[Path]:
+    """In a fixed order, without run folders and caches."""
     seen = set()
     for folder, folders, files in os.walk(top, followlinks=True):
         real = os.path.realpath(folder)

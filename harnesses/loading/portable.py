@@ -15,12 +15,12 @@ from evaluation.records.manifest import SOURCES
 from harnesses.loading.bind import BoundHarness, HarnessChoice
 from harnesses.loading.find import BUILT_IN, built_in_name
 from harnesses.loading.named_paths import files_under, paths_in
-from harnesses.loading.source_hash import source_files
+from harnesses.loading.source_hash import is_installed, source_files
 from tasks.spec import Spec
 
 MOST_FILES = 500
 MOST_BYTES = 5 * 2**20
-"""Of what one option names. More is data or an installation, and is not copied."""
+"""Limits on what one option names. Anything larger is taken for data or an installation, and is not copied."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def portable(choice: HarnessChoice) -> Portable:
     named: dict[str, list[Path]] = {}
     for prefix, harness in nested:
         for option, value in harness.options.items():
-            # What a built-in wrapper's options name is an installation, but for the program that `command` runs.
+            # A built-in wrapper's options name installations, which are not copied. `command`'s program is.
             if prefix + option in choice.spec.options and (harness.name not in BUILT_IN or option in ("run", "args")):
                 paths = [path.resolve() for path in paths_in(value, choice.base)]
                 if (found := _few_files(paths)) is not None:
@@ -57,26 +57,25 @@ def portable(choice: HarnessChoice) -> Portable:
     def there(path: Path) -> str:
         return f"{SOURCES}/{path.relative_to(root).as_posix()}"
 
+    def resolved(text: str) -> Path:
+        return (choice.base / Path(text).expanduser()).resolve()
+
     options = dict(choice.spec.options)
     for option, paths in named.items():
-        texts = {
-            text: (choice.base / Path(text).expanduser()).resolve()
-            for text in [options[option], *options[option].split(",")]
-        }
-        pieces = [options[option]] if texts[options[option]] in paths else options[option].split(",")
-        options[option] = ",".join(there(texts[piece]) if texts[piece] in paths else piece for piece in pieces)
+        # The option is one path, or a list with commas between its items.
+        pieces = [options[option]] if resolved(options[option]) in paths else options[option].split(",")
+        options[option] = ",".join(there(path) if (path := resolved(piece)) in paths else piece for piece in pieces)
     names = {prefix.removesuffix("."): _name(harness, there) for prefix, harness in nested}
     return Portable(str(Spec(names.pop(""), options | names)), root, frozenset(files))
 
 
 def imported_versions(choice: HarnessChoice) -> dict[str, str]:
     """Of the installed packages that a user's harness imports."""
-    sources = (
-        file for _, harness in choice.bind().nested() if _is_users(harness) for file in source_files(harness.function)
-    )
-    names = {name for file in sources for name in _top_level_imports(file)}
+    names: set[str] = set()
     for _, harness in choice.bind().nested():
-        if harness.code_digest:
+        if _is_users(harness):
+            names |= {name for file in source_files(harness.function) for name in _top_level_imports(file)}
+        elif harness.code_digest:
             names |= {
                 getattr(value, "__module__", None) or getattr(value, "__name__", "")
                 for value in getattr(harness.function, "__globals__", {}).values()
@@ -96,7 +95,7 @@ def _is_users(harness: BoundHarness) -> bool:
 
 def _own_sources(harness: BoundHarness) -> set[Path]:
     files = source_files(harness.function) if _is_users(harness) else set()
-    return {file for file in files if not any(part.endswith("-packages") for part in file.parts)}
+    return {file for file in files if not is_installed(file)}
 
 
 def _name(harness: BoundHarness, there: Callable[[Path], str]) -> str:

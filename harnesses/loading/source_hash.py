@@ -25,7 +25,7 @@ def module_files(module: ModuleType) -> set[Path]:
     if len(parts) > 1 or start.name == "__init__.py":
         home = root / parts[0]
     else:
-        # A lone installed module has every other installed package for a neighbour.
+        # An installed single-file module: the other packages in its folder are no part of it.
         home = start if root.name.endswith("-packages") else root
     found, waiting = set[Path](), [start]
     while waiting:
@@ -60,8 +60,13 @@ def _imported(path: Path, root: Path) -> Iterator[Path]:
                 yield from (file for file in (Path(f"{stem}.py"), stem / "__init__.py") if file.is_file())
 
 
+def is_installed(file: Path) -> bool:
+    """Whether it lies in `site-packages` or `dist-packages`."""
+    return any(part.endswith("-packages") for part in file.parts)
+
+
 def is_framework(stem: Path) -> bool:
-    """A user's harness that lies in the checkout is not edited by an edit of the framework."""
+    """Whether the path is in one of this project's packages. An edit there does not change a user's harness."""
     checkout = Path(__file__).resolve().parents[2]
     packages = [checkout / name for name in ("evaluation", "harnesses", "mcp_tools", "tasks")]
     return any(map(stem.is_relative_to, packages))

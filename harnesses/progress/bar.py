@@ -18,7 +18,7 @@ MOST_ERRORS = 3
 
 
 class RunProgress:
-    def __init__(self, total: int, done: int, cost: float, folder: Path, console: Console, bar: bool = True) -> None:
+    def __init__(self, total: int, done: int, cost: float, folder: Path, console: Console, bar: bool) -> None:
         self.total, self.done, self.unscored = total, done, 0
         self._cost, self._priced, self._unpriced = cost, cost > 0, False
         self._folder = folder

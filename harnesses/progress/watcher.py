@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from rich.console import Console
 
@@ -17,11 +16,6 @@ from harnesses.runner.comparison import Comparison
 from harnesses.runner.rescore import Rescoring
 from harnesses.runner.run import Report, RunWork, resume_advice
 from harnesses.study.resume import ExistingRun
-
-
-def plain_console(**options: Any) -> Console:
-    """Users' text stays text on it."""
-    return Console(markup=False, highlight=False, emoji=False, **options)
 
 
 @dataclass

@@ -34,7 +34,7 @@ from mcp_tools.documents.render import installed
 from tasks.errors import InputError
 
 UNFINISHED = "cache/audit"
-"""Holds the verdicts of an audit until it ends. The next asks again: by then a name may serve another model."""
+"""Keeps an audit's verdicts only until it ends, since a server may later offer another model under the same name."""
 REPLY_TOKENS = 150
 """What an estimate allows for one verdict."""
 
@@ -93,7 +93,7 @@ def plan_audit(
             # Scoring the run again with its own judge would be no change of judge.
             rescorer = 0 if against.entry() == own != judge.entry() else 1
             asked[rescorer] = including(asked[rescorer], leaves, run.submissions)
-    # A run without a judge has no renderer to keep to, and a judge would be shown what a new run shows.
+    # A run without a judge recorded no renderer, so pages are drawn as a new run would draw them.
     changes: dict[str, object] = {} if own else {"renderer": installed()}
     changes |= {} if pictures is None else {"judge_pictures": pictures}
     examinees = []
@@ -124,7 +124,7 @@ def estimate(plan: AuditPlan) -> list[Estimate]:
     return estimates
 
 
-def run_audit(plan: AuditPlan, on_trial: Callable[[], None] = lambda: None) -> Audit:
+def run_audit(plan: AuditPlan, on_trial: Callable[[], None]) -> Audit:
     """`on_trial` is called whenever a judge has answered all about one trial."""
     folder = plan.run.folder
     if not os.access(folder, os.W_OK):

@@ -10,7 +10,7 @@ from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey
 from harnesses.gateway.model import served
 from harnesses.gateway.settings import ModelSettings
-from harnesses.runner.grid import RunningModels, RunResources, run_grid
+from harnesses.runner.grid import RunningModels, run_grid
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.run import Finished, OpenRun, Report, Watcher, carry_out
 from harnesses.storage.run_folder import sources_dir
@@ -34,7 +34,7 @@ def run_comparison(
     exactly: frozenset[TrialKey] | None = None,
 ) -> Finished:
     """`exactly` limits the run to these trials, and spares none of them."""
-    # A debugged trial had no time limit and a person's help, so its score joins no other.
+    # A debugged trial has no time limit and may get a person's help, so it is never added to an existing run.
     out = None if config.debug and config.out and (config.out / MANIFEST).exists() else config.out
 
     def plan() -> Comparison:
@@ -101,9 +101,7 @@ class Comparison:
                 self.plan.study.recordings.seed_cache(run.folder.path)
             machines, models = self._machines(servers), self._serve(servers)
             with watching() as report:
-                return run.interruption.run(
-                    run_grid(self.plan, run, models, RunResources(self.concurrency, machines), report)
-                )
+                return run.interruption.run(run_grid(self.plan, run, models, machines, self.concurrency, report))
 
     def _machines(self, servers: ExitStack) -> Machines:
         if self.config.debug:

@@ -30,7 +30,7 @@ def judge_capacity(settings: ModelSettings) -> Capacity:
 
 
 class GatewayJudge:
-    """A model as `Scorer` wants it."""
+    """Lets `Scorer` call a gateway model as its judge."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -47,7 +47,7 @@ class GatewayJudge:
 
 
 class AbsentJudge:
-    """Under `--replay-only`, where every verdict comes from the recording."""
+    """The judge under `--replay-only`. It is called only for work that has no recorded verdict, and then fails."""
 
     unusable = None
 
@@ -89,7 +89,7 @@ class Grader:
     ) -> TrialRecord:
         """Score a trial whose folder is in place, and append its record. One that has a grade keeps its verdicts.
 
-        The tool calls of a harness that is not `controlled` are unknown, and not none.
+        A harness that is not `controlled` makes its tool calls out of sight, so they are scored as unknown.
         Raises ModelUnusable when the judge is.
         """
         folder = self._folder.path / record.dir

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evaluation.records import counts
 from evaluation.records.events import Event, ToolEvent, read_events
-from evaluation.records.folder import STATE, WORKSPACE, iter_lines
+from evaluation.records.folder import WORKSPACE, iter_lines
 from evaluation.records.manifest import ScoringEntry
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.scorer import needs_judge
@@ -43,25 +43,18 @@ class RunningModels:
     models: Sequence[ModelSettings]
     judge: ModelSettings | None
     reviewer: ModelSettings | None
-    user: ModelSettings | None = None
-
-
-@dataclass(frozen=True)
-class RunResources:
-    """What the run may use. None of it changes a result."""
-
-    concurrency: int
-    machines: Machines
+    user: ModelSettings | None
 
 
 async def run_grid(
     plan: Plan,
     run: OpenRun,
     served: RunningModels,
-    resources: RunResources,
+    machines: Machines,
+    concurrency: int,
     report: Report,
 ) -> int:
-    """Raises what makes going on pointless: ModelUnusable, WorkerFailed, InputError, or OSError from the folder."""
+    """Returns how many trials were spared. ModelUnusable, WorkerFailed, InputError or OSError stops the run."""
     existing, folder = run.existing, run.folder
     waiting = plan.keys_without(existing.scored)
     every_model = [*served.models, *filter(None, [served.judge, served.reviewer, served.user])]
@@ -82,7 +75,7 @@ async def run_grid(
         tools=plan.study.tools,
         backends=plan.manifest.tools,
     )
-    at_once = min(resources.concurrency, len(waiting))
+    at_once = min(concurrency, len(waiting))
     scoring = folder.manifest.scoring
     async with AsyncExitStack() as stack:
 
@@ -109,7 +102,7 @@ async def run_grid(
             user = SimulatedUser(plan.tasks, plan.manifest.user.model, player, cache, replies.repeat_of).reply
 
         pool = Pool(
-            resources.machines,
+            machines,
             setup,
             lambda: WorkerServices(gates, run.cost, cache, answer_review, run.dialects, user),
             at_once,
@@ -160,9 +153,7 @@ class _Grid:
         """Move a trial into the run folder, and make its record as it is before scoring."""
         task = self.plan.tasks[job.key.task]
         scratch.mkdir(parents=True, exist_ok=True)
-        workspace.seal(scratch / WORKSPACE)
-        if (scratch / STATE).is_dir():
-            workspace.seal(scratch / STATE)
+        workspace.seal_trial(scratch)
         deliverables = workspace.deliverables(scratch / WORKSPACE, job.files)
         events = read_events(scratch)
         usage = counts.usage(events)

@@ -23,7 +23,7 @@ class RecordedReplies:
 
     @contextmanager
     def running(self, key: TrialKey) -> Iterator[None]:
-        """Until the trial's trace is in the run folder."""
+        """Ablation arms that follow this trial wait until the context ends, when its trace is in the run folder."""
         self._running[key] = asyncio.Event()
         try:
             yield
@@ -45,7 +45,7 @@ class RecordedReplies:
         return self._recordings.followed(key, self._forking).repeat if self._recordings else key.repeat
 
     def explained(self, record: TrialRecord, events: Sequence[Event]) -> TrialRecord:
-        """With the difference added to its error, if it left the recording under `--replay-only`."""
+        """The record. If the trial left its recording under `--replay-only`, its error also says where."""
         left = any(isinstance(event, ModelEvent) and event.failure == "unrecorded" for event in events)
         if not (left and self._recordings):
             return record

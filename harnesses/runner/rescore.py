@@ -152,7 +152,7 @@ def _design(runs: Sequence[Manifest]) -> dict[str, object]:
 
 
 def _reviewer(runs: Sequence[Manifest], scoring: ScoringEntry) -> ModelEntry | None:
-    """Reviews during a trial were by the judge of that time, and not by the new one."""
+    """The model that reviewed the trials while they ran, if that is not the new judge."""
     reviewers = (run.scoring.reviewer or run.scoring.judge for run in runs if _is_reviewed(run))
     return next((reviewer for reviewer in reviewers if reviewer and reviewer != scoring.judge), None)
 
@@ -177,7 +177,10 @@ def _union(what: str, tables: Sequence[Mapping[str, Entry]]) -> dict[str, Entry]
 
 
 def _informed(run: Manifest, other: Manifest) -> Manifest:
-    """Outside results say nothing of tools or sampling, nor unreviewed work of a reviewer: there the other's stand."""
+    """`run`, with what it cannot know taken from `other`.
+
+    Imported results know neither tools nor sampling, and a run without reviews knows no reviewer.
+    """
     models = {
         label: other.models.get(label, entry) if entry == ModelEntry(name=label) else entry
         for label, entry in run.models.items()

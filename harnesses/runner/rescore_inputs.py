@@ -45,7 +45,7 @@ class Found:
     fill: Callable[[Path], None]
     """Makes the trial's folder."""
     fingerprint: str
-    """Of the work, to tell whether a trial that was scored earlier is this one."""
+    """A hash of the work. It tells whether a trial that `--out` already holds is this one."""
     traced: bool
     """Whether its tool calls are known."""
     predicted: tuple[Step, ...] | None = None

@@ -1,4 +1,4 @@
-"""The third door, on the side that holds the rubric. Only what the harness may be told goes back to the worker."""
+"""Answers `trial.review` in the main process, which holds the rubric. Only what the harness may know goes back."""
 
 import asyncio
 from collections.abc import Collection, Iterable, Iterator

@@ -52,7 +52,7 @@ class RunWork(Protocol):
     def keys(self) -> set[TrialKey]: ...
 
     def manifest(self, existing: ExistingRun, folder: Path) -> Manifest:
-        """That of the old trials and these together. Raises InputError if they could not be compared."""
+        """The manifest of the old trials and these together. Raises InputError if they could not be compared."""
 
     def check_keys(self) -> None: ...
 
@@ -78,7 +78,7 @@ class Finished:
     """None after a dry run."""
     summary: Summary
     unscored: int = 0
-    """Of the trials that this command asked for."""
+    """How many of the trials that this command asked for have no score."""
     cost: RunCost | None = None
 
 

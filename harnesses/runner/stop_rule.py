@@ -1,14 +1,12 @@
 """`--stop-early` in a live run: the order of the trials, and which of them are still needed."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.summary.sample import CellTrials
 from evaluation.summary.stopping import Course, TaskOrder
-
-Decision = Literal["run", "wait", "spare"]
+from harnesses.runner.scheduler import Decision
 
 
 class StopRule:
@@ -46,7 +44,7 @@ class StopRule:
         course, place = self.course(key.model), self._order.places[key.task]
         if look := course.last_look(key.harness):
             return "run" if place < look.clusters else "spare"
-        # With nothing to await, the look lacks trials that this run was not asked for, and cannot be taken.
+        # If nothing is awaited, the next look needs trials that this command does not run, so waiting would not help.
         return "wait" if self._awaited[key.model] and place >= (course.next_size or 0) else "run"
 
     def course(self, model: str) -> Course:
@@ -72,7 +70,7 @@ class StopRule:
 
 
 def why_not_extend(before: Manifest, after: Manifest, records: Iterable[TrialRecord]) -> str | None:
-    """Why a run that stops early may not go on as `after`: it would give a comparison a second chance of a verdict.
+    """The reason to refuse the settings `after`, if they would give a comparison a second chance of a verdict.
 
     More harnesses or models, and another margin or baseline, leave the looks' tasks as they are, and are allowed.
     """

@@ -1,11 +1,11 @@
-"""A trial's folder as one archive. The task's own files are named in it and not held, since both sides have them."""
+"""A trial's folder as one archive. Unchanged task files are stored by name only, since both sides have them."""
 
 import tarfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
-from evaluation.records.folder import STATE, WORKSPACE
+from evaluation.records.folder import WORKSPACE
 from harnesses.storage import workspace
 from tasks.task import TaskFile
 
@@ -13,13 +13,11 @@ _INPUT = "GTA.input"
 
 
 def pack(trial: Path, files: Sequence[TaskFile], into: IO[bytes], *, only_workspace: bool = False) -> None:
-    workspace.seal(trial / WORKSPACE)
-    if (trial / STATE).is_dir():
-        workspace.seal(trial / STATE)
+    workspace.seal_trial(trial)
     inputs = workspace.unchanged_inputs(trial, files)
 
     def lightened(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
-        # Or a hard link could be stored as one to an input, which has no content here.
+        # Otherwise tarfile could store a file as a hard link to an input, whose content is left out.
         vars(archive)["inodes"].clear()
         if file := inputs.get(member.name):
             member.size, member.pax_headers = 0, {_INPUT: file.path}

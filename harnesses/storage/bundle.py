@@ -30,7 +30,7 @@ RECORDING_LINE: TypeAdapter[tuple[TrialKey, Recording]] = TypeAdapter(
 
 
 class Verdict(NamedTuple):
-    """A comparison, as the version that made the bundle found it."""
+    """A comparison as it was computed when the bundle was made."""
 
     model: str
     a: str

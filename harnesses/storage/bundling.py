@@ -13,7 +13,7 @@ import yaml
 
 from evaluation.records.events import EVENTS, Event, ModelEvent, read_events
 from evaluation.records.folder import MANIFEST, TRIALS, read_manifest, read_trials, trial_folder
-from evaluation.records.manifest import SOURCES, Budget, Manifest
+from evaluation.records.manifest import SOURCES, Budget, HarnessEntry, Manifest
 from evaluation.records.recording import recording_of
 from evaluation.records.requests import TRIAL_FOLDER, message_text
 from evaluation.records.trial import TrialRecord
@@ -117,24 +117,22 @@ def _files_of(task: Task) -> Iterator[Path]:
 
 def _study(manifest: Manifest, tasks: str) -> dict[str, object]:
     """A config file for the run. It names no model: replay takes the recording's, and `--model` gives a live one."""
-    harnesses, defaults = [], Budget().model_dump()
+    grid = {"tasks": tasks, "only": list(manifest.tasks), "repeats": manifest.repeats}
+    if manifest.mode == "step":
+        return {**grid, "mode": "step", **_limits(next(iter(manifest.harnesses.values())))}
+    harnesses = []
     for label, entry in manifest.harnesses.items():
-        limits = {name: str(value) for name, value in (entry.budget or Budget()) if value != defaults[name]}
-        if manifest.mode == "step":
-            return {"tasks": tasks, "only": list(manifest.tasks), "mode": "step", "repeats": manifest.repeats, **limits}
         if not entry.spec:
             raise InputError(
                 f"{label} cannot be bundled, since the run has no file of it. Put it in a file, and name that."
             )
         spec = Spec.parse(entry.spec.replace(SOURCES, sources_dir(label)))
         if not any(label in parts.values() for parts in manifest.analysis.ablations.values()):
-            harnesses.append(str(Spec(spec.name, {**spec.options, **limits, "as": label})))
+            harnesses.append(str(Spec(spec.name, {**spec.options, **_limits(entry), "as": label})))
     return {
-        "tasks": tasks,
-        "only": list(manifest.tasks),
+        **grid,
         "harness": harnesses,
         "ablate": list(manifest.analysis.ablations),
-        "repeats": manifest.repeats,
         # A machine with more backends would offer more tools, and then no request would be a recorded one.
         "without_tool": sorted(manifest.missing_tools.keys() - manifest.tools.keys()),
         **({"user_turns": manifest.user.turns} if manifest.user else {}),
@@ -143,6 +141,10 @@ def _study(manifest: Manifest, tasks: str) -> dict[str, object]:
         ),
         **manifest.analysis.model_dump(exclude={"ablations"}, exclude_defaults=True),
     }
+
+
+def _limits(entry: HarnessEntry) -> dict[str, str]:
+    return {name: str(value) for name, value in (entry.budget or Budget()).model_dump(exclude_defaults=True).items()}
 
 
 def _recording_line(folder: Path, record: TrialRecord, private: Sequence[str]) -> bytes:

@@ -14,5 +14,5 @@ def is_full(folder: Path) -> bool:
 
 
 def is_about_a_full_disk(error: str) -> bool:
-    """By the system's own words, since the error may have come from another process."""
+    """Goes by the error's text, since the error may have come from another process."""
     return any(os.strerror(number).lower() in error.lower() for number in (errno.ENOSPC, errno.EDQUOT))

@@ -108,11 +108,11 @@ class RunFolder:
         return None
 
     def note_spent(self, dollars: float) -> None:
-        # In place and at one width, so that it is whole after a kill. A full disk stops the run at the next trial.
+        # Overwritten in place at a fixed width, so a kill cannot tear it. A full disk stops the run at the next trial.
         with suppress(OSError), os.fdopen(os.open(self.path / SPENT, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
             file.write(b"%20.9f\n" % dollars)
 
-    def keep(self, key: TrialKey, scratch: Path, files: Sequence[TaskFile] = ()) -> str:
+    def keep(self, key: TrialKey, scratch: Path, files: Sequence[TaskFile]) -> str:
         """Move a trial's events and workspace in, over those of an earlier attempt. Returns its `dir`.
 
         Copies of `files` become links to one read-only file. No harness can reach them any more.

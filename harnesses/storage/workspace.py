@@ -8,7 +8,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from evaluation.records.folder import ROUNDS, WORKSPACE
+from evaluation.records.folder import ROUNDS, STATE, WORKSPACE
 from tasks.task import TaskFile
 
 _FICLONE = 0x40049409
@@ -17,7 +17,7 @@ _FICLONE = 0x40049409
 def clone(source: Path, target: Path) -> None:
     """A copy that shares the original's blocks until either changes, where the file system can do that.
 
-    Not its mode: a data set is often read-only, and the harness may change its copy.
+    The mode is not copied: a data set is often read-only, and the harness may change its copy.
     """
     target.parent.mkdir(parents=True, exist_ok=True)
     with source.open("rb", buffering=0) as original, target.open("wb", buffering=0) as copy:
@@ -51,6 +51,13 @@ def seal(workspace: Path) -> None:
     for entry in reversed(entries):
         if (name := os.fsencode(entry.name).decode(errors="replace")) != entry.name and entry.exists():
             entry.rename(entry.with_name(name))
+
+
+def seal_trial(trial: Path) -> None:
+    """Seal a trial's workspace, and its state if it has one."""
+    seal(trial / WORKSPACE)
+    if (trial / STATE).is_dir():
+        seal(trial / STATE)
 
 
 def snapshot(workspace: Path, copy: Path) -> None:

@@ -19,22 +19,24 @@ _AT_ONCE = 16
 
 
 class Served(NamedTuple):
+    """What a task's own MCP servers offer."""
+
     tools: tuple[str, ...] = ()
     servers: tuple[str, ...] = ()
-    """The name and version that each gives itself."""
+    """The name and version that each server reports."""
 
     def is_all_offered(self, task: Task) -> bool:
         """A task that names some of its servers' tools offers only those."""
         return bool(self.tools) and set(self.tools).isdisjoint(task.tools or ())
 
     def own_tools(self, task: Task) -> tuple[str, ...]:
-        """Those that the task offers of its servers' and its user's."""
+        """The servers' tools that the task offers, and `ASK_USER` if it has a user."""
         offered = (name for name in self.tools if self.is_all_offered(task) or name in (task.tools or ()))
         return (*offered, ASK_USER) if task.user else tuple(offered)
 
 
 async def try_servers(tasks: Iterable[Task], toolbox: Toolbox) -> defaultdict[str, Served]:
-    """By task. Each different set of servers is started once, so that one which cannot start costs no trial."""
+    """By task id. Each different set of servers is started once, so that one which cannot start costs no trial."""
     alike: dict[str, list[Task]] = {}
     for task in tasks:
         if task.environment and task.environment.servers:

@@ -96,7 +96,7 @@ def _likely(
     concurrency: int,
 ) -> Iterator[str]:
     def like(harness: str, model: str) -> list[TrialRecord]:
-        """Its own trials, or else those of the other harnesses that call the model."""
+        """The cell's finished trials. If it has none, those of the other harnesses that call the model."""
         own = done.get((harness, model))
         return own or [each for (_, on), cell in done.items() if on == model for each in cell if each.model_calls]
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
@@ -39,9 +40,9 @@ _RECORDED_PACKAGES = ("gta-harness", "mcp", "openai", "anthropic", "langgraph", 
 class Plan:
     study: Study
     tasks: dict[str, Task]
-    """Those that can run."""
+    """The selected tasks that can run."""
     offered: dict[str, tuple[str, ...]]
-    """The tools of each."""
+    """The tools that each task offers."""
     traits: dict[str, Traits]
     manifest: Manifest
     named_paths: dict[tuple[str, str], list[Path]]
@@ -72,11 +73,11 @@ class Plan:
 
     @property
     def followers(self) -> dict[str, str]:
-        """Each arm of an ablation, and the whole harness whose replies it gets until its requests differ."""
+        """Maps each ablation arm to its whole harness, whose replies the arm reuses until its requests differ."""
         return {arm: whole for whole, parts in self.study.analysis.ablations.items() for arm in parts.values()}
 
     def keys(self) -> Iterator[TrialKey]:
-        """A task's harnesses are side by side, so a run cut short has whole pairs, and each goes first in turn."""
+        """Task by task, so that a run cut short has whole pairs. The harnesses take turns at going first."""
         followers = self.followers
         labels = [label for label in self.manifest.harnesses if label not in followers]
         for repeat in range(self.study.repeats):
@@ -120,7 +121,8 @@ async def make_plan(study: Study) -> Plan:
         for choice in study.harnesses
         for option, paths in choice.bind().named_paths(choice.base).items()
     }
-    harnesses, traits = _harness_entries(study, named_paths)
+    sources = {choice.label: portable(choice) for choice in study.harnesses}
+    harnesses, traits = _harness_entries(study, named_paths, sources)
     async with Toolbox(study.tools) as toolbox:
         live = () if study.mode == "step" else study.tasks
         check_worlds(live, study.user_entry is not None, traits)
@@ -139,11 +141,6 @@ async def make_plan(study: Study) -> Plan:
     offers_all = any(task.tools is None for task in tasks.values())
     backends = toolbox.for_corpus() | toolbox.backends
     recorded = study.recordings.manifest.models if study.recordings and study.replay_only else None
-    sources = {choice.label: portable(choice) for choice in study.harnesses}
-    harnesses |= {
-        label: harnesses[label].model_copy(update={"spec": each.spec and scrub(each.spec)})
-        for label, each in sources.items()
-    }
     manifest = Manifest(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         mode=study.mode,
@@ -187,10 +184,8 @@ def task_entry(task: Task, servers: tuple[str, ...] = ()) -> TaskEntry:
 def versions() -> dict[str, str]:
     found = {"python": python_version()}
     for package in _RECORDED_PACKAGES:
-        try:
+        with suppress(PackageNotFoundError):
             found[package] = version(package)
-        except PackageNotFoundError:
-            continue
     return found
 
 
@@ -229,7 +224,7 @@ def _check_distinct(what: str, labels: Sequence[str]) -> None:
 
 
 def _harness_entries(
-    study: Study, named_paths: dict[tuple[str, str], list[Path]]
+    study: Study, named_paths: dict[tuple[str, str], list[Path]], sources: Mapping[str, Portable]
 ) -> tuple[dict[str, HarnessEntry], dict[str, Traits]]:
     if study.mode == "step":
         return {STEP_LABEL: HarnessEntry(name=STEP_LABEL, budget=study.budget)}, {STEP_LABEL: Traits()}
@@ -242,6 +237,7 @@ def _harness_entries(
             name=harness.name,
             options=harness.recorded_options(),
             budget=choice.budget,
+            spec=(spec := sources[choice.label].spec) and scrub(spec),
             source_hash=harness.source_hash(),
             inputs={
                 option: content_digest(paths) for (label, option), paths in named_paths.items() if label == choice.label

@@ -28,6 +28,7 @@ class Recordings:
     """The folder of each recorded trial."""
     bundle: Bundle | None
     named: str | None
+    """The label given as `harness=`."""
     labels: dict[str, str] = field(default_factory=dict)
     """For each of the run's harnesses, the recorded one that it follows."""
 
@@ -63,7 +64,7 @@ class Recordings:
             )
         self.labels = {label: label for label in asking if label in recorded}
         if stand_in:
-            # Where every harness has its own recording, naming another can only be meant for all.
+            # If every harness has a recording of its own, `harness=` applies to all of them.
             self.labels |= dict.fromkeys(strangers or (self.labels if self.named else ()), stand_in)
         if asking and not (shared := run.models.keys() & self.manifest.models.keys()):
             raise InputError(
@@ -77,7 +78,6 @@ class Recordings:
                 )
 
     def of(self, key: TrialKey, *, forking: bool) -> Recording:
-        """When `forking`, a repeat that was not recorded follows the first."""
         followed = self.followed(key, forking)
         return self.bundle.recording(followed) if self.bundle else recording_of(self._events(followed))
 
@@ -103,6 +103,7 @@ class Recordings:
                 write_atomically(target, file.read_bytes())
 
     def followed(self, key: TrialKey, forking: bool) -> TrialKey:
+        """The recorded trial to follow. When `forking`, a repeat that was not recorded follows the first."""
         followed = key._replace(harness=self.labels.get(key.harness, ""))
         return followed._replace(repeat=0) if forking and followed not in self.traces else followed
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from evaluation.records.manifest import Analysis, Budget, Manifest, Mode, ModelEntry, ScoringEntry, UserEntry
 from evaluation.scoring.judge import JUDGE_PROMPT_HASH
@@ -140,14 +140,14 @@ def _recorded_models(recorded: Manifest, labels: Sequence[str]) -> list[ModelSet
 
 
 def _uncalled(label: str, entry: ModelEntry) -> ModelSettings:
-    """All that a harness or the scorer can see of a model that is never called."""
+    """Settings for a model that is only replayed: just what a harness or the scorer can see of it."""
     provider, _, name = entry.name.partition("/")
     window = entry.settings.get("context_window")
-    return ModelSettings(provider=cast(Any, provider), name=name, label=label, context_window=window)
+    return ModelSettings(provider=provider, name=name, label=label, context_window=window)
 
 
 def _findable(source: str) -> str:
-    """A suite's name as it is, and a path from the root."""
+    """A suite's name unchanged, or a path made absolute, so that `export` finds the tasks from any folder."""
     is_path = source.partition(",")[0] not in bundled_suites() and Path(source).expanduser().exists()
     return str(Path(source).expanduser().resolve()) if is_path else source
 

@@ -33,7 +33,7 @@ class ExistingRun:
     """Trials that an older scorer scored, where a newer one may differ."""
     judged: bool = False
     cost_usd: float = 0
-    """Of the scored trials."""
+    """What the scored trials cost."""
 
     @classmethod
     def of(cls, folder: Path) -> "ExistingRun":
@@ -149,7 +149,10 @@ class ExistingRun:
 
 
 def _continued(old: HarnessEntry, new: HarnessEntry) -> tuple[HarnessEntry, HarnessEntry]:
-    """The two entries, each with what only the other knows. A digest that the old one lacks is taken as it is now."""
+    """The two entries, made comparable. Folders that the harness writes to keep their old digests.
+
+    An old entry that has no digest for an option is given today's.
+    """
     written = {option: digest for option, digest in old.inputs.items() if option in old.writes_to}
     inputs = new.inputs | written
     new = new.model_copy(update={"inputs": inputs, "writes_to": old.writes_to})
@@ -173,7 +176,7 @@ def _merged(old: Mapping[str, Entry], kept: Mapping[str, Entry], new: Mapping[st
 
 
 def _availability(manifest: Manifest, other: Manifest) -> dict[str, str]:
-    """For tasks that offer all tools. A tool that only a task's own corpus provides is not among those."""
+    """Which tools a task without a list of tools is offered. One that needs a task's own corpus is not offered."""
     offered = manifest.tools.keys() - manifest.missing_tools.keys()
     return {
         name: "offered" if name in offered else "not offered" for name in manifest.tools.keys() | other.tools.keys()
@@ -195,5 +198,5 @@ def _shown(value: object) -> object:
 
 
 def _seen(before: str | None, now: str) -> str:
-    """Every version that the run has met."""
+    """Adds `now` to the comma-separated versions that the run has used."""
     return ", ".join(dict.fromkeys([*(before.split(", ") if before else ()), now]))

@@ -1,4 +1,4 @@
-"""The main process's hold on one worker: it starts it, watches it and ends it."""
+"""Starts, watches and ends one worker, from the main process."""
 
 import asyncio
 import math
@@ -120,7 +120,7 @@ class WorkerProcess:
         return await self._services.handle(message)
 
     async def _watch(self, channel: Channel) -> None:
-        # Ticks that the host answers, and not the time: a stall of this process or of the network is not the worker's.
+        # Silence is counted in ticks and not by the clock, so a stall of this process or the network is not blamed.
         try:
             while not self._stuck and await self.host.status() is None:
                 await asyncio.sleep(_TICK)

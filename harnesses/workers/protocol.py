@@ -18,13 +18,13 @@ class Setup:
     models: tuple[ModelSettings, ...]
     uses_models: bool
     key_variables: tuple[str, ...]
-    """Those to take out of the worker's environment, since they hold providers' keys."""
+    """Environment variables that hold providers' keys. The worker removes them from its environment."""
     source_hashes: dict[str, str]
     inputs: dict[str, dict[str, str]]
     """For each harness, the digests of what its options name, as the run has them on record."""
     tools: ToolSettings
     backends: dict[str, str]
-    """Those that the run has on record, which a worker must have too."""
+    """The tools' backends as `run.json` has them. A worker must have the same."""
     alone: bool = False
     """Whether the worker is given one trial at a time."""
 
@@ -38,7 +38,7 @@ class RunTrial:
 @dataclass(frozen=True)
 class Heartbeat:
     seconds_left: float
-    """The least that any of the worker's trials has."""
+    """The least time that any of the worker's trials has left."""
     in_tool: bool = False
     """Told at once by a worker that has one trial, so that a tool's crash is not taken for the harness's."""
 

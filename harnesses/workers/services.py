@@ -12,7 +12,7 @@ from harnesses.workers.protocol import Claim, EnterGate, Learnt, LeaveGate, Sett
 
 
 class WorkerServices:
-    """What one worker holds of the shared things, so that it is given back if the worker dies."""
+    """Serves one worker, and tracks the gates and cache keys that it holds, to release them if it dies."""
 
     def __init__(
         self,
@@ -21,7 +21,7 @@ class WorkerServices:
         cache: FolderCache,
         review: Reviewer,
         dialects: RunDialects,
-        user: User | None = None,
+        user: User | None,
     ) -> None:
         self._user = user
         self._dialects = dialects

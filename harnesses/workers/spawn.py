@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NoReturn, Self
 
 GC_THRESHOLD = 20_000
-"""At Python's own, the objects of calls in flight are searched many times before they are garbage."""
+"""At Python's default, the collector scans the objects of calls in flight many times before they are garbage."""
 
 _WORKER = "harnesses.workers.main"
 
@@ -61,7 +61,7 @@ class WorkerChild:
         return self._status
 
     def kill(self) -> None:
-        """End the worker and whatever its harnesses started, once: its id may be another's later."""
+        """End the worker and whatever its harnesses started. Only once, since its process id may be reused."""
         if self._killed:
             return
         self._killed = True

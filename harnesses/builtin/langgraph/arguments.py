@@ -10,7 +10,7 @@ EXAMPLE = re.compile(r"[\s,;:(]*\b(such as|for example|e\.g\.).*", re.IGNORECASE
 PATH = "file path"
 """How the tools describe an argument that names an existing file."""
 OUTPUT = "filename"
-"""What they call the one that names a new file."""
+"""The name of the argument that names a new file."""
 
 
 def descriptions(tool: Tool) -> dict[str, str]:
@@ -43,7 +43,7 @@ def writes(tool: Tool, file: str) -> bool:
 
 
 def essential(tool: Tool) -> Tool:
-    """Without its optional arguments, for which a small model would invent values. An editor's say what to change."""
+    """The tool without optional arguments, for which a small model would invent values. One that edits keeps them."""
     required = tool.parameters.get("required")
     if not required or edits(tool) or not (paths(tool) or OUTPUT in required):
         return tool

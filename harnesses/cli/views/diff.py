@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-
 from evaluation.diff import Aspect, Pair, Step, align
 from evaluation.records.events import EVENTS, Event, ModelEvent, read_events
 from evaluation.records.folder import read_manifest, read_trials, trial_folder
 from evaluation.records.trial import TrialRecord
 from evaluation.words import listed
+from harnesses.progress.console import plain_console
 from tasks.errors import InputError
 
 BRIEF = 60
@@ -50,8 +49,8 @@ def _narrowed(sides: list[list[TrialRecord]], field: str, given: Sequence[Any] |
 
 
 def print_diff(folder: Path, a: TrialRecord, b: TrialRecord) -> None:
-    """Where they part at a request, as two harnesses mostly do at once, it goes on to where they act differently."""
-    console = Console(soft_wrap=True, markup=False, highlight=False, emoji=False)
+    """Two harnesses mostly differ in their first request, so it goes on to the first reply or call that differs."""
+    console = plain_console(soft_wrap=True)
 
     def say(line: str = "", style: str | None = None) -> None:
         console.print(_CONTROL.sub(lambda found: repr(found[0])[1:-1], line), style=style)

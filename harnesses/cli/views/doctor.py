@@ -4,6 +4,7 @@ from contextlib import aclosing
 
 from rich.console import Console
 
+from evaluation.report.terminal.figures import dollars
 from evaluation.report.terminal.layout import say
 from evaluation.words import counted, listed
 from harnesses.gateway.call import Tokens
@@ -34,7 +35,7 @@ async def print_examination(settings: ModelSettings, probe_tokens: int) -> bool:
     console.print()
     if (usage := exam.usage).calls:
         tokens = f", {usage.input_tokens + usage.output_tokens:,} tokens" if exam.counts else ""
-        cost = f", {_dollars(sum(exam.costs))}" if exam.costs else ""
+        cost = f", {dollars(sum(exam.costs))}" if exam.costs else ""
         say(console, f"Spent: {counted(usage.calls, 'call')}{tokens}{cost}.")
     if spoilt:
         say(console, f"This server would spoil a run. Mend it first: {listed(spoilt)}.")
@@ -47,12 +48,8 @@ def _cost_of_window(exam: Examination) -> str:
     if not sends_long_prompt(exam):
         return ""
     price = exam.settings.price
-    cost = f"up to about {_dollars(2 * price.cost(Tokens(exam.probe_tokens, 0)))}" if price else "price unknown"
+    cost = f"up to about {dollars(2 * price.cost(Tokens(exam.probe_tokens, 0)))}" if price else "price unknown"
     return (
         f"The window and the cache are tried with a prompt of {exam.probe_tokens:,} tokens, sent twice ({cost}). "
         "--probe-tokens changes its length."
     )
-
-
-def _dollars(cost: float) -> str:
-    return f"${cost:.{4 if 0 < cost < 0.1 else 2}f}"

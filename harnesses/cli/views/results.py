@@ -10,7 +10,8 @@ from rich.table import Table
 from evaluation.report import REPORT
 from evaluation.report.terminal import print_summary
 from evaluation.summary.schema import Summary
-from harnesses.progress.watcher import ConsoleWatcher, plain_console
+from harnesses.progress.console import plain_console
+from harnesses.progress.watcher import ConsoleWatcher
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.run import Finished, FolderFailed, Watcher, resume_advice
 

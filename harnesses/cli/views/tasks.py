@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table
 
 from evaluation.words import counted
+from harnesses.progress.console import plain_console
 from tasks import archives
 from tasks.answers import passes_corrected, passes_official
 from tasks.errors import InputWarning, suggest
@@ -30,7 +31,7 @@ def list_suites() -> int:
 
 
 def list_tasks(source: str) -> int:
-    tasks, console = load_tasks(source), Console(markup=False, highlight=False, emoji=False)
+    tasks, console = load_tasks(source), plain_console()
     table = Table(box=None, pad_edge=False)
     table.add_column("id", overflow="fold")
     table.add_column("scored by", no_wrap=True)
@@ -130,7 +131,7 @@ def _faults(task: Task) -> Iterator[str]:
 
 
 def _unknown_tools(tasks: Sequence[Task]) -> Iterator[str]:
-    """No fault for certain, since the user's own server may have them."""
+    """Notes and not problems, since the user's own server may offer these tools."""
     from mcp_tools.server.catalog import all_tools
 
     named = {
@@ -145,7 +146,7 @@ def _unknown_tools(tasks: Sequence[Task]) -> Iterator[str]:
 
 
 def _reference_answer(task: Task) -> str:
-    """The end of the reference chain. Without one, the whitelist's own words, which a blacklist may yet reject."""
+    """The chain's last step. Without a chain, an alias from each group of the whitelist."""
     if task.chain:
         return "" if task.chain[-1].tool else task.chain[-1].text
     return "; ".join(aliases[0] for aliases in task.answer.whitelist) if task.answer else ""

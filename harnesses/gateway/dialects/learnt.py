@@ -8,7 +8,7 @@ from harnesses.gateway.dialects.conversation import without_reasoning
 
 
 class KnownDialects:
-    """Those of one model. `tell` is given them all whenever one is learnt here."""
+    """The dialects of one model. `tell` is called with all of them whenever one is learnt here."""
 
     def __init__(self, form: Iterable[str] = (), tell: Callable[[Form], None] = lambda _: None) -> None:
         self.form = frozenset(form)
@@ -21,15 +21,13 @@ class KnownDialects:
 
 
 class RunDialects:
-    """Those of every model in a run, by label. `keep` is given them, as `run.json` holds them, after each change."""
+    """The dialects of each model in a run, by label. `keep` is called after each change, in `run.json`'s form."""
 
     def __init__(
-        self,
-        recorded: Mapping[str, Iterable[str]] | None = None,
-        keep: Callable[[dict[str, tuple[str, ...]]], None] = lambda _: None,
+        self, recorded: Mapping[str, Iterable[str]], keep: Callable[[dict[str, tuple[str, ...]]], None]
     ) -> None:
         self._keep = keep
-        self._known = {label: KnownDialects(form, self._changed) for label, form in (recorded or {}).items()}
+        self._known = {label: KnownDialects(form, self._changed) for label, form in recorded.items()}
 
     def of(self, label: str) -> KnownDialects:
         if label not in self._known:

@@ -46,7 +46,7 @@ class Examination:
         self.settings = settings
         self.probe_tokens = probe_tokens
         self.costs: list[float] = []
-        """Of every request that had one, the gateway's own experiments included."""
+        """The cost of each priced request, the gateway's own experiments included."""
         self.model = Model(replace(settings, retries=min(settings.retries, _MOST_RETRIES)), spend=self.costs.append)
         self.usage = Usage()
         self.counts: Counts | None = None

@@ -1,5 +1,5 @@
 """The model door over HTTP, for programs that bring their own client: any of three formats in, any provider out."""
 
-from harnesses.gateway.endpoint.app import Authorize, Chat, model_app
+from harnesses.gateway.endpoint.app import model_app
 
-__all__ = ["Authorize", "Chat", "model_app"]
+__all__ = ["model_app"]

@@ -38,14 +38,13 @@ Authorize = Callable[[str], Chat | None]
 _LARGEST_BODY = 64 << 20
 
 
-def model_app(authorize: Authorize, *, alias: str = "model", keep_alive: float = 10) -> Starlette:
+def model_app(authorize: Authorize, *, keep_alive: float = 10) -> Starlette:
     """An ASGI app with its routes under /v1. It needs no lifespan.
 
     `authorize` gives the model door of the running trial that a token belongs to, or None. It is also asked about
-    earlier tokens, to learn which trials have ended. `alias` is the name in the model list, and `keep_alive` the
-    longest silence in a stream, in seconds.
+    earlier tokens, to learn which trials have ended. `keep_alive` is a stream's longest silence, in seconds.
     """
-    endpoint = _Endpoint(authorize, alias, keep_alive)
+    endpoint = _Endpoint(authorize, keep_alive)
     posts = {
         "/v1/chat/completions": partial(endpoint.complete, ChatExchange),
         "/v1/responses": partial(endpoint.complete, ResponsesExchange),
@@ -72,9 +71,8 @@ async def _refuse(http: HttpRequest, error: Exception) -> Response:
 
 
 class _Endpoint:
-    def __init__(self, authorize: Authorize, alias: str, keep_alive: float) -> None:
+    def __init__(self, authorize: Authorize, keep_alive: float) -> None:
         self._authorize = authorize
-        self._alias = alias
         self._keep_alive = keep_alive
         self._memories: dict[str, Memory] = {}
 
@@ -107,7 +105,7 @@ class _Endpoint:
     async def models(self, http: HttpRequest) -> Response:
         """One body with the fields that either maker's client looks for."""
         self._admit(http)
-        name = http.path_params.get("name") or self._alias
+        name = http.path_params.get("name") or "model"
         model = {"id": name, "object": "model", "created": 0, "owned_by": "gta-harness"}
         model |= {"type": "model", "display_name": name, "created_at": "1970-01-01T00:00:00Z"}
         listing = {"object": "list", "data": [model], "has_more": False, "first_id": name, "last_id": name}

@@ -19,7 +19,7 @@ class Converted(NamedTuple):
 
 @dataclass
 class Memory:
-    """Without it, an agent that speaks another format than the model would cost the model its earlier reasoning."""
+    """Mainly the model's reasoning, which an agent that speaks another format could not send back."""
 
     stored: dict[str, list[Json]] = field(default_factory=dict)
     """The items behind each id that a Responses caller may refer to."""

@@ -1,4 +1,4 @@
-"""Workers on a Ray cluster. An actor starts the same worker process as ever, and relays its channel and its files."""
+"""Workers on a Ray cluster. An actor starts an ordinary worker process, and relays its channel and its files."""
 
 import logging
 import os

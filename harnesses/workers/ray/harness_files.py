@@ -5,13 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from harnesses.loading.bind import HarnessChoice
+from harnesses.loading.source_hash import is_installed
 from tasks.spec import Spec
 
 
 def files_of(choice: HarnessChoice) -> set[Path]:
     """Its source, unless that is an installed package's, and the files that its options name."""
     files = {file for _, harness in choice.bind().nested() for file in harness.files()}
-    own = {file for file in files if not any(part.endswith("-packages") for part in file.parts)}
+    own = {file for file in files if not is_installed(file)}
     packages = (folder / "__init__.py" for file in own if file.suffix == ".py" for folder in file.parents)
     return own | set(filter(Path.is_file, packages))
 

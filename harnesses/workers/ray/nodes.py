@@ -136,7 +136,7 @@ class _OnNode:
         return tuple(TaskFile(path=file.path, source=self._there(file.source)) for file in job.files)
 
     async def _send(self, paths: Iterable[Path]) -> None:
-        """Each travels once. A folder is only made."""
+        """Copy each file to the node once. A folder is created, without its content."""
         for path in paths:
             if (target := self._there(path)) not in self._sent:
                 self._sent[target] = asyncio.create_task(self._copy(path, target))
