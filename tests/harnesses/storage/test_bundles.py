@@ -52,6 +52,15 @@ def test_an_ablation_on_one_of_two_models_is_reproduced_on_that_one_alone(tmp_pa
     assert scores(reproduced(export(run))) == scores(run)
 
 
+def test_a_run_in_step_mode_is_reproduced_with_its_budget(tmp_path):
+    chain = [{"tool": "Calculator", "arguments": {"expression": "2 * 3"}, "text": "6"}, {"text": "6"}]
+    write(tmp_path / "tasks.json", json.dumps([{"id": "t", "prompt": "Compute 2 * 3", "answer": "6", "chain": chain}]))
+    with ModelServer(calculating) as server:
+        flags = ["--tasks", "tasks.json", "--mode", "step", "--max-model-calls", 1, "--model", server.spec()]
+        run = compare(tmp_path, *flags)
+    assert scores(reproduced(export(run))) == scores(run)
+
+
 def test_trials_past_the_stop_are_reproduced_too(tmp_path):
     sums(tmp_path, 60)
     with ModelServer(calculating) as server:
