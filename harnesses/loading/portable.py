@@ -58,7 +58,7 @@ def portable(choice: HarnessChoice) -> Portable:
         return f"{SOURCES}/{path.relative_to(root).as_posix()}"
 
     def resolved(text: str) -> Path:
-        return (choice.base / Path(text).expanduser()).resolve()
+        return (choice.base / os.path.expanduser(text)).resolve()  # noqa: PTH111  # Path's raises on "~50 words".
 
     options = dict(choice.spec.options)
     for option, paths in named.items():
