@@ -93,9 +93,3 @@ def _score(attempt: Attempt, scorer: str | None, max_score: float) -> float | No
     if not (isnan(score) or 0 <= score <= 1):
         raise InputError(f"{found} is not between 0 and {max_score:g}. Give the top of the scale with --max-score.")
     return None if isnan(score) else score
-
-
-def total(values: Iterable[float | None]) -> float | None:
-    """None unless there are values and all are known."""
-    values = list(values)
-    return sum(value or 0 for value in values) if values and None not in values else None

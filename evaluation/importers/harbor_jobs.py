@@ -5,7 +5,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from evaluation.importers.attempts import Attempt, Setup, total
+from evaluation.importers.attempts import Attempt, Setup
+from evaluation.records.counts import known_total
 from evaluation.words import counted
 from tasks.data_files import read_data
 from tasks.errors import InputError
@@ -57,8 +58,8 @@ def _attempt(path: Path, result: dict[str, Any]) -> Attempt:
         model=Setup("/".join(filter(None, [model.get("provider"), model.get("name")])) or "no model", {}),
         scores=dict(sorted((rewards or {}).items(), key=lambda item: item[0] != "reward")),
         spend={
-            "tokens": total(each.get(name) for each in used for name in ("n_input_tokens", "n_output_tokens")),
-            "cost_usd": total(each.get("cost_usd") for each in used),
+            "tokens": known_total(each.get(name) for each in used for name in ("n_input_tokens", "n_output_tokens")),
+            "cost_usd": known_total(each.get("cost_usd") for each in used),
             "seconds": _seconds([step.get("agent_execution") or {} for step in steps or [result]]),
         },
     )
@@ -66,7 +67,7 @@ def _attempt(path: Path, result: dict[str, Any]) -> Attempt:
 
 def _seconds(timings: Sequence[dict[str, Any]]) -> float | None:
     spans = [(timing.get("started_at"), timing.get("finished_at")) for timing in timings]
-    return total(
+    return known_total(
         (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds() if start and end else None
         for start, end in spans
     )

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evaluation.importers.attempts import Attempt, Setup, total
+from evaluation.importers.attempts import Attempt, Setup
+from evaluation.records.counts import known_total
 from tasks.data_files import MAX_BYTES, read_text
 from tasks.errors import InputError
 
@@ -143,7 +144,7 @@ def _spend(sample: Log) -> dict[str, float | None]:
     grader = (sample.get("role_usage") or {}).get("grader") or {}
 
     def of_agent(name: str) -> float | None:
-        spent = total(usage.get(name) for usage in usages)
+        spent = known_total(usage.get(name) for usage in usages)
         return spent and spent - (grader.get(name) or 0)
 
     return {

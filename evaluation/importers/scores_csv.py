@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 
-from evaluation.importers.attempts import total
 from evaluation.importers.bare_scores import BareTrial
 from evaluation.importers.csv_rows import Row, read_rows
+from evaluation.records.counts import known_total
 from evaluation.words import listed
 from tasks.errors import InputError
 
@@ -148,7 +148,7 @@ class _Table:
                     found[column] = _amount(text, is_count=column in COUNTS)
                 except ValueError as error:
                     self.unread.setdefault(column, f"row {number}: the {column} {text!r} {error}, and is left out.")
-        in_and_out = total(found.get(column) for column in ("input_tokens", "output_tokens"))
+        in_and_out = known_total(found.get(column) for column in ("input_tokens", "output_tokens"))
         return {
             **found,
             "tokens": found.get("tokens", found.get("total_tokens", in_and_out)),

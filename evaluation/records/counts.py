@@ -1,7 +1,7 @@
 """What a trial took and how it behaved, counted from its events and never from the harness's word."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from evaluation.messages import Image, Usage
 from evaluation.records.events import Event, ModelEvent, NoteEvent, ReviewEvent, RoundEvent, ToolEvent
@@ -15,18 +15,25 @@ def usage(events: Sequence[Event]) -> Usage:
 
 
 def replayed_usage(events: Sequence[Event]) -> Usage | None:
-    usages = [event.usage for event in events if isinstance(event, ModelEvent) and event.replayed]
-    return sum(usages, Usage()) if usages else None
+    return _summed([event.usage for event in events if isinstance(event, ModelEvent) and event.replayed])
 
 
 def review_usage(events: Sequence[Event]) -> Usage | None:
-    usages = [event.usage for event in events if isinstance(event, ReviewEvent) and event.usage]
-    return sum(usages, Usage()) if usages else None
+    return _summed([event.usage for event in events if isinstance(event, ReviewEvent) and event.usage])
 
 
 def user_usage(events: Sequence[Event]) -> Usage | None:
-    usages = [event.usage for event in events if isinstance(event, ToolEvent) and event.usage]
+    return _summed([event.usage for event in events if isinstance(event, ToolEvent) and event.usage])
+
+
+def _summed(usages: Sequence[Usage]) -> Usage | None:
     return sum(usages, Usage()) if usages else None
+
+
+def known_total(values: Iterable[float | None]) -> float | None:
+    """The sum, or None when there are no values or one of them is unknown."""
+    values = list(values)
+    return sum(value or 0 for value in values) if values and None not in values else None
 
 
 def dollars(record: TrialRecord) -> float:

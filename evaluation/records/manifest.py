@@ -125,6 +125,11 @@ class Analysis(Record):
     ablations: dict[str, dict[str, str]] = {}
     """For a whole harness's label, each of its parts and the label of the arm that lacks it."""
 
+    @property
+    def score_margin(self) -> float | None:
+        """`margin` on the scale of scores, from 0 to 1."""
+        return self.margin / 100 if self.margin else None
+
 
 class Manifest(Record):
     format: int = FORMAT

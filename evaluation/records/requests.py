@@ -53,10 +53,8 @@ def requests_of(events: Iterable[Event]) -> Iterator[tuple[ModelEvent, TracedReq
             written += event.new
             messages = tuple(message for start, end in event.sent for message in written[start:end])
             tools = tools if event.tools is None else event.tools
-            yield (
-                event,
-                TracedRequest(messages, tools, event.tool_choice, event.stop, event.schema, event.parallel_calls),
-            )
+            request = TracedRequest(messages, tools, event.tool_choice, event.stop, event.schema, event.parallel_calls)
+            yield event, request
             written += filter(None, [event.reply])
 
 

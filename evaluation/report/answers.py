@@ -1,12 +1,11 @@
 """What the tasks expect. It stands in one element of `report.html` and nowhere else, so that it can be taken out."""
 
 import re
-import warnings
 from collections.abc import Sequence
 
 from evaluation.records.manifest import Manifest
 from evaluation.words import listed
-from tasks.errors import InputError, InputWarning
+from tasks.errors import InputError, note
 from tasks.load import task_hash
 from tasks.task import Task
 
@@ -18,8 +17,7 @@ def answer_keys(tasks: Sequence[Task], manifest: Manifest) -> dict[str, object]:
     ran = [task for task in tasks if task.id in manifest.tasks]
     keys = {task.id: _key(task) for task in ran if _is_unchanged(task, manifest.tasks[task.id].hash)}
     if changed := [task.id for task in ran if task.id not in keys]:
-        text = f"The report shows no expected answer for tasks that have changed since the run: {listed(changed)}."
-        warnings.warn(text, InputWarning, stacklevel=2)
+        note(f"The report shows no expected answer for tasks that have changed since the run: {listed(changed)}.")
     return keys
 
 

@@ -86,12 +86,10 @@ def _key(path: Path) -> str:
 
 def _read(path: Path) -> dict[str, object]:
     from mcp_tools.documents.contents import pieces
+    from mcp_tools.documents.parts import start_of
 
-    text = ""
     try:
-        for piece in pieces(path):
-            if len(text := text + piece) > TEXT:
-                break
+        text = start_of(pieces(path), TEXT)
     except (ToolError, BackendError) as error:
         return {"unread": _cause(error, path)}
     return {"text": text[:TEXT].strip("\n"), "cut": len(text) > TEXT}

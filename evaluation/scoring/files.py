@@ -4,7 +4,6 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 from zipfile import ZipFile
@@ -12,6 +11,7 @@ from zipfile import ZipFile
 from mcp_tools.core.errors import OverLimit
 from mcp_tools.documents.contents import pieces
 from mcp_tools.documents.formats import format_of, reading
+from mcp_tools.documents.parts import start_of
 
 FileKind = Literal["image", "audio", "video", "archive", "document"]
 
@@ -36,7 +36,7 @@ def text_of(path: Path, characters: int, *, must_compute: bool = False) -> str:
     Formulas that take too long stay as they were typed, or with `must_compute` raise `OverLimit`.
     """
     # The checks parse the text of a JSON file, so it gets no note.
-    text = _start(pieces(path, note=path.suffix.lower() != ".json"), characters)
+    text = start_of(pieces(path, note=path.suffix.lower() != ".json"), characters)
     if format_of(path) != "xlsx" or not re.search(r'(^|,)"?=', text, re.MULTILINE):
         return text
     from mcp_tools.documents.read import xlsx
@@ -55,7 +55,7 @@ def text_of(path: Path, characters: int, *, must_compute: bool = False) -> str:
                 raise OverLimit(f"The formulas of {path.name} take longer than {limit}.") from error
             return text
         with reading(path):
-            return _start(xlsx.read(path, computed=computed), characters)
+            return start_of(xlsx.read(path, computed=computed), characters)
 
 
 def _copy_for_ironcalc(path: Path, copy: Path) -> None:
@@ -65,15 +65,6 @@ def _copy_for_ironcalc(path: Path, copy: Path) -> None:
             data = source.read(name)
             is_links = name.startswith("xl/worksheets/_rels/")
             target.writestr(name, data.replace(b'Target="/xl/', b'Target="../') if is_links else data)
-
-
-def _start(pieces: Iterator[str], characters: int) -> str:
-    taken, length = [], 0
-    for piece in pieces:
-        taken.append(piece)
-        if (length := length + len(piece)) > characters:
-            break
-    return "".join(taken)
 
 
 def kind_of(path: Path) -> FileKind:

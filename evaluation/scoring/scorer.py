@@ -28,8 +28,6 @@ class Scorer:
     An `InputError` from the judge, as for a wrong key, passes through: every other request would fail too.
     """
 
-    needs_judge = staticmethod(needs_judge)
-
     def __init__(
         self,
         scoring: ScoringEntry,

@@ -47,7 +47,7 @@ def summarize(
     similarity = set() if analysis.count_similarity else {trial.task for trial in trials if trial.kind == "similarity"}
     summary = Summary(
         baseline=analysis.baseline,
-        margin=analysis.margin / 100 if analysis.margin else None,
+        margin=analysis.score_margin,
         cells=with_rank_groups(cells, comparisons),
         comparisons=tuple(comparisons),
         variance=variance,

@@ -1,12 +1,13 @@
 """The figures of one harness on one model."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
 
 from evaluation.metrics import gta_metrics, metrics_by_scenario
+from evaluation.records.counts import known_total
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialRecord
 from evaluation.statistics.means import mean_interval, pass_all_k, pass_at_k
@@ -43,10 +44,10 @@ def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
         metric_tasks={name: metric.tasks for name, metric in metrics.items()},
         passes=_passes(sample),
         spend=sample.spend(list(spent_on.values())),
-        total_cost_usd=_total(trial.cost_usd for trial in paid) if "cost_usd" in sample.measures else None,
-        judge_cost_usd=_total(trial.judge_usage.cost_usd for trial in paid if trial.judge_usage),
-        review_cost_usd=_total(trial.review_usage.cost_usd for trial in paid if trial.review_usage),
-        user_cost_usd=_total(trial.user_usage.cost_usd for trial in paid if trial.user_usage),
+        total_cost_usd=known_total(trial.cost_usd for trial in paid) if "cost_usd" in sample.measures else None,
+        judge_cost_usd=known_total(trial.judge_usage.cost_usd for trial in paid if trial.judge_usage),
+        review_cost_usd=known_total(trial.review_usage.cost_usd for trial in paid if trial.review_usage),
+        user_cost_usd=known_total(trial.user_usage.cost_usd for trial in paid if trial.user_usage),
         solved_within=_solved_within(sample),
         failures=Counter(filter(None, map(failure, sample.eligible))) if manifest else {},
         causes=Counter(map(cause_of, sample.eligible)) if sample.entry and sample.entry.budget else {},
@@ -63,11 +64,9 @@ def with_frontier(cells: Sequence[Cell]) -> tuple[Cell, ...]:
     frontier: list[list[str]] = [[] for _ in cells]
     for measure in ("tokens", "cost_usd", "seconds"):
         points = {
-            index: (spend, cell.score)
+            index: (spend, cell.shown_score)
             for index, cell in enumerate(cells)
-            if cell.score is not None
-            and not cell.mostly_unscored
-            and (spend := getattr(cell.spend, measure)) is not None
+            if cell.shown_score is not None and (spend := getattr(cell.spend, measure)) is not None
         }
         for index, point in points.items():
             if not any(other != point and other[0] <= point[0] and other[1] >= point[1] for other in points.values()):
@@ -93,12 +92,6 @@ def _not_run(sample: CellTrials, manifest: Manifest | None) -> tuple[int, int]:
     lacking = {task: repeats - done[task] for task in manifest.tasks}
     missing = sum(count for task, count in lacking.items() if sample.needed is None or task in sample.needed)
     return missing, sum(lacking.values()) - missing
-
-
-def _total(costs: Iterable[float | None]) -> float | None:
-    listed = list(costs)
-    known = [cost for cost in listed if cost is not None]
-    return sum(known) if listed and len(known) == len(listed) else None
 
 
 def _solvable(sample: CellTrials) -> list[list[TrialRecord]]:

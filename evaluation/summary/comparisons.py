@@ -31,7 +31,7 @@ class _Paired:
         self.shared = [task for task in a.scores if task in b.scores]
         self.differences = np.array([a.scores[task] - b.scores[task] for task in self.shared])
         self.clusters = Clusters.of(self.differences, a.cluster_names(self.shared))
-        self.margin = analysis.margin / 100 if analysis.margin else None
+        self.margin = analysis.score_margin
         self.ablated = (a.harness, b.harness) in ablated_pairs(analysis)
 
     def describe(self, spend_alpha: float, spend_level: float) -> Comparison:

@@ -22,7 +22,7 @@ AUDIT = "`gta-harness audit` tests the judge."
 
 def notes(summary: Summary, grid: Grid, manifest: Manifest | None) -> Iterator[str]:
     yield from server_notes(grid)
-    models = {model for _, model in grid}
+    models = summary.models
     for cell in summary.cells:
         sample = grid[cell.harness, cell.model]
         name = f"{cell.harness} on {cell.model}" if len(models) > 1 else cell.harness
@@ -64,13 +64,9 @@ def notes(summary: Summary, grid: Grid, manifest: Manifest | None) -> Iterator[s
             yield f"The grid has gaps, so variance is split over {listed(basis.harnesses)} on {listed(basis.models)}."
     elif len(models) > 1:
         yield "Variance is not split: that takes two harnesses on the same two models and tasks, and scores that vary."
-    if replayed := [
-        trial.replayed_usage for sample in grid.values() for trial in sample.trials if trial.replayed_usage
-    ]:
-        saved, calls = (
-            sum(replayed, Usage()),
-            sum(trial.model_calls for sample in grid.values() for trial in sample.trials),
-        )
+    trials = [trial for sample in grid.values() for trial in sample.trials]
+    if replayed := [trial.replayed_usage for trial in trials if trial.replayed_usage]:
+        saved, calls = sum(replayed, Usage()), sum(trial.model_calls for trial in trials)
         dollars = f" and ${saved.cost_usd:,.{2 if saved.cost_usd >= 1 else 4}f}" if saved.cost_usd else ""
         yield (
             f"Recorded replies answered {saved.calls:,} of {counted(calls, 'model call')}, which saved "

@@ -18,7 +18,7 @@ def with_rank_groups(cells: Sequence[Cell], comparisons: Sequence[Comparison]) -
             continue
         decided = {frozenset((each.a, each.b)) for each in family if each.winner}
         number, members = 1, list[str]()
-        for cell in sorted((c for c in own if c.score is not None and not c.mostly_unscored), key=by_score):
+        for cell in sorted((c for c in own if c.shown_score is not None), key=by_score):
             if any(frozenset((cell.harness, member)) in decided for member in members):
                 number, members = number + 1, []
             members.append(cell.harness)
@@ -28,4 +28,4 @@ def with_rank_groups(cells: Sequence[Cell], comparisons: Sequence[Comparison]) -
 
 def by_score(cell: Cell) -> float:
     """A key that puts the best first, and last those that show no score."""
-    return 1 if cell.score is None or cell.mostly_unscored else -cell.score
+    return 1 if cell.shown_score is None else -cell.shown_score

@@ -69,8 +69,12 @@ class Cell(Mean):
 
     @property
     def mostly_unscored(self) -> bool:
-        """Then the score is of the few trials that got through, and is not shown as the cell's."""
         return 2 * self.unscored > self.trials
+
+    @property
+    def shown_score(self) -> float | None:
+        """None when most trials are unscored, since the few that got through do not stand for the cell."""
+        return None if self.mostly_unscored else self.score
 
 
 class Caveat(Record):
@@ -333,6 +337,10 @@ class Summary(Record):
     similarity_tasks: int = 0
     """Tasks that are left out of scores and verdicts, because their score measures likeness and not correctness."""
     notes: tuple[str, ...] = ()
+
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(cell.model for cell in self.cells))
 
     @property
     def exit_status(self) -> int:

@@ -41,8 +41,7 @@ class Course:
         self.design = Design.of(self.order.clusters, len(pairs))
         arms = {sample.harness: self._arm(sample, manifest) for sample in samples}
         places = np.array([self.order.places[task] for task in self.order.counted], dtype=np.intp)
-        margin = analysis.margin / 100 if analysis.margin else None
-        found = follow(self.design, [(arms[a], arms[b]) for a, b in pairs], places, margin)
+        found = follow(self.design, [(arms[a], arms[b]) for a, b in pairs], places, analysis.score_margin)
         self.looks: dict[Pair, list[Look]] = dict(zip(pairs, found, strict=True))
 
     @property

@@ -11,6 +11,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from mcp_tools.backends.web_search import Hit
+from mcp_tools.core.cache import file_hash
 from mcp_tools.core.errors import BackendError, ToolError
 from mcp_tools.core.shared_models import load_once, turn
 from mcp_tools.core.text import well_formed
@@ -53,8 +54,7 @@ def fingerprint(folder: Path) -> str:
 
 @lru_cache(maxsize=100_000)
 def _file_hash(path: Path, *_version: int) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
+    return bytes.fromhex(file_hash(path))
 
 
 def search(folder: Path, query: str, count: int) -> list[Hit]:

@@ -86,9 +86,11 @@ def digest(call: object, workspace: Workspace, *, contents: bool) -> str:
     def describe(value: object) -> object:
         if not isinstance(value, Path):
             return repr(value)
-        if not contents:
-            return workspace.relative(value)
-        with value.open("rb") as file:
-            return workspace.relative(value), hashlib.file_digest(file, "sha256").hexdigest()
+        return (workspace.relative(value), file_hash(value)) if contents else workspace.relative(value)
 
     return hashlib.sha256(json.dumps(call, default=describe).encode()).hexdigest()
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -24,6 +24,16 @@ def parts(pieces: Iterable[str], size: int) -> Parts:
     yield "".join(held), False
 
 
+def start_of(pieces: Iterable[str], characters: int) -> str:
+    """The text up to the piece that takes it past that many characters. No later piece is read."""
+    taken, length = [], 0
+    for piece in pieces:
+        taken.append(piece)
+        if (length := length + len(piece)) > characters:
+            break
+    return "".join(taken)
+
+
 class Bookmarks:
     """The long texts that were read last, each as far as it was read, so that the next part costs only itself."""
 

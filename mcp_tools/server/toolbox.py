@@ -34,6 +34,7 @@ __all__ = ["Outcome", "Toolbox"]
 logger = logging.getLogger(__name__)
 
 _MACHINE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EROFS}
+_LEFT_OUT = "left out by --without-tool"
 
 
 class Toolbox:
@@ -51,17 +52,19 @@ class Toolbox:
         self._server_of: dict[str, UserServer] = {}
         self._stack = AsyncExitStack()
         for name, tool in all_tools().items():
+            if name in settings.without_tool:
+                self.unavailable[name] = _LEFT_OUT
+                continue
             try:
-                self._check_wanted(name)
                 self.backends[name] = tool.backend if isinstance(tool.backend, str) else tool.backend(settings)
             except Unavailable as reason:
                 self.unavailable[name] = str(reason)
         cached = {name for name, tool in all_tools().items() if tool.cached and name not in settings.without_tool}
-        self._absent = {
-            name: had for name, had in settings.recorded if name in cached and self.backends.get(name) != had
-        }
-        self.backends = {name: backend for name in all_tools() if (backend := (self.backends | self._absent).get(name))}
-        self.unavailable = {name: why for name, why in self.unavailable.items() if name not in self._absent}
+        recorded = {name: had for name, had in settings.recorded if name in cached and self.backends.get(name) != had}
+        self._recorded_only = set(recorded)
+        """Tools that a recording had with a backend which this machine lacks. Only the cache answers for them."""
+        self.backends = {name: backend for name in all_tools() if (backend := (self.backends | recorded).get(name))}
+        self.unavailable = {name: why for name, why in self.unavailable.items() if name not in recorded}
         if not self._servers:
             self._check_left_out(all_tools())
 
@@ -164,11 +167,7 @@ class Toolbox:
         given = as_object(arguments)
         if server := self._server_of.get(name):
             return await server.call(name, given, context.workspace.root, clock)
-        cache = (
-            ReadOnlyCache(self._cache)
-            if self._absent.get(name) == backends[name] and not context.corpus
-            else self._cache
-        )
+        cache = ReadOnlyCache(self._cache) if name in self._recorded_only and not context.corpus else self._cache
         return await execute(all_tools()[name], given, context, backend=backends[name], cache=cache, clock=clock)
 
     def _adopt(self, server: UserServer) -> None:
@@ -185,17 +184,10 @@ class Toolbox:
             else:
                 self.unavailable[name] = _LEFT_OUT
 
-    def _check_wanted(self, name: str) -> None:
-        if name in self.settings.without_tool:
-            raise Unavailable(_LEFT_OUT)
-
     def _check_left_out(self, known: Collection[str]) -> None:
         for name in self.settings.without_tool:
             if name not in known:
                 raise SettingsError(f"--without-tool: {no_such_tool(name, known)}")
-
-
-_LEFT_OUT = "left out by --without-tool"
 
 
 async def _all_of(steps: Iterable[Awaitable[None]]) -> None:

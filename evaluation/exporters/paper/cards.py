@@ -69,7 +69,7 @@ def _caveats(label: str, entry: HarnessEntry, summary: Summary) -> list[str]:
         "It ran elsewhere, so its model, tools and budget were not held equal.": not entry.controlled,
         "It is reviewed against the rubric, or handed the reference solution.": entry.sees_rubric,
     }
-    several = len({cell.model for cell in summary.cells}) > 1
+    several = len(summary.models) > 1
     found = by_reason(
         ((each.b if each.a == label else each.a) + f" on {each.model}" * several, caveat.text)
         for each in summary.comparisons

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from evaluation.exporters.paper.tables import cell_intervals, is_scored
+from evaluation.exporters.paper.tables import cell_intervals
 from evaluation.summary.schema import Cell, Summary
 
 COLOURS = ("#2a6fd6", "#d9620f", "#0c9172", "#b44c9c", "#997500", "#6a55cf", "#14879f", "#6b6f76")
@@ -32,13 +32,13 @@ _STYLE: Any = {
 
 
 def score_chart(summary: Summary) -> bytes:
-    models = _models(summary)
+    models = summary.models
     rows = sorted(summary.cells, key=lambda cell: models.index(cell.model))
     with _drawing(summary, height=1.3 + 0.28 * len(rows), legend=False) as (axes, out):
         for place, cell in enumerate(rows):
-            if is_scored(cell) and cell.score is not None:
+            if cell.shown_score is not None:
                 axes.plot([100 * end for end in cell.ci or ()], [place] * len(cell.ci or ()), **_whisker(summary, cell))
-                axes.plot(100 * cell.score, place, **_point(summary, cell.harness))
+                axes.plot(100 * cell.shown_score, place, **_point(summary, cell.harness))
             else:
                 axes.text(1, place, "no score", va="center", color="grey")
         names = [_label(cell.harness) + f" on {_label(cell.model)}" * (len(models) > 1) for cell in rows]
@@ -50,7 +50,7 @@ def score_chart(summary: Summary) -> bytes:
 
 def cost_chart(summary: Summary) -> bytes:
     """Against the first measure that every cell has, or else that some have."""
-    scored, models = list(filter(is_scored, summary.cells)), _models(summary)
+    scored, models = [cell for cell in summary.cells if cell.shown_score is not None], summary.models
     known = {name: [cell for cell in scored if getattr(cell.spend, name) is not None] for name in MEASURES}
     known = {name: cells for name, cells in known.items() if any(getattr(cell.spend, name) for cell in cells)}
     measure = max(known, key=lambda name: len(known[name]), default="tokens")
@@ -112,10 +112,6 @@ def _whisker(summary: Summary, cell: Cell) -> dict[str, Any]:
 
 def _harnesses(summary: Summary) -> list[str]:
     return list(dict.fromkeys(cell.harness for cell in summary.cells))
-
-
-def _models(summary: Summary) -> list[str]:
-    return list(dict.fromkeys(cell.model for cell in summary.cells))
 
 
 def _label(text: str) -> str:

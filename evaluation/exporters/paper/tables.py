@@ -24,10 +24,6 @@ def result_tables(summary: Summary) -> dict[str, Table]:
     return {name: table for name, make in makers.items() if (table := make(summary)).rows}
 
 
-def is_scored(cell: Cell) -> bool:
-    return cell.score is not None and not cell.mostly_unscored
-
-
 def cell_intervals(summary: Summary) -> str:
     """After an early stop, a cell's interval is at the level of the look that stopped it."""
     return "intervals of at least 95%" if any(each.stop for each in summary.comparisons) else "95% intervals"
@@ -35,7 +31,7 @@ def cell_intervals(summary: Summary) -> str:
 
 def _table(caption: str, summary: Summary, rows: Sequence[tuple[str, Row]], columns: Columns[Row]) -> Table:
     """Rows are paired with their model, which gets a column where there are several."""
-    models = list(dict.fromkeys(cell.model for cell in summary.cells))
+    models = summary.models
     texts = [[show(row) for show in columns.values()] for _, row in rows]
     if len(models) == 1:
         return Table(f"{caption} The model is {models[0]}.", list(columns), texts)
@@ -46,8 +42,8 @@ def _table(caption: str, summary: Summary, rows: Sequence[tuple[str, Row]], colu
 def _scores(summary: Summary) -> Table:
     columns: Columns[Cell] = {
         "Harness": lambda cell: cell.harness,
-        "Score": lambda cell: _points(cell.score) if is_scored(cell) else MISSING,
-        "Interval": lambda cell: _between(cell.ci) if is_scored(cell) else MISSING,
+        "Score": lambda cell: _points(cell.shown_score),
+        "Interval": lambda cell: MISSING if cell.mostly_unscored else _between(cell.ci),
         "Tasks": lambda cell: f"{cell.tasks:,}",
     }
     if any(cell.unscored for cell in summary.cells):

@@ -22,7 +22,7 @@ def print_summary(summary: Summary, console: Console) -> None:
     if not summary.cells:
         console.print("No trial has finished.")
         return
-    models = list(dict.fromkeys(cell.model for cell in summary.cells))
+    models = summary.models
     for model in models:
         console.print()
         say(console, model, style="bold")
@@ -61,7 +61,7 @@ def print_summary(summary: Summary, console: Console) -> None:
 def _table(cells: Sequence[Cell], ranked: bool, console: Console) -> Table:
     columns: dict[str, Callable[[Cell], str]] = {
         "tasks": lambda cell: f"{cell.tasks:,}",
-        "score": lambda cell: MISSING if cell.score is None or cell.mostly_unscored else figures.score(cell.score),
+        "score": lambda cell: MISSING if cell.shown_score is None else figures.score(cell.shown_score),
         "95% CI": lambda cell: MISSING if cell.ci is None or cell.mostly_unscored else figures.score_range(cell.ci),
     }
     if ranked:

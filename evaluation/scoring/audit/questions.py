@@ -96,7 +96,7 @@ async def ask(judge: Judge, assignments: Sequence[Assignment], on_done: Callable
     """Raises `ScoringError` when the judge cannot be reached: an outage says nothing of its judgement."""
     answers, waiting = Answers(), iter(assignments)
 
-    async def lane() -> None:
+    async def ask_until_done() -> None:
         for assignment in waiting:
             trial = assignment.submission.record.key
             for question in await asyncio.to_thread(_questions, judge, assignment):
@@ -110,7 +110,7 @@ async def ask(judge: Judge, assignments: Sequence[Assignment], on_done: Callable
     try:
         async with asyncio.TaskGroup() as group:
             for _ in range(TRIALS_AT_ONCE):
-                group.create_task(lane())
+                group.create_task(ask_until_done())
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
     return answers

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mcp_tools.core.cache import file_hash
 from mcp_tools.core.errors import ToolError
 from mcp_tools.documents.contents import page_pictures
 from mcp_tools.documents.formats import format_of, reading
@@ -67,7 +68,7 @@ def _cached(renderer: Renderer, path: Path, workspace: Path, cache: Path, second
     from filelock import FileLock
 
     with reading(path):
-        content = _site(path, workspace) if renderer.name == "chromium" else _digest(path)
+        content = _site(path, workspace) if renderer.name == "chromium" else file_hash(path)
     key = hashlib.sha256(json.dumps([_REVISION, renderer.name, renderer.version, content]).encode()).hexdigest()
     folder = cache / key[:32]
     cache.mkdir(parents=True, exist_ok=True)
@@ -108,10 +109,5 @@ def _site(page: Path, workspace: Path) -> object:
     """A page's scripts can load any file of the workspace, so all of them count."""
     files = (Path(folder, name) for folder, _, names in os.walk(workspace) for name in names)
     served = (file for file in files if file.is_file() and file.resolve().is_relative_to(workspace))
-    digests = sorted((str(file.relative_to(workspace)), _digest(file)) for file in served if os.access(file, os.R_OK))
+    digests = sorted((str(file.relative_to(workspace)), file_hash(file)) for file in served if os.access(file, os.R_OK))
     return str(page.relative_to(workspace)), digests
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

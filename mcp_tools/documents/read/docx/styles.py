@@ -6,11 +6,10 @@ from collections.abc import Iterator
 
 from mcp_tools.documents.read.counters import counter
 from mcp_tools.documents.read.office.package import Element, Part, is_on, value
-from mcp_tools.documents.read.office.runs import Look
+from mcp_tools.documents.read.office.runs import SHIFTS, Look
 
 _LEVELS = 9
 _COUNTERS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
-_SHIFTS = {"superscript": 1, "subscript": -1}
 _LEAST_SHIFT = 4
 """In half points. A smaller shift only evens out a line."""
 
@@ -26,7 +25,7 @@ class Styles:
     def look(self, run: Element, paragraph: Element) -> Look:
         sources = [run, *self._chain(value(run, "rPr/rStyle")), *self._chain(value(paragraph, "pPr/pStyle"))]
         settings = {each.tag: each.get("val", "1") for source in sources[::-1] for each in source.iterfind("rPr/*")}
-        shift = _SHIFTS.get(settings.get("vertAlign", ""), 0)
+        shift = SHIFTS.get(settings.get("vertAlign", ""), 0)
         position = re.fullmatch(r"(-?)(\d+)", settings.get("position", ""))
         if position and int(position[2]) >= _LEAST_SHIFT and len(run.findtext("t", "").strip()) <= 3:
             shift = -1 if position[1] else 1

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mcp_tools.documents.read.layout import hidden, link, lowered, raised, struck
 
+SHIFTS = {"superscript": 1, "subscript": -1}
 _WINGDINGS = {
     0x4A: "☺",
     0x4C: "☹",

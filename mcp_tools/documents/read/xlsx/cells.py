@@ -13,10 +13,9 @@ from openpyxl.utils.datetime import from_ISO8601
 from mcp_tools.documents.read.layout import struck
 from mcp_tools.documents.read.office.number_formats import moment, shown
 from mcp_tools.documents.read.office.package import Element, Part, is_on, value
-from mcp_tools.documents.read.office.runs import Look, Run, joined
+from mcp_tools.documents.read.office.runs import SHIFTS, Look, Run, joined
 
 _MAX_ROWS = 1 << 20
-_SHIFTS = {"superscript": 1, "subscript": -1}
 _FORMATS = {
     **BUILTIN_FORMATS,
     # These take their currency from the computer that opens the file.
@@ -124,7 +123,7 @@ def rich_text(element: Element) -> str:
     runs = (
         Run(
             _unescaped(run.findtext("t", "")),
-            Look(_SHIFTS.get(value(run, "rPr/vertAlign"), 0), _is_struck(run, "rPr/")),
+            Look(SHIFTS.get(value(run, "rPr/vertAlign"), 0), _is_struck(run, "rPr/")),
         )
         for run in element.iterchildren("r")
     )
