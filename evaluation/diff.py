@@ -1,4 +1,4 @@
-"""Two trials of a task, step against step. A test holds the report's `align.js` to the same rules."""
+"""Aligns two trials of a task step by step. A test checks that the report's `align.js` follows the same rules."""
 
 import difflib
 import json
@@ -30,7 +30,7 @@ class Pair:
 
     @property
     def differences(self) -> list[Aspect]:
-        """Every aspect, where only one trial has the step."""
+        """The aspects that differ. All of them differ when only one trial has the step."""
         a, b = (step.texts if step else {} for step in (self.a, self.b))
         return [aspect for aspect in {**a, **b} if a.get(aspect) != b.get(aspect)]
 
@@ -40,7 +40,7 @@ class Pair:
 
 
 def align(a: Sequence[Event], b: Sequence[Event]) -> list[Pair]:
-    """Model call N stands against model call N, and the tool calls after it against each other."""
+    """Pairs the trials' model calls by number, and the tool calls after each by position."""
     # The first release recorded no options of a request, which is no difference between two trials.
     options = all(event.tool_choice is not None for event in (*a, *b) if isinstance(event, ModelEvent))
     ours, theirs = _steps(a, options), _steps(b, options)
@@ -70,7 +70,10 @@ def _steps(events: Sequence[Event], options: bool) -> dict[Place, Step]:
 
 
 def _as_asked(made: list[ToolEvent], reply: Message | None) -> list[ToolEvent]:
-    """Parallel calls end in any order. Outside agents give no ids, and put a prefix before a tool's name."""
+    """The tool calls in the order in which the reply asked for them, since parallel calls end in any order.
+
+    Outside agents give no ids and prefix a tool's name, so their calls are matched by name and arguments.
+    """
     asked = [(call, _parsed(call.arguments)) for call in reply.tool_calls] if reply else []
 
     def position(event: ToolEvent) -> int:

@@ -132,7 +132,7 @@ class Tool:
 
 @dataclass(frozen=True)
 class Usage:
-    """What model calls took. It adds up with `+`."""
+    """The calls, tokens and cost of some model calls. Usages add up with `+`."""
 
     calls: int = 0
     input_tokens: int = 0

@@ -57,7 +57,7 @@ class Number(NamedTuple):
 
 
 def numbers(text: str) -> Iterator[Number]:
-    """Those of a `plain` text that stand by themselves: not the 4 of `Q4`, `4th` or `x^4`."""
+    """The numbers in a `plain` text that stand by themselves: not the 4 of `Q4`, `4th` or `x^4`."""
     for match in _NUMBER.finditer(text):
         if match["time"]:
             yield Number(match.span(), ())

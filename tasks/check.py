@@ -93,7 +93,7 @@ class StateCheck(Frozen):
 
     @property
     def has_equals(self) -> bool:
-        """It may be null."""
+        """Whether `equals` was given. None cannot show that, since a check may ask for null."""
         return "equals" in self.model_fields_set
 
     @model_validator(mode="after")

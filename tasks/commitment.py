@@ -47,7 +47,7 @@ class _Candidate(NamedTuple):
 
 
 def commits(answer: str, groups: Sequence[Sequence[str]]) -> bool:
-    """By the text alone: the question is not known here."""
+    """Whether the answer commits to every group of aliases. It goes by the answer alone, without the question."""
     aliases = [alias for group in groups for alias in group]
     numeric = [any(_is_numeric(alias) for alias in group) for group in groups]
     named = all(plain(alias)[:1].isupper() for alias in aliases)

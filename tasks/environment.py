@@ -27,15 +27,15 @@ class Server(Frozen):
 
 class Environment(Frozen):
     folder: Path
-    """That of the task file, which `${TASK_DIR}` stands for."""
+    """The task file's folder, which `${TASK_DIR}` stands for."""
     state: Path | None = None
     """The folder that each trial gets a copy of. Without one, a trial starts in an empty folder."""
     servers: dict[str, Server] = {}
 
     def state_entries(self) -> list[Path]:
-        """Hidden files and empty folders too, since a Git repository needs both. A folder comes before its content."""
+        """Every path in the state, each folder before its content. Git needs hidden files and empty folders too."""
         return sorted(self.state.rglob("*")) if self.state else []
 
     def has_lost(self, kept: Path) -> bool:
-        """Git and some archivers leave out an empty folder, so a state that began empty may rightly be missing."""
+        """Whether a trial's state is gone. One that began empty does not count, since Git drops empty folders."""
         return not kept.is_dir() and any(map(Path.is_file, self.state_entries()))

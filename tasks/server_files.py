@@ -60,7 +60,7 @@ def _paths(server: Server, folder: Path) -> Iterator[Path]:
 
 
 def _normal(path: Path) -> Path:
-    """Links stay as they are, since the server will look for the file by this path."""
+    """The path without `..`. Links are not resolved, since the server will look for the file by this path."""
     return Path(os.path.normpath(path))
 
 

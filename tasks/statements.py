@@ -60,7 +60,7 @@ class Statement:
 
     text: str
     typed: str
-    """Before it was made plain."""
+    """The text as it was typed, before `plain`."""
     listed: bool
 
 

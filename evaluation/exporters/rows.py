@@ -23,7 +23,7 @@ SPEND = {
     "cost_usd": "cost_usd",
     "seconds": "seconds",
 }
-"""Each column, and the measure without which it is left empty."""
+"""Maps each column to a measure of spend. The column is empty when that measure is unknown."""
 DETAIL = ("answer", "error", "dir", "cause", "replayed_calls")
 TRIAL_COLUMNS = (*IDENTITY, "failure", *SPEND, *DETAIL, "user_cost_usd", "metadata")
 LEAF_COLUMNS = (*TrialKey._fields, "leaf", "score", "passed", "weight", "requirements", "reason")

@@ -16,7 +16,7 @@ LONGEST_VALUE = 24
 
 
 class Setup(NamedTuple):
-    """A harness or a model, and all that could tell it from another of the same name."""
+    """A harness or a model, with the options that may distinguish it from another of the same name."""
 
     name: str
     options: Mapping[str, Any]
@@ -30,7 +30,7 @@ class Attempt:
     harness: Setup
     model: Setup
     scores: Mapping[str, Any]
-    """By scorer, the main one first. Empty when it is unscored."""
+    """Keyed by scorer, the main one first. Empty for an unscored attempt."""
     spend: Mapping[str, float | None]
 
 
@@ -72,7 +72,7 @@ def _label(setup: Setup, varied: Mapping[str, list[str]]) -> str:
 
 
 def _scorer(attempts: Sequence[Attempt], chosen: str | None, notes: list[str]) -> str | None:
-    """One for all of a suite's trials."""
+    """The scorer to use for all of a suite's trials: the chosen one, or else the first."""
     names = list(dict.fromkeys(name for each in attempts for name in each.scores))
     if chosen and chosen not in names:
         raise InputError(f"{attempts[0].source} has no scores by {chosen}. Its scorers: {listed(names) or 'none'}.")

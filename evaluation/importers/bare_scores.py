@@ -35,7 +35,7 @@ def as_records(trials: Sequence[BareTrial], notes: list[str]) -> list[TrialRecor
         records.append(
             TrialRecord(
                 task=trial.task,
-                # A task outside any cluster is one of its own, named as a run names it unless that name is taken.
+                # A task without a cluster forms its own, under its id unless a cluster has that name.
                 cluster=clusters.get(trial.task) or (f"task {trial.task}" if trial.task in named else trial.task),
                 scenario=trial.scenario,
                 harness=trial.harness,

@@ -17,7 +17,7 @@ TRIAL_SETTINGS = ("timeout_multiplier", "agent_timeout_multiplier", "extra_instr
 
 
 def harbor_attempts(folder: Path, notes: list[str]) -> list[Attempt]:
-    """Of a trial's folder, a job's, or one that holds jobs. Empty when it is none of them."""
+    """The attempts in a trial's folder, a job's folder or a folder of jobs. Empty for any other folder."""
     result = read_data(folder / RESULT) if (folder / RESULT).is_file() else None
     if isinstance(result, dict) and "agent_info" in result:
         return [_checked(folder / RESULT, result)]

@@ -85,7 +85,7 @@ def inspect_attempts(logs: Mapping[Path, Log], notes: list[str]) -> list[Attempt
 
 
 def _suite(log: Log, suites: dict[str, Questions]) -> str:
-    """Logs are of one suite when their ids stand for the same questions, whatever their tasks are called."""
+    """The name of the log's suite. Logs share a suite when equal sample ids hold the same questions."""
     questions = {
         str(sample["id"]): (_text(sample.get("input"))[:QUESTION_START], str(sample.get("target"))[:QUESTION_START])
         for sample in log["samples"]
@@ -105,7 +105,7 @@ def _suite(log: Log, suites: dict[str, Questions]) -> str:
 
 
 def _text(content: Any) -> str:
-    """Of an input, which is a string or messages, whose content is a string or parts."""
+    """The text of a sample's input: a string, or a list of messages whose content is a string or a list of parts."""
     if isinstance(content, list):
         return " ".join(_text(part.get("content") or part.get("text")) for part in content)
     return " ".join(str(content or "").split())

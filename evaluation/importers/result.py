@@ -16,7 +16,7 @@ class Result:
     steps: tuple[Step, ...] | None = None
     """The tool calls, or in step mode the predictions. None when the layout does not hold them."""
     doubts: tuple[str, ...] = ()
-    """Signs that it is not read as its maker meant."""
+    """Warnings that the result may have been misread."""
 
 
 @dataclass(frozen=True)

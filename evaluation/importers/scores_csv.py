@@ -47,7 +47,10 @@ def read_table(path: Path, max_score: float, notes: list[str]) -> list[BareTrial
 
 
 def _summing_rows(rows: Sequence[Numbered], max_score: float) -> set[int]:
-    """Rows such as "Average". A task may be called "sum", so a row with all its labels must also look the part."""
+    """The numbers of rows such as "Average" or "Total".
+
+    A real task may be called "sum", so a row with a harness and a model counts only if its score looks like a summary.
+    """
     found: set[int] = set()
     named: dict[str, list[Numbered]] = {}
     others: dict[tuple[str, str], list[float]] = {}
@@ -105,7 +108,7 @@ def _amount(text: str, is_count: bool) -> float:
     number = NUMBER.fullmatch(word)
     if not number or number[2] or not 0 <= (value := float(number[1].replace(",", "."))) < 1e15:
         raise ValueError("is not a plain number")
-    # In a column of means, 3.667 would be read as thousands. One such as 3.5 gives the column away.
+    # In a column of means, 3.667 would be read as thousands. Refusing 3.5 leaves that column out.
     if is_count and not value.is_integer():
         raise ValueError("is not a whole number")
     return value

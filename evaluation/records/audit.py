@@ -48,7 +48,7 @@ class Agreement(Record):
     unanswered: int
     """Further leaves, left out because a judge gave no verdict on them."""
     share: float | None = None
-    """On which the two agree. Against the checks, this is the judge's accuracy."""
+    """The share of leaves on which the two agree. Against the checks, this is the judge's accuracy."""
     share_ci: tuple[float, float] | None = None
     kappa: float | None = None
     kappa_ci: tuple[float, float] | None = None

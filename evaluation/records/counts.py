@@ -1,4 +1,4 @@
-"""What a trial took and how it behaved, counted from its events and never from the harness's word."""
+"""A trial's usage and conduct, counted from its events and never from what the harness reports."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -81,7 +81,7 @@ def conduct(events: Sequence[Event], door_tools: Sequence[str]) -> Conduct:
 
 
 def _repeated_calls(events: Sequence[Event]) -> int:
-    """Within a round, since each starts afresh and must read its inputs again."""
+    """Counts repeats only within a round, since each round starts afresh and must read its inputs again."""
     count, made = 0, set[tuple[str, str]]()
     for event in events:
         if isinstance(event, RoundEvent):

@@ -36,7 +36,7 @@ class Grade(BaseModel):
     official: float | None = _unless_empty(None)
     """The answer score by GTA's own rule, where the task has a whitelist or reference texts."""
     corrected: float | None = _unless_empty(None)
-    """The same by the corrected rule, where `score` went by the strict one and so is not that."""
+    """The same by the corrected rule. Set only when `score` is by the strict rule."""
     strict: float | None = _unless_empty(None)
     """The same by the strict rule. A grade from before that rule has none."""
     calls: dict[str, CallCounts] = _unless_empty({})

@@ -33,9 +33,9 @@ class TaskEntry(Record):
     scenario: str | None = None
     tools: tuple[str, ...] | None = None
     world_hash: str | None = None
-    """Of its state, its servers' sources and its user's brief, where it has any."""
+    """A hash of the task's state, its servers' sources and its user's brief, where it has any."""
     servers: tuple[str, ...] = ()
-    """The names and versions of its own."""
+    """The names and versions of the task's own servers."""
     has_user: bool = False
     metadata: dict[str, Any] = {}
 
@@ -46,7 +46,7 @@ class BetweenRounds(Record):
     tells: bool
     """False for a control, which only has the agent try again."""
     options: tuple[str, ...]
-    """Those that say what is told. A harness's control agrees with it on all the others."""
+    """The options that decide what the agent is told. A harness's control has the same value for every other one."""
 
 
 class HarnessEntry(Record):
@@ -55,14 +55,14 @@ class HarnessEntry(Record):
     budget: Budget | None = None
     """None for results that were made elsewhere."""
     spec: str | None = None
-    """How to name it, so that it runs from the run's copy of its files. None where no file holds it."""
+    """A `--harness` value that runs it from the run's copy of its files. None for a harness that is in no file."""
     source_hash: str | None = None
     inputs: dict[str, str] = {}
     """For each option that names files or folders, a digest of their content."""
     writes_to: tuple[str, ...] = ()
     """Those of these options that name a folder which the harness was seen to write to."""
     version: str | None = None
-    """Of the outside program, where the harness wraps one."""
+    """The version of the outside program, where the harness wraps one."""
     controlled: bool = True
     """False when the model and the tools were not the framework's: hosted agents and imported results."""
     own_tools: bool = False
@@ -104,7 +104,7 @@ class ScoringEntry(Record):
     judge_prompt_hash: str | None = None
     judge_samples: int = 1
     judge_pictures: int | None = None
-    """The most that the judge takes in a request, where that is fewer than there is room for."""
+    """The most pictures that the judge accepts in one request. None leaves that to its context window."""
     threshold: float = 7
     answer_rule: AnswerRule = "corrected"
     renderer: dict[str, str] = {}
@@ -118,7 +118,7 @@ class Analysis(Record):
     count_similarity: bool = False
     stop_early: bool = False
     seed: int = 0
-    """Of the order in which a run that stops early takes its clusters."""
+    """Seeds the order in which a run that stops early takes its clusters."""
     margin: float | None = None
     """In points out of 100, as is `fail_if_worse`."""
     fail_if_worse: float | None = None
@@ -137,11 +137,11 @@ class Manifest(Record):
     mode: Mode = "end-to-end"
     repeats: int = 1
     command: str | None = None
-    """The latest one, as flags, however it was given."""
+    """The latest command, written as flags even if it came from a config file or from Python."""
     suite: str | None = None
     """What `--tasks` named: a suite, or the absolute path of a file or folder."""
     concurrency: int | None = None
-    """Of the latest command that ran trials."""
+    """The concurrency of the latest command that ran trials."""
     versions: dict[str, str] = {}
     tasks: dict[str, TaskEntry]
     left_out: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""The requests of a trace, whole, and what makes two requests the same."""
+"""Rebuilds the whole requests of a trace, and defines when two requests are the same."""
 
 import hashlib
 import json
@@ -59,7 +59,7 @@ def requests_of(events: Iterable[Event]) -> Iterator[tuple[ModelEvent, TracedReq
 
 
 def settled(text: str) -> str:
-    """Without the ports, tokens and temporary paths that differ from trial to trial."""
+    """The text without the ports, tokens and temporary paths that differ from trial to trial."""
     return (
         INCIDENTAL.sub("...", text) if "gta-harness-" in text or "127.0.0.1:" in text or "sk-trial-" in text else text
     )

@@ -118,13 +118,13 @@ class TrialRecord(Record):
     judge_usage: Usage | None = None
     review_usage: Usage | None = None
     user_usage: Usage | None = None
-    """Of the model that played the user. A reply that the run already had cost nothing."""
+    """The usage of the model that played the user. A reply from the run's cache costs nothing."""
     reveal: float | None = None
     """The largest share of the leaves that a review could speak of; see `evaluation.records.reveal`."""
     rounds: tuple[Round, ...] = ()
     """For a harness that works in rounds. The last one is the trial's result, also where it was cut short."""
     reader_revision: int = 1
-    """Of the document readers that the agent's tools used."""
+    """The revision of the document readers that the agent's tools used."""
     scorer_revision: int = 1
 
     @property

@@ -13,7 +13,7 @@ _ELEMENT = re.compile(rb'(?<=<script id="answers" type="application/json">)[^<]*
 
 
 def answer_keys(tasks: Sequence[Task], manifest: Manifest) -> dict[str, object]:
-    """By task. One that has changed since the run has none, since its trials were not held against it."""
+    """The expected answers by task id, less those of tasks that have changed since the run."""
     ran = [task for task in tasks if task.id in manifest.tasks]
     keys = {task.id: _key(task) for task in ran if _is_unchanged(task, manifest.tasks[task.id].hash)}
     if changed := [task.id for task in ran if task.id not in keys]:

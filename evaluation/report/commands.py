@@ -21,7 +21,7 @@ Flag = tuple[str, ...]
 
 
 def cell_command(manifest: Manifest, trial: TrialRecord) -> list[str] | None:
-    """None where the run does not record how: it is from elsewhere or the first release, or ran a function."""
+    """None when no command is on record: for imported results, the first release's runs, and functions as harnesses."""
     if not (manifest.command and (entry := manifest.harnesses.get(trial.harness)) and entry.budget):
         return None
     try:
@@ -51,7 +51,7 @@ def _values(flags: list[Flag], name: str) -> list[str]:
 
 
 def _harness(flags: list[Flag], entry: HarnessEntry, trial: TrialRecord) -> list[str] | None:
-    """As the user named it, so that their edits count. Failing that, from the run's copy of its files."""
+    """The `--harness` flag: as the user wrote it, so that their edits apply, or else for the run's copy of it."""
     if not (entry.spec and entry.budget):
         return None
     for given in _values(flags, "--harness"):

@@ -96,7 +96,7 @@ def _read(path: Path) -> dict[str, object]:
 
 
 def _draw(path: Path, cache: Path) -> dict[str, object] | None:
-    """None when the fault is this machine's, so that a later build tries again."""
+    """A preview with pages. None when this machine is at fault, so that a later build tries again."""
     from mcp_tools.documents import page_pictures
     from mcp_tools.documents.formats import format_of
     from mcp_tools.documents.read.pdf import page_count
@@ -121,6 +121,6 @@ def _cause(error: Exception, path: Path) -> str:
 
 
 def as_address(picture: "Image") -> str:
-    """As a data: URL."""
+    """The picture as a data: URL."""
     picture.save(buffer := BytesIO(), "WEBP", quality=75, method=1)
     return f"data:image/webp;base64,{b64encode(buffer.getvalue()).decode()}"

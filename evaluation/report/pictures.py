@@ -53,7 +53,7 @@ def _as_it_is(name: str, data: bytes) -> str:
 
 
 def _scaled(path: Path) -> str:
-    """Empty when it cannot be read."""
+    """A smaller copy as a data: URL. Empty when the file cannot be read."""
     from PIL import Image, ImageOps
 
     try:

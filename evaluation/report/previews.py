@@ -39,19 +39,19 @@ def previews(workspace: Path, paths: Sequence[str], *, brief: bool = False) -> l
 
 
 def input_files(workspace: Path, deliverables: Sequence[str]) -> list[str]:
-    """The task's own files, as far as the trial left them alone."""
+    """The task's own files that the trial did not change."""
     start = len(str(workspace)) + 1
     found = {os.path.join(parent, name)[start:] for parent, _, names in os.walk(workspace) for name in names}  # noqa: PTH118
     return sorted(found - set(deliverables))[:FILES]
 
 
 def kind_of(path: str) -> Kind:
-    """By the name alone."""
+    """The kind of file, by its extension alone."""
     return _KIND_OF.get(f".{path.rpartition('.')[2].lower()}", "text")
 
 
 def size_within(workspace: Path, relative: str) -> int | None:
-    """None unless it is a file in the workspace: a link must not lead the report to other files."""
+    """The file's size. None unless it is a file in the workspace: a link must not lead the report to other files."""
     path = workspace / relative
     try:
         return path.stat().st_size if path.is_file() and path.resolve().is_relative_to(workspace.resolve()) else None

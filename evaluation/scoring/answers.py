@@ -19,7 +19,7 @@ _LONG_ANSWER = 10_000
 
 
 class _Scores(NamedTuple):
-    """Of one answer, by each rule."""
+    """The score of one answer by each rule."""
 
     official: float
     corrected: float

@@ -16,7 +16,7 @@ TIE = 1e-9
 """Differences smaller than this are rounding."""
 LEAST_KEPT = 0.1
 UNSEEN_OUTLIERS = 2
-"""With one, the interval of a ratio of tokens covers only 89% of the time on ten real tasks."""
+"""How many unseen outliers widen an interval of spend. With 1, that of a token ratio covers 89% on ten real tasks."""
 
 _BITS = (np.arange(256)[:, None] >> np.arange(8)) & 1
 
@@ -65,7 +65,7 @@ class PairedTest:
         tied = float((self._sums == 0).mean())
         reach = missed * (tied + (1 - tied) * float(np.abs(self._sums / sizes).max()))
         wide_low, wide_high = (1 - missed) * mean - reach, (1 - missed) * mean + reach
-        # Against a verdict an end must not cross zero. It keeps what it would if the unseen outcome were its opposite.
+        # Widening must not undo a verdict, so an end that excludes zero only shrinks towards it.
         kept = max(1 - 2 * missed, LEAST_KEPT)
         low = min(low, max(wide_low, kept * low) if low > 0 else wide_low)
         high = max(high, min(wide_high, kept * high) if high < 0 else wide_high)
@@ -107,7 +107,7 @@ def _ends_of_sets(values: Clusters, alpha: float) -> Interval | None:
 
 
 def _unseen(values: Clusters) -> float:
-    """Spend has a long tail, which a small sample misses. This is how far more of its worst outlier move it."""
+    """How far the mean would move with more outliers like the worst one. A small sample misses spend's long tail."""
     return UNSEEN_OUTLIERS * float(np.abs(values.sums - values.mean * values.sizes).max() / values.sizes.sum())
 
 

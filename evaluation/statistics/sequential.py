@@ -75,7 +75,7 @@ class Look:
     alpha: float
     """The pair's error rate over all looks."""
     tests: tuple[PairedTest, ...]
-    """Of the scores. Where some are missing, one with those at their worst for each side."""
+    """The test of the scores. With unscored trials there are two: the worst case for each side."""
     margin: float | None
 
     @property
@@ -88,7 +88,7 @@ class Look:
 
     @property
     def p(self) -> float:
-        """As if this were the only look."""
+        """The p-value, not adjusted for the other looks."""
         sides = {test.differences.mean > 0 for test in self.tests}
         return max(test.p for test in self.tests) if len(sides) == 1 else 1.0
 
@@ -103,7 +103,7 @@ class Look:
 
     @cached_property
     def outcome(self) -> Outcome | None:
-        """None says to go on."""
+        """None means that the comparison goes on."""
         if self.p <= self.level:
             return "winner"
         if self.margin and is_within(self.interval(), self.margin):
@@ -163,7 +163,11 @@ def follow(
 
 
 def _tests(a: Arm, b: Arm, places: NDArray[np.intp], size: int, last: bool) -> tuple[PairedTest, ...]:
-    """An outage must not end a comparison. The last look has nothing to wait for, and takes what was scored."""
+    """The tests of one look.
+
+    An outage must not decide a comparison, so earlier looks test both extremes of the unscored trials. The last look
+    tests only what was scored.
+    """
     worst, best = (np.where(places < size, each, np.nan) for each in (a.lowest - b.highest, a.highest - b.lowest))
     tests = []
     for differences in [a.scores - b.scores] if last else [worst, best] if (best > worst).any() else [worst]:

@@ -27,7 +27,7 @@ class Split(NamedTuple):
 
 
 def split_variance(scores: Floats, clusters: Sequence[str]) -> Split | None:
-    """Of `scores[task, harness, model]`. None if there is no variance."""
+    """Splits the variance of `scores[task, harness, model]`. None if there is none."""
     totals = _ClusterTotals(scores, clusters)
     count = len(totals.sizes)
     if count < 2:

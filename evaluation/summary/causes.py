@@ -13,7 +13,7 @@ from evaluation.words import counted
 
 SHARE_OF_LEAD = 1 / 3
 SHARE_OF_TRIALS = 1 / 5
-"""A cause that carries so much of a lead, or ends so many of one side's trials, is a caveat."""
+"""A cause becomes a caveat when it explains that share of a lead, or ends that share of one side's trials."""
 ERROR_LENGTH = 300
 
 ENDINGS: dict[str, str] = {
@@ -43,7 +43,7 @@ FAILURES: dict[Cause | None, str] = {
 
 
 def cause_of(trial: TrialRecord) -> str:
-    """Where none was recorded, as much as the status and the counts tell: `budget` does not say which."""
+    """The recorded cause, or else one inferred from the status. An inferred `budget` does not name the limit."""
     if trial.cause:
         return trial.cause
     if trial.status == "harness_error":
@@ -126,7 +126,7 @@ def never_reached_model(side: CellTrials) -> str | None:
 
 
 def _is_observed(side: CellTrials) -> bool:
-    """Scores from elsewhere do not say how a trial ended."""
+    """Whether its trials ran here. Imported scores do not say how a trial ended."""
     return bool(side.entry and side.entry.budget)
 
 

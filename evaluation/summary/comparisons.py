@@ -35,7 +35,7 @@ class _Paired:
         self.ablated = (a.harness, b.harness) in ablated_pairs(analysis)
 
     def describe(self, spend_alpha: float, spend_level: float) -> Comparison:
-        """All but the test of the scores."""
+        """The comparison without the test of the scores, whose fields `decide` gives."""
         a, b, shared = self.a, self.b, self.shared
         parts = split_lead(a, b, shared)
         caveats = (*cause_caveats(a, b, shared, parts), *control_check(a, b, shared))

@@ -12,7 +12,7 @@ from evaluation.summary.wording import interval_name
 
 
 def cost_verdict(a: CellTrials, b: CellTrials, shared: Sequence[str], alpha: float, level: float) -> CostVerdict | None:
-    """In dollars, or else in tokens. `level` is the test's at this look, which keeps the error rate `alpha`."""
+    """Compares dollars, or else tokens. `alpha` is the error rate over all looks, and `level` that of this look."""
     for measure in ("cost_usd", "tokens"):
         ours, theirs = _spent(a, shared, measure), _spent(b, shared, measure)
         if ours and theirs and ours.mean and theirs.mean:
@@ -41,7 +41,7 @@ def token_difference(a: CellTrials, b: CellTrials, shared: Sequence[str], level:
 
 
 def _spent(side: CellTrials, tasks: Sequence[str], name: str) -> Clusters | None:
-    """None unless every trial has the figure."""
+    """The mean spend on each task, in clusters. None unless every trial has the figure."""
     if not (measure := side.measures.get(name)):
         return None
     means = [mean for task in tasks if (mean := task_mean([side.scored[task]], measure)) is not None]
@@ -59,6 +59,6 @@ def _in_words(a: str, b: str, measure: str, ratio: float, ci: Interval | None, c
 
 
 def _times(ratio: float) -> str:
-    """What is not 1 does not read as 1, which would hide a verdict."""
+    """A ratio with enough decimals that it never rounds to 1, which would hide a verdict."""
     near_one = TIE < abs(ratio - 1) < 0.005
     return f"{ratio:,.{ceil(-log10(abs(ratio - 1))) if near_one else 2 if ratio < 10 else 0}f}"

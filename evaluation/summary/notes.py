@@ -14,9 +14,9 @@ from evaluation.summary.server_notes import server_notes
 from evaluation.words import counted, listed
 
 LARGE_SPREAD = 2
-"""Between the judge's samples of one leaf, out of 10."""
+"""This much spread between the judge's samples of one leaf, out of 10, gets a note."""
 LARGE_CLUSTER = 0.2
-"""A share of the tasks."""
+"""A cluster with this share of the tasks gets a note."""
 AUDIT = "`gta-harness audit` tests the judge."
 
 

@@ -9,7 +9,7 @@ Pair = tuple[str, str]
 
 
 def family(harnesses: Sequence[str], analysis: Analysis) -> list[Pair]:
-    """Every pair, or each harness against the baseline. An arm that lacks a part meets only its whole harness."""
+    """Every pair, or each harness against the baseline. An ablated arm is compared only with its whole harness."""
     ablated = [pair for pair in ablated_pairs(analysis) if set(pair) <= set(harnesses)]
     arms = {arm for arm, _ in ablated}
     others = [harness for harness in harnesses if harness not in arms]

@@ -22,7 +22,7 @@ CARRIED_OVER = 1 / 3
 
 
 def rounds_of(trial: TrialRecord) -> tuple[Round, ...]:
-    """A trial that was stopped in its first round has none on record. It counts, or failures would drop out."""
+    """The trial's rounds. One that ended in its first has none on record, and gets one here so that it still counts."""
     if trial.rounds:
         return trial.rounds
     only = Round(
@@ -40,7 +40,7 @@ def rounds_of(trial: TrialRecord) -> tuple[Round, ...]:
 def describe_rounds(
     samples: Sequence[CellTrials], comparisons: Sequence[Comparison], threshold: float
 ) -> list[Progress]:
-    """For those of one model's harnesses that work in rounds."""
+    """The progress of each of one model's harnesses that works in rounds."""
     arms = [sample for sample in samples if _shows_score(sample) and _works_in_rounds(sample)]
     most = max((len(rounds_of(trial)) for arm in arms for trial in _trials(arm)), default=0)
     shares = sorted({share for arm in arms if (share := _reveal(arm)) and share < 1})
@@ -101,7 +101,7 @@ def _reveal(sample: CellTrials) -> float | None:
 
 
 def is_control(other: CellTrials, arm: CellTrials) -> bool:
-    """Whether `other` is `arm` but for being told nothing."""
+    """Whether `other` is the same harness as `arm`, except that it gives its agent no feedback."""
     ours, theirs = arm.entry, other.entry
     if not (ours and theirs and ours.between_rounds and theirs.between_rounds):
         return False
@@ -112,7 +112,7 @@ def is_control(other: CellTrials, arm: CellTrials) -> bool:
 
 
 def _against(arm: CellTrials, control: CellTrials, comparison: Comparison | None) -> dict[str, object]:
-    """What feedback adds is the verdict's own difference and interval, so that the two cannot disagree."""
+    """The fields that compare an arm with its control. `added` copies the verdict's figures, so that the two agree."""
     gains = {task: gain for task, gain in _by_task(control, _score_gain).items() if task in arm.scored}
     added = None
     if comparison and comparison.diff is not None and comparison.ci:
@@ -208,7 +208,7 @@ def _split(arm: CellTrials, control: CellTrials | None, share: float) -> Split |
 
 
 def _leaf_score(trial: TrialRecord, share: float, hidden: bool, place: int) -> float | None:
-    """None where no leaf is hidden, so that revealed and hidden leaves are compared on the same tasks."""
+    """The mean of a round's hidden or revealed leaves. None if none is hidden, so that both cover the same tasks."""
     leaves = rounds_of(trial)[place].leaves
     shown = revealed(trial.task, leaves, share)
     if len(shown) == len(leaves):

@@ -58,7 +58,7 @@ class CellTrials:
         """The level at which its intervals are made."""
         self.needed: Collection[str] | None = None
         self.unused: Sequence[TrialRecord] = ()
-        """After an early stop: the tasks before it, and any trials past it, which count in no score."""
+        """After an early stop, `needed` has the tasks before it and `unused` the trials past it, in no score."""
         # Sorted, so that the order in which trials happened to end changes nothing.
         self.trials = sorted(trials, key=lambda trial: (trial.task, trial.repeat))
         self.eligible = [trial for trial in self.trials if count_similarity or trial.kind != "similarity"]

@@ -20,7 +20,7 @@ class Spend(Record):
 
 class Mean(Record):
     tasks: int
-    """Those with a score that counts."""
+    """The number of tasks with a score that counts."""
     clusters: int
     score: float | None
     ci: Interval | None
@@ -85,7 +85,7 @@ class Caveat(Record):
 
 
 class LeadPart(Record):
-    """The part of a lead that comes from the trials of the harness that is behind which ended in one way."""
+    """The part of a lead that comes from the trailing harness's trials with one cause of ending."""
 
     harness: str
     cause: str
@@ -107,7 +107,7 @@ class CostVerdict(Record):
 
 
 class TokenDifference(Record):
-    """In the mean of a trial."""
+    """A difference in the mean tokens of a trial."""
 
     diff: float
     ci: Interval | None
@@ -120,7 +120,7 @@ class Evidence(Record):
     diff: float | None
     ci: Interval
     p: float
-    """As if this were the only look."""
+    """Not adjusted for the other looks."""
     level: float
     """The largest `p` that gives a verdict at this look."""
 
@@ -183,7 +183,7 @@ class Spread(Record):
     harness: Estimate
     model: Estimate
     ratio: float | None
-    """The harness's over the model's."""
+    """The harness gap divided by the model gap."""
     text: str
 
 
@@ -219,9 +219,9 @@ class RoundMean(Mean):
     """All trials as they stood after a round. One that stopped before it keeps its last score and spend."""
 
     trials: int
-    """Those that ran this round."""
+    """The number of trials that ran this round."""
     tokens: float | None
-    """The agent's, from the start of a trial, as is the cost."""
+    """The agent's tokens from the start of the trial. `cost_usd` is counted in the same way."""
     cost_usd: float | None
 
 
@@ -263,7 +263,7 @@ class Progress(Record):
     gain: Gain | None
     """The last round less the first; None when no trial had a second."""
     control: str | None = None
-    """The harness that differs from this one only in that its mode is `retry`."""
+    """The harness that differs from this one only in giving no feedback between rounds."""
     second_attempt: Gain | None = None
     """The control's gain, over the tasks that both scored."""
     added: Gain | None = None
@@ -299,7 +299,7 @@ class Ablation(Record):
 
 
 class Savings(Record):
-    """Of `--stop-early`, in trials. Tokens and cost are estimated from the means of the trials that ran."""
+    """The trials that `--stop-early` spared. Tokens and cost are estimated from the means of the trials that ran."""
 
     seed: int
     planned: int

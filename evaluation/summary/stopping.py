@@ -25,7 +25,7 @@ class TaskOrder:
             passed += cluster in counted
         self.ranks = {name: found[task.cluster][0] for name, task in tasks.items()}
         self.places = {name: found[task.cluster][1] for name, task in tasks.items()}
-        """Among the clusters that count in verdicts. One that does not count runs with the next that does."""
+        """The position of each task's cluster among those that count in verdicts. Any other takes the next one's."""
 
     def first(self, clusters: int) -> set[str]:
         return {task for task, place in self.places.items() if place < clusters}
@@ -58,7 +58,7 @@ class Course:
         return max((looks[-1] for looks in own), key=lambda look: look.number)
 
     def used(self, sample: CellTrials) -> CellTrials:
-        """The trials up to its stop. Its intervals take that look's level, since the scores chose the look."""
+        """The cell's trials up to its stop. Intervals use that look's level, since the scores chose when to stop."""
         if not (look := self.last_look(sample.harness)):
             return sample
         return sample.only(self.order.first(look.clusters), self.design.level(look.number, ALPHA))

@@ -1,4 +1,4 @@
-"""Is it the harness or the model? Over the part of the grid in which they all meet."""
+"""Splits variance between harness and model, over the largest part of the grid found to have no missing cell."""
 
 from collections.abc import Sequence
 
@@ -41,7 +41,7 @@ def _spread(harness: Estimate, model: Estimate) -> Spread:
 
 
 def _complete_part(cells: Sequence[tuple[str, str]]) -> tuple[list[str], list[str]]:
-    """Harnesses and models that all meet, found by dropping the emptiest row or column until no cell is missing."""
+    """Harnesses and models with no missing cell, found by dropping the emptiest row or column in turn."""
     while True:
         axes = [list(dict.fromkeys(cell[axis] for cell in cells)) for axis in (0, 1)]
         if len(cells) == len(axes[0]) * len(axes[1]):

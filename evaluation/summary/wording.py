@@ -9,7 +9,7 @@ from evaluation.words import counted
 
 
 def points(value: float) -> str:
-    """A difference of scores, out of 100. What is not zero never rounds to zero, which would change a verdict."""
+    """A difference of scores, out of 100. A small one never rounds to 0, which could contradict a verdict."""
     value *= 100 + 1e-9  # A half rounds up, as people and the report's scripts round it.
     if abs(value) < 1e-7:
         return "0"

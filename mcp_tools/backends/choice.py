@@ -15,7 +15,7 @@ _ADDRESS = ("base_url", "key_env")
 
 class Choice(BaseModel, frozen=True, str_min_length=1, allow_inf_nan=False):
     name: str
-    """With every option that changes results, as it was written, and no address."""
+    """The backend's label: its model and every option that changes results, but not its address."""
     local: bool
     model: str
     base_url: str | None = Field(None, pattern=r"^https?://\S+$", description="a URL such as http://localhost:11434/v1")

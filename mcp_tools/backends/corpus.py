@@ -40,7 +40,7 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def fingerprint(folder: Path) -> str:
-    """Of the names and contents, wherever the folder lies."""
+    """A hash of the files' names and contents, which does not depend on where the folder lies."""
     total = hashlib.sha256()
     for path in files_in(folder):
         try:

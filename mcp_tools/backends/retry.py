@@ -59,7 +59,7 @@ def retried(service: str, send: Callable[[], T], key: str) -> T:
 
 
 def encoded(image: Image.Image, kind: str) -> bytes:
-    """No larger than services look at."""
+    """The image as a file of that kind, scaled down to the largest size that services use."""
     image, buffer = image.copy(), io.BytesIO()
     image.thumbnail((MAX_SIDE, MAX_SIDE))
     image.save(buffer, kind, quality=92)

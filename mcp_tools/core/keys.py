@@ -1,4 +1,4 @@
-"""Keys from the environment, which a process can go on using after it has taken them out of there."""
+"""API keys, which stay usable here after they have been removed from the process's environment."""
 
 import os
 from collections.abc import Iterable
@@ -11,5 +11,5 @@ def key(variable: str) -> str:
 
 
 def withhold(variables: Iterable[str]) -> None:
-    """An SDK that other code makes then finds no key, and cannot spend money that nobody counts."""
+    """Moves keys out of the environment, so that a harness's own SDK client cannot spend money uncounted."""
     withheld.update({variable: os.environ.pop(variable) for variable in set(variables) if variable in os.environ})

@@ -17,7 +17,7 @@ _STALLED_SECONDS = 5
 
 
 def cores() -> list[int]:
-    """Those that this process may use."""
+    """The cores that this process may use."""
     return sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else list(range(os.cpu_count() or 1))
 
 
@@ -56,7 +56,10 @@ def processor_time() -> Callable[[], float]:
 
 
 class TreeWait:
-    """The time that a process and its descendants lose to others. Crowding each other earns them nothing."""
+    """The time that a process and its descendants wait for cores that other processes hold.
+
+    Waits that they cause each other do not count.
+    """
 
     def __init__(self, pid: int, *, with_root: bool = True) -> None:
         self.active = True

@@ -1,4 +1,4 @@
-"""What a call comes to."""
+"""The result of a tool call."""
 
 import io
 from base64 import b64encode

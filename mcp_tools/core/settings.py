@@ -22,7 +22,7 @@ class ToolSettings:
     without_tool: tuple[str, ...] = ()
     mcp_server_per_trial: bool = False
     recorded: tuple[tuple[str, str], ...] = ()
-    """Tools and the backends that a recording had for them. Where this machine has another, only the cache answers."""
+    """Each tool's backend in a recording. If this machine has another backend, only the cache answers for the tool."""
 
     def __post_init__(self) -> None:
         if self.sandbox not in SANDBOXES:

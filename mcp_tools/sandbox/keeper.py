@@ -1,4 +1,4 @@
-"""The process between a worker and a stdio server, which sees to it that nothing of the server is left."""
+"""A process that runs a stdio server for a worker, and ends all of the server's processes afterwards."""
 
 import os
 import signal

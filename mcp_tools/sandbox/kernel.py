@@ -24,7 +24,7 @@ def call(function: str, *arguments: int | bytes | ctypes.Array[ctypes.c_char] | 
 
 
 def drop_privileges() -> None:
-    """For good. Root keeps only the right to use files that it does not own, which Landlock still limits."""
+    """Irreversible. Root keeps only the right to use files that it does not own, which Landlock still limits."""
     call("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION, 0))
     held = ctypes.create_string_buffer(24)

@@ -1,4 +1,4 @@
-"""The process that stands between a worker and an agent, and sees to it that nothing of the agent is left.
+"""A supervisor process that runs an outside agent or a renderer for a worker, and ends all of its processes.
 
 It has a session of its own, so it survives a worker that is killed, and it adopts the agent's orphans, so that none
 can leave by a double fork or `setsid`. It ends them all when the agent exits or the worker's end of the socket closes.
@@ -27,12 +27,12 @@ from mcp_tools.sandbox.confinement import Confinement, python_command
 from mcp_tools.sandbox.descendants import adopt_orphans, die_with_parent, end_descendants
 
 KEPT_BYTES = 1 << 20
-"""Of the end of each output stream."""
+"""How much of the end of each output stream is kept."""
 
 _CHECK_SECONDS = 0.02
 _SIZE_BYTES = 4
 _PARTING_SECONDS = 1.5
-"""Within the time that a cancelled harness has. The supervisor finishes its work regardless."""
+"""How long a cancelled caller waits, which is less than a cancelled harness has. The supervisor finishes regardless."""
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ _CHECK_SECONDS = 0.05
 
 
 def serve(job_name: str, descriptor: str) -> None:
-    """Until the other end of the socket closes."""
+    """Serves jobs until the other end of the socket closes."""
     module = import_module(f"mcp_tools.sandbox.jobs.{job_name}")
     module.warm_up()
     gc.freeze()  # A collection in a fork would copy every page.

@@ -44,9 +44,9 @@ class Toolbox:
         self.settings = settings
         self.backends: dict[str, str] = {}
         self.unavailable: dict[str, str] = {}
-        """The reason and the remedy."""
+        """For each tool that is not offered, the reason and the remedy."""
         self.task_tools: tuple[str, ...] = ()
-        """Those of a task's own servers, in what `for_trial` yields."""
+        """The tools of a task's own servers. Set only on the toolbox that `for_trial` yields."""
         self._cache = cache or MemoryCache()
         self._servers = [UserServer(*given, shared=True) for given in given_addresses(settings.mcp_server)]
         self._server_of: dict[str, UserServer] = {}
@@ -191,7 +191,7 @@ class Toolbox:
 
 
 async def _all_of(steps: Iterable[Awaitable[None]]) -> None:
-    """Side by side, and each to its end before the first error is raised."""
+    """Awaits all the steps at once. The first error is raised only after every step has ended."""
     for error in await asyncio.gather(*steps, return_exceptions=True):
         if error:
             raise error

@@ -16,7 +16,7 @@ from evaluation.summary.schema import Cell, Summary
 
 COLOURS = ("#2a6fd6", "#d9620f", "#0c9172", "#b44c9c", "#997500", "#6a55cf", "#14879f", "#6b6f76")
 SHAPES = "os^D*P2"
-"""In the order of the report's, so that a harness looks the same in both."""
+"""Colours and shapes are in the report's order, so that a harness looks the same in both."""
 MEASURES = {"cost_usd": "Dollars", "tokens": "Tokens", "seconds": "Seconds"}
 LONGEST_LABEL = 44
 _STYLE: Any = {
@@ -49,7 +49,7 @@ def score_chart(summary: Summary) -> bytes:
 
 
 def cost_chart(summary: Summary) -> bytes:
-    """Against the first measure that every cell has, or else that some have."""
+    """Score against the measure of spend that the most cells have. A tie goes to the earlier of `MEASURES`."""
     scored, models = [cell for cell in summary.cells if cell.shown_score is not None], summary.models
     known = {name: [cell for cell in scored if getattr(cell.spend, name) is not None] for name in MEASURES}
     known = {name: cells for name, cells in known.items() if any(getattr(cell.spend, name) for cell in cells)}
@@ -87,7 +87,7 @@ def _spend_axis(axes: Axes, values: Sequence[float]) -> None:
 
 @contextmanager
 def _drawing(summary: Summary, height: float, legend: bool) -> Iterator[tuple[Axes, BytesIO]]:
-    """The SVG is in the buffer afterwards."""
+    """Yields axes to draw on, and a buffer that holds the SVG once the block ends."""
     with mpl.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently")  # Whatever shows the SVG finds the font.
         axes, out = Figure(figsize=(5.5, height)).add_subplot(), BytesIO()
@@ -115,6 +115,6 @@ def _harnesses(summary: Summary) -> list[str]:
 
 
 def _label(text: str) -> str:
-    """On as many lines as it needs, without the control characters that XML cannot hold."""
+    """The text wrapped, with ? for each control character, which XML cannot hold."""
     plain = "".join(sign if sign.isprintable() else "?" for sign in text)
     return "\n".join(plain[start : start + LONGEST_LABEL] for start in range(0, len(plain), LONGEST_LABEL))

@@ -119,7 +119,7 @@ def _figure(value: float | None, form: str) -> str:
 
 
 def _points(value: float | None, sign: str = "") -> str:
-    """What is not zero never rounds to zero, which would seem to change a verdict. A half rounds up."""
+    """A score out of 100. A half rounds up, and a small value never rounds to 0, which could contradict a verdict."""
     if value is None:
         return MISSING
     if abs(value) < 1e-9:

@@ -10,7 +10,7 @@ from evaluation.summary.schema import Cell, Comparison, Summary
 from evaluation.words import counted
 
 RANKED_FROM = 6
-"""With so many harnesses on a model, rank groups stand for most of the verdicts."""
+"""From this many harnesses on a model, rank groups replace most of the verdicts."""
 MOST_CAVEATS = 10
 RANK_LEGEND = "There is no verdict between two harnesses of one group."
 
@@ -57,7 +57,7 @@ def _between_groups(cells: Sequence[Cell], comparisons: Sequence[Comparison]) ->
 
 
 def _further_caveats(rest: Sequence[Comparison], shown: Sequence[Comparison]) -> list[str]:
-    """Each once, those of most comparisons first."""
+    """The caveats of the comparisons that are not shown, each once, the most frequent first."""
     said = {caveat.text for each in shown for caveat in each.caveats}
     found: dict[str, list[Comparison]] = {}
     for each in rest:

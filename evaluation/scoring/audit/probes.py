@@ -83,7 +83,7 @@ def doubled(task: Task, work: Work, folder: Path) -> Work:
 
 WORTHLESS: dict[str, Callable[[Task, Path], Work]] = {"empty": empty, "parrot": parrot, "instruction": instruction}
 ENLARGED: dict[str, Callable[[Task, Work, Path], Work]] = {"padded": padded, "doubled": doubled}
-"""Each makes its work in the empty folder that it is given."""
+"""Each function in these two tables writes its work into the empty folder that it is given."""
 
 
 def _only(text: str, folder: Path) -> Work:

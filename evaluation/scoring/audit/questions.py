@@ -1,4 +1,4 @@
-"""What an audit asks a judge: the questions, what they would take, and the asking."""
+"""Builds an audit's questions, estimates their size, and puts them to a judge."""
 
 import asyncio
 import tempfile
@@ -19,7 +19,7 @@ from evaluation.scoring.work import ScoringError, Work
 from tasks.task import Checkpoint
 
 REAL = "real"
-"""Stands where a probe's name would, for a trial's work as it was handed in."""
+"""Used in place of a probe's name for a trial's unchanged work."""
 PROBED_LEAVES = 3
 TRIALS_AT_ONCE = 8
 _CHARACTERS_PER_TOKEN = 4
@@ -32,11 +32,11 @@ class Assignment:
 
     submission: Submission
     leaves: Sequence[Checkpoint]
-    """Of its real work."""
+    """The leaves on which its real work is judged."""
     probed: Sequence[Checkpoint] = ()
     """Those of the leaves that are also asked about in probes."""
     strangers: Sequence[Submission] | None = None
-    """Set for one trial of each task, which also brings the probes that depend only on the task."""
+    """Other tasks' work. Set for one trial of each task, which then also gets the probes of worthless work."""
 
 
 class Question(NamedTuple):

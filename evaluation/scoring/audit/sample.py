@@ -28,7 +28,7 @@ class Submission:
         return not (self.work.answer.strip() or self.work.deliverables)
 
     def leaves(self, most: int | None = None) -> list[Checkpoint]:
-        """In a shuffled order that all trials of the task share, with those that the run's judge scores first."""
+        """The leaves without a check and then the rest, shuffled in the same way for every trial of the task."""
         leaves = sorted(self.task.leaves(), key=lambda leaf: (bool(leaf.check), _lot(self.task.id, leaf.id)))
         return leaves[:most]
 

@@ -64,12 +64,12 @@ def run_checks(task: Task, work: Work) -> dict[str, Mark]:
             try:
                 marks[leaf.id] = mark(leaf.check)
             except OverLimit as error:
-                # The work may well be right, so the scorer's own limit is no zero.
+                # The work may be right, so a limit of the scorer leaves the leaf unscored.
                 marks[leaf.id] = Mark(None, str(error))
             except ToolError as error:
                 marks[leaf.id] = Mark(0, str(error))
             except (Exception, SystemExit) as error:
-                # The check's fault and not the work's, so it is no zero.
+                # The check is at fault and not the work, so the leaf stays unscored.
                 marks[leaf.id] = Mark(None, f"Its check raised {type(error).__name__}: {error}")
     folders = re.compile("|".join(re.escape(f"{folder}/") for folder in (work.workspace, work.state) if folder))
     return {name: mark._replace(reason=folders.sub("", mark.reason)) for name, mark in marks.items()}

@@ -30,7 +30,10 @@ _IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".gif": "GIF",
 
 
 def find_deliverable(pattern: str, work: Work) -> str | None:
-    """One file, so that making many is no way to guess: at that very path, named in the answer, or nearest the top."""
+    """Picks one matching file, so that an agent cannot guess by making many.
+
+    It prefers the exact path, then the file that the answer names last, then the least nested one.
+    """
 
     def fits(name: str) -> bool:
         lower, wanted = name.lower(), pattern.lower()
@@ -123,7 +126,7 @@ class Deliverable:
 
     @property
     def pages(self) -> int:
-        """Of a PDF, or the slides of a PPTX file. A Word file has no pages until a program lays it out."""
+        """The number of a PDF's pages or a PPTX file's slides. A Word file has no pages until a program lays it out."""
         if not (pages := re.findall(r"^--- (?:Page|Slide) \d+ of (\d+)", self._marked, re.MULTILINE)):
             raise ToolError(f"{self.name} has no pages or slides.")
         return int(pages[0])
@@ -155,7 +158,7 @@ class Deliverable:
 
     @cached_property
     def size(self) -> tuple[int, int]:
-        """Of an image or a video, in pixels."""
+        """The width and height of an image or a video, in pixels."""
         if kind_of(self._file) == "video":
             from mcp_tools.media.video import sample_frames
 

@@ -17,7 +17,7 @@ _SQLITE_START = b"SQLite format 3\0"
 
 
 class _Unreadable(Exception):
-    """The file is not as the check takes it to be, which may be the agent's doing."""
+    """The file is missing, damaged or lacks a table. The agent may have caused that, so the check fails."""
 
 
 def state_fault(check: StateCheck, state: Path, seed: Path | None) -> str | None:

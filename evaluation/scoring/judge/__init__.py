@@ -38,7 +38,7 @@ class Judgement:
 
 @dataclass
 class _Case:
-    """One trial before the judge."""
+    """What the requests about one trial's work share."""
 
     evidence: Evidence
     purpose: str
@@ -77,7 +77,7 @@ class Judge:
         return gather_evidence(task, work, self._capacity, self._scoring.renderer, self._pages)
 
     async def mark(self, evidence: Evidence, leaves: Sequence[Checkpoint], purpose: str) -> Judgement:
-        """A verdict is never reused for another purpose."""
+        """Mark these leaves. `purpose` is part of the cache key, so that a review's verdict is never a final one."""
         case = _Case(evidence, purpose)
         samples = range(self._scoring.judge_samples)
         try:
@@ -168,7 +168,7 @@ def _median(samples: list[Mark]) -> Mark:
 
 
 class _Verdicts:
-    """A file for each verdict. One that is torn, or could not be written, is only asked for again."""
+    """A cache with a file for each verdict. A damaged file counts as missing, and its verdict is asked for again."""
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder

@@ -39,7 +39,7 @@ class Capacity:
     characters: int = 160_000
     pictures: int = 24
     seconds: int = 3600
-    """Of sound to transcribe."""
+    """Seconds of sound to transcribe."""
 
     @classmethod
     def of(cls, context_window: int | None, sees: bool = True) -> "Capacity":
@@ -60,7 +60,7 @@ class Evidence:
 def gather_evidence(
     task: Task, work: Work, capacity: Capacity, renderers: Collection[str] = (), pages: Path | None = None
 ) -> Evidence:
-    """It blocks. Nothing in the evidence tells where the work lies, and so who made it.
+    """It blocks. The evidence holds no path of the workspace, which would tell the judge which harness made the work.
 
     The deliverables that one of `renderers` can draw are drawn, and their pages are kept in the folder `pages`.
     """

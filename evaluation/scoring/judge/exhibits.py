@@ -32,7 +32,7 @@ class Exhibit:
     text: str
     picture_count: int = 0
     draw: Callable[[int], list[Picture]] = lambda _: []
-    """Gives its first pictures, by their number. It is called once it is known how many there is room for."""
+    """Draws the first N pictures. It is called once N, the room for them, is known."""
     sound: Path | None = None
     seconds: float = 0
     """The length of its sound."""

@@ -30,10 +30,10 @@ class Pages:
     folder: Path
     count: int
     note: str = ""
-    """What whoever looks at the pictures should know that they lack, in whole sentences."""
+    """Sentences that tell the viewer what the pictures lack."""
 
     def pictures(self, limit: int | None = None, longest_side: int = 1600) -> list["Image"]:
-        """The first ones, in RGB."""
+        """The first `limit` pages, in RGB."""
         from PIL import Image
 
         if (pdf := self.folder / "pages.pdf").exists():

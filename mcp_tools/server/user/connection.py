@@ -1,4 +1,4 @@
-"""One life of a server: from its start, or the opening of a session, to its end."""
+"""One connection to a server: a process that is started and ended, or an HTTP session."""
 
 import asyncio
 import os
@@ -30,7 +30,7 @@ class Connection:
         """`quiet` keeps what the server prints off the terminal. Its last line is then part of an error's message."""
         self.tools: list[types.Tool] = []
         self.pid: int | None = None
-        """Of the process that keeps the server."""
+        """The id of the keeper process that runs the server."""
         self._label = label
         self._address = address
         self._quiet = quiet
@@ -61,7 +61,7 @@ class Connection:
         return False
 
     async def answers(self) -> bool:
-        """Waits for as long as the server is blocked."""
+        """Whether the server answers a probe. It waits for as long as the server is blocked."""
         try:
             await self.client.list_tools(cache_mode="bypass")
         except Exception:

@@ -19,7 +19,7 @@ _MOST_ROUNDS = 10
 
 
 class Schema:
-    """What it cannot check, it leaves to the server."""
+    """A JSON Schema. If the schema itself is faulty, every value passes, and the server does the checking."""
 
     def __init__(self, schema: dict[str, Any]) -> None:
         kind: Any = validators.extend(validators.validator_for(schema), {"pattern": _pattern})  # type: ignore[no-untyped-call]
@@ -32,7 +32,7 @@ class Schema:
         return None
 
     def mended(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Only what the schema refuses is changed."""
+        """The arguments, with each value that the schema refuses converted to a form that it takes, if there is one."""
         arguments, changed = deepcopy(arguments), set[tuple[str | int, ...]]()
         for _ in range(_MOST_ROUNDS):
             changes = {

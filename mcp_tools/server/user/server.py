@@ -41,7 +41,7 @@ class UserServer:
         self._traffic: Traffic | None = None
 
     def private_copy(self) -> "UserServer":
-        """It starts at its first call."""
+        """A copy for one trial, whose server starts at its first call."""
         copy = UserServer(self.label, self.address, shared=False)
         copy.tools, copy.backend, copy._inputs, copy._outputs = self.tools, self.backend, self._inputs, self._outputs
         return copy
@@ -108,7 +108,7 @@ class UserServer:
             return request.result()
 
     async def _blame(self, error: Exception, connection: Connection, workspace: Path) -> Exception:
-        """Over HTTP, an outage and a tool that raised arrive as the same error."""
+        """The error to report. Over HTTP an outage looks like a tool that raised, so a probe tells them apart."""
         closed = isinstance(error, MCPError) and error.code == types.CONNECTION_CLOSED
         if not closed and not isinstance(error, TimeoutError):
             with suppress(TimeoutError):

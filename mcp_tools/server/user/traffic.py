@@ -1,8 +1,9 @@
-"""Whose time it is, when several trials have calls in flight on one server.
+"""Decides which trial is charged for the time, when several have calls in flight on one server.
 
-A server that works on one call at a time makes the others wait, and that is not their time. So in company a call's
-time is only noted. It is charged when the call ends, or when the server shows that it is not blocked by answering a
-probe. A call that ends while the probe is unanswered was the one at work, and the others' noted time is dropped.
+A server that works on one call at a time makes the others wait, and they must not be charged for that. So while
+another trial has a call in flight, a call's time is only noted. It is charged when the call ends, or when the server
+answers a probe and so shows that it is not blocked. If a call ends while the probe is unanswered, the server was busy
+with that call, and the others' noted time is dropped.
 """
 
 import asyncio

@@ -1,4 +1,4 @@
-"""A stored number in the dress of its format: the currency, the unit, the separators. Nothing is rounded away."""
+"""A stored number with its format's currency, unit and separators. Nothing is rounded away."""
 
 import operator
 import re

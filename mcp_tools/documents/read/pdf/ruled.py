@@ -12,7 +12,7 @@ from mcp_tools.documents.read.pdf.geometry import Box, Text, phrases, rows
 from mcp_tools.documents.read.pdf.graphics import THIN
 
 _MAX_RULES = 1000
-"""Once joined. More than these are a drawing."""
+"""More rules than this, after their pieces are joined, are a drawing and not a table."""
 _PANEL_LINES = 8
 
 
@@ -169,5 +169,5 @@ def _edges(places: list[float]) -> list[float]:
 
 
 def _index(edges: list[float], place: float, spare: int) -> int:
-    """Of the last edge before a place, but none of the `spare` edges at the end."""
+    """The index of the last edge before a place, leaving out the last `spare` edges."""
     return min(max(bisect(edges, place) - 1, 0), len(edges) - 1 - spare)

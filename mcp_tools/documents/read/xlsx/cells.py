@@ -64,7 +64,7 @@ class Workbook:
         return self.part.follow(self.sheets[name].get("link-id")) if name in self.sheets else None
 
     def rows(self, sheet: Part) -> Iterator[Row]:
-        """Those that the file has. A formula that no program has computed yet is of the kind `formula`."""
+        """The rows that the file stores. A formula that no program has computed yet is of the kind `formula`."""
         number = -1
         shared: dict[str, Translator] = {}
         for row in sheet.stream("row"):
