@@ -1,12 +1,12 @@
 """The tools that read documents."""
 
-import hashlib
 from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
+from mcp_tools.core.cache import file_hash
 from mcp_tools.core.errors import ToolError
 from mcp_tools.core.tool import MAX_RESULT_CHARS, Context, InputFile, abandoned, tool
 from mcp_tools.documents.formats import PLAIN_FORMATS, Format, format_of, reading
@@ -115,8 +115,7 @@ def _part(
 ) -> str:
     """`pieces` is not consumed if this `view` of the file, such as one of its sheets, has been read before."""
     with reading(file):
-        with file.open("rb") as data:
-            key = file, hashlib.file_digest(data, "sha256").digest(), view
+        key = file, file_hash(file), view
         read = _BOOKMARKS.read(key, lambda: parts(pieces, PART_CHARS), wanted, abandoned)
     if len(read) < wanted and not abandoned():
         raise ToolError(f"{file.name} has no part {wanted}: its last part is {len(read)}.")
