@@ -10,7 +10,11 @@ def add_scoring_arguments(parser: ArgumentParser) -> None:
     add("--judge-samples", metavar="N", help="ask the judge N times and take the median (default: 1)")
     add("--judge-pictures", metavar="N", help="show the judge at most N pictures; 0 if it cannot see")
     add("--threshold", metavar="SCORE", help="a checkpoint passes above this, out of 10 (default: 7)")
-    add("--answer-rule", choices=("corrected", "strict"), help="strict: an answer must commit (default: corrected)")
+    add(
+        "--answer-rule",
+        choices=("corrected", "strict"),
+        help="strict also fails an answer that hedges or lists candidates (default: corrected)",
+    )
 
 
 def settings_of(arguments: Namespace) -> dict[str, Any]:

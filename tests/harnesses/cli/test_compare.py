@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from argparse import ArgumentParser
 
 import pytest
@@ -36,6 +37,21 @@ def test_with_no_arguments_it_plans_the_starter_comparison_and_leaves_a_key_alon
     for words in ("react", "langgraph", "SmolLM2-1.7B-Instruct", "4 model calls", "--model anthropic/"):
         assert words in printed
     assert not (tmp_path / "runs").exists()
+
+
+def test_the_help_puts_every_setting_in_a_group_and_the_everyday_ones_first(capsys):
+    with pytest.raises(SystemExit):
+        main(["compare", "--help"])
+    usage, *parts = capsys.readouterr().out.split("\n\n")
+    groups = {part.partition(":\n")[0]: re.findall(r"^  --([\w-]+)", part, re.MULTILINE) for part in parts}
+    groups = {title: flags for title, flags in groups.items() if flags}
+    assert "\n" not in usage
+    assert "options" not in groups
+    assert next(iter(groups)) == "everyday flags"
+    assert groups["everyday flags"][:5] == ["tasks", "harness", "model", "out", "dry-run"]
+    assert max(map(len, groups.values())) < 10
+    shown = [flag.replace("-", "_") for flags in groups.values() for flag in flags]
+    assert sorted(shown) == sorted([*StudyConfig.model_fields, "config"])
 
 
 def test_harnesses_are_interleaved_and_take_turns_to_go_first():
