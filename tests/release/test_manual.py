@@ -46,6 +46,8 @@ def lay_out(folder):
     write(folder / "my_agent.py", blocks("README.md", "python")[0])
     write(folder / "my-agent.sh", "#!/bin/sh\necho 4\n").chmod(0o755)
     write(folder / "scores.csv", blocks("docs/statistics.md", "csv")[0])
+    write(folder / "tasks.yaml", blocks("docs/tasks.md", "yaml")[0])
+    (folder / "sign.png").write_bytes((ROOT / "tasks/suites/starter/parking.png").read_bytes())
     write(folder / "my_server.py", SERVER)
     write(folder / "servers.json", '{"mcpServers": {"mine": {"command": "python", "args": ["my_server.py"]}}}')
     (folder / "scans").mkdir()
@@ -133,13 +135,17 @@ def test_the_readme_lists_every_page():
     assert [page for page in PAGES[1:] if f"({page})" not in text("README.md")] == []
 
 
+def test_the_first_harness_of_the_manual_is_the_example_file():
+    assert text("docs/examples/my_agent.py").endswith(blocks("docs/harnesses.md", "python")[0])
+
+
 def test_the_config_file_and_the_options_example_are_accepted(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "200")
     write(tmp_path / "study.yaml", blocks("docs/comparing.md", "yaml")[0])
     assert main(["compare", "--config", "study.yaml", "--dry-run"]) == 0
     assert "paper" in capsys.readouterr().out
-    write(tmp_path / "my_agent.py", blocks("docs/harnesses.md", "python")[0])
+    write(tmp_path / "my_agent.py", blocks("docs/harnesses.md", "python")[1])
     spec = re.search(r"`(my_agent.py:run,.*?)`", text("docs/harnesses.md"))[1]
     with ModelServer(model) as server:
         arguments = "--tasks", str(sums(tmp_path, 1)), "--harness", spec, "--model", server.spec()
