@@ -148,6 +148,8 @@ class Manifest(Record):
     """Why each task that was asked for could not run."""
     harnesses: dict[str, HarnessEntry]
     models: dict[str, ModelEntry]
+    weights: dict[str, str] = {}
+    """For each local model that has been loaded, the SHA-256 of its GGUF file."""
     dialects: dict[str, tuple[str, ...]] = {}
     """For each model, the changes of form that its server was found to need."""
     tools: dict[str, str] = {}

@@ -59,6 +59,8 @@ class ModelSettings:
     file: str | None = None
     quant: str | None = None
     threads: int | None = None
+    weights: str | None = None
+    """The hash of a local model's weights, once it is served."""
 
     @classmethod
     def parse(cls, spec: Spec) -> "ModelSettings":

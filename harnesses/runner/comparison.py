@@ -100,6 +100,7 @@ class Comparison:
             if self.plan.study.recordings:
                 self.plan.study.recordings.seed_cache(run.folder.path)
             machines, models = self._machines(servers), self._serve(servers)
+            self._record_weights(run, models)
             with watching() as report:
                 return run.interruption.run(run_grid(self.plan, run, models, machines, self.concurrency, report))
 
@@ -119,3 +120,15 @@ class Comparison:
         models = [running.get(model, model) for model in study.models]
         others = (study.judge, study.reviewer, study.user)
         return RunningModels(models, *(model and running.get(model, model) for model in others))
+
+    def _record_weights(self, run: OpenRun, models: RunningModels) -> None:
+        """Refuses a local model whose weights are not those that the run's trials, or its recording, were made with."""
+        recordings = self.plan.study.recordings
+        known = (recordings.manifest.weights if recordings else {}) | run.folder.manifest.weights
+        for model in models.models:
+            if model.weights and known.setdefault(model.label, model.weights) != model.weights:
+                raise InputError(
+                    f"{model.label} has other weights than the trials in --out or --replay were made with. "
+                    "Restore them, give it a new label with as=NAME, or begin a new run."
+                )
+        run.folder.amend(weights={label: known[label] for label in run.folder.manifest.models if label in known})

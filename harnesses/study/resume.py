@@ -143,6 +143,7 @@ class ExistingRun:
                     update={"ablations": old.analysis.ablations | new.analysis.ablations}
                 ),
                 "concurrency": old.concurrency,
+                "weights": _only(old.weights, models),
                 "dialects": old.dialects,
             }
         )

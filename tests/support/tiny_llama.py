@@ -42,14 +42,15 @@ def make_tokenizer(kind):
 def tiny_llama(folder, tokenizer="smollm", template=CHAT_TEMPLATE, dtype="bfloat16", **config):
     """Saves it in `folder`, in several shards, and returns the Transformers model and the tokenizer."""
     import torch
-    from transformers import LlamaConfig, LlamaForCausalLM
+    from transformers import AutoConfig, AutoModelForCausalLM
 
     tokenizer = make_tokenizer(tokenizer)
     shape = {"hidden_size": 64, "intermediate_size": 96, "num_hidden_layers": 2, "num_attention_heads": 4}
     shape |= {"num_key_value_heads": 2, "initializer_range": 0.2, "bos_token_id": 0, "eos_token_id": 1}
     torch.manual_seed(0)
-    model = LlamaForCausalLM(LlamaConfig(vocab_size=tokenizer.get_vocab_size() + 3, **shape, **config))
+    shape |= {"model_type": "llama", "vocab_size": tokenizer.get_vocab_size() + 3}
+    model = AutoModelForCausalLM.from_config(AutoConfig.for_model(**shape | config))
     model.to(getattr(torch, dtype)).save_pretrained(folder, max_shard_size="100KB")
     tokenizer.save(str(folder / "tokenizer.json"))
     (folder / "tokenizer_config.json").write_text(json.dumps({"chat_template": template, "eos_token": SPECIAL[1]}))
-    return LlamaForCausalLM.from_pretrained(folder, dtype=torch.float32), tokenizer
+    return AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32), tokenizer

@@ -1,4 +1,4 @@
-"""A Llama-architecture safetensors folder, rewritten as one quantised GGUF file. It needs no PyTorch."""
+"""A safetensors folder of Llama or SmolLM3, rewritten as one quantised GGUF file. It needs no PyTorch."""
 
 import json
 import math
@@ -18,6 +18,8 @@ Config = dict[str, Any]
 
 STORED_TYPES = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
 BLOCK = 32
+ARCHITECTURES = ("llama", "smollm3")
+"""SmolLM3 has Llama's tensors, and leaves RoPE out of every fourth layer."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,13 @@ class Tensor:
 def read_config(path: Path) -> Config:
     """A config.json, refused unless its model can be converted."""
     config: Config = json.loads(path.read_bytes())
-    if config.get("model_type") != "llama":
-        raise InputError(f"its architecture is {config.get('model_type', 'unknown')}, and only llama can be converted")
+    if (architecture := config.get("model_type", "unknown")) not in ARCHITECTURES:
+        raise InputError(f"its architecture is {architecture}, and only {' and '.join(ARCHITECTURES)} can be converted")
+    # llama.cpp reads neither setting from the file.
+    if config.get("use_sliding_window") or any(
+        bool(has_rope) != (layer % 4 != 3) for layer, has_rope in enumerate(config.get("no_rope_layers") or ())
+    ):
+        raise InputError("its sliding window or its choice of layers without RoPE cannot be converted")
     if "quantization_config" in config:
         raise InputError("its weights are already quantised, in a format that cannot be converted")
     if _rope(config)["rope_type"] not in ("default", "llama3"):
@@ -47,7 +54,7 @@ def convert(
     tensors = list(_tensors(folder, config))
     kinds = {tensor.name: gguf.GGMLQuantizationType[_kind(tensor, quantization)] for tensor in tensors}
 
-    writer = gguf.GGUFWriter(None, "llama")
+    writer = gguf.GGUFWriter(None, config["model_type"])
     _add_shape(writer, config)
     add_vocabulary(writer, folder, config["vocab_size"])
     for tensor in tensors:

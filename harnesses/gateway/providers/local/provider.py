@@ -1,10 +1,11 @@
 """One call to the run's llama.cpp server."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import httpx2
 
-from evaluation.messages import Image, Message, Part, Text, ToolResult
+from evaluation.messages import Image, Message, Part, Text, Tool, ToolResult
 from harnesses.gateway import dialects
 from harnesses.gateway.call import Form, ModelUnusable, Request, Tokens, Transient
 from harnesses.gateway.providers.base import Reply
@@ -23,6 +24,7 @@ class LocalProvider:
         if not isinstance(settings, ServedSettings):
             raise TypeError("a local model takes the settings that `served` yields")
         self._settings = replace(settings, stream=False)
+        self._tagged = settings.tool_format == "tags"
         self._http = httpx2.AsyncClient(
             base_url=str(settings.base_url),
             headers={"authorization": f"Bearer {settings.server_key}", "content-type": "application/json"},
@@ -35,7 +37,7 @@ class LocalProvider:
     async def complete(self, request: Request, form: Form, stall: float) -> Reply:
         sent = replace(request, messages=tuple(map(_without_images, request.messages)))
         reply = await (
-            self._post(sent, form) if self._settings.template_has_tools else self._with_text_tools(sent, form)
+            self._post(sent, form) if self._settings.tool_format == "template" else self._with_text_tools(sent, form)
         )
         return replace(reply, dropped=(*request.dropped, *reply.dropped, *(() if sent == request else ["images"])))
 
@@ -45,9 +47,12 @@ class LocalProvider:
     async def _with_text_tools(self, request: Request, form: Form) -> Reply:
         if not request.tools or request.tool_choice == "none":
             return await self._without_tools(request, form)
-        messages = text_tools.write_with_tools(request.messages, request.tools)
-        grammar = text_tools.call_grammar(request.tools) if request.tool_choice == "required" else None
-        reply = await self._post(Request(messages, stop=request.stop), form, grammar)
+        grammar = text_tools.call_grammar(request.tools, self._tagged) if request.tool_choice == "required" else None
+        if self._tagged:
+            messages, listed = text_tools.write_tagged(request.messages), request.tools
+        else:
+            messages, listed = text_tools.write_with_tools(request.messages, request.tools), ()
+        reply = await self._post(Request(messages, stop=request.stop), form, grammar, listed)
         message = text_tools.read_calls(reply.message, at_most=None if request.parallel_calls else 1)
         if message.tool_calls or (message.text and request.schema is None):
             return replace(reply, message=message)
@@ -59,9 +64,16 @@ class LocalProvider:
         messages = text_tools.write_without_tools(request.messages)
         return await self._post(Request(messages, stop=request.stop, schema=request.schema), form)
 
-    async def _post(self, request: Request, form: Form, grammar: str | None = None) -> Reply:
+    async def _post(
+        self, request: Request, form: Form, grammar: str | None = None, listed: Sequence[Tool] = ()
+    ) -> Reply:
+        """`listed` goes to the chat template alone, since llama.cpp takes no grammar beside a request's own tools."""
         dropped: list[str] = []
         body = dialects.write(request, self._settings, form, dropped)[1] | dict(self._settings.extra)
+        if self._tagged:
+            # Thinking would use up a reply's default limit before the first call.
+            defaults = {"enable_thinking": False, "tools": text_tools.described(listed)}
+            body["chat_template_kwargs"] = defaults | body.get("chat_template_kwargs", {})
         if request.tools:
             body.setdefault("parallel_tool_calls", True)  # As with hosted models; llama.cpp's default may differ.
         if grammar:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import httpx2
 import psutil
@@ -22,13 +22,16 @@ from tasks.errors import InputError
 PROMPT_CACHE_SHARE = 0.15
 """Of the free memory."""
 
+ToolFormat = Literal["template", "tags", "list"]
+"""Calls are written and read by llama.cpp from the chat template, or by `text_tools` in one of its two formats."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class ServedSettings(ModelSettings):
     """A local model whose server is running."""
 
     server_key: str = field(repr=False)
-    template_has_tools: bool
+    tool_format: ToolFormat
 
 
 @contextmanager
@@ -36,11 +39,11 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
     """Fetch and load the model. Raises InputError for one that cannot be had or cannot be run."""
     if missing := [name for name in ("xllamacpp", "gguf", "huggingface_hub") if not find_spec(name)]:
         raise InputError(f"{settings.label} needs {missing[0]}: pip install 'gta-harness[local]'")
-    from harnesses.gateway.providers.local.weights import find_gguf
+    from harnesses.gateway.providers.local.weights import find_gguf, weights_hash
 
-    key = secrets.token_urlsafe()
+    key, path = secrets.token_urlsafe(), find_gguf(settings.name, settings.file, settings.quant)
     orders = {
-        "path": str(find_gguf(settings.name, settings.file, settings.quant)),
+        "path": str(path),
         "key": key,
         "context_window": settings.context_window,
         "threads": settings.threads or _cores(),
@@ -60,7 +63,8 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
             "base_url": f"{address}/v1",
             "context_window": properties["default_generation_settings"]["n_ctx"],
             "server_key": key,
-            "template_has_tools": properties["chat_template_caps"]["supports_tools"],
+            "tool_format": _tool_format(properties),
+            "weights": weights_hash(path),
         }
         yield ServedSettings(**vars(settings) | found)
 
@@ -86,6 +90,14 @@ def _child(orders: dict[str, Any], log: IO[bytes]) -> Iterator[str]:
             yield child.stdout.readline().decode().strip()
         finally:
             child.kill()
+
+
+def _tool_format(properties: dict[str, Any]) -> ToolFormat:
+    can = properties["chat_template_caps"]
+    if not can["supports_tools"]:
+        return "list"
+    # llama.cpp learns how to read calls from how the template writes them. SmolLM3's only describes them.
+    return "tags" if not can["supports_tool_calls"] and "<tool_call>" in properties["chat_template"] else "template"
 
 
 def _first_error(log: IO[bytes]) -> str:

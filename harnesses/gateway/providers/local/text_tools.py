@@ -1,11 +1,16 @@
-"""Tool calls as text, for a model whose chat template has no tools. The format is the one SmolLM2 was trained on."""
+"""Tool calls as text, for a model whose chat template does not write them.
+
+In SmolLM2's format, one pair of tags holds a list of calls. In SmolLM3's, which is `tagged`, each call and each result
+has its own pair, and the template lists the tools.
+"""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
-from evaluation.messages import Message, Text, Tool, ToolCall, ToolResult
+from evaluation.messages import Message, Part, Text, Tool, ToolCall, ToolResult
 from harnesses.gateway.wire.common import new_id
 
 OPEN, CLOSE = "<tool_call>", "</tool_call>"
@@ -25,8 +30,9 @@ INSTRUCTIONS = (
     "... (more tool calls as required)\n]</tool_call>"
 )
 
+LIST_ROOT = r'root ::= "<tool_call>[" gap call ("," gap call)* gap "]</tool_call>"'
+TAGGED_ROOT = r'root ::= ("<tool_call>" gap call gap "</tool_call>" gap)+'
 CALL_GRAMMAR = r"""
-root ::= "<tool_call>[" gap call ("," gap call)* gap "]</tool_call>"
 call ::= "{\"name\": " name ", \"arguments\": " object "}"
 object ::= "{" gap (pair ("," gap pair)* gap)? "}"
 pair ::= string ":" gap value
@@ -37,20 +43,31 @@ gap ::= [ \n]?
 """
 
 
-def call_grammar(tools: Sequence[Tool]) -> str:
+def call_grammar(tools: Sequence[Tool], tagged: bool = False) -> str:
     """A GBNF grammar for one or more calls of these tools."""
     literals = (json.dumps(json.dumps(tool.name, ensure_ascii=False), ensure_ascii=False) for tool in tools)
-    return f"{CALL_GRAMMAR}name ::= {' | '.join(literals)}\n"
+    return f"{TAGGED_ROOT if tagged else LIST_ROOT}{CALL_GRAMMAR}name ::= {' | '.join(literals)}\n"
+
+
+def described(tools: Sequence[Tool]) -> list[dict[str, Any]]:
+    return [
+        {"type": "function", "function": {"name": t.name, "description": t.description, "parameters": t.parameters}}
+        for t in tools
+    ]
 
 
 def write_with_tools(messages: Sequence[Message], tools: Sequence[Tool]) -> tuple[Message, ...]:
     """The conversation as text, for a turn in which the model may call tools."""
-    described = [
-        {"type": "function", "function": {"name": t.name, "description": t.description, "parameters": t.parameters}}
-        for t in tools
-    ]
-    instructions = Message.system(INSTRUCTIONS % json.dumps(described, ensure_ascii=False))
+    instructions = Message.system(INSTRUCTIONS % json.dumps(described(tools), ensure_ascii=False))
     return (instructions, *_as_text(messages, show_calls=True))
+
+
+def write_tagged(messages: Sequence[Message]) -> tuple[Message, ...]:
+    """The same in SmolLM3's format."""
+    return tuple(
+        Message("user" if message.role == "tool" else message.role, tuple(map(_tagged, message.parts)))
+        for message in messages
+    )
 
 
 def write_without_tools(messages: Sequence[Message]) -> tuple[Message, ...]:
@@ -77,13 +94,22 @@ def _as_text(messages: Sequence[Message], show_calls: bool) -> Iterator[Message]
         calls |= {call.id: call for call in message.tool_calls}
         parts = [part for part in message.parts if not isinstance(part, ToolCall | ToolResult)]
         if message.tool_calls and show_calls:
-            written = (f'{{"name": {json.dumps(c.name)}, "arguments": {c.arguments}}}' for c in message.tool_calls)
-            parts.append(Text(f"{OPEN}[{', '.join(written)}]{CLOSE}"))
+            parts.append(Text(f"{OPEN}[{', '.join(map(_written, message.tool_calls))}]{CLOSE}"))
         for result in message.parts:
             if isinstance(result, ToolResult):
                 parts.append(_result_text(result, calls.get(result.call_id), with_arguments=not show_calls))
         if parts:
             yield Message("user" if message.role == "tool" else message.role, tuple(parts))
+
+
+def _tagged(part: Part) -> Part:
+    if isinstance(part, ToolCall):
+        return Text(f"{OPEN}\n{_written(part)}\n{CLOSE}")
+    return Text(f"<tool_response>\n{part.text}\n</tool_response>") if isinstance(part, ToolResult) else part
+
+
+def _written(call: ToolCall) -> str:
+    return f'{{"name": {json.dumps(call.name)}, "arguments": {call.arguments}}}'
 
 
 def _result_text(result: ToolResult, call: ToolCall | None, with_arguments: bool) -> Text:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import hashlib
 import re
 from collections.abc import Iterable
@@ -40,6 +41,16 @@ def find_gguf(name: str, file: str | None = None, quant: str | None = None) -> P
         shards = choose_gguf(name, source.files, file or quant)
         return source.fetch(shards) / shards[0]
     return _from_safetensors(name, source, (quant or CONVERSIONS[0]).upper())
+
+
+def weights_hash(gguf: Path) -> str:
+    """The file's SHA-256. For a model in shards, that of their bytes in order."""
+    stem, in_shards = re.subn(r"-\d{5}(?=-of-\d{5}\.gguf$)", "-?????", glob.escape(gguf.name))
+    digest = hashlib.sha256()
+    for shard in sorted(gguf.parent.glob(stem)) if in_shards else [gguf]:
+        with shard.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()
 
 
 def _from_safetensors(name: str, source: Folder | Repository, quantization: str) -> Path:
@@ -93,32 +104,41 @@ class Folder:
 
 
 class Repository:
-    """A Hugging Face repository, as its cache holds it when the hub cannot be reached."""
+    """A Hugging Face repository. The hub is not asked while its cache holds the listing and the files."""
 
     def __init__(self, name: str) -> None:
-        from huggingface_hub import HfApi, snapshot_download
+        from huggingface_hub import HfApi, get_cached_repo_tree
+        from huggingface_hub.errors import CachedRepoTreeNotFoundError
 
         self.name = name
-        self._cached: Folder | None = None
         try:
-            self.files = sorted(HfApi().list_repo_files(name))
-        except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
+            self.files, self._listed_in_cache = sorted(file.path for file in get_cached_repo_tree(name)), True
+        except CachedRepoTreeNotFoundError:
             try:
-                self._cached = Folder(Path(snapshot_download(name, local_files_only=True)))
-            except OSError:
-                raise self._failure(error) from error
-            self.files = self._cached.files
+                self.files, self._listed_in_cache = sorted(HfApi().list_repo_files(name)), False
+            except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
+                if not (folder := self._cached([])):
+                    raise self._failure(error) from error
+                self.files, self._listed_in_cache = Folder(folder).files, True
 
     def fetch(self, files: list[str]) -> Path:
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import snapshot_download
 
-        if self._cached:
-            return self._cached.path
+        patterns = list(map(glob.escape, files))
+        if self._listed_in_cache and (folder := self._cached(patterns)):
+            return folder
         try:
-            paths = [Path(hf_hub_download(self.name, file)) for file in files]
+            return Path(snapshot_download(self.name, allow_patterns=patterns))
         except Exception as error:
             raise self._failure(error) from error
-        return paths[0].parents[files[0].count("/")]
+
+    def _cached(self, patterns: list[str]) -> Path | None:
+        from huggingface_hub import snapshot_download
+
+        try:
+            return Path(snapshot_download(self.name, allow_patterns=patterns, local_files_only=True))
+        except OSError:
+            return None
 
     def _failure(self, error: Exception) -> DownloadError:
         cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__

@@ -28,6 +28,11 @@ TOOL_TEMPLATE = (
     '{"name": "{{ c.function.name }}", "arguments": {{ c.function.arguments | tojson }}}\n</call>{% endfor %}'
     "<|im_end|>\n{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
 )
+DESCRIBING_TEMPLATE = (
+    "{% if tools %}<|im_start|>system\nCall these inside <tool_call> tags:\n{% for t in tools %}{{ t | tojson }}\n"
+    "{% endfor %}<|im_end|>\n{% endif %}{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content or '' }}"
+    "<|im_end|>\n{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+)
 QUESTION = (Message.user("What is the capital of France?"),)
 CITY = {"type": "object", "properties": {"city": {"enum": ["Oslo", "Lima"]}}, "required": ["city"]}
 
@@ -117,13 +122,20 @@ def test_it_ends_when_the_run_is_killed(settings):
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
 
 
-async def test_a_chat_template_with_tools_is_used_as_it_is(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("template", "tool_format"),
+    [(TOOL_TEMPLATE, "template"), (DESCRIBING_TEMPLATE, "tags")],
+    ids=["writes", "describes"],
+)
+async def test_a_chat_template_with_tools_is_used_whether_it_writes_calls_or_describes_them(
+    tmp_path, monkeypatch, template, tool_format
+):
     from huggingface_hub import hf_hub_download
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     for name in ("config.json", "tokenizer.json", "model.safetensors"):
         (tmp_path / name).symlink_to(hf_hub_download(REPOSITORY, name))
-    (tmp_path / "tokenizer_config.json").write_text(json.dumps({"chat_template": TOOL_TEMPLATE}))
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps({"chat_template": template}))
     # The model never learnt this template, so an earlier turn shows it the form.
     messages = (
         Message.user("Weather in Oslo?"),
@@ -136,4 +148,4 @@ async def test_a_chat_template_with_tools_is_used_as_it_is(tmp_path, monkeypatch
         tools = (Tool("Weather", "Today.", {**CITY, "additionalProperties": False}),)
         reply = await complete(settings, *messages, tools=tools, tool_choice="required")
     call = reply.message.tool_calls[0]
-    assert (settings.template_has_tools, call.name, list(json.loads(call.arguments))) == (True, "Weather", ["city"])
+    assert (settings.tool_format, call.name, list(json.loads(call.arguments))) == (tool_format, "Weather", ["city"])

@@ -24,9 +24,9 @@ HISTORY = (
 )
 
 
-async def complete(*script, messages=HISTORY, template_has_tools=False, **request):
+async def complete(*script, messages=HISTORY, tool_format="list", **request):
     with ModelServer(*script) as server:
-        where = {"base_url": server.url, "server_key": "key", "template_has_tools": template_has_tools}
+        where = {"base_url": server.url, "server_key": "key", "tool_format": tool_format}
         model = Model(ServedSettings(provider="local", name="m", label="m", **where))
         completion = await model.complete(Request(messages, TOOLS, **request))
         await model.aclose()
@@ -66,7 +66,7 @@ async def test_one_call_where_parallel_calls_are_off():
 
 
 async def test_a_template_with_tools_gets_them_untranslated():
-    completion, (seen,) = await complete(Say(calls=[("mcp__gta__OCR", {})]), template_has_tools=True)
+    completion, (seen,) = await complete(Say(calls=[("mcp__gta__OCR", {})]), tool_format="template")
     assert (seen.tools, seen.results, "tool_call" in seen.text) == (["mcp__gta__OCR"], ["EXIT"], False)
     assert calls(completion.message) == [("mcp__gta__OCR", "{}")]
 
@@ -74,7 +74,7 @@ async def test_a_template_with_tools_gets_them_untranslated():
 async def test_images_are_dropped_and_that_is_recorded():
     picture = Image(b"png")
     messages = (Message.user("See?", picture), HISTORY[2], Message.results(ToolResult("a.png", False, "1", (picture,))))
-    completion, (seen,) = await complete("No.", messages=messages, template_has_tools=True)
+    completion, (seen,) = await complete("No.", messages=messages, tool_format="template")
     assert (completion.dropped, seen.images) == (("images",), [])
 
 
@@ -106,3 +106,27 @@ def test_any_call_that_is_written_reads_back(name, arguments):
     call = ToolCall("1", name, json.dumps(arguments))
     (read,) = read_calls(write_with_tools([Message("assistant", (call,))], TOOLS)[-1]).tool_calls
     assert (read.name, json.loads(read.arguments)) == (name, arguments)
+
+
+async def test_in_the_tagged_format_each_call_and_result_has_its_tags_and_the_template_lists_the_tools():
+    written = f"<tool_call>\n{CALL}\n</tool_call>"
+    completion, (sent,) = await complete(f"I will look.\n{written}\n{written}", tool_format="tags")
+    assert calls(completion.message) == [("mcp__gta__OCR", '{"image": "a.png"}')] * 2
+    assert completion.message.text == "I will look."
+    assert [(message["role"], message["content"]) for message in sent.body["messages"]] == [
+        ("system", "Be brief."),
+        ("user", "What does it say?"),
+        ("assistant", written),
+        ("user", "<tool_response>\nEXIT\n</tool_response>"),
+    ]
+    given = sent.body["chat_template_kwargs"]
+    assert ([tool["function"]["name"] for tool in given["tools"]], given["enable_thinking"]) == ([TOOLS[0].name], False)
+    assert "tools" not in sent.body
+
+
+async def test_a_tagged_turn_without_tools_lists_none_and_keeps_a_late_system_message():
+    messages = (*HISTORY, Message.system("Answer now."))
+    completion, (sent,) = await complete("EXIT", messages=messages, tool_format="tags", tool_choice="none")
+    assert (completion.message.text, sent.body["chat_template_kwargs"]["tools"]) == ("EXIT", [])
+    assert "system" not in [message["role"] for message in sent.body["messages"][1:]]  # The template would drop it.
+    assert "Answer now." in sent.text

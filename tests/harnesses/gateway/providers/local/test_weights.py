@@ -13,10 +13,12 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from harnesses.cli import main
 from harnesses.gateway.model import served
 from harnesses.gateway.settings import ModelSettings
 from tasks.errors import InputError
 from tasks.spec import Spec
+from tests.support.runs import sums
 from tests.support.tiny_llama import tiny_llama
 
 pytestmark = pytest.mark.real
@@ -62,8 +64,9 @@ def serving(name):
         {"tokenizer": "gpt-2", "dtype": "float32", "head_dim": 32},
         {"tokenizer": "llama-2", "dtype": "float16"},
         {"tokenizer": "llama-3", "rope_parameters": LLAMA_3_ROPE},
+        {"tokenizer": "llama-3", "model_type": "smollm3", "num_hidden_layers": 4, "pad_token_id": 0},
     ],
-    ids=lambda kind: kind["tokenizer"],
+    ids=lambda kind: kind.get("model_type", kind["tokenizer"]),
 )
 def test_a_converted_model_gives_the_tokens_and_probabilities_of_the_original(tmp_path, kind):
     import torch
@@ -106,6 +109,7 @@ def test_a_gguf_file_or_a_folder_that_holds_one_is_run_as_it_is(folder, weights)
     ("change", "said"),
     [
         ({"model_type": "qwen3"}, "architecture is qwen3"),
+        ({"model_type": "smollm3", "no_rope_layers": [1, 0]}, "without RoPE"),
         ({"quantization_config": {}}, "already quantised"),
         ({"rope_parameters": {"rope_type": "yarn"}}, "yarn"),
     ],
@@ -155,15 +159,18 @@ def test_the_choice_among_the_files_of_a_gguf_repository(weights):
 class Hub(BaseHTTPRequestHandler):
     """As much of Hugging Face's API as it takes to list and download the repository `owner/model`."""
 
+    COMMIT = "a" * 40
     FILES = {"m-Q8_0.gguf": b"eight", "small/m-Q4_K_M.gguf": b"four"}
 
     def do_GET(self):
         listing = [{"type": "file", "path": name, "size": len(data), "oid": "0"} for name, data in self.FILES.items()]
-        pages = {f"/owner/model/resolve/main/{name}": data for name, data in self.FILES.items()}
-        pages["/api/models/owner/model/tree/main"] = json.dumps(listing).encode()
+        pages = {f"/api/models/owner/model/tree/{at}": json.dumps(listing).encode() for at in ("main", self.COMMIT)}
+        pages |= {f"/owner/model/resolve/{self.COMMIT}/{name}": data for name, data in self.FILES.items()}
+        pages["/api/models/owner/model/revision/main"] = json.dumps({"id": "owner/model", "sha": self.COMMIT}).encode()
+        self.server.asked.append(self.path)
         body = pages.get(self.path.partition("?")[0], b"")
         self.send_response(200 if body else 404)
-        self.send_header("x-repo-commit", "a" * 40)
+        self.send_header("x-repo-commit", self.COMMIT)
         self.send_header("etag", sha256(body).hexdigest())
         self.send_header("content-length", len(body))
         self.end_headers()
@@ -173,18 +180,42 @@ class Hub(BaseHTTPRequestHandler):
     do_HEAD = do_GET  # noqa: N815
 
 
-def test_one_file_of_a_gguf_repository_is_downloaded_and_then_serves_offline(tmp_path):
-    def find(name):
-        code = f"from harnesses.gateway.providers.local.weights import find_gguf; print(find_gguf({name!r}), end='')"
+def test_one_file_of_a_gguf_repository_is_downloaded_and_the_hub_is_then_not_asked(tmp_path):
+    def find(*named):
+        code = f"from harnesses.gateway.providers.local.weights import find_gguf; print(find_gguf(*{named!r}), end='')"
         return subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True, check=False)
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        hub.asked = []
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         env = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
-        online, unknown = find("owner/model"), find("owner/mistyped")
+        other, first = find("owner/model", None, "Q8_0"), find("owner/model")
+        hub.asked.clear()
+        again, asked = find("owner/model"), list(hub.asked)
+        unknown = find("owner/mistyped")
         hub.shutdown()
-    assert online.returncode == 0, online.stderr
-    assert Path(online.stdout).read_bytes() == b"four"
-    assert len(list(tmp_path.rglob("*.gguf"))) == 1
+    assert (other.returncode, first.returncode) == (0, 0), other.stderr + first.stderr
+    assert [Path(each.stdout).read_bytes() for each in (other, first)] == [b"eight", b"four"]
+    assert (again.stdout, asked) == (first.stdout, [])
     assert re.search("local/owner/mistyped could not be downloaded.*404", unknown.stderr.splitlines()[-1])
-    assert find("owner/model").stdout == online.stdout
+
+
+def test_the_hash_is_of_every_shard(tmp_path, weights):
+    for name, data in {"m[1]-00001-of-00002.gguf": b"a", "m[1]-00002-of-00002.gguf": b"b", "m.gguf": b"c"}.items():
+        (tmp_path / name).write_bytes(data)
+    assert weights.weights_hash(tmp_path / "m[1]-00001-of-00002.gguf") == sha256(b"ab").hexdigest()
+    assert weights.weights_hash(tmp_path / "m.gguf") == sha256(b"c").hexdigest()
+
+
+def test_a_run_records_its_weights_and_is_neither_extended_nor_replayed_with_others(tmp_path, folder, weights, capsys):
+    def run(out, *more):
+        model = f"local/{folder},threads=1,max_tokens=2,as=tiny"
+        flags = "--tasks", str(sums(tmp_path, 2)), "--harness", "react", "--model", model, "--max-model-calls", "1"
+        return main(["compare", *flags, "--out", str(tmp_path / out), *more])
+
+    assert run("first", "--limit", "1") == 0
+    recorded = json.loads((tmp_path / "first/run.json").read_text())["weights"]
+    assert recorded == {"tiny": sha256(weights.find_gguf(str(folder)).read_bytes()).hexdigest()}
+    tiny_llama(folder, dtype="float16")
+    assert (run("first"), run("second", "--replay", str(tmp_path / "first"))) == (2, 2)
+    assert capsys.readouterr().err.count("tiny has other weights") == 2
