@@ -61,7 +61,8 @@ class Connection:
                 FORMATS[settings.api].PATH, cast_to=httpx2.Response, content=content, stream=True
             )
         except self._sdk.APIStatusError as error:
-            response = error.response
+            refused: httpx2.Response = error.response
+            return refused  # The SDK has taken the key out of its request, so that one cannot be used again.
         self._built = response.request
         return response
 

@@ -82,6 +82,16 @@ async def test_a_base_url_gets_only_the_key_that_key_env_names(server, connect, 
     assert credentials == expected
 
 
+@each_api
+async def test_the_key_is_sent_again_after_an_error(server, connect, monkeypatch, api):
+    monkeypatch.setenv("MINE", "for-this-server")
+    server.play(Fault(503, "Busy."), "Hi.", Fault(503, "Busy."), "Hi.")
+    model = connect(server.spec(api, key_env="MINE"))
+    for _ in range(2):
+        await model.complete(HELLO)
+    assert ["for-this-server" in str(seen.headers) for seen in server.requests] == [True] * 4
+
+
 async def test_the_providers_own_variables_go_together(server, connect, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", "made-up")
