@@ -38,7 +38,7 @@ _EXPLAINS = _cue(
     r"|how I\b|let me explain|because\b|I (?:got|found|calculated|computed|worked|arrived at) (?:this|that|it)\b)"
 )
 _REMARKS = _cue(
-    r"^\(.*\)\.?$|^\W*(?:(?:please )?note\b|assuming\b|(?:sources?|check|verification):"
+    r"^\((?:[^()]|\([^()]*\))*\)\.?$|^\W*(?:(?:please )?note\b|assuming\b|(?:sources?|check|verification):"
     r"|(?:let(?: me|'s)|to|we can) (?:double-)?(?:check|verify)"
     r"|(?:this|that|it)(?: \w+)?(?:'s| is| was) (?:because|based on|calculated|computed|found|obtained|derived|made up)"
     r"|(?:this|that)(?: \w+)? (?:assumes|includes|excludes|covers|comes from|accounts for|does not|doesn't))"

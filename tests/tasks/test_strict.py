@@ -105,6 +105,7 @@ UNCOMMITTED = [
     ("London", "DEPARTURES\nParis 9:10\nRome 9:25\nOslo 9:40\nBerlin 9:55\nLondon 10:05"),
     ("London", "London. Paris. Rome. Berlin."),
     ("B", "A B C D"),
+    ("14.5", "(9, 8, 90, 20) Risotto 14.5\n(9, 30, 90, 42) Gnocchi (V)\n(9, 50, 90, 62) Soup 6\n(9, 70, 90, 82) Tea 3"),
     ("12", "I can't tell whether it is 12."),
     ("blue", "red, green, blue, yellow"),
     ("yes", "Yes or no."),
