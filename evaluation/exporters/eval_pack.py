@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from evaluation.records.folder import WORKSPACE, read_checkpoints, read_manifest, read_trials
+from evaluation.records.folder import WORKSPACE, read_checkpoints, read_manifest, read_trials, trial_folder
 from evaluation.records.grade import ScoredCheckpoint
 from evaluation.records.trial import TrialRecord
 from tasks.errors import InputError
@@ -21,7 +21,7 @@ def write_eval_pack(folder: Path, out: Path) -> None:
     numbers = {name: int(name) if re.fullmatch("0|[1-9][0-9]*", name) else next(spare) for name in manifest.tasks}
     packs: defaultdict[tuple[str, str, int], dict[int, dict[str, Any]]] = defaultdict(dict)
     for record in read_trials(folder):
-        if root := read_checkpoints(folder, record):
+        if root := read_checkpoints(trial_folder(folder, record.dir)):
             packs[record.harness, record.model, record.repeat][numbers[record.task]] = _entry(folder, record, root)
     if not packs:
         raise InputError(f"An eval-pack is for tasks with checkpoints, and {folder} has no finished trial of one.")

@@ -50,7 +50,7 @@ def trial_rows(folder: Path) -> Iterator[Row]:
 def leaf_rows(folder: Path) -> Iterator[Row]:
     threshold = read_manifest(folder).scoring.threshold
     for trial in read_trials(folder):
-        nodes = [root] if trial.grade and (root := read_checkpoints(folder, trial)) else []
+        nodes = [root] if trial.grade and (root := read_checkpoints(trial_folder(folder, trial.dir))) else []
         for node in nodes:
             nodes += node.sub_tasks
         details = {node.id: node.model_dump(include={"weight", "requirements", "reason"}) for node in nodes}

@@ -67,9 +67,9 @@ def iter_lines(folder: Path) -> Iterator[TrialRecord]:
                     ) from None
 
 
-def read_checkpoints(run: Path, trial: TrialRecord) -> ScoredCheckpoint | None:
-    """The root of a trial's scored tree. None when the trial has no such file."""
-    path = trial_folder(run, trial.dir) / CHECKPOINTS
+def read_checkpoints(folder: Path) -> ScoredCheckpoint | None:
+    """The root of the scored tree in a trial's folder. None when there is no such file."""
+    path = folder / CHECKPOINTS
     try:
         return ScoredCheckpoint.model_validate_json(path.read_bytes()) if path.is_file() else None
     except ValidationError as error:

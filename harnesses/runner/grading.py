@@ -99,7 +99,7 @@ class Grader:
             # Scoring can take minutes. Should the run die meanwhile, this saves the agent's work.
             self._folder.hold(_unscored(record, "The run stopped before this trial was scored."))
         steps = counts.steps(events) if controlled else None
-        verdicts = kept_verdicts(task, record.grade.leaves, folder / CHECKPOINTS) if record.grade else None
+        verdicts = kept_verdicts(task, record.grade.leaves, folder) if record.grade else None
         scored = await self.scorer.score(
             task, Work(record.answer, folder / WORKSPACE, record.deliverables, steps, verdicts, folder / STATE)
         )

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from evaluation.records.grade import ScoredCheckpoint
+from evaluation.records.folder import read_checkpoints
 from evaluation.scoring.checkpoints import Mark
 from tasks.task import Task
 
 
-def kept_verdicts(task: Task, leaves: Mapping[str, float], tree: Path | None = None) -> dict[str, Mark]:
-    """`leaves` has the scores, and the file `tree`, if it is still there, the reasons."""
-    nodes = [ScoredCheckpoint.model_validate_json(tree.read_bytes())] if tree and tree.is_file() else []
+def kept_verdicts(task: Task, leaves: Mapping[str, float], folder: Path | None = None) -> dict[str, Mark]:
+    """`leaves` has the scores, and the trial's `folder`, if it still has its scored tree, the reasons."""
+    nodes = [root] if folder and (root := read_checkpoints(folder)) else []
     for node in nodes:
         nodes += node.sub_tasks
     told = {node.id: (node.reason, node.samples) for node in nodes}
