@@ -14,8 +14,12 @@ from mcp_tools.core.text import to_utf8
 TRIAL_FOLDER = re.compile(r"(?<![\w.@+-])(?:/[\w.@+-]+)*/gta-harness-\w{8}/\d+(?=/|\b)")
 """Where a trial ran. Outside agents put it in their prompts, and models copy it into their calls."""
 INCIDENTAL = re.compile(
-    r"(?<![\w.@+/-])[\w.@+/-]*?gta-harness-[\w-]{8}[/-](?:\d+|agent-[0-9a-f]{8})|(?<=127\.0\.0\.1:)\d+|sk-[a-z]+-[0-9a-f]{48}"
+    r"(?<![\w.@+/-])[\w.@+/-]*?gta-harness-[\w-]{8}[/-](?:\d+|agent-[0-9a-f]{8})"
+    r"|(?<=127\.0\.0\.1:)\d+|sk-[a-z]+-[0-9a-f]{48}"
+    r"|(?<=Wall time: )[\d.]+(?= seconds)"  # Codex times each tool call for the model.
 )
+_SIGNS = ("gta-harness-", "127.0.0.1:", "sk-trial-", "Wall time: ")
+"""Looking for these is much quicker than the pattern."""
 
 
 class Asked(Protocol):
@@ -59,10 +63,8 @@ def requests_of(events: Iterable[Event]) -> Iterator[tuple[ModelEvent, TracedReq
 
 
 def settled(text: str) -> str:
-    """The text without the ports, tokens and temporary paths that differ from trial to trial."""
-    return (
-        INCIDENTAL.sub("...", text) if "gta-harness-" in text or "127.0.0.1:" in text or "sk-trial-" in text else text
-    )
+    """The text without the ports, tokens, temporary paths and timings that differ from trial to trial."""
+    return INCIDENTAL.sub("...", text) if any(sign in text for sign in _SIGNS) else text
 
 
 def message_text(message: Message) -> str:

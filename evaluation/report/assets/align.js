@@ -2,7 +2,7 @@
 // the traces of a whole run would make every build slow.
 
 const INCIDENTAL = new RegExp(data.incidental, "g");
-const settled = (text) => (/gta-harness-|127\.0\.0\.1:|sk-trial-/.test(text) ? text.replace(INCIDENTAL, "...") : text);
+const settled = (text) => (/gta-harness-|127\.0\.0\.1:|sk-[a-z]+-|Wall time: /.test(text) ? text.replace(INCIDENTAL, "...") : text);
 
 const sortedJson = (value) =>
   JSON.stringify(value, (_, each) =>
