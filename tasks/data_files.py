@@ -17,7 +17,7 @@ MAX_DEPTH = 100
 MAX_YAML_VALUES = 2_000_000
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
-# With a second single-byte code page in the list, short Western files are taken for it: cp1251 reads a lone è as и.
+# With a second Latin code page in the list, short Western files are taken for it.
 _CODE_PAGES = ("cp1252", "cp932", "gb18030", "cp949", "big5hkscs")
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
@@ -44,14 +44,16 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}.") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MB: split it.")
-    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_UNICODE + _CODE_PAGES, compat_names=False)
+    # chardet takes a lone è or à for a Russian word, and a Western task file must keep its meaning.
+    pages = (*_CODE_PAGES, "cp1251") if re.search(rb"[\xc0-\xff]{3}", data) else _CODE_PAGES
+    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_UNICODE + pages, compat_names=False)
     try:
         text = data.decode(encoding := found["encoding"] or "utf-8")
     except UnicodeDecodeError:
         text = None
     if text is None or "\0" in text:
         raise InputError(f"{path} is not text in a known encoding: save it as UTF-8.")
-    if encoding in _CODE_PAGES:
+    if encoding in pages:
         note(f"{path} is not Unicode, and was read as {encoding}. If that is wrong, save it as UTF-8.")
     return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
 
