@@ -87,6 +87,7 @@ class LocalOptions(Options):
     file: Text = None
     quant: Text = None
     threads: Count = None
+    draft: Flag = None
 
 
 _FROM_THE_HARNESS = ("model", "messages", "input", "system", "tools", "tool_choice", "stream")

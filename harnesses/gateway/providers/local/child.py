@@ -27,6 +27,11 @@ def main() -> None:
         # Trials take turns at the one slot, so each one's prompt is set aside until its next call.
         params.cache_ram_mib = settings["cache_mib"]
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = settings["threads"]
+        if settings["draft"]:
+            # Agents copy much from their prompts. A CPU is quickest on a multiple of 4 tokens: 7 drafted and 1 known.
+            params.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_MOD]
+            drafts = params.speculative.ngram_mod
+            drafts.n_match, drafts.n_min, drafts.n_max = 4, 7, 7
         params.verbosity = 1
         server = xllamacpp.Server(params)
         print(server.listening_address, file=parent)

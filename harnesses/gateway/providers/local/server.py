@@ -47,6 +47,7 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
         "key": key,
         "context_window": settings.context_window,
         "threads": settings.threads or _cores(),
+        "draft": settings.draft,
         "cache_mib": int(psutil.virtual_memory().available * PROMPT_CACHE_SHARE) >> 20,
     }
     with tempfile.TemporaryFile() as log, _child(orders, log) as address:
