@@ -59,7 +59,7 @@ class ModelSettings:
     file: str | None = None
     quant: str | None = None
     threads: int | None = None
-    draft: bool = True
+    draft: bool = False
     weights: str | None = None
     """The hash of a local model's weights, once it is served."""
 
