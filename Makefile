@@ -2,11 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCE := evaluation harnesses mcp_tools tasks
 
-.PHONY: run test test-real lint lock
+.PHONY: run studies test test-real lint lock
 
 # More flags go in ARGS, as in: make run ARGS="--repeats 3"
 run: .venv/has-local
 	$(BIN)/python -m harnesses.compare $(ARGS)
+
+studies: .venv/has-local
+	$(BIN)/python -m tests.release.studies
 
 test: .venv/has-dev
 	$(BIN)/python -m pytest -n auto --dist loadfile $(ARGS)

@@ -1,4 +1,4 @@
-"""A stranger installs the project in an empty folder, and plugs in a harness, with only the docs to go by."""
+"""A stranger installs the project in an empty folder, plugs in a harness and reproduces the run, by the docs."""
 
 import json
 import os
@@ -75,6 +75,9 @@ def test_a_harness_and_a_task_file_from_the_docs_run_against_react(environment, 
     with ModelServer(reads_the_sign) as server:
         shell(f"gta-harness compare --tasks tasks.yaml --harness {' '.join(harnesses)} --model {server.spec()} --out a")
     assert scores("a") == dict.fromkeys(harnesses, (1, 1))
+    shell("gta-harness export a --format bundle --out study.zip && rm -r a my_agent.py tasks.yaml sign.png")
+    shell("gta-harness reproduce study.zip --out again")
+    assert scores("again") == dict.fromkeys(harnesses, (1, 1))
     if install != FROM_GIT:
         # The reference solutions make every kind of deliverable, so they meet every font and library.
         shell("gta-harness compare --tasks workflows --harness reference --out b")

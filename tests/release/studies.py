@@ -1,0 +1,35 @@
+"""`make studies`: prints each study's result from its bundle, and fails if the manual publishes another."""
+
+import difflib
+import os
+import shlex
+import subprocess
+import sys
+
+from tests.support.manual import ROOT, commands
+
+PAGE = "docs/studies.md"
+
+
+def analyzed(command):
+    arguments = [sys.executable, "-m", "harnesses", *shlex.split(command)[1:]]
+    plain = {"PATH": os.environ["PATH"], "PYTHONUTF8": "1"}  # The terminal's width and colours would change the text.
+    done = subprocess.run(arguments, cwd=ROOT, env=plain, capture_output=True, encoding="utf-8", check=False)
+    return done.stdout + done.stderr
+
+
+def main(page=PAGE):
+    published = {command: shown for command, shown in commands(page) if command.startswith("gta-harness analyze")}
+    bundles = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/studies/*.zip"))
+    faults = [f"{page} does not show {bundle}." for bundle in bundles if not any(bundle in each for each in published)]
+    for command, shown in published.items():
+        printed = analyzed(command)
+        print(f"$ {command}\n{printed}")
+        lines = ([line.rstrip() for line in text.strip().splitlines()] for text in (shown, printed))
+        faults += difflib.unified_diff(*lines, page, command, lineterm="")
+    print("\n".join(faults) or f"These are the results that {page} publishes.")
+    return int(bool(faults))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
