@@ -26,7 +26,7 @@ def main(page=PAGE):
         printed = analyzed(command)
         print(f"$ {command}\n{printed}")
         lines = ([line.rstrip() for line in text.strip().splitlines()] for text in (shown, printed))
-        faults += difflib.unified_diff(*lines, page, command, lineterm="")
+        faults += difflib.unified_diff(*lines, str(page), command, lineterm="")
     print("\n".join(faults) or f"These are the results that {page} publishes.")
     return int(bool(faults))
 
