@@ -70,6 +70,7 @@ def lay_out(folder):
 
 def affordable(line, mirror):
     """One task, no real model and no download from outside."""
+    line = re.sub(r",threads=\d+", "", line)  # Only a local model has that option.
     if "tasks download" in line:
         return f"{line} --url {mirror}/{line.split()[-1]}.zip"
     if line.startswith("gta-harness audit"):
