@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from evaluation.messages import Image, Message, Part, Reasoning, Text, ToolCall, ToolResult
+from evaluation.messages import Image, Message, Part, Reasoning, Text, Tool, ToolCall, ToolResult
 from harnesses.gateway.call import Request, Tokens, Transient
 from harnesses.gateway.settings import ModelSettings
 from harnesses.gateway.wire import common
@@ -36,12 +36,8 @@ def write_request(request: Request, settings: ModelSettings, dropped: list[str])
     if settings.stream:
         body |= {"stream": True, "stream_options": {"include_usage": True}}
     if request.tools:
-        functions = (
-            {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
-            for tool in request.tools
-        )
         body |= present(
-            tools=[{"type": "function", "function": function} for function in functions],
+            tools=write_tools(request.tools),
             tool_choice=None if request.tool_choice == "auto" else request.tool_choice,
             parallel_tool_calls=None if request.parallel_calls else False,
         )
@@ -49,6 +45,11 @@ def write_request(request: Request, settings: ModelSettings, dropped: list[str])
         schema = {"name": "reply", "schema": request.schema, "strict": common.is_closed(request.schema)}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
     return body
+
+
+def write_tools(tools: Iterable[Tool]) -> list[Json]:
+    functions = ({"name": tool.name, "description": tool.description, "parameters": tool.parameters} for tool in tools)
+    return [{"type": "function", "function": function} for function in functions]
 
 
 def _write_messages(messages: Iterable[Message]) -> Iterator[Json]:

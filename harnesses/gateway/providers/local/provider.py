@@ -72,7 +72,7 @@ class LocalProvider:
         body = dialects.write(request, self._settings, form, dropped)[1] | dict(self._settings.extra)
         if self._tagged:
             # Thinking would use up a reply's default limit before the first call.
-            defaults = {"enable_thinking": False, "tools": text_tools.described(listed)}
+            defaults = {"enable_thinking": False, "tools": chat.write_tools(listed)}
             body["chat_template_kwargs"] = defaults | body.get("chat_template_kwargs", {})
         if request.tools:
             body.setdefault("parallel_tool_calls", True)  # As with hosted models; llama.cpp's default may differ.

@@ -8,9 +8,9 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from evaluation.messages import Message, Part, Text, Tool, ToolCall, ToolResult
+from harnesses.gateway.wire.chat import write_tools
 from harnesses.gateway.wire.common import new_id
 
 OPEN, CLOSE = "<tool_call>", "</tool_call>"
@@ -49,16 +49,9 @@ def call_grammar(tools: Sequence[Tool], tagged: bool = False) -> str:
     return f"{TAGGED_ROOT if tagged else LIST_ROOT}{CALL_GRAMMAR}name ::= {' | '.join(literals)}\n"
 
 
-def described(tools: Sequence[Tool]) -> list[dict[str, Any]]:
-    return [
-        {"type": "function", "function": {"name": t.name, "description": t.description, "parameters": t.parameters}}
-        for t in tools
-    ]
-
-
 def write_with_tools(messages: Sequence[Message], tools: Sequence[Tool]) -> tuple[Message, ...]:
     """The conversation as text, for a turn in which the model may call tools."""
-    instructions = Message.system(INSTRUCTIONS % json.dumps(described(tools), ensure_ascii=False))
+    instructions = Message.system(INSTRUCTIONS % json.dumps(write_tools(tools), ensure_ascii=False))
     return (instructions, *_as_text(messages, show_calls=True))
 
 
