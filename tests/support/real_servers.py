@@ -15,8 +15,6 @@ import pytest
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from harnesses.gateway.providers.local.weights import find_gguf
-
 VERSIONS = {"ollama": "0.24.0", "llama.cpp": "9222"}
 _START_SECONDS = 120
 
@@ -53,6 +51,8 @@ def install(package):
 
 
 def small_model():
+    from harnesses.gateway.providers.local.weights import find_gguf  # Needs the `local` extra, which `make test` lacks.
+
     return find_gguf("HuggingFaceTB/SmolLM2-135M-Instruct", quant="Q8_0")
 
 
