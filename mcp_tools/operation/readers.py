@@ -105,9 +105,14 @@ def read_pdf(file: InputFile, page: Annotated[int, Field(ge=1), "first page"] = 
 
 
 def _require(file: Path, *formats: Format) -> None:
-    if (found := format_of(file)) not in formats:
-        kind, reader = ("text", "CSV" if found == "csv" else "Text") if found in PLAIN_FORMATS else (found.upper(),) * 2
-        raise ToolError(f"{file.name} is a {kind} file. Use Read{reader}.")
+    from mcp_tools.documents.read.text import encoding_of
+
+    if (found := format_of(file)) in formats:
+        return
+    if found not in PLAIN_FORMATS:
+        raise ToolError(f"{file.name} is a {found.upper()} file. Use Read{found.upper()}.")
+    encoding_of(file)  # Refuses a picture or any other binary file, which `format_of` does not tell from text.
+    raise ToolError(f"{file.name} is a text file. Use Read{'CSV' if found == 'csv' else 'Text'}.")
 
 
 def _part(

@@ -1,3 +1,4 @@
+import gzip
 import re
 import struct
 import zipfile
@@ -12,6 +13,7 @@ from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from PIL import Image
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
@@ -326,6 +328,9 @@ COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(504)
         ("ReadPPTX", "f.ppt", holding(COMPOUND_FILE), "before 2007"),
         ("ReadText", "f.txt", oversized, "limit of 256 MB"),
         ("ReadText", "f.txt", holding(swatch(RED).read()), "not a text file"),
+        ("ReadPDF", "f.png", holding(swatch(RED).read()), "not a text file or a document"),
+        ("ReadXLSX", "f.jpg", lambda path: Image.new("RGB", (40, 40)).save(path), "not a text file or a document"),
+        ("ReadDOCX", "f.csv.gz", holding(gzip.compress(b"a,b\n1,2\n" * 100, mtime=0)), "not a text file or a document"),
     ],
 )
 async def test_a_file_that_cannot_be_read_gets_its_cause(tmp_path, tool, name, make, cause):
