@@ -150,6 +150,8 @@ class Manifest(Record):
     models: dict[str, ModelEntry]
     weights: dict[str, str] = {}
     """For each local model that has been loaded, the SHA-256 of its GGUF file."""
+    trained_windows: dict[str, int] = {}
+    """By a local model's name, the context window that it was trained for, where that is less than was asked."""
     dialects: dict[str, tuple[str, ...]] = {}
     """For each model, the changes of form that its server was found to need."""
     tools: dict[str, str] = {}

@@ -99,7 +99,7 @@ class Comparison:
             run.folder.amend(concurrency=self.concurrency)
             if self.plan.study.recordings:
                 self.plan.study.recordings.seed_cache(run.folder.path)
-            machines, models = self._machines(servers), self._serve(servers)
+            machines, models = self._machines(servers), self._serve(run, servers)
             self._record_weights(run, models)
             with watching() as report:
                 return run.interruption.run(run_grid(self.plan, run, models, machines, self.concurrency, report))
@@ -111,15 +111,25 @@ class Comparison:
             return Foreground()
         return servers.enter_context(cluster(self.config.ray, self.plan)) if self.config.ray else self.machine
 
-    def _serve(self, servers: ExitStack) -> RunningModels:
+    def _serve(self, run: OpenRun, servers: ExitStack) -> RunningModels:
         """A model that is also the judge is loaded once."""
         running: dict[ModelSettings, ModelSettings] = {}
         for model in self.plan.called_models:
             running[model] = running.get(model) or servers.enter_context(served(model))
+        self._record_windows(run, running)
         study = self.plan.study
         models = [running.get(model, model) for model in study.models]
         others = (study.judge, study.reviewer, study.user)
         return RunningModels(models, *(model and running.get(model, model) for model in others))
+
+    def _record_windows(self, run: OpenRun, running: dict[ModelSettings, ModelSettings]) -> None:
+        """Harnesses and the judge fit their requests to the window, so a replay must tell them the same one."""
+        recordings = self.plan.study.recordings
+        known = (recordings.manifest.trained_windows if recordings else {}) | run.folder.manifest.trained_windows
+        for asked, loaded in running.items():
+            if loaded.context_window and loaded.context_window != asked.context_window:
+                known[asked.entry().name] = loaded.context_window
+        run.folder.amend(trained_windows=known)
 
     def _record_weights(self, run: OpenRun, models: RunningModels) -> None:
         """Refuses a local model whose weights are not those that the run's trials, or its recording, were made with."""

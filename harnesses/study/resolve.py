@@ -73,7 +73,7 @@ def resolve(config: StudyConfig) -> Study:
             recorded, [model.label for model in models] if config.model else list(recorded.models)
         )
         judge, reviewer = (
-            _uncalled(entry.name, entry) if entry else None
+            _uncalled(entry.name, entry, recorded) if entry else None
             for entry in (recorded.scoring.judge, recorded.scoring.reviewer)
         )
         scoring = recorded.scoring.model_copy(
@@ -136,13 +136,14 @@ def _recorded_models(recorded: Manifest, labels: Sequence[str]) -> list[ModelSet
     for label in labels:
         if label not in recorded.models:
             raise InputError(f"--replay has no replies of {label}. {suggest(label, recorded.models)}")
-    return [_uncalled(label, recorded.models[label]) for label in labels]
+    return [_uncalled(label, recorded.models[label], recorded) for label in labels]
 
 
-def _uncalled(label: str, entry: ModelEntry) -> ModelSettings:
+def _uncalled(label: str, entry: ModelEntry, recorded: Manifest) -> ModelSettings:
     """Settings for a model that is only replayed: just what a harness or the scorer can see of it."""
     provider, _, name = entry.name.partition("/")
-    window = entry.settings.get("context_window")
+    if window := entry.settings.get("context_window"):
+        window = min(window, recorded.trained_windows.get(entry.name, window))
     return ModelSettings(provider=provider, name=name, label=label, context_window=window)
 
 

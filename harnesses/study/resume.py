@@ -144,6 +144,7 @@ class ExistingRun:
                 ),
                 "concurrency": old.concurrency,
                 "weights": _only(old.weights, models),
+                "trained_windows": old.trained_windows,
                 "dialects": old.dialects,
             }
         )

@@ -60,9 +60,10 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
             f"{address}/props", headers={"authorization": f"Bearer {key}"}, trust_env=False, timeout=None
         )
         properties = loaded.json()
+        granted = properties["default_generation_settings"]["n_ctx"]  # Rounded up, or lowered to the trained window.
         found = {
             "base_url": f"{address}/v1",
-            "context_window": properties["default_generation_settings"]["n_ctx"],
+            "context_window": min(granted, settings.context_window or granted),
             "server_key": key,
             "tool_format": _tool_format(properties),
             "weights": weights_hash(path),

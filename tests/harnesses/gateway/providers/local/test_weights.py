@@ -219,3 +219,18 @@ def test_a_run_records_its_weights_and_is_neither_extended_nor_replayed_with_oth
     tiny_llama(folder, dtype="float16")
     assert (run("first"), run("second", "--replay", str(tmp_path / "first"))) == (2, 2)
     assert capsys.readouterr().err.count("tiny has other weights") == 2
+
+
+@pytest.mark.parametrize(("asked", "told"), [(8192, 512), (300, 300)])
+def test_a_replay_tells_a_harness_the_window_that_it_had(tmp_path, folder, weights, asked, told):
+    tiny_llama(folder, max_position_embeddings=512)
+    (tmp_path / "agent.py").write_text("async def run(trial):\n    return str(trial.model.context_window)\n")
+
+    def answer(out, *more):
+        flags = "--tasks", str(sums(tmp_path, 1)), "--harness", f"{tmp_path / 'agent.py'}:run"
+        assert main(["compare", *flags, "--out", str(tmp_path / out), *more]) == 0
+        return int(json.loads((tmp_path / out / "trials.jsonl").read_text())["answer"])
+
+    assert answer("live", "--model", f"local/{folder},threads=1,context_window={asked}") == told
+    assert answer("again", "--replay", str(tmp_path / "live"), "--replay-only") == told
+    assert answer("third", "--replay", str(tmp_path / "again"), "--replay-only") == told
