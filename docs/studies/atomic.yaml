@@ -10,3 +10,4 @@ model: local/HuggingFaceTB/SmolLM3-3B,max_tokens=300,as=SmolLM3-3B
 max-model-calls: 6
 answer-rule: strict
 stop-early: true
+timeout: 7200  # So that only the calls limit a trial, even on one slow core.

@@ -6,3 +6,4 @@ harness:
 baseline: retry
 model: local/HuggingFaceTB/SmolLM3-3B,max_tokens=300,as=SmolLM3-3B
 max-model-calls: 14
+timeout: 7200  # So that only the calls limit a trial, even on one slow core.
