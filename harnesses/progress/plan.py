@@ -20,12 +20,12 @@ def print_plan(plan: Plan, scoring: ScoringEntry, done: int, console: Console) -
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")
     table.add_row("Tasks", f"{len(plan.tasks)}: {listed(plan.tasks)}")
-    harnesses = [
-        label if entry.budget in (None, study.budget) else f"{label} ({_limits(entry.budget or study.budget)})"
-        for label, entry in manifest.harnesses.items()
-    ]
+    budgets = {label: _limits(entry.budget or study.budget) for label, entry in manifest.harnesses.items()}
+    usual = next(iter(budgets.values())) if len(set(budgets.values())) == 1 else _limits(study.budget)
+    harnesses = [label if budget == usual else f"{label} ({budget})" for label, budget in budgets.items()]
     table.add_row("Harnesses", "\n".join(harnesses) if study.mode != "step" else "none: step mode")
-    table.add_row("Models", "\n".join(m.label + ("" if m.priced else " (price unknown)") for m in study.models))
+    models = (m.label if m.priced or study.replay_only else f"{m.label} (price unknown)" for m in study.models)
+    table.add_row("Models", "\n".join(models))
     if study.judge:
         table.add_row("Judge", study.judge.label)
     if study.reviewer:
@@ -35,7 +35,7 @@ def print_plan(plan: Plan, scoring: ScoringEntry, done: int, console: Console) -
     own = (name for task in plan.tasks.values() for name in plan.served[task.id].own_tools(task))
     if tools := dict.fromkeys([*own, *manifest.tools]):
         table.add_row("Tools", f"{len(tools)}: {listed(tools)}")
-    table.add_row("Budget", f"{_limits(study.budget)} for each trial")
+    table.add_row("Budget", f"{usual} for each trial")
     repeats = f", with {study.repeats} repeats" if study.repeats > 1 else ""
     table.add_row("Trials", f"{plan.size:,}{repeats}" + (f"; {done:,} are done" if done else ""))
     console.print(table)

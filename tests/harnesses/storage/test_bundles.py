@@ -49,7 +49,11 @@ def test_an_ablation_on_one_of_two_models_is_reproduced_on_that_one_alone(tmp_pa
         compare(tmp_path, *flags, server.spec(name="small"), server.spec(name="large"))
         run = compare(tmp_path, *flags, server.spec(name="small"), "--ablate", "mine")
     assert (run.status, len(run.trials)) == (0, 8), run.stderr
-    assert scores(reproduced(export(run))) == scores(run)
+    again = reproduced(export(run))
+    assert scores(again) == scores(run)
+    plan = again.stdout + again.stderr
+    assert "Budget     5 model calls" in plan
+    assert "price unknown" not in plan
 
 
 def test_a_run_in_step_mode_is_reproduced_with_its_budget(tmp_path):
