@@ -25,7 +25,10 @@ def own_seconds(script):
 
 def test_a_tree_is_credited_what_its_neighbours_took():
     with one_core(), neighbours(4):
-        assert 0.35 < own_seconds(f"{SPINNER}; {SPINNER}; true") < 1.2  # Two seconds pass.
+        began = time.monotonic()
+        own = own_seconds(f"{SPINNER}; {SPINNER}; true")
+        # A share, since the wait before each process's end is missed, and a busier machine makes it longer.
+        assert 0.35 < own < 0.6 * (time.monotonic() - began)
 
 
 def test_processes_that_crowd_each_other_earn_nothing():
