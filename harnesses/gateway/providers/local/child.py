@@ -33,7 +33,11 @@ def main() -> None:
             drafts = params.speculative.ngram_mod
             drafts.n_match, drafts.n_min, drafts.n_max = 4, 7, 7
         params.verbosity = 1
-        server = xllamacpp.Server(params)
+        try:
+            server = xllamacpp.Server(params)
+        except RuntimeError:
+            # llama.cpp logs the cause from a thread of its own, and a traceback could land in the middle of that line.
+            sys.exit(1)
         print(server.listening_address, file=parent)
     watcher.join()
 

@@ -22,6 +22,9 @@ from tasks.errors import InputError
 PROMPT_CACHE_SHARE = 0.15
 """Of the free memory."""
 
+EXIT_SECONDS = 30
+"""How long a server that failed to start may take to finish its log."""
+
 ToolFormat = Literal["template", "tags", "list"]
 """Calls are written and read by llama.cpp from the chat template, or by `text_tools` in one of its two formats."""
 
@@ -73,7 +76,7 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
 
 @contextmanager
 def _child(orders: dict[str, Any], log: IO[bytes]) -> Iterator[str]:
-    """Yields the server's address, or nothing when it failed to start."""
+    """Yields the server's address, or nothing when it failed to start and its log is whole."""
     with subprocess.Popen(
         [sys.executable, "-P", str(Path(__file__).with_name("child.py"))],
         stdin=subprocess.PIPE,
@@ -89,7 +92,12 @@ def _child(orders: dict[str, Any], log: IO[bytes]) -> Iterator[str]:
         try:
             # Through a pipe, because other users can read a command line.
             child.stdin.write(json.dumps(orders).encode() + b"\n")
-            yield child.stdout.readline().decode().strip()
+            address = child.stdout.readline().decode().strip()
+            if not address:
+                # It shares our position in the log, so its last lines would overwrite the first once we rewind.
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(EXIT_SECONDS)
+            yield address
         finally:
             child.kill()
 
@@ -104,7 +112,7 @@ def _tool_format(properties: dict[str, Any]) -> ToolFormat:
 
 def _first_error(log: IO[bytes]) -> str:
     log.seek(0)
-    lines = log.read().decode(errors="replace").strip().splitlines() or ["it was killed"]
+    lines = log.read().decode(errors="replace").strip().splitlines() or ["it ended without a message, perhaps killed"]
     logged = (line.partition(" E ")[2] for line in lines if " E " in line)
     return " ".join(next(logged, lines[-1]).split()).rstrip(".")
 

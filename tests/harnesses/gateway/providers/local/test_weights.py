@@ -11,10 +11,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx2
+import psutil
 import pytest
 
 from harnesses.cli import main
 from harnesses.gateway.model import served
+from harnesses.gateway.providers.local import server
 from harnesses.gateway.settings import ModelSettings
 from tasks.errors import InputError
 from tasks.spec import Spec
@@ -144,6 +146,22 @@ def test_a_missing_or_broken_file_gets_one_line(tmp_path, name, said):
     with pytest.raises(InputError, match=said) as error, serving(tmp_path / name):
         pass
     assert "\n" not in str(error.value)
+
+
+def test_the_log_of_a_failed_start_is_read_only_when_it_is_whole(tmp_path, monkeypatch):
+    (tmp_path / "bad.gguf").write_text("<html>Sign in to download</html>")
+    before, seen = set(psutil.Process().children()), {}
+
+    def read(log):
+        log.seek(0)
+        seen.update(log=log.read(), writers=set(psutil.Process().children()) - before)
+
+    monkeypatch.setattr(server, "_first_error", read)
+    with pytest.raises(InputError), serving(tmp_path / "bad.gguf"):
+        pass
+    assert not seen["writers"]
+    assert b"invalid magic" in seen["log"]
+    assert b"Traceback" not in seen["log"]
 
 
 def test_the_choice_among_the_files_of_a_gguf_repository(weights):
