@@ -6,7 +6,7 @@ import shlex
 import subprocess
 import sys
 
-from tests.support.manual import ROOT, commands
+from tests.support.manual import ROOT, blocks, commands
 
 PAGE = "docs/studies.md"
 
@@ -18,7 +18,7 @@ def analyzed(command):
     return done.stdout + done.stderr
 
 
-def main(page=PAGE):
+def main(page=PAGE, readme="README.md"):
     published = {command: shown for command, shown in commands(page) if command.startswith("gta-harness analyze")}
     bundles = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/studies/*.zip"))
     faults = [f"{page} does not show {bundle}." for bundle in bundles if not any(bundle in each for each in published)]
@@ -27,6 +27,9 @@ def main(page=PAGE):
         print(f"$ {command}\n{printed}")
         lines = ([line.rstrip() for line in text.strip().splitlines()] for text in (shown, printed))
         faults += difflib.unified_diff(*lines, str(page), command, lineterm="")
+    known = {line.strip() for shown in published.values() for line in shown.splitlines()}
+    quoted = (line.strip() for block in blocks(readme, "text") for line in block.splitlines())
+    faults += [f"{readme} quotes a line that {page} does not show: {line}" for line in quoted if line not in known]
     print("\n".join(faults) or f"These are the results that {page} publishes.")
     return int(bool(faults))
 
