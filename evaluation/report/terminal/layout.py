@@ -25,15 +25,15 @@ def labelled_table(
 ) -> Table:
     rows = [[show(cell) for show in columns.values()] for cell in cells]
     figures = sum(max(map(len, column)) + 2 for column in zip(columns, *rows, strict=True))
+    room = max(7, console.width - figures)
     table = plain_table()
-    # A long label folds, so that no figure is ever cut short.
-    table.add_column(
-        "part" if isinstance(cells[0], Part) else "harness", overflow="fold", max_width=max(7, console.width - figures)
-    )
+    # A long label folds, between its options if it can, so that no figure is ever cut short.
+    table.add_column("part" if isinstance(cells[0], Part) else "harness", overflow="fold", max_width=room)
     for name in columns:
         table.add_column(name, justify="right", overflow="fold", style="bold" if name == bold else "")
     for cell, row in zip(cells, rows, strict=True):
-        table.add_row(_text(cell.name if isinstance(cell, Part) else cell.harness, console), *row)
+        label = cell.name if isinstance(cell, Part) else cell.harness
+        table.add_row(_text(label if len(label) <= room else label.replace(",", ", "), console), *row)
     return table
 
 

@@ -1,6 +1,7 @@
 """What each part of a harness adds."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 
 from rich.console import Console
 
@@ -27,10 +28,19 @@ def print_ablation(ablation: Ablation, comparisons: Sequence[Comparison], name_m
     console.print(labelled_table(ablation.parts, columns, "points", console))
     at_least = f" Intervals are {'at least ' * (len(ablation.parts) > 1)}{percent(levels[0])}." if levels else ""
     say(console, LEGEND + at_least, style="dim")
+    print_caveats(_caveats(ablation, comparisons), console)
+
+
+def _caveats(ablation: Ablation, comparisons: Sequence[Comparison]) -> Iterator[str]:
+    """Each once, after the parts that it bears on. One about the whole harness is in every part's comparison."""
     names = {(ablation.model, part.arm, ablation.harness): part.name for part in ablation.parts}
+    parts = defaultdict(list)
     for each in comparisons:
         if name := names.get((each.model, each.a, each.b)):
-            print_caveats((f"{name}: {caveat.text}" for caveat in each.caveats), console)
+            for caveat in each.caveats:
+                parts[caveat.text].append(name)
+    for text, named in sorted(parts.items(), key=lambda item: -len(item[1])):
+        yield f"{'every part' if len(named) == len(names) > 1 else ', '.join(named)}: {text}"
 
 
 def _signed_tokens(value: float) -> str:

@@ -85,3 +85,20 @@ def test_an_ablation_is_one_table():
     text = printed(trials, terminal=True, analysis=Analysis(ablations={"whole": {"plan": "no-plan"}}))
     assert row(text, "plan")[:2] + row(text, "plan")[5:] == ["plan", "+50.0", "+300", "+300", "to", "+300", "helps"]
     assert "Verdicts" not in text
+
+
+def test_a_caveat_about_the_whole_harness_is_said_once_for_all_its_parts():
+    causes = {"whole": "forced_answer", "no-plan": "forced_answer", "no-review": None}
+    trials = [each for arm, cause in causes.items() for each in cell(arm, [1] * 20, cause=cause, model_calls=5)]
+    parts = {"plan": "no-plan", "review": "no-review"}
+    text = printed(trials, analysis=Analysis(ablations={"whole": parts}))
+    assert [line.partition(" had to")[0].strip() for line in text.splitlines() if "last turn" in line] == [
+        "! every part: whole",
+        "! plan: no-plan",
+    ]
+
+
+def test_a_long_label_folds_between_its_options():
+    options = ["feedback,", "inner.protocol=text,", "mode=checkpoint"]
+    text = printed(cell("".join(options), [1] * 8))
+    assert set(options) <= set(text.split())
