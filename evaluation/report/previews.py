@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from stat import S_ISREG
 from typing import Literal, NamedTuple
 
 from evaluation.records.folder import read_start
@@ -54,6 +55,9 @@ def size_within(workspace: Path, relative: str) -> int | None:
     """The file's size. None unless it is a file in the workspace: a link must not lead the report to other files."""
     path = workspace / relative
     try:
+        # Resolving is slow, and a regular file right in the workspace leads nowhere.
+        if path.name == relative and S_ISREG((status := path.lstat()).st_mode):
+            return status.st_size
         return path.stat().st_size if path.is_file() and path.resolve().is_relative_to(workspace.resolve()) else None
     except (OSError, ValueError):
         return None

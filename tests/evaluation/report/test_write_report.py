@@ -48,7 +48,9 @@ def test_previews_stay_inside_the_workspace(tmp_path):
     (workspace := tmp_path / "workspace").mkdir()
     (tmp_path / "secret.txt").write_text("secret")
     (workspace / "link.txt").symlink_to(tmp_path / "secret.txt")
-    assert {each["kind"] for each in previews(workspace, ["link.txt", "../secret.txt", "gone.txt"])} == {"missing"}
+    (workspace / "up").symlink_to(tmp_path)
+    paths = ["link.txt", "up/secret.txt", "../secret.txt", str(tmp_path / "secret.txt"), "..", "gone.txt"]
+    assert {each["kind"] for each in previews(workspace, paths)} == {"missing"}
 
 
 def test_the_tasks_own_files_are_told_from_deliverables(tmp_path):
