@@ -6,7 +6,7 @@ import shlex
 import subprocess
 import sys
 
-from tests.support.manual import ROOT, blocks, commands
+from tests.support.manual import ROOT, blocks, commands, visible
 
 PAGE = "docs/studies.md"
 
@@ -25,8 +25,7 @@ def main(page=PAGE, readme="README.md"):
     for command, shown in published.items():
         printed = analyzed(command)
         print(f"$ {command}\n{printed}")
-        lines = ([line.rstrip() for line in text.strip().splitlines()] for text in (shown, printed))
-        faults += difflib.unified_diff(*lines, str(page), command, lineterm="")
+        faults += difflib.unified_diff(visible(shown), visible(printed), str(page), command, lineterm="")
     known = {line.strip() for shown in published.values() for line in shown.splitlines()}
     quoted = (line.strip() for block in blocks(readme, "text") for line in block.splitlines())
     faults += [f"{readme} quotes a line that {page} does not show: {line}" for line in quoted if line not in known]

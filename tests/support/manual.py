@@ -26,3 +26,8 @@ def commands(page):
             if command:
                 found.append((re.sub(r"\s+# [^']*$", "", command), printed))
     return found
+
+
+def visible(output):
+    """Its lines as a page shows them: a table pads its rows with spaces, which a page does not keep."""
+    return [line.rstrip() for line in output.strip().splitlines()]
