@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, NonNegativeFloat, model_validator
@@ -92,6 +93,9 @@ class Task(Frozen):
     user: str | None = None
     """The brief of the simulated user."""
     metadata: dict[str, Any] = {}
+    choices: tuple[str, ...] = ()
+    """Shown to the agent as A, B, C. With them, the whitelist of `answer` holds just the right one's letter."""
+    split: str | None = None
 
     @model_validator(mode="after")
     def _has_a_sound_tree(self) -> Self:
@@ -122,8 +126,18 @@ class Task(Frozen):
         return "answer" if self.answer else "similarity"
 
     @property
+    def lettered_choices(self) -> dict[str, str]:
+        return dict(zip(ascii_uppercase, self.choices, strict=False))
+
+    @property
+    def question(self) -> str:
+        """The prompt, and the choices below it."""
+        listed = "\n".join(f"{letter}. {choice}" for letter, choice in self.lettered_choices.items())
+        return f"{self.prompt}\n\n{listed}" if listed else self.prompt
+
+    @property
     def request(self) -> str:
-        """All that a harness is told: the prompt, and the paths of the files."""
+        """All that a harness is told: the question, and the paths of the files."""
         if not self.files:
-            return self.prompt
-        return f"{self.prompt}\n\nFiles: {', '.join(file.path for file in self.files)}"
+            return self.question
+        return f"{self.question}\n\nFiles: {', '.join(file.path for file in self.files)}"

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, field_validator, model_validator
 
+from tasks.choices import right_letter
 from tasks.environment import Environment, Server
 from tasks.errors import InputError
 from tasks.fields import Frozen, Several, Words, as_list
@@ -29,6 +30,8 @@ class _Entry(Frozen):
     servers: dict[str, Server] = {}
     user: Words | None = None
     metadata: dict[str, Any] = {}
+    choices: Several = ()
+    split: Words | None = None
 
     @field_validator("servers", "metadata", mode="before")
     @classmethod
@@ -88,10 +91,18 @@ def _task(entry: _Entry, path: Path) -> Task:
         "files": task_files(list(entry.files), path),
         "cluster": entry.cluster or entry.id,
         "corpus": corpus,
+        "answer": _keyed_by_letter(entry) if entry.choices else entry.answer,
         "checkpoints": tuple(_anchored(node, path.parent) for node in entry.checkpoints),
         "environment": _environment(entry, path.parent.resolve() / path.name) if entry.state or entry.servers else None,
     }
     return Task.model_validate({key: value for key, value in entry if key in Task.model_fields} | resolved)
+
+
+def _keyed_by_letter(entry: _Entry) -> Whitelist:
+    match entry.answer:
+        case Whitelist(whitelist=[[key]], blacklist=[]) as answer:
+            return answer.model_copy(update={"whitelist": ((right_letter(key, entry.choices),),)})
+    raise ValueError("with choices, give one answer: a letter, or one of the choices")
 
 
 def _environment(entry: _Entry, path: Path) -> Environment:
