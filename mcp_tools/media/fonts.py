@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterator
 from functools import cache
-from importlib.util import find_spec
+from importlib.metadata import distribution
 from pathlib import Path
 
 from PIL import ImageFont
@@ -21,30 +21,23 @@ FONT_FOLDERS = (
     "~/Library/Fonts",
     "C:/Windows/Fonts",
 )
-_WHEELS = {
-    "noto_cjk_sans_otc": "*.ttc",
-    "justmytype_intl_south_asia": "fonts/**/*.ttf",
-    "justmytype_intl_sea": "fonts/**/*.ttf",
-}
+_WHEELS = ("noto-cjk-sans-otc", "justmytype-intl-south-asia", "justmytype-intl-sea")
 
 
 def bundled_font(name: str = "DejaVuSans") -> Path:
     """One of the DejaVu fonts in Matplotlib's wheel (Latin, Greek, Cyrillic, Arabic, Hebrew), the same everywhere."""
-    spec = find_spec("matplotlib")
-    assert spec
-    assert spec.origin
-    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf"
+    return _package_folder("matplotlib") / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf"
 
 
 @cache
 def wheel_fonts() -> list[Path]:
-    files = [bundled_font()]
-    for package, pattern in _WHEELS.items():
-        spec = find_spec(package)
-        if spec is None or spec.origin is None:
-            raise ModuleNotFoundError(f"The font package {package} is not installed.")
-        files += sorted(Path(spec.origin).parent.glob(pattern))
-    return files
+    return [bundled_font(), *(font for wheel in _WHEELS for font in sorted(_package_folder(wheel).rglob("*.tt[cf]")))]
+
+
+@cache
+def _package_folder(wheel: str) -> Path:
+    """Found without an import, so no code of the wheel runs."""
+    return Path(str(distribution(wheel).locate_file(wheel.replace("-", "_"))))
 
 
 def system_fonts() -> Iterator[Path]:

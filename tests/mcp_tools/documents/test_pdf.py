@@ -12,6 +12,8 @@ from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFName, PDFString
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
 from mcp_tools.documents import read_document
+from mcp_tools.documents.read.pdf.geometry import Box
+from mcp_tools.documents.read.pdf.ruled import grids
 from tests.support.documents import RED, save_pdf, swatch
 
 LEDGER = [
@@ -265,3 +267,16 @@ def test_public_files_are_read_whole(gta_data, name):
     with pdfplumber.open(path) as pdf:
         theirs = Counter(letter for page in pdf.pages for c in page.chars for letter in c["text"] if letter.isalnum())
     assert not (set(theirs) - set(text) if "issue-" in name else theirs - Counter(text))
+
+
+def test_a_rule_that_is_drawn_in_uneven_pieces_is_one_rule():
+    floors = [
+        Box(50, 0.4, 100, 0.4),
+        Box(0, 0, 49.5, 0),
+        Box(10, 0.2, 20, 0.2),
+        Box(0, 40, 100, 40),
+        Box(200, 40, 260, 40),
+    ]
+    [grid] = grids([*floors, Box(50, 0, 50, 20), Box(50, 20, 50, 40)])
+    assert sorted(grid.floors) == [pytest.approx((0, 0.2, 100, 0.2)), (0, 40, 100, 40)]
+    assert grid.walls == [(50, 0, 50, 40)]

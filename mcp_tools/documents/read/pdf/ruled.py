@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 from mcp_tools.documents.read.pdf.cells import Line, is_number, joined
@@ -143,15 +144,15 @@ def _wraps(above: list[Text], below: list[Text], width: float) -> bool:
 
 def _joined_rules(rules: list[Box]) -> list[Box]:
     """Horizontal rules are often drawn in pieces, one for each cell."""
-    from pdfplumber.table import merge_edges
-
-    edges = [
-        {"orientation": "h", "x0": rule.left, "x1": rule.right, "top": rule.y, "bottom": rule.y, "doctop": rule.y}
-        for rule in rules
-    ]
-    whole = (
-        [Box(e["x0"], e["top"], e["x1"], e["top"]) for e in merge_edges(edges, THIN, THIN, THIN, THIN)] if edges else []
-    )
+    by_height = sorted(rules, key=lambda rule: rule.y)
+    breaks = [at for at, (above, below) in enumerate(pairwise(by_height), 1) if below.y > above.y + THIN]
+    whole: list[Box] = []
+    for level in (by_height[start:end] for start, end in pairwise([0, *breaks, len(rules)]) if rules):
+        y = fmean(rule.y for rule in level)
+        for left, _, right, _ in sorted(level):
+            if whole and whole[-1].top == y and left <= whole[-1].right + THIN:
+                left, right = whole[-1].left, max(right, whole.pop().right)
+            whole.append(Box(left, y, right, y))
     return [rule for rule in whole if rule.width > THIN]
 
 
