@@ -10,8 +10,6 @@ import zipfile
 import pytest
 
 from harnesses.cli import main
-from tests.release.test_built_in_run import carry_on
-from tests.release.test_built_in_run import model as released_model
 from tests.support.manual import ROOT
 from tests.support.model_server import Fault, ModelServer, Say
 from tests.support.runs import calculating, command, compare, sums, write
@@ -201,14 +199,6 @@ def test_debug_stops_at_a_breakpoint_and_at_an_exception_and_leaves_the_run_alon
     assert (done.returncode, server.requests) == (0, []), done.stderr
     assert all(words in done.stdout for words in ("(Pdb) 222", "(Pdb) 4200", "model call 5 (replayed)", "KeyError"))
     assert (study.first.folder / "trials.jsonl").read_bytes() == before
-
-
-def test_a_run_of_the_first_release_replays(tmp_path):
-    folder = shutil.copytree(ROOT / "tests/release/built_in_run", tmp_path / "study")
-    (folder / "run").rename(folder / "old")
-    with ModelServer(released_model) as server:
-        run = carry_on(folder, server, "--replay", "old", "--only", "sum")
-    assert (run.status, server.requests, [trial["score"] for trial in run.trials]) == (0, [], [1] * 4)
 
 
 @pytest.fixture(scope="module")

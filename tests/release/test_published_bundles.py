@@ -1,0 +1,52 @@
+"""The bundles of docs/studies keep the figures that 9e439b8 gave for them. `make studies` replays them all."""
+
+import csv
+import json
+import zipfile
+
+import pytest
+
+from harnesses.cli import main
+from tests.release.figures import assert_same, of_report, of_summary, of_trials, released
+from tests.support.manual import ROOT
+from tests.support.runs import compare
+
+STUDIES = ROOT / "docs/studies"
+each_bundle = pytest.mark.parametrize("name", ["ablation", "atomic", "errands", "feedback", "starter"])
+
+
+def unzipped(name, folder):
+    with zipfile.ZipFile(STUDIES / f"{name}.zip") as archive:
+        archive.extractall(folder)
+    return folder
+
+
+@each_bundle
+def test_it_is_analyzed_reported_and_exported(name, tmp_path, capsys):
+    expected, run = released(name)["summary"], unzipped(name, tmp_path / "run")
+    assert main(["analyze", str(STUDIES / f"{name}.zip"), "--json"]) == 0
+    assert_same(of_summary(json.loads(capsys.readouterr().out)), expected)
+    assert main(["report", str(run)]) == 0
+    assert_same(of_report(run), expected)
+    assert main(["export", str(run), "--format", "csv", "--out", str(tmp_path / "trials.csv")]) == 0
+    rows = list(csv.DictReader((tmp_path / "trials.csv").read_text(encoding="utf-8-sig").splitlines()))
+    assert [len(rows), sum(float(row["score"]) for row in rows)] == pytest.approx(released(name)["trials_and_points"])
+
+
+def test_one_is_replayed_scored_again_exported_and_extended(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    bundle, expected = STUDIES / "starter.zip", released("starter")["summary"]
+    trials = of_trials(unzipped("starter", tmp_path / "stored"))
+    assert main(["reproduce", str(bundle), "--out", "run"]) == 0
+    assert_same(of_trials(tmp_path / "run"), trials)
+    assert main(["score", "--tasks", "starter", "--from", "run", "--out", "again"]) == 0
+    assert_same(of_report(tmp_path / "again"), expected)
+    for kind in ("atif", "paper", "bundle"):
+        assert main(["export", "run", "--format", kind, "--out", kind]) == 0
+    assert len(list((tmp_path / "atif").rglob("*.json"))) == len(trials)
+    flags = "--config", "stored/study.yaml", "--replay", bundle, "--replay-only", "--harness", "noop"
+    done = compare(tmp_path, *flags, out="run")
+    assert done.status == 0, done.stderr
+    extended = of_trials(done.folder)
+    assert_same({name: trial for name, trial in extended.items() if not name.startswith("noop")}, trials)
+    assert len(extended) == len(trials) + 8
