@@ -39,6 +39,8 @@ class Cell(Mean):
     trials: int
     unscored: int
     """Trials that ended without a score."""
+    spoiled: int = 0
+    """Trials that have a score although the server or the set-up spoiled them. A verdict takes them as unknown."""
     missing: int = 0
     """Trials that the run asks for and does not have."""
     spared: int = 0
@@ -78,7 +80,7 @@ class Cell(Mean):
 
 
 class Caveat(Record):
-    """Something other than the harness's merit that differs between the sides of a comparison."""
+    """What may have earned a lead in place of the harness: tools of its own, or replies that were cut."""
 
     check: str
     text: str
@@ -141,7 +143,7 @@ class Comparison(Record):
     diff: float | None = None
     """a minus b, over the tasks that both scored."""
     ci: Interval | None = None
-    """At least 95%, widened as Holm's procedure tightens the test: it leaves out zero just when there is a winner."""
+    """At least 95%, widened as Holm's procedure tightens the test: it leaves out zero just when the test passes."""
     ci_level: float | None = None
     ci_unadjusted: Interval | None = None
     p: float | None = None
@@ -150,6 +152,9 @@ class Comparison(Record):
     ties: int = 0
     losses: int = 0
     winner: str | None = None
+    """None unless the verdict is earned."""
+    withheld: str | None = None
+    """Why no verdict can be given, and the way out. `verdict` then says the same."""
     equal: bool = False
     """Whether the interval lies within the summary's `margin`."""
     tasks_needed: int | None = None
@@ -163,6 +168,9 @@ class Comparison(Record):
     """Only under `--stop-early`. Then `p` and the intervals allow for the looks."""
     verdict: str = ""
     caveats: tuple[Caveat, ...] = ()
+    """Empty on a healthy run."""
+    facts: tuple[str, ...] = ()
+    """Findings that explain the result and cast no doubt on it."""
     lead_parts: tuple[LeadPart, ...] = ()
     """They add up to the size of `diff`."""
 
@@ -343,8 +351,13 @@ class Summary(Record):
         return list(dict.fromkeys(cell.model for cell in self.cells))
 
     @property
+    def withholds(self) -> bool:
+        return any(each.withheld for each in self.comparisons)
+
+    @property
     def exit_status(self) -> int:
-        """3 for a failed gate. 1 when a trial has no score, or the gate could not decide."""
+        """3 for a failed gate. 1 when a verdict is withheld, a trial has no score, or the gate could not decide."""
         if self.gate:
             return {"passed": 0, "undecided": 1, "failed": 3}[self.gate.result]
-        return int(not self.cells or any(cell.unscored or cell.missing for cell in self.cells))
+        lacking = any(cell.unscored or cell.spoiled or cell.missing for cell in self.cells)
+        return int(not self.cells or lacking or self.withholds)
