@@ -25,6 +25,8 @@ class Work:
     """Those that a judge has already given on this work. They stand, and no judge is asked."""
     state: Path | None = None
     """Where the state of a task's environment was kept. None for work that was done elsewhere."""
+    finished: bool = True
+    """False when the harness crashed or was stopped before it had returned."""
 
 
 @dataclass(frozen=True)

@@ -100,9 +100,9 @@ class Grader:
             self._folder.hold(_unscored(record, "The run stopped before this trial was scored."))
         steps = counts.steps(events) if controlled else None
         verdicts = kept_verdicts(task, record.grade.leaves, folder) if record.grade else None
-        scored = await self.scorer.score(
-            task, Work(record.answer, folder / WORKSPACE, record.deliverables, steps, verdicts, folder / STATE)
-        )
+        finished = (record.agent_status or record.status) == "completed"
+        work = Work(record.answer, folder / WORKSPACE, record.deliverables, steps, verdicts, folder / STATE, finished)
+        scored = await self.scorer.score(task, work)
         if scored.grade and record.grade:
             scored = replace(scored, grade=scored.grade.model_copy(update={"cut": record.grade.cut}))
         if scored.grade and any(isinstance(event, RoundEvent) for event in events):

@@ -2,11 +2,14 @@
 
 import filecmp
 import re
+import shutil
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
 from typing import Any
 
 from evaluation.scoring.checkpoints import Mark
@@ -22,7 +25,7 @@ from tasks.fields import Groups
 from tasks.task import Task
 from tasks.text import plain
 
-__all__ = ["Deliverable", "check_function", "run_checks"]
+__all__ = ["Deliverable", "check_function", "marks_for_no_work", "run_checks"]
 
 _QUOTED_WORDS = 6
 _MOSTLY = 0.7
@@ -30,7 +33,30 @@ _MOSTLY = 0.7
 
 def run_checks(task: Task, work: Work) -> dict[str, Mark]:
     """Mark the leaves that have a check. It blocks, and reads each file once."""
+    marks = _marks(task, work)
+    if work.finished or not task.environment:
+        return marks
+    # Leaving the state alone is a decision only in a trial that ran to its end, or that did some of the work.
+    on_state = [leaf.id for leaf in task.leaves() if leaf.check and task.needs_state(leaf.check)]
+    idle = marks_for_no_work(task)
+    if any((marks[name].score or 0) > (idle[name].score or 0) for name in on_state):
+        return marks
+    unearned = Mark(0, "The trial did not finish, and the state meets this check with no work.")
+    return marks | {name: unearned for name in on_state if marks[name].score}
 
+
+def marks_for_no_work(task: Task) -> dict[str, Mark]:
+    """What the checks give a trial that hands in nothing and leaves the state untouched."""
+    with tempfile.TemporaryDirectory() as scratch:
+        workspace, state = Path(scratch, "workspace"), Path(scratch, "state")
+        workspace.mkdir()
+        state.mkdir()
+        if task.environment and task.environment.state:
+            shutil.copytree(task.environment.state, state, dirs_exist_ok=True)
+        return _marks(task, Work("", workspace, state=state if task.environment else None))
+
+
+def _marks(task: Task, work: Work) -> dict[str, Mark]:
     @cache
     def opened(name: str | None) -> Deliverable | ToolError:
         """The deliverable, or why it does not count."""

@@ -94,19 +94,27 @@ def _tree(nodes: Sequence[Checkpoint], indent: str) -> Iterator[str]:
 
 
 def check_suite(source: str) -> int:
+    from evaluation.scoring.checks.untouched import findings
+
     with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
         suite = read_suite(source)
+    found = [(f"task {task.id}: {each.text}", each.is_problem) for task in suite.tasks for each in findings(task)]
     problems = [
         *suite.problems,
         *(f"task {name}: {cause}, so a run leaves it out" for name, cause in suite.left_out.items()),
         *(f"task {task.id}: {fault}" for task in suite.tasks for fault in _faults(task)),
+        *(text for text, is_problem in found if is_problem),
     ]
     print(*problems, sep="\n", end="\n" if problems else "")
     if flawed := [task.id for task in suite.tasks if _only_official_rule_fails(task)]:
         print(
             f"note: GTA's own rule, and so AnsAcc, rejects the right answer of {', '.join(flawed)}; the score does not."
         )
-    for note in (*(each.message for each in caught if each.category is InputWarning), *_unknown_tools(suite.tasks)):
+    for note in (
+        *(each.message for each in caught if each.category is InputWarning),
+        *_unknown_tools(suite.tasks),
+        *(text for text, is_problem in found if not is_problem),
+    ):
         print(f"note: {note}")
     total = len(suite.tasks) + len(suite.problems) + len(suite.left_out)
     print(f"{counted(total, 'task')}, {counted(len(problems), 'problem')}")
@@ -114,20 +122,12 @@ def check_suite(source: str) -> int:
 
 
 def _faults(task: Task) -> Iterator[str]:
-    from evaluation.scoring.checks import check_function
-
     if task.answer and not passes_corrected(answer := _reference_answer(task), task.answer):
         yield (
             f"its reference answer {shorten(answer, 60)!r} fails its own whitelist"
             if answer
             else "its chain ends with no answer"
         )
-    for leaf in task.leaves():
-        if leaf.check and leaf.check.python:
-            try:
-                check_function(leaf.check.python)
-            except Exception as error:
-                yield f"checkpoint {leaf.id}: its check cannot be loaded ({type(error).__name__}: {error})"
 
 
 def _unknown_tools(tasks: Sequence[Task]) -> Iterator[str]:

@@ -1,0 +1,38 @@
+"""What running a task's checks on its untouched state shows about the checks themselves."""
+
+from collections.abc import Iterator
+
+from evaluation.records.manifest import ScoringEntry
+from evaluation.scoring.checkpoints import Mark, scored_tree
+from evaluation.scoring.checks import check_function, marks_for_no_work
+from evaluation.scoring.checks.state import Finding, empty_selections
+from tasks.task import Checkpoint, Task
+
+
+def findings(task: Task) -> Iterator[Finding]:
+    if not any(leaf.check for leaf in task.leaves()):
+        return
+    marks = marks_for_no_work(task)
+    for leaf in task.leaves():
+        for finding in _leaf_findings(leaf, task, marks):
+            yield finding._replace(text=f"checkpoint {leaf.id}: {finding.text}")
+    judged = {leaf.id: Mark(0, "") for leaf in task.leaves()}
+    if (scored_tree(task, judged | marks).score or 0) > ScoringEntry().threshold:
+        yield Finding("it passes with no work. If that is the right outcome, check what the answer says as well.")
+
+
+def _leaf_findings(leaf: Checkpoint, task: Task, marks: dict[str, Mark]) -> Iterator[Finding]:
+    if not (check := leaf.check):
+        return
+    if check.python:
+        try:
+            check_function(check.python)
+        except Exception as error:
+            yield Finding(f"its check cannot be loaded ({type(error).__name__}: {error})", is_problem=True)
+            return
+    if marks[leaf.id].score is None:
+        yield Finding(f"a trial that does nothing would be unscored. {marks[leaf.id].reason}", is_problem=True)
+    elif task.environment and (seed := task.environment.state):
+        for wanted in check.state:
+            for finding in empty_selections(wanted, seed):
+                yield finding._replace(text=f"{wanted.file}, before any work: {finding.text}")
