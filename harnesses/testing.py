@@ -24,7 +24,7 @@ from harnesses.loading.bind import BoundHarness, bind
 from harnesses.runner.interruption import in_foreground
 from harnesses.study.config import BudgetConfig
 from harnesses.trial import Finding, ModelInfo
-from mcp_tools.core.cache import MemoryCache
+from mcp_tools.core.cache import FolderCache
 from mcp_tools.core.settings import ToolSettings
 from mcp_tools.server.toolbox import Toolbox
 from tasks.spec import Spec
@@ -95,7 +95,7 @@ def try_harness(
             )
             doors, loopback = Doors(job, folder, model, toolbox), Loopback()
             backend = InProcessDoors(
-                doors, Rounds(doors, MemoryCache(), review), loopback, ModelInfo("scripted", context_window)
+                doors, Rounds(doors, FolderCache(), review), loopback, ModelInfo("scripted", context_window)
             )
             stack.callback(doors.recorder.close)
             stack.push_async_callback(loopback.aclose)

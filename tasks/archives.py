@@ -1,8 +1,6 @@
 """GTA's archives: where they come from, and where they are unpacked."""
 
 import lzma
-import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -11,9 +9,10 @@ from typing import NamedTuple
 
 from platformdirs import user_cache_path
 
+from mcp_tools.core.hashes import file_hash
+from mcp_tools.core.writing import replacing_folder
 from tasks.errors import InputError
 from tasks.gta import DATA_FILES
-from tasks.suite import file_hash
 
 MAX_UNPACKED_BYTES = 20 * 2**30
 MAX_MEMBERS = 100_000
@@ -66,16 +65,11 @@ def unpack(
 ) -> None:
     """Make `folder` from a zip file, whole or not at all. What it held before stays unless `verify` passes."""
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch, zipfile.ZipFile(archive) as zipped:
+        with replacing_folder(folder) as content, zipfile.ZipFile(archive) as zipped:
             limit = min(max_bytes, max(2**26, MAX_INFLATION * archive.stat().st_size))
             _refuse_unsafe(zipped.infolist(), limit, origin)
-            content = Path(scratch, "content")
-            content.mkdir()
             zipped.extractall(content, [name for name in zipped.namelist() if not name.startswith("__MACOSX/")])
             verify(content)
-            shutil.rmtree(folder, ignore_errors=True)
-            content.rename(folder)
     except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError) as error:
         raise InputError(f"{origin} is not a readable zip file ({error}): download it again.") from None
     except OSError as error:

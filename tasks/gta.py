@@ -6,7 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from tasks.suite import MissingFile, Suite, file_hash, task_files
+from mcp_tools.core.hashes import file_hash
+from tasks.suite import MissingFile, Suite, task_files
 from tasks.task import IMAGE_TOOLS, Checkpoint, Step, Task
 
 DATA_FILES = ("dataset.json", "end.json")

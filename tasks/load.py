@@ -1,7 +1,5 @@
 """From what `--tasks` names to a list of tasks."""
 
-import hashlib
-import json
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
@@ -11,13 +9,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from mcp_tools.core.hashes import file_hash, json_hash
 from tasks import archives
 from tasks.data_files import read_data
 from tasks.errors import InputError, note, suggest
 from tasks.gta import is_gta, read_gta
 from tasks.server_files import server_files
 from tasks.spec import Spec
-from tasks.suite import Suite, file_hash, files_under
+from tasks.suite import Suite, files_under
 from tasks.task import Task
 from tasks.task_file import read_task_file
 
@@ -166,7 +165,7 @@ def _shared_file_hash(file: Path, changed_at: int) -> str:
 
 
 def _digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+    return json_hash(content)[:16]
 
 
 def _hash_functions(nodes: Iterable[dict[str, Any]]) -> None:

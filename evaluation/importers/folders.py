@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from evaluation.importers.result import Result, Results
+from mcp_tools.core.paths import is_inside
 from tasks.data_files import read_text
 from tasks.errors import InputError
 from tasks.suite import files_under
@@ -27,7 +28,7 @@ def _result(folder: Path) -> Result:
     made = files_under(files) if files.is_dir() else []
     for file in [final, *made]:
         # It would be sent to the judge, whatever it is.
-        if not file.resolve().is_relative_to(folder.resolve()):
+        if not is_inside(file, folder):
             raise InputError(f"{file} is a link out of its folder: remove it, or put the file itself there.")
     answer = read_text(final).strip() if final.is_file() else ""
     signs = {

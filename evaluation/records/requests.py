@@ -1,6 +1,5 @@
 """Rebuilds the whole requests of a trace, and defines when two requests are the same."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,7 +8,7 @@ from typing import Any, Protocol
 
 from evaluation.messages import Image, Message, Reasoning, Tool, ToolCall, ToolResult
 from evaluation.records.events import Event, ModelEvent
-from mcp_tools.core.text import to_utf8
+from mcp_tools.core.hashes import hash_of
 
 TRIAL_FOLDER = re.compile(r"(?<![\w.@+-])(?:/[\w.@+-]+)*/gta-harness-\w{8}/\d+(?=/|\b)")
 """Where a trial ran. Outside agents put it in their prompts, and models copy it into their calls."""
@@ -95,8 +94,8 @@ def request_text(request: Asked, *, options: bool = True) -> str:
 
 
 def request_digest(request: Asked, *, options: bool = True) -> str:
-    return hashlib.sha256(to_utf8(request_text(request, options=options))).hexdigest()[:32]
+    return hash_of(request_text(request, options=options))[:32]
 
 
 def _image_text(image: Image) -> str:
-    return f"(image {hashlib.sha256(image.data).hexdigest()[:16]})"
+    return f"(image {hash_of(image.data)[:16]})"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evaluation.records.folder import read_manifest, read_trials, write_atomically
+from evaluation.records.folder import read_manifest, read_trials
 from evaluation.records.manifest import Analysis
 from evaluation.report.answers import answer_keys, without_answers
 from evaluation.report.audit import audit_data
@@ -14,6 +14,7 @@ from evaluation.report.traces import pack_traces
 from evaluation.summary.build import summarize
 from evaluation.summary.schema import Summary
 from mcp_tools.core.text import to_utf8
+from mcp_tools.core.writing import write_whole
 from tasks.task import Task
 
 SUMMARY = "summary.json"
@@ -29,7 +30,7 @@ def write_report(
     """
     manifest, trials = read_manifest(folder), read_trials(folder)
     summary = summarize(trials, manifest, analysis)
-    write_atomically(folder / SUMMARY, summary.model_dump_json(indent=2).encode() + b"\n")
+    write_whole(folder / SUMMARY, summary.model_dump_json(indent=2).encode() + b"\n")
     traces = pack_traces(folder, manifest, trials)
     beside = {
         "traces": traces,
@@ -38,11 +39,11 @@ def write_report(
         "audit": audit_data(folder, trials),
     }
     page = render_page(folder.resolve().name, summary, manifest, trials, beside, answer_keys(tasks, manifest))
-    write_atomically(folder / REPORT, to_utf8(page))
+    write_whole(folder / REPORT, to_utf8(page))
     return summary
 
 
 def remove_answers(folder: Path) -> None:
     """Takes the expected answers out of a run's report, before its trials run again."""
     if (path := folder / REPORT).is_file() and (bare := without_answers(page := path.read_bytes())) != page:
-        write_atomically(path, bare)
+        write_whole(path, bare)

@@ -1,6 +1,5 @@
 """Previews of Office files and PDFs: their pages as the judge's renderer draws them, or else the tools' reading."""
 
-import hashlib
 import time
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +13,7 @@ from evaluation.records.trial import TrialRecord
 from evaluation.report.packs import FOLDER, keep_only, read_pack, write_pack
 from evaluation.report.previews import FILES, TEXT, kind_of, size_within
 from mcp_tools.core.errors import BackendError, ToolError
+from mcp_tools.core.hashes import hash_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -79,7 +79,7 @@ def _places(folder: Path, trials: Sequence[TrialRecord]) -> Iterator[str]:
 
 def _key(path: Path) -> str:
     try:
-        return hashlib.sha256(VERSION + path.read_bytes()).hexdigest()[:20]
+        return hash_of(VERSION + path.read_bytes())[:20]
     except OSError:
         return ""
 

@@ -5,15 +5,14 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from evaluation.records.folder import write_atomically
+from mcp_tools.core.writing import write_whole
 
 FOLDER = "report-traces"
 _CALL = "window.receivePack("
 
 
 def write_pack(path: Path, content: object) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, f"{_CALL}{json.dumps(content)})".encode())
+    write_whole(path, f"{_CALL}{json.dumps(content)})".encode())
 
 
 def read_pack(path: Path) -> Any:

@@ -7,6 +7,7 @@ from stat import S_ISREG
 from typing import Literal, NamedTuple
 
 from evaluation.records.folder import read_start
+from mcp_tools.core.paths import is_file_inside
 
 Kind = Literal["image", "audio", "video", "pdf", "office", "html", "text", "other", "missing"]
 
@@ -58,7 +59,7 @@ def size_within(workspace: Path, relative: str) -> int | None:
         # Resolving is slow, and a regular file right in the workspace leads nowhere.
         if path.name == relative and S_ISREG((status := path.lstat()).st_mode):
             return status.st_size
-        return path.stat().st_size if path.is_file() and path.resolve().is_relative_to(workspace.resolve()) else None
+        return path.stat().st_size if is_file_inside(path, workspace) else None
     except (OSError, ValueError):
         return None
 

@@ -1,6 +1,5 @@
 """Trials' traces, in packs that the page loads when a task is opened."""
 
-import hashlib
 import json
 import re
 import zlib
@@ -16,6 +15,7 @@ from evaluation.records.reveal import revealed
 from evaluation.records.trial import TrialRecord
 from evaluation.report.packs import FOLDER, keep_only, read_pack, write_pack
 from evaluation.report.previews import input_files, previews
+from mcp_tools.core.hashes import hash_of
 
 VERSION = b"3"
 """Raise it when a pack's content changes, since a pack that exists is not written again."""
@@ -42,7 +42,7 @@ def pack_traces(folder: Path, manifest: Manifest, trials: Sequence[TrialRecord])
     for start in range(0, len(trials), PACK_SIZE):
         batch = trials[start : start + PACK_SIZE]
         records = [trial.model_dump_json().encode() for trial in batch]
-        path = folder / FOLDER / f"{hashlib.sha256(VERSION + b''.join(records)).hexdigest()[:20]}.js"
+        path = folder / FOLDER / f"{hash_of(VERSION + b''.join(records))[:20]}.js"
         if not path.exists():
             traces = [_trace(folder, manifest, *each) for each in zip(batch, records, strict=True)]
             write_pack(path, traces)

@@ -1,7 +1,6 @@
 """A trial that works in rounds: its reviews, the work as each round left it, and a first round that trials share."""
 
 import asyncio
-import hashlib
 import io
 import json
 import shutil
@@ -17,6 +16,7 @@ from harnesses.storage import archive, workspace
 from harnesses.storage.state import copy_state
 from harnesses.trial import Finding
 from mcp_tools.core.cache import Cache
+from mcp_tools.core.hashes import hash_of
 
 
 class Rounds:
@@ -76,7 +76,7 @@ class Rounds:
         if job.environment or job.user_turns:  # What a server or the user remembers cannot be handed over.
             return None
         about = [identity, job.key.task, job.key.model, job.key.repeat, job.origin, job.budget.model_dump()]
-        key = hashlib.sha256(json.dumps(about).encode()).hexdigest()
+        key = hash_of(json.dumps(about))
         with self._meter.clock.call() as watch, watch.paused():
             if (packed := await self._cache.claim(key)) is None:
                 self._claimed = key
@@ -102,7 +102,7 @@ class Rounds:
         except OSError as error:
             self._meter.end("infra_error", f"The first round could not be kept: {error}")
         finally:
-            await self._cache.settle(key, packed)
+            self._cache.settle(key, packed)
 
     async def finish_first(self, answer: str) -> None:
         # Calls that the round left in flight are part of it.

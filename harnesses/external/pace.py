@@ -1,12 +1,13 @@
 """Keeps requests to a hosted service under its rate limits, which count all of a user's processes together."""
 
 import asyncio
-import hashlib
 import time
 from typing import NamedTuple
 
 from filelock import FileLock
 from platformdirs import user_cache_path
+
+from mcp_tools.core.hashes import hash_of
 
 
 class Limit(NamedTuple):
@@ -23,7 +24,7 @@ def book(url: str, limit: Limit) -> float:
     """The earliest time at which the request may be sent. A file keeps the latest bookings."""
     folder = user_cache_path("gta-harness") / "pace"
     folder.mkdir(parents=True, exist_ok=True)
-    file = folder / hashlib.sha256(url.encode()).hexdigest()[:16]
+    file = folder / hash_of(url)[:16]
     with FileLock(file.with_suffix(".lock")):
         booked = [float(line) for line in file.read_text().split()] if file.exists() else []
         turn = max(time.time(), booked[-limit.requests] + limit.seconds if len(booked) >= limit.requests else 0)

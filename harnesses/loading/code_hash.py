@@ -14,6 +14,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from harnesses.loading.source_hash import is_framework, is_installed, module_files, source_hash
+from mcp_tools.core.hashes import hash_of
 
 _PLAIN = (type(None), type(...), bool, int, float, complex, str, bytes)
 _MACHINERY = ("__pydantic_", "_abc_", "__dataclass_", "__doc__", "__firstlineno__", "__module__", "__slotnames__")
@@ -69,7 +70,7 @@ class CodeHash:
         if id(value) not in self._known:
             self._open.append(id(value))
             # The value is kept, so that no other takes its id.
-            self._known[id(value)] = value, hashlib.sha256(ascii(self._contents(value)).encode()).hexdigest()
+            self._known[id(value)] = value, hash_of(ascii(self._contents(value)))
             self._open.pop()
         return self._known[id(value)][1]
 

@@ -1,6 +1,5 @@
 """Finds a harness's function: built in, in a file, at an import path or behind an entry point."""
 
-import hashlib
 import importlib
 import inspect
 import sys
@@ -11,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from mcp_tools.core.hashes import hash_of
 from tasks.errors import InputError, suggest
 
 ENTRY_POINTS = "gta_harness.harnesses"
@@ -101,7 +101,7 @@ def _import(place: str, base: Path, name: str) -> ModuleType:
 
 
 def _import_file(path: Path) -> ModuleType:
-    name = f"_harness_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+    name = f"_harness_{hash_of(bytes(path))[:12]}"
     if name not in sys.modules:
         module = ModuleType(name)
         module.__file__ = str(path)

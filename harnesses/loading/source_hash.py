@@ -9,6 +9,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from mcp_tools.core.hashes import hash_of
+
 
 def source_files(function: Callable[..., Any]) -> set[Path]:
     """The function's file, and those of its own project that it imports, directly or not."""
@@ -38,7 +40,7 @@ def module_files(module: ModuleType) -> set[Path]:
 def source_hash(files: Iterable[Path], other_digests: Iterable[bytes] = ()) -> str:
     """Of the contents alone, so that it survives a move, and a checkout that changes line endings."""
     digests = [hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).digest() for path in files]
-    return hashlib.sha256(b"".join(sorted([*digests, *other_digests]))).hexdigest()
+    return hash_of(b"".join(sorted([*digests, *other_digests])))
 
 
 def _imported(path: Path, root: Path) -> Iterator[Path]:

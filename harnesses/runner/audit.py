@@ -1,7 +1,6 @@
 """An audit of a judge, from a finished run to `audit.json`. It changes no score."""
 
 import asyncio
-import hashlib
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,7 +13,6 @@ from typing import NamedTuple, NoReturn
 
 from evaluation.messages import Image, Message, Usage
 from evaluation.records.audit import AUDIT, Audit, AuditedModel
-from evaluation.records.folder import write_atomically
 from evaluation.records.manifest import ScoringEntry
 from evaluation.scoring.audit.findings import Findings
 from evaluation.scoring.audit.questions import REAL, Answers, Assignment, ask, assign, including, request_sizes
@@ -30,6 +28,8 @@ from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.audit_inputs import FinishedRun
 from harnesses.runner.audit_verdicts import judged_leaves, survival
 from harnesses.runner.grading import GatewayJudge, judge_capacity
+from mcp_tools.core.hashes import hash_of
+from mcp_tools.core.writing import write_whole
 from mcp_tools.documents.render import installed
 from tasks.errors import InputError
 
@@ -99,7 +99,7 @@ def plan_audit(
     examinees = []
     for place, (model, assignments) in enumerate(zip(models, asked, strict=True)):
         # Two servers may offer different models under one name, and a judge may be held against itself.
-        cache = run.folder / UNFINISHED / hashlib.sha256(f"{place} {model.base_url}".encode()).hexdigest()[:8]
+        cache = run.folder / UNFINISHED / hash_of(f"{place} {model.base_url}")[:8]
         scoring = run.manifest.scoring.model_copy(update={**changes, "judge": model.entry()})
         examinees.append(Examinee(model, assignments, scoring, cache, run.folder / "cache" / "pages"))
     return AuditPlan(run, sampled, labels, examinees, rescorer)
@@ -136,7 +136,7 @@ def run_audit(plan: AuditPlan, on_trial: Callable[[], None]) -> Audit:
             running = [servers.enter_context(served(examinee.model)) for examinee in plan.examinees]
             answers = asyncio.run(_ask_all(plan, running, on_trial))
         audit = _result(plan, answers)
-        write_atomically(folder / AUDIT, audit.model_dump_json(indent=2).encode() + b"\n")
+        write_whole(folder / AUDIT, audit.model_dump_json(indent=2).encode() + b"\n")
     except (ScoringError, OSError) as error:
         cause = scrub(str(error)).rstrip(".")
         raise InputError(f"{cause}. The verdicts so far are kept: once that is mended, repeat the command.") from None

@@ -14,6 +14,7 @@ from evaluation.records.trial import TrialRecord
 from evaluation.scoring.audit.sample import LeafKey, Submission
 from evaluation.scoring.work import Work
 from evaluation.words import listed
+from mcp_tools.core.paths import is_file_inside
 from tasks.errors import InputError
 from tasks.load import task_hash
 from tasks.task import Task
@@ -49,7 +50,7 @@ class FinishedRun:
 def _work(folder: Path, trial: TrialRecord) -> Work:
     workspace = trial_folder(folder, trial.dir) / WORKSPACE
     for file in (workspace / name for name in trial.deliverables):
-        if not (file.is_file() and file.resolve().is_relative_to(folder.resolve())):
+        if not is_file_inside(file, folder):
             raise InputError(
                 f"{file} is missing from the run folder, and the judge must see it: copy the whole folder."
             )

@@ -25,7 +25,6 @@ from harnesses.runner.scheduler import Rule, run_trials
 from harnesses.runner.simulated_user import SimulatedUser
 from harnesses.runner.written_folders import WrittenFolders
 from harnesses.storage import workspace
-from harnesses.storage.cache import FolderCache
 from harnesses.storage.run_folder import RunFolder
 from harnesses.study.plan import Plan
 from harnesses.study.resume import ExistingRun
@@ -33,6 +32,7 @@ from harnesses.workers.machines import Machines
 from harnesses.workers.pool import Pool
 from harnesses.workers.protocol import Setup
 from harnesses.workers.services import WorkerServices
+from mcp_tools.core.cache import FolderCache
 from mcp_tools.documents.revision import READER_REVISION
 
 

@@ -1,6 +1,5 @@
 """What `score --from` names, as trials that only need scoring."""
 
-import hashlib
 import shutil
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -25,11 +24,11 @@ from evaluation.records.manifest import HarnessEntry, Manifest, Mode, ModelEntry
 from evaluation.records.trial import Conduct, TrialRecord
 from harnesses.runner.newer_scorer import files_scored, lost_state
 from harnesses.storage import workspace
+from mcp_tools.core.hashes import file_hash, hash_of
 from mcp_tools.core.text import well_formed
 from tasks.errors import InputError, suggest
 from tasks.load import task_hash, world_hash
 from tasks.spec import Spec
-from tasks.suite import file_hash
 from tasks.task import Step, Task
 
 UNKNOWN_MODEL = "unknown"
@@ -205,4 +204,4 @@ def _of_task(task: Task) -> dict[str, Any]:
 
 
 def _digest(content: object) -> str:
-    return hashlib.sha256(ascii(content).encode()).hexdigest()
+    return hash_of(ascii(content))

@@ -11,8 +11,8 @@ from evaluation.records.trial import TrialKey
 from harnesses.execution.job import AskUser, UserReply
 from harnesses.gateway.call import ProviderDown, Request
 from harnesses.gateway.model import Model
-from harnesses.storage.cache import FolderCache
 from harnesses.study.user_prompt import INSTRUCTIONS
+from mcp_tools.core.cache import FolderCache
 from tasks.task import Task
 
 _FEWEST_SECRET_WORDS = 10

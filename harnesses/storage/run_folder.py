@@ -1,6 +1,5 @@
 """The one writer of a run folder."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -12,13 +11,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from evaluation.records.folder import MANIFEST, TRIALS, UNSCORED, write_atomically
+from evaluation.records.folder import MANIFEST, TRIALS, UNSCORED
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from harnesses.storage import workspace
 from harnesses.storage.bundle import is_unzipped_bundle
+from mcp_tools.core.hashes import file_hash, hash_of
+from mcp_tools.core.writing import DRAFTS, write_whole
 from tasks.errors import InputError
-from tasks.suite import file_hash
 from tasks.task import TaskFile
 
 LOCK = ".lock"
@@ -74,7 +74,7 @@ class RunFolder:
     def amend(self, **found: object) -> None:
         """Write the settings again, with fields that the run has found out as it went."""
         self.manifest = self.manifest.model_copy(update=found)
-        write_atomically(self.path / MANIFEST, self.manifest.model_dump_json(indent=2).encode() + b"\n")
+        write_whole(self.path / MANIFEST, self.manifest.model_dump_json(indent=2).encode() + b"\n")
 
     def append(self, record: TrialRecord) -> None:
         line = record.model_dump_json().encode() + b"\n"
@@ -96,10 +96,10 @@ class RunFolder:
     def hold(self, record: TrialRecord) -> None:
         """Keep the record of a trial that is about to be scored, until `append` replaces it."""
         (self.path / UNSCORED).mkdir(parents=True, exist_ok=True)
-        write_atomically(self._held(record), record.model_dump_json().encode())
+        write_whole(self._held(record), record.model_dump_json().encode())
 
     def _held(self, record: TrialRecord) -> Path:
-        return self.path / UNSCORED / f"{hashlib.sha256(trial_dir(record.key).encode()).hexdigest()[:32]}.json"
+        return self.path / UNSCORED / f"{hash_of(trial_dir(record.key))[:32]}.json"
 
     def spent(self) -> float | None:
         """The dollars that the run's model calls have cost so far, if that was noted."""
@@ -151,7 +151,7 @@ def check_usable(path: Path) -> None:
         raise InputError(f"--out {path} is a file, and must be a folder.")
     if is_unzipped_bundle(path):
         raise InputError(f"--out {path} is a bundle, which lacks its trials' traces: give it as --replay instead.")
-    others = (item for item in path.iterdir() if item.name != LOCK and not item.match(f"*{MANIFEST}*.part"))
+    others = (item for item in path.iterdir() if item.name != LOCK and not item.match(DRAFTS))
     if path.is_dir() and not (path / MANIFEST).exists() and any(others):
         raise InputError(f"{path} holds other files and no {MANIFEST}: choose a new or empty folder for --out.")
 
@@ -167,4 +167,4 @@ def trial_dir(key: TrialKey) -> str:
 def _name(label: str) -> str:
     """A folder name that no other label has, also where the file system ignores case."""
     plain = re.sub(r"[^a-z0-9_-]+", "-", label.lower()).strip("-")[:60]
-    return label if plain == label else f"{plain}.{hashlib.sha256(label.encode()).hexdigest()[:8]}".lstrip(".")
+    return label if plain == label else f"{plain}.{hash_of(label)[:8]}".lstrip(".")

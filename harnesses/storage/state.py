@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from harnesses.storage.workspace import clone
+from mcp_tools.core.paths import is_inside
 
 
 def copy_state(state: Path | None, copy: Path, *, sealed: bool = False) -> None:
@@ -19,7 +20,7 @@ def copy_state(state: Path | None, copy: Path, *, sealed: bool = False) -> None:
         target = copy / entry.relative_to(state)
         if entry.is_dir():
             target.mkdir()
-        elif entry.is_file() and (not sealed or entry.resolve().is_relative_to(state.resolve())):
+        elif entry.is_file() and (not sealed or is_inside(entry, state)):
             with suppress(FileNotFoundError):  # A lock or a journal comes and goes.
                 clone(entry, target)
                 if os.access(entry, os.X_OK):

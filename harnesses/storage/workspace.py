@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from evaluation.records.folder import ROUNDS, STATE, WORKSPACE
+from mcp_tools.core.paths import is_file_inside
 from tasks.task import TaskFile
 
 _FICLONE = 0x40049409
@@ -44,7 +45,7 @@ def seal(workspace: Path) -> None:
         if entry.is_symlink():
             target = Path(os.path.realpath(entry))
             entry.unlink()
-            if target.is_relative_to(workspace.resolve()) and target.is_file():
+            if is_file_inside(target, workspace):
                 clone(target, entry)
         elif not entry.is_file() and not entry.is_dir():
             entry.unlink()
@@ -65,11 +66,9 @@ def snapshot(workspace: Path, copy: Path) -> None:
     copy.mkdir(parents=True)
     if workspace.is_symlink() or not workspace.is_dir():
         return
-    root = workspace.resolve()
     for entry in _entries(workspace):
-        source = Path(os.path.realpath(entry))
-        if source.is_relative_to(root) and source.is_file():
-            clone(source, copy / entry.relative_to(workspace))
+        if is_file_inside(entry, workspace):
+            clone(entry, copy / entry.relative_to(workspace))
     seal(copy)
 
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from evaluation.records.events import Event, read_events
-from evaluation.records.folder import read_held, read_manifest, read_trials, trial_folder, write_atomically
+from evaluation.records.folder import read_held, read_manifest, read_trials, trial_folder
 from evaluation.records.manifest import Manifest, ModelEntry
 from evaluation.records.recording import Recording, recording_of
 from evaluation.records.requests import request_text, requests_of
 from evaluation.records.trial import TrialKey
 from evaluation.words import listed
 from harnesses.storage.bundle import Bundle, is_unzipped_bundle, shared_results
+from mcp_tools.core.writing import write_whole
 from tasks.errors import InputError, suggest
 from tasks.spec import Spec
 
@@ -99,8 +100,7 @@ class Recordings:
         """Give a run folder the recorded tool results, user's replies and verdicts. All are keyed by their input."""
         for file in shared_results(self.folder):
             if not (target := run / file.relative_to(self.folder)).exists():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                write_atomically(target, file.read_bytes())
+                write_whole(target, file.read_bytes())
 
     def followed(self, key: TrialKey, forking: bool) -> TrialKey:
         """The recorded trial to follow. When `forking`, a repeat that was not recorded follows the first."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 import shutil
 import socket
 from collections.abc import AsyncIterator
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from harnesses.workers.spawn import WorkerChild
+from mcp_tools.core.load import cores
 
 if TYPE_CHECKING:
     from harnesses.execution.job import Job
@@ -59,7 +59,7 @@ class Machines(Protocol):
 
 class ThisMachine:
     def __init__(self) -> None:
-        self.cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.cores = len(cores())
         self.spares: list[WorkerChild] = []
 
     def workers(self, concurrency: int) -> int:

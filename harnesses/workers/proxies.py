@@ -38,7 +38,7 @@ class RemoteCache:
         value: bytes | None = await _acquire(self._channel, Claim(key), undo)
         return value
 
-    async def settle(self, key: str, value: bytes | None) -> None:
+    def settle(self, key: str, value: bytes | None) -> None:
         self._channel.tell(Settle(key, value))
 
 

@@ -7,8 +7,8 @@ from harnesses.execution.job import AskReview, AskUser, Reviewed, Reviewer, User
 from harnesses.gateway.call import Form, Gate
 from harnesses.gateway.dialects.learnt import RunDialects
 from harnesses.gateway.rate_limits import RunCost
-from harnesses.storage.cache import FolderCache
 from harnesses.workers.protocol import Claim, EnterGate, Learnt, LeaveGate, Settle, Spend
+from mcp_tools.core.cache import FolderCache
 
 
 class WorkerServices:

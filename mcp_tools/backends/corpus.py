@@ -11,8 +11,9 @@ from pathlib import Path
 from unicodedata import normalize
 
 from mcp_tools.backends.web_search import Hit
-from mcp_tools.core.cache import file_hash
 from mcp_tools.core.errors import BackendError, ToolError
+from mcp_tools.core.hashes import file_hash
+from mcp_tools.core.paths import files_inside
 from mcp_tools.core.shared_models import load_once, turn
 from mcp_tools.core.text import well_formed
 from mcp_tools.documents import read_document
@@ -29,14 +30,8 @@ _busy = threading.Lock()
 
 def files_in(folder: Path) -> list[Path]:
     """Without hidden files, and without links that lead out: a corpus may come with someone else's tasks."""
-    inside = folder.resolve()
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and path.is_file()
-        and path.resolve().is_relative_to(inside)
-    )
+    found = files_inside(folder)
+    return [path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
 
 
 def fingerprint(folder: Path) -> str:

@@ -1,42 +1,63 @@
 """Results shared within a run, so that equal calls give every harness the same result, and run once."""
 
 import asyncio
-import hashlib
 import json
 from base64 import b64decode, b64encode
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, Self
 
 from mcp_tools.core.errors import BackendError
+from mcp_tools.core.hashes import file_hash, hash_of
 from mcp_tools.core.workspace import Workspace
+from mcp_tools.core.writing import write_whole
 
 
 class Cache(Protocol):
     async def claim(self, key: str) -> bytes | None:
         """The value, or None: the caller is to compute it and `settle`, and equal claims wait until then."""
 
-    async def settle(self, key: str, value: bytes | None) -> None:
+    def settle(self, key: str, value: bytes | None) -> None:
         """None says that it failed, and the next claimant computes."""
 
 
-class MemoryCache:
-    """For one event loop."""
+class FolderCache:
+    """Values by key, a file each, so that a resumed run gets the same ones. Claims are for one event loop.
 
-    def __init__(self) -> None:
-        self._values: dict[str, bytes] = {}
+    With no folder, or a full one, values are kept in memory.
+    """
+
+    def __init__(self, folder: Path | None = None, file_name: Callable[[str], str] = hash_of) -> None:
+        self._folder = folder
+        self._file_name = file_name
+        self._unwritten: dict[str, bytes] = {}
         self._claims: dict[str, asyncio.Event] = {}
+
+    def get(self, key: str) -> bytes | None:
+        if self._folder:
+            with suppress(OSError):
+                return (self._folder / self._file_name(key)).read_bytes()
+        return self._unwritten.get(key)
+
+    def put(self, key: str, value: bytes) -> None:
+        if self._folder:
+            with suppress(OSError):
+                write_whole(self._folder / self._file_name(key), value)
+                return
+        self._unwritten[key] = value
 
     async def claim(self, key: str) -> bytes | None:
         while key in self._claims:
             await self._claims[key].wait()
-        if key not in self._values:
+        if (value := self.get(key)) is None:
             self._claims[key] = asyncio.Event()
-        return self._values.get(key)
+        return value
 
-    async def settle(self, key: str, value: bytes | None) -> None:
+    def settle(self, key: str, value: bytes | None) -> None:
         if value is not None:
-            self._values[key] = value
+            self.put(key, value)
         self._claims.pop(key).set()
 
 
@@ -48,12 +69,12 @@ class ReadOnlyCache:
 
     async def claim(self, key: str) -> bytes:
         if (value := await self._cache.claim(key)) is None:
-            await self._cache.settle(key, None)
+            self._cache.settle(key, None)
             raise BackendError("The recording has no result for this call, and this machine lacks its backend.")
         return value
 
-    async def settle(self, key: str, value: bytes | None) -> None:
-        await self._cache.settle(key, value)
+    def settle(self, key: str, value: bytes | None) -> None:
+        self._cache.settle(key, value)
 
 
 @dataclass(frozen=True)
@@ -88,9 +109,4 @@ def digest(call: object, workspace: Workspace, *, contents: bool) -> str:
             return repr(value)
         return (workspace.relative(value), file_hash(value)) if contents else workspace.relative(value)
 
-    return hashlib.sha256(json.dumps(call, default=describe).encode()).hexdigest()
-
-
-def file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return hash_of(json.dumps(call, default=describe))

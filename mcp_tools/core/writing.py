@@ -3,13 +3,16 @@
 import errno
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mcp_tools.core.hashes import file_hash
 from mcp_tools.core.paths import files_inside
 from mcp_tools.core.text import to_utf8
+
+DRAFTS = ".*.part"
+"""The pattern of what a killed writer leaves behind."""
 
 
 def write_whole(path: Path, content: bytes | str) -> None:
@@ -23,6 +26,32 @@ def write_whole(path: Path, content: bytes | str) -> None:
         with suppress(OSError):
             draft.unlink()
         raise
+
+
+@contextmanager
+def replacing_folder(folder: Path) -> Iterator[Path]:
+    """Gives an empty folder, which takes the place of one of the product's own if the block ends well."""
+    draft = _draft_in(folder.parent)
+    try:
+        draft.mkdir(parents=True)
+        yield draft
+        shutil.rmtree(folder, ignore_errors=True)
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def make_once(folder: Path, make: Callable[[Path], None], is_whole: Callable[[Path], bool] = Path.exists) -> None:
+    """Has `make` fill a folder of a cache that several threads and processes share, unless it is there already."""
+    if is_whole(folder):
+        return
+    from filelock import FileLock
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not is_whole(folder):
+            with replacing_folder(folder) as draft:
+                make(draft)
 
 
 @contextmanager
@@ -53,7 +82,7 @@ def drafting(out: Path, ledger: Path | None = None) -> Iterator[Path]:
 
 
 def _draft_in(folder: Path) -> Path:
-    return folder / f".{os.urandom(6).hex()}.part"
+    return folder / DRAFTS.replace("*", os.urandom(6).hex())
 
 
 def _publish(draft: Path, target: Path, ledger: Path | None) -> None:

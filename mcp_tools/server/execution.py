@@ -41,7 +41,7 @@ async def execute(
             result = await _run(tool, values, context, clock)
             packed = result.pack(context.workspace)
         finally:
-            await asyncio.shield(cache.settle(key, packed))
+            cache.settle(key, packed)
         return Outcome(result.text, file=result.file)
 
 

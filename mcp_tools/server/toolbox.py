@@ -15,7 +15,7 @@ from typing import Self
 
 from mcp import types
 
-from mcp_tools.core.cache import Cache, MemoryCache, ReadOnlyCache
+from mcp_tools.core.cache import Cache, FolderCache, ReadOnlyCache
 from mcp_tools.core.clock import Clock
 from mcp_tools.core.errors import BackendError, InvalidCall, SettingsError, ToolError, Unavailable
 from mcp_tools.core.outcome import Outcome, cut
@@ -47,7 +47,7 @@ class Toolbox:
         """For each tool that is not offered, the reason and the remedy."""
         self.task_tools: tuple[str, ...] = ()
         """The tools of a task's own servers. Set only on the toolbox that `for_trial` yields."""
-        self._cache = cache or MemoryCache()
+        self._cache = cache or FolderCache()
         self._servers = [UserServer(*given, shared=True) for given in given_addresses(settings.mcp_server)]
         self._server_of: dict[str, UserServer] = {}
         self._stack = AsyncExitStack()

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from mcp import Client
 
-from mcp_tools.core.cache import MemoryCache
+from mcp_tools.core.cache import FolderCache
 from mcp_tools.core.settings import ToolSettings
 from mcp_tools.core.tool import Context
 from mcp_tools.core.workspace import Workspace
@@ -74,7 +74,7 @@ def run(a_tool, folder, arguments=None, *, cache=None, clock=None, backend="test
     """One call of a tool that is in no catalog."""
     folder.mkdir(exist_ok=True)
     context = Context(ToolSettings(), Workspace(folder))
-    return execute(a_tool, arguments or {}, context, backend=backend, cache=cache or MemoryCache(), clock=clock)
+    return execute(a_tool, arguments or {}, context, backend=backend, cache=cache or FolderCache(), clock=clock)
 
 
 class Clock:

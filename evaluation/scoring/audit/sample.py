@@ -1,6 +1,5 @@
 """The trials and leaves that an audit asks about. The same run always gives the same sample."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -8,6 +7,7 @@ from typing import TypeVar
 
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.work import Work
+from mcp_tools.core.hashes import hash_of
 from tasks.task import Checkpoint, Task
 
 Item = TypeVar("Item")
@@ -50,5 +50,5 @@ def _in_turns(items: Sequence[Item], group: Callable[[Item], str]) -> list[Item]
     return sorted(items, key=lambda item: next(turns[group(item)]))
 
 
-def _lot(*names: object) -> bytes:
-    return hashlib.sha256(ascii(names).encode()).digest()
+def _lot(*names: object) -> str:
+    return hash_of(ascii(names))

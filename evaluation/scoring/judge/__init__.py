@@ -1,10 +1,8 @@
 """The judge: a model that scores one leaf checkpoint in each request."""
 
 import asyncio
-import hashlib
 import json
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median
@@ -16,6 +14,8 @@ from evaluation.scoring.checkpoints import Mark
 from evaluation.scoring.judge.evidence import Capacity, Evidence, gather_evidence
 from evaluation.scoring.judge.prompt import CORRECTION, INSTRUCTIONS, JUDGE_PROMPT_HASH, QUESTION, Verdict, read_verdict
 from evaluation.scoring.work import Purpose, ScoringError, Work
+from mcp_tools.core.cache import FolderCache
+from mcp_tools.core.hashes import json_hash
 from tasks.errors import InputError
 from tasks.task import Checkpoint, Task
 
@@ -63,7 +63,7 @@ class Judge:
         self._capacity = capacity
         if scoring.judge_pictures is not None:
             self._capacity = replace(capacity, pictures=min(capacity.pictures, scoring.judge_pictures))
-        self._cache = _Verdicts(cache_dir)
+        self._cache = FolderCache(cache_dir, "{}.json".format)
         self._requests = asyncio.Semaphore(REQUESTS_AT_ONCE)
         self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -95,24 +95,28 @@ class Judge:
         """What `mark` would send if every reply held a verdict, by the key that the verdict would be kept under."""
         samples = range(self._scoring.judge_samples)
         keys = {self._key(evidence, leaf, sample, purpose): leaf for leaf in leaves for sample in samples}
-        return {key: _request(evidence, leaf) for key, leaf in keys.items() if not self._cache.get(key)}
+        return {key: _request(evidence, leaf) for key, leaf in keys.items() if not self._kept(key)}
 
     def _key(self, evidence: Evidence, leaf: Checkpoint, sample: int, purpose: str) -> str:
         # The digest is of the text and pictures themselves, so it changes just when a new reader or renderer matters.
         judge = self._scoring.judge and self._scoring.judge.model_dump(mode="json", include={"name", "settings"})
         identity = [JUDGE_PROMPT_HASH, judge, evidence.digest, leaf.requirements, sample, purpose]
-        return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:32]
+        return json_hash(identity)[:32]
+
+    def _kept(self, key: str) -> Verdict | None:
+        """A damaged file counts as missing, and its verdict is asked for again."""
+        return read_verdict((self._cache.get(key) or b"").decode(errors="replace"))
 
     async def _sample(self, case: _Case, leaf: Checkpoint, sample: int) -> Mark:
         key = self._key(case.evidence, leaf, sample, case.purpose)
         # Equal work that is judged at the same time gets one verdict, as it would one after the other.
         async with self._asking.setdefault(key, asyncio.Lock()):
-            if not (verdict := await asyncio.to_thread(self._cache.get, key)):
+            if not (verdict := await asyncio.to_thread(self._kept, key)):
                 try:
                     verdict = await self._verdict(case, leaf)
                 except ScoringError as error:
                     return Mark(None, str(error))
-                await asyncio.to_thread(self._cache.put, key, verdict)
+                await asyncio.to_thread(self._cache.put, key, json.dumps(verdict._asdict()).encode())
         return Mark(verdict.score, verdict.analysis)
 
     async def _verdict(self, case: _Case, leaf: Checkpoint) -> Verdict:
@@ -165,25 +169,3 @@ def _median(samples: list[Mark]) -> Mark:
     middle = median(scores)
     nearest = min(scores, key=lambda score: abs(score - middle))
     return Mark(middle, samples[scores.index(nearest)].reason, tuple(scores) if len(scores) > 1 else ())
-
-
-class _Verdicts:
-    """A cache with a file for each verdict. A damaged file counts as missing, and its verdict is asked for again."""
-
-    def __init__(self, folder: Path | None) -> None:
-        self._folder = folder
-        self._unwritten: dict[str, Verdict] = {}
-
-    def get(self, key: str) -> Verdict | None:
-        if self._folder:
-            with suppress(OSError, ValueError):
-                return read_verdict((self._folder / f"{key}.json").read_text(encoding="ascii"))
-        return self._unwritten.get(key)
-
-    def put(self, key: str, verdict: Verdict) -> None:
-        if self._folder:
-            with suppress(OSError):
-                self._folder.mkdir(parents=True, exist_ok=True)
-                (self._folder / f"{key}.json").write_text(json.dumps(verdict._asdict()), encoding="ascii")
-                return
-        self._unwritten[key] = verdict

@@ -1,11 +1,11 @@
 """What the judge is told, and how its reply is read."""
 
-import hashlib
 import json
 import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from mcp_tools.core.hashes import hash_of
 from mcp_tools.core.text import well_formed
 
 INSTRUCTIONS = """\
@@ -30,7 +30,7 @@ QUESTION = "The requirement to grade:\n{requirement}"
 
 CORRECTION = 'That was not a verdict. Reply with only {"analysis": "...", "score": N}, where N is from 0 to 10.'
 
-JUDGE_PROMPT_HASH = hashlib.sha256((INSTRUCTIONS + QUESTION + CORRECTION).encode()).hexdigest()[:16]
+JUDGE_PROMPT_HASH = hash_of(INSTRUCTIONS + QUESTION + CORRECTION)[:16]
 
 
 class Verdict(NamedTuple):

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from hashlib import sha256
 
 from evaluation.messages import Message, Part, Reasoning, Text, ToolCall, ToolResult
 from harnesses.gateway.call import Request
 from harnesses.gateway.wire.chat import SIGNATURE
 from harnesses.gateway.wire.common import Json, system_first
+from mcp_tools.core.hashes import hash_of
 
 _NOTHING = "(empty)"
 _REASONING_LEFT_OUT = "earlier reasoning, which the server refused"
@@ -84,7 +84,7 @@ def with_short_ids(request: Request) -> Request:
     uses: Counter[str] = Counter()
 
     def short(call_id: str) -> str:
-        return sha256(f"{uses[call_id]} {call_id!a}".encode()).hexdigest()[:9]
+        return hash_of(f"{uses[call_id]} {call_id!a}")[:9]
 
     def renamed(part: Part) -> Part:
         if isinstance(part, ToolCall):

@@ -4,13 +4,13 @@ import json
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from hashlib import sha256
 from typing import Any
 
 from evaluation.messages import Message, Tool, ToolCall
 from harnesses.gateway.call import Request
 from harnesses.gateway.dialects.schemas import basic_parameters
 from harnesses.gateway.wire.common import arguments_object
+from mcp_tools.core.hashes import hash_of
 
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 
@@ -63,7 +63,7 @@ def _plain(name: str, others: Collection[str]) -> str:
     if name.isascii() and _PLAIN.fullmatch(plain) and all(o == name or _underscored(o) != plain for o in others):
         return plain
     # Agents put a server's name in front, so the end of a long name says the most.
-    return f"t{sha256(ascii(name).encode()).hexdigest()[:8]}_{plain[-54:]}"
+    return f"t{hash_of(ascii(name))[:8]}_{plain[-54:]}"
 
 
 def _underscored(name: str) -> str:

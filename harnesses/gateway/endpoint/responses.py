@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from hashlib import sha256
 from itertools import count
 from typing import Any
 
@@ -14,6 +13,7 @@ from harnesses.gateway.endpoint.exchange import OVERFLOW, Exchange, Problem, nam
 from harnesses.gateway.endpoint.memory import Memory
 from harnesses.gateway.wire import responses
 from harnesses.gateway.wire.common import Json, arguments_object, new_id, present
+from mcp_tools.core.hashes import hash_of
 
 _LONGEST_NAME = 64
 _FREE_TEXT = {"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}
@@ -221,7 +221,7 @@ def _flat_name(tool: Json) -> str:
     name: str = f"{tool['namespace'].rstrip('_')}__{tool['name']}" if tool.get("namespace") else tool["name"]
     if len(name) <= _LONGEST_NAME:
         return name
-    return f"{sha256(name.encode()).hexdigest()[:8]}_{name[9 - _LONGEST_NAME :]}"
+    return f"{hash_of(name)[:8]}_{name[9 - _LONGEST_NAME :]}"
 
 
 def _choice(choice: Any) -> tuple[ToolChoice, list[str] | None]:

@@ -1,6 +1,5 @@
 """Drawing a file once, into a cache folder that several threads and processes may share."""
 
-import hashlib
 import json
 import os
 import tempfile
@@ -9,8 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mcp_tools.core.cache import file_hash
 from mcp_tools.core.errors import ToolError
+from mcp_tools.core.hashes import file_hash, hash_of
+from mcp_tools.core.paths import files_inside
+from mcp_tools.core.writing import make_once
 from mcp_tools.documents.contents import page_pictures
 from mcp_tools.documents.formats import format_of, reading
 from mcp_tools.documents.render.renderers import CannotDraw, Renderer, renderer_for, require
@@ -65,21 +66,11 @@ def render(
 
 
 def _cached(renderer: Renderer, path: Path, workspace: Path, cache: Path, seconds: float) -> Pages:
-    from filelock import FileLock
-
     with reading(path):
         content = _site(path, workspace) if renderer.name == "chromium" else file_hash(path)
-    key = hashlib.sha256(json.dumps([_REVISION, renderer.name, renderer.version, content]).encode()).hexdigest()
-    folder = cache / key[:32]
-    cache.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        if folder.exists():
-            return _pages(folder)
-        with tempfile.TemporaryDirectory(dir=cache) as unfinished:
-            (out := Path(unfinished, "pages")).mkdir()
-            _draw(renderer, path, workspace, out, seconds)
-            _pages(out)  # What does not open must not be kept.
-            return _pages(out.rename(folder))
+    key = hash_of(json.dumps([_REVISION, renderer.name, renderer.version, content]))
+    make_once(cache / key[:32], lambda out: _draw(renderer, path, workspace, out, seconds))
+    return _pages(cache / key[:32])
 
 
 def _draw(renderer: Renderer, path: Path, workspace: Path, out: Path, seconds: float) -> None:
@@ -94,6 +85,7 @@ def _draw(renderer: Renderer, path: Path, workspace: Path, out: Path, seconds: f
                 copy_as_shown(path, copy)
             path = copy
         renderer.run(path, workspace, out, Path(temporary, "scratch"), seconds)
+    _pages(out)  # What does not open must not be kept.
 
 
 def _pages(folder: Path) -> Pages:
@@ -107,7 +99,6 @@ def _pages(folder: Path) -> Pages:
 
 def _site(page: Path, workspace: Path) -> object:
     """A page's scripts can load any file of the workspace, so all of them count."""
-    files = (Path(folder, name) for folder, _, names in os.walk(workspace) for name in names)
-    served = (file for file in files if file.is_file() and file.resolve().is_relative_to(workspace))
+    served = files_inside(workspace)
     digests = sorted((str(file.relative_to(workspace)), file_hash(file)) for file in served if os.access(file, os.R_OK))
     return str(page.relative_to(workspace)), digests

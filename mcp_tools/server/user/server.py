@@ -1,7 +1,6 @@
 """One of the user's servers. It is started again when it has died, or may be blocked."""
 
 import asyncio
-import hashlib
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from mcp import MCPError, types
 
 from mcp_tools.core.clock import Clock
 from mcp_tools.core.errors import BackendError, InvalidCall, ToolError
+from mcp_tools.core.hashes import hash_of
 from mcp_tools.core.load import SAMPLE_SECONDS
 from mcp_tools.core.outcome import Outcome
 from mcp_tools.server.core_queue import core_taken
@@ -59,7 +59,7 @@ class UserServer:
         listed = "".join(self.tools[name].model_dump_json() for name in sorted(self.tools))
         info = connection.client.server_info
         words = ["MCP server", *([info.name, info.version] if info else [])]
-        self.backend = f"{' '.join(filter(None, words))} ({hashlib.sha256(listed.encode()).hexdigest()[:8]})"
+        self.backend = f"{' '.join(filter(None, words))} ({hash_of(listed)[:8]})"
 
     async def close(self) -> None:
         if self._traffic:

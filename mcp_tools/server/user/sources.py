@@ -1,6 +1,5 @@
 """The scripts and programs that a server's command names. Its data files change as it works, and are left out."""
 
-import hashlib
 import os
 import re
 import shlex
@@ -9,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from mcp_tools.core.hashes import hash_of
 from mcp_tools.server.user.address import Address
 
 _SCRIPTS = {".py", ".pyz", ".js", ".mjs", ".cjs", ".ts", ".mts", ".sh", ".rb", ".pl", ".php", ".lua", ".go", ".jar"}
@@ -60,4 +60,4 @@ def _is_code(path: Path, whatever_it_holds: bool) -> bool:
 
 def _digest(path: Path) -> str:
     # An installer writes the path of its environment into a script's first line.
-    return hashlib.sha256(re.sub(rb"\A#!.*", b"", path.read_bytes())).hexdigest()[:12]
+    return hash_of(re.sub(rb"\A#!.*", b"", path.read_bytes()))[:12]

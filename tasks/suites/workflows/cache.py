@@ -1,17 +1,14 @@
 """Instances are made once and kept, because making one takes the document and media libraries."""
 
-import hashlib
 import json
-import shutil
-import tempfile
 from functools import cache
 from pathlib import Path
 
-from filelock import FileLock
-
+from mcp_tools.core.hashes import file_hash, hash_of
+from mcp_tools.core.writing import make_once, write_whole
 from tasks.archives import cached
 from tasks.errors import InputError
-from tasks.suite import file_hash, files_under
+from tasks.suite import files_under
 from tasks.suites.workflows.templates import Template
 from tasks.task import Task, TaskFile
 
@@ -19,11 +16,7 @@ from tasks.task import Task, TaskFile
 def task_for(template: Template, seed: int) -> Task:
     folder = cached("workflows") / _source_hash() / f"{template.name}-{seed}"
     try:
-        if not _is_whole(folder):
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder.parent / "lock"):
-                if not _is_whole(folder):
-                    _write(folder, template, seed)
+        make_once(folder, lambda draft: _write(draft, template, seed), _is_whole)
         task = Task.model_validate_json((folder / "task.json").read_bytes())
     except OSError as error:
         raise InputError(
@@ -37,7 +30,7 @@ def task_for(template: Template, seed: int) -> Task:
 @cache
 def _source_hash() -> str:
     sources = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(" ".join(map(file_hash, sources)).encode()).hexdigest()[:16]
+    return hash_of(" ".join(map(file_hash, sources)))[:16]
 
 
 def _contents(folder: Path) -> str:
@@ -51,10 +44,10 @@ def _is_whole(folder: Path) -> bool:
     return listing.is_file() and listing.read_bytes() == _contents(folder).encode()
 
 
-def _write(folder: Path, template: Template, seed: int) -> None:
+def _write(draft: Path, template: Template, seed: int) -> None:
     instance = template.make(seed)
     task = Task(
-        id=folder.name,
+        id=f"{template.name}-{seed}",
         prompt=instance.prompt,
         files=tuple(TaskFile(path=name, source=Path("files", name)) for name in instance.files),
         tools=instance.tools,
@@ -64,13 +57,8 @@ def _write(folder: Path, template: Template, seed: int) -> None:
         checkpoints=tuple(instance.checkpoints),
         chain=tuple(instance.chain),
     )
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = Path(scratch, "draft")
-        for place, files in (("files", instance.files), ("corpus", instance.corpus)):
-            for name, content in files.items():
-                (draft / place / name).parent.mkdir(parents=True, exist_ok=True)
-                (draft / place / name).write_bytes(content)
-        (draft / "task.json").write_text(task.model_dump_json(exclude_defaults=True), encoding="utf-8")
-        (draft / "contents.json").write_text(_contents(draft))
-        shutil.rmtree(folder, ignore_errors=True)
-        draft.rename(folder)
+    for place, files in (("files", instance.files), ("corpus", instance.corpus)):
+        for name, content in files.items():
+            write_whole(draft / place / name, content)
+    write_whole(draft / "task.json", task.model_dump_json(exclude_defaults=True))
+    write_whole(draft / "contents.json", _contents(draft))

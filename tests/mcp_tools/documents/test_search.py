@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from mcp_tools.backends import retry
-from mcp_tools.core.cache import MemoryCache
+from mcp_tools.core.cache import FolderCache
 from mcp_tools.core.errors import SettingsError
 from mcp_tools.core.settings import ToolSettings
 from mcp_tools.server.toolbox import Toolbox
@@ -85,7 +85,7 @@ async def test_a_corpus_with_nothing_to_read_is_not_the_callers_fault(tmp_path):
 
 
 async def test_a_tasks_own_corpus_comes_first_and_counts_by_its_contents(tmp_path, corpus):
-    cache = MemoryCache()
+    cache = FolderCache()
 
     async def search(own):
         async with connect(tmp_path, corpus=own, cache=cache, search=str(corpus)) as tools:

@@ -8,7 +8,7 @@ from typing import Annotated
 import pytest
 from PIL import Image
 
-from mcp_tools.core.cache import MemoryCache
+from mcp_tools.core.cache import FolderCache
 from mcp_tools.core.errors import BackendError, InvalidCall, SettingsError, ToolError
 from mcp_tools.core.outcome import MAX_RESULT_CHARS, cut
 from mcp_tools.core.settings import ToolSettings
@@ -197,7 +197,7 @@ async def test_equal_calls_on_equal_files_run_once_and_share_their_file(tmp_path
     for folder, text in zip(folders, ["same", "same", "same", "other"], strict=True):
         folder.mkdir()
         (folder / "in.txt").write_text(text)
-    cache, clocks = MemoryCache(), [Clock() for _ in folders]
+    cache, clocks = FolderCache(), [Clock() for _ in folders]
     calls = (run(shout, f, {"file": "in.txt"}, cache=cache, clock=c) for f, c in zip(folders, clocks, strict=True))
     outcomes = await asyncio.gather(*calls)
     made = [(folder / outcome.text).read_text() for folder, outcome in zip(folders, outcomes, strict=True)]
@@ -221,7 +221,7 @@ async def test_a_failed_or_cancelled_call_leaves_the_next_to_compute(tmp_path):
             raise BackendError("down")
         return "fine"
 
-    cache = MemoryCache()
+    cache = FolderCache()
     hanging = asyncio.create_task(run(flaky, tmp_path, cache=cache))
     await started.wait()
     others = asyncio.gather(*(run(flaky, tmp_path, cache=cache) for _ in range(2)), return_exceptions=True)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from mcp_tools.core.hashes import file_hash
 from tasks.answers import passes_corrected, passes_official, passes_strict
 from tasks.load import load_tasks
-from tasks.suite import file_hash
 from tasks.suites.errands import make_files
 from tests.support.runs import compare
 from tests.support.tools import connect

@@ -17,6 +17,7 @@ import httpx2
 import psutil
 
 from harnesses.gateway.settings import ModelSettings
+from mcp_tools.core.load import cores
 from tasks.errors import InputError
 
 PROMPT_CACHE_SHARE = 0.15
@@ -119,9 +120,7 @@ def _first_error(log: IO[bytes]) -> str:
 
 def _cores() -> int:
     """The physical cores that this process may use. More threads than that make llama.cpp slower."""
-    limits = [psutil.cpu_count(logical=False) or os.cpu_count() or 1]
-    with suppress(AttributeError):
-        limits.append(len(os.sched_getaffinity(0)))
+    limits = [len(cores()), psutil.cpu_count(logical=False) or len(cores())]
     with suppress(OSError, ValueError):
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
         limits.append(max(1, int(quota) // int(period)))

@@ -15,6 +15,7 @@ from rich.console import Console
 from rich.progress import track
 
 from harnesses.gateway.providers.local.convert import convert, read_config
+from mcp_tools.core.hashes import hash_of
 from tasks.errors import InputError, suggest
 
 CONVERSIONS = ("Q4_0", "Q8_0", "F16")
@@ -153,7 +154,7 @@ def _converted(name: str, folder: Path, files: list[str], quantization: str) -> 
         (str(path), path.stat().st_size, path.stat().st_mtime_ns)
         for path in ((folder / file).resolve() for file in files)
     ]
-    digest = hashlib.sha256(repr((CONVERTER_VERSION, identity)).encode()).hexdigest()[:12]
+    digest = hash_of(repr((CONVERTER_VERSION, identity)))[:12]
     target = user_cache_path("gta-harness") / "models" / f"{Path(name).name or 'model'}-{digest}-{quantization}.gguf"
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_suffix(".lock")):
