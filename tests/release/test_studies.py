@@ -1,23 +1,38 @@
-"""The check behind `make studies` can fail. CI runs the check itself."""
+"""The checks behind `make studies` can fail. CI runs the checks themselves."""
+
+import zipfile
 
 from tests.release import studies
-from tests.support.manual import text
+from tests.support.manual import ROOT, text
 
 
-def test_a_published_figure_that_is_not_the_bundles_fails(tmp_path, capsys):
+def test_a_published_figure_or_a_headline_that_is_not_the_bundles_fails(tmp_path):
     (page := tmp_path / "studies.md").write_text(text(studies.PAGE).replace("95% CI", "90% CI", 1), encoding="utf-8")
-    assert studies.main(page) == 1
-    assert [line[0] for line in capsys.readouterr().out.splitlines() if "90% CI" in line] == ["-"]
+    (readme := tmp_path / "README.md").write_text("```text\nreact wins by 99\n```\n")
+    faults = studies.misprints(page, readme)
+    assert [line[0] for line in faults if "90% CI" in line] == ["-"]
+    assert faults[-1].endswith("does not show: react wins by 99")
 
 
-def test_so_does_a_bundle_that_is_not_published(tmp_path, capsys):
+def test_so_does_a_bundle_that_is_not_published(tmp_path):
     (page := tmp_path / "studies.md").write_text("# Studies\n")
-    assert studies.main(page) == 1
-    assert "does not show docs/studies/starter.zip" in capsys.readouterr().out
+    assert f"{page} does not show docs/studies/starter.zip." in studies.misprints(page)
 
 
-def test_and_a_headline_that_is_not_the_studys(tmp_path, capsys):
-    (readme := tmp_path / "README.md").write_text(text("README.md").replace(" 22-51 ", " 32-51 "), encoding="utf-8")
-    assert studies.main(readme=readme) == 1
-    (fault,) = [line for line in capsys.readouterr().out.splitlines() if "quotes a line" in line]
-    assert "32-51" in fault
+def test_and_a_stored_score_that_the_replies_do_not_give(tmp_path):
+    with (
+        zipfile.ZipFile(ROOT / "docs/studies/starter.zip") as sound,
+        zipfile.ZipFile(tmp_path / "b.zip", "w") as forged,
+    ):
+        for name in sound.namelist():
+            content = sound.read(name)
+            forged.writestr(name, content.replace(b'"score":0.0', b'"score":1.0', name == "trials.jsonl"))
+    (fault,) = studies.replay_faults(str(tmp_path / "b.zip"))
+    assert "has 1 in the bundle, and here 0" in fault
+
+
+def test_a_bundle_whose_data_is_absent_is_not_called_reproduced(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.delenv("GTA_DATA", raising=False)
+    assert studies.replay_faults("docs/studies/atomic.zip") == []
+    assert "only its stored scores are checked" in capsys.readouterr().out
