@@ -7,7 +7,6 @@ from evaluation.exporters.rows import TRIAL_COLUMNS, trial_rows
 
 
 def write_csv(folder: Path, out: Path) -> None:
-    out.parent.mkdir(parents=True, exist_ok=True)
     with out.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(TRIAL_COLUMNS)

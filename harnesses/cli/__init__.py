@@ -48,6 +48,13 @@ def _printing_notes() -> Iterator[None]:
         yield
 
 
+def _is_unix() -> bool:
+    try:
+        return all(map(import_module, ("fcntl", "resource")))
+    except ImportError:
+        return False
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -65,6 +72,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             return int(import_module(f"{__name__}.{arguments.command}").run(arguments))
     except InputError as error:
         print(f"error: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        return 2
+    except ImportError:
+        if _is_unix():
+            raise
+        print(f"error: `{argv[0]}` needs a Unix system. On Windows, run it in WSL.", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

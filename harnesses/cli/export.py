@@ -4,8 +4,11 @@ from argparse import ArgumentParser, Namespace
 from importlib import import_module
 from pathlib import Path
 
+from mcp_tools.core.writing import drafting
 from tasks.errors import InputError
 
+LEDGER = "exported.txt"
+"""In the run folder: the hashes of the files that were exported from it, which can therefore be made again."""
 WRITERS = {
     "atif": ("evaluation.exporters.atif", "write_atif"),
     "eval-pack": ("evaluation.exporters.eval_pack", "write_eval_pack"),
@@ -36,12 +39,19 @@ def run(arguments: Namespace) -> int:
     read_manifest(folder)
     if not any(iter_lines(folder)):
         raise InputError(f"{folder} has no finished trial to export.")
-    if out.resolve() in {(folder / name).resolve() for name in (".", MANIFEST, TRIALS, SUMMARY, REPORT, "trials")}:
+    if out.resolve() in {
+        (folder / name).resolve() for name in (".", MANIFEST, TRIALS, SUMMARY, REPORT, LEDGER, "trials")
+    }:
         raise InputError(f"--out {out} would write over the run itself: choose another path.")
     module, writer = WRITERS[arguments.format]
     options = {"tasks": arguments.tasks} if arguments.format == "bundle" else {}
     try:
-        getattr(import_module(module), writer)(folder, out, **options)
+        with drafting(out, folder / LEDGER) as draft:
+            getattr(import_module(module), writer)(folder, draft, **options)
+    except FileExistsError as error:
+        raise InputError(
+            f"{error.filename} exists, and is not an unchanged export of {folder}: delete it, or choose another --out."
+        ) from None
     except OSError as error:
         raise InputError(f"Cannot write {error.filename or out}: {error.strerror}. Choose another --out.") from None
     print(f"Wrote {out}")

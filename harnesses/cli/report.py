@@ -1,5 +1,6 @@
 """`report`: rebuild a run's summary and report."""
 
+import json
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from pathlib import Path
@@ -36,6 +37,7 @@ def run(arguments: Namespace) -> int:
     from evaluation.report.terminal import print_summary
 
     manifest = read_manifest(arguments.folder)
+    _check_rebuildable(arguments.folder)
     given = {"baseline": arguments.baseline, "count_similarity": arguments.count_similarity}
     analysis = manifest.analysis.model_copy(update={name: value for name, value in given.items() if value})
     try:
@@ -47,6 +49,23 @@ def run(arguments: Namespace) -> int:
     print_summary(summary, Console())
     print(f"\nReport: {arguments.folder / REPORT}")
     return summary.exit_status
+
+
+def _check_rebuildable(folder: Path) -> None:
+    """A folder that was copied in part may hold its only results in the files that would be replaced."""
+    from evaluation.records.folder import TRIALS, iter_lines
+    from evaluation.report import REPORT, SUMMARY
+
+    try:
+        reported = sum(cell["trials"] for cell in json.loads((folder / SUMMARY).read_bytes())["cells"])
+    except (OSError, ValueError, LookupError, TypeError):
+        reported = 0
+    left = len({record.key for record in iter_lines(folder)})
+    if left < reported or ((folder / REPORT).exists() and not (folder / TRIALS).exists()):
+        raise InputError(
+            f"{folder / TRIALS} is missing, or lacks trials that were reported, whose results would be lost. "
+            f"Restore it, or move {SUMMARY} and {REPORT} away first."
+        )
 
 
 def _tasks(source: str, folder: Path, manifest: "Manifest", held: ExitStack) -> list["Task"]:

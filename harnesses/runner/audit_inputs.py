@@ -15,6 +15,7 @@ from evaluation.scoring.audit.sample import LeafKey, Submission
 from evaluation.scoring.work import Work
 from evaluation.words import listed
 from mcp_tools.core.paths import is_file_inside
+from mcp_tools.core.writing import drafting
 from tasks.errors import InputError
 from tasks.load import task_hash
 from tasks.task import Task
@@ -74,9 +75,8 @@ def write_labels(path: Path, run: FinishedRun, sampled: Sequence[Submission], mo
     ]
     header = ["task", "harness", "model", "repeat", "checkpoint", "requirement", "label", "answer", "files"]
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         # Without the byte order mark, Excel takes the file for the system's code page.
-        with path.open("x", encoding="utf-8-sig", errors="replace", newline="") as file:
+        with drafting(path) as draft, draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
             csv.writer(file).writerows(map(as_text, row) for row in [header, *rows])
     except OSError as error:
         if path.is_file() and isinstance(error, FileExistsError):

@@ -204,7 +204,8 @@ def test_labels_are_written_blank_and_read_back_as_a_spreadsheet_saves_them(audi
     assert len(rows) == 2 * SITES * len(FACTS)
     assert (tmp_path / rows[0]["files"] / "report.md").is_file()
     assert "has no labels yet" in audit(careful, "--labels", "labels.csv")[1]
-    assert "may hold labels" in audit(careful, "--write-labels", "labels.csv")[1]
+    (tmp_path / "mine.csv").write_text("task,label\n")
+    assert "may hold labels" in audit(careful, "--write-labels", "mine.csv")[1]
 
     for row in rows:
         # Unlike the judge, this user does not accept the depth from `hasty`, and skips the height.
