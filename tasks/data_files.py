@@ -3,24 +3,23 @@
 import json
 import re
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import yaml
 from yaml.composer import Composer
 
-from tasks.comments import note_cut_text
 from tasks.errors import InputError, note
+from tasks.text_files import MAX_BYTES as MAX_BYTES
+from tasks.text_files import file_text
 
-MAX_BYTES = 256 * 2**20
 MAX_DEPTH = 100
 MAX_YAML_VALUES = 2_000_000
 
-_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
-# With a second Latin code page in the list, short Western files are taken for it.
-_CODE_PAGES = ("cp1252", "cp932", "gb18030", "cp949", "big5hkscs")
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
+_TOO_MANY = f"it holds more than {MAX_YAML_VALUES:,} values"
 
 
 class _Decimal(float):
@@ -34,36 +33,25 @@ class _Decimal(float):
 
 
 def read_text(path: Path) -> str:
-    """The file's text with `\\n` line ends. A note names the encoding of a file that is not Unicode."""
-    import chardet
-
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MB: split it.")
-    # chardet takes a lone è or à for a Russian word, and a Western task file must keep its meaning.
-    pages = (*_CODE_PAGES, "cp1251") if re.search(rb"[\xc0-\xff]{3}", data) else _CODE_PAGES
-    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_UNICODE + pages, compat_names=False)
-    try:
-        text = data.decode(encoding := found["encoding"] or "utf-8")
-    except UnicodeDecodeError:
-        text = None
-    if text is None or "\0" in text:
-        raise InputError(f"{path} is not text in a known encoding: save it as UTF-8.")
-    if encoding in pages:
-        note(f"{path} is not Unicode, and was read as {encoding}. If that is wrong, save it as UTF-8.")
-    return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+    text, doubt = file_text(path)
+    if doubt:
+        note(f"{path}: {doubt}.")
+    return text
 
 
 def read_data(path: Path) -> Any:
+    return parse_data(read_text(path), path)
+
+
+def is_json(path: Path) -> bool:
+    return path.suffix.lower() in (".json", ".jsonl", ".ndjson")
+
+
+def parse_data(text: str, path: Path) -> Any:
     """The value in a JSON file, the list of values in a JSON Lines file, or else the value in a YAML file.
 
     In YAML only plain numbers, `true`, `false` and `null` have a type: `no`, `007`, `12:30` and dates stay text.
     """
-    text = read_text(path)
     try:
         match path.suffix.lower():
             case ".json":
@@ -71,11 +59,11 @@ def read_data(path: Path) -> Any:
             case ".jsonl" | ".ndjson":
                 return [_json(line, at) for at, line in enumerate(text.split("\n")) if line.strip()]
             case _:
-                return _yaml(text, path)
+                return _yaml(text)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
-        hint = "Indent with spaces, and quote text that holds a colon or starts with a symbol."
+        hint = "Indent with spaces, and quote text that holds a colon or a #, or starts with a symbol."
         if re.search(r"^[ -]*(\w+:)?\xa0", text, re.MULTILINE):
             hint = "The file has a no-break space where YAML needs a plain one: replace them."
         raise InputError(f"{path}: {place}{error.problem}. {hint}") from None
@@ -106,12 +94,20 @@ def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
-def _yaml(text: str, path: Path) -> Any:
+def _yaml(text: str) -> Any:
+    if len(text) > MAX_YAML_VALUES and _has_too_many_values(text):
+        raise ValueError(f"{_TOO_MANY}: split it, or save it as JSON Lines or CSV")
     values = [value for value in yaml.load_all(text, _Loader) if value is not None]
     if len(values) > 1:
         raise ValueError("it holds several YAML documents: remove the --- between them")
-    note_cut_text(text, path)
     return values[0] if values else None
+
+
+def _has_too_many_values(text: str) -> bool:
+    """Counted by the parser in C, since building that many values takes ten times as long."""
+    kinds = map(type, iter(yaml.CSafeLoader(text).get_event, None))
+    values = filter({yaml.ScalarEvent, yaml.MappingStartEvent, yaml.SequenceStartEvent}.__contains__, kinds)
+    return next(islice(values, MAX_YAML_VALUES + 1, None), None) is not None
 
 
 class _Loader(Composer, yaml.CSafeLoader):
@@ -126,7 +122,7 @@ class _Loader(Composer, yaml.CSafeLoader):
     def compose_node(self, parent: Any, index: Any) -> Any:
         event: Any = self.peek_event()
         if self._depth > MAX_DEPTH or (before := self._values) > MAX_YAML_VALUES:
-            raise _at(event, _TOO_DEEP if self._depth > MAX_DEPTH else f"it holds more than {MAX_YAML_VALUES:,} values")
+            raise _at(event, _TOO_DEEP if self._depth > MAX_DEPTH else _TOO_MANY)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._sizes:
                 raise _at(event, f"*{event.anchor} names no anchor: put quotes round text that starts with *")

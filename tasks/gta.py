@@ -1,6 +1,7 @@
 """GTA's own files: `dataset.json` of GTA-Atomic and `end.json` of GTA-Workflow."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +33,12 @@ class Dialog(BaseModel):
     error: Any = None
 
 
+class _Message(Dialog):
+    resources: list[dict[str, Any] | str] | None = None
+
+
 class _Entry(BaseModel):
-    dialogs: list[Dialog]
+    dialogs: list[_Message]
     files: list[dict[str, Any] | str] | None = None
     tools: list[dict[str, Any] | str] | None = None
     gt_answer: Any = None
@@ -65,9 +70,11 @@ def read_gta(path: Path, data: dict[str, Any]) -> Suite:
 
 
 def _fields(entry: _Entry, path: Path) -> dict[str, Any]:
+    # GTA's runner of outside agents takes the attachments from the first message.
+    attached = entry.files or (entry.dialogs[0].resources if entry.dialogs else None)
     fields = {
         "prompt": entry.dialogs[0].content if entry.dialogs else None,
-        "files": task_files(_names(entry.files, "path"), path),
+        "files": task_files(_names(attached, "path"), path),
         "scenario": entry.workflow_category_6class,
     }
     if entry.sub_tasks:
@@ -93,7 +100,7 @@ def _node(given: Any) -> Any:
     return node
 
 
-def steps_of(dialogs: list[Dialog]) -> tuple[Step, ...]:
+def steps_of(dialogs: Sequence[Dialog]) -> tuple[Step, ...]:
     """The assistant's steps, each call with the result that follows it. Like GTA, it reads one call from a message."""
     steps: list[Step] = []
     for dialog in dialogs:

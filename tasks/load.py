@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -11,14 +11,17 @@ from typing import Any
 
 from mcp_tools.core.hashes import file_hash, json_hash
 from tasks import archives
-from tasks.data_files import read_data
+from tasks.comments import cut_texts
+from tasks.data_files import is_json, parse_data, read_data
 from tasks.errors import InputError, note, suggest
 from tasks.gta import is_gta, read_gta
 from tasks.server_files import server_files
+from tasks.source import TaskSource
 from tasks.spec import Spec
 from tasks.suite import Suite, files_under
 from tasks.task import Task
 from tasks.task_file import read_task_file
+from tasks.text_files import file_text
 
 _BUNDLED = Path(__file__).parent / "suites"
 _TASK_FILES = ("tasks.yaml", "tasks.yml", "tasks.json", "tasks.jsonl")
@@ -52,7 +55,7 @@ def read_suite(source: str) -> Suite:
     """Like `load_tasks`, but a bad task is noted and passed over."""
     if source.partition(",")[0] in bundled_suites():
         return _bundled(Spec.parse(source))
-    path = Path(source).expanduser()
+    path, options = TaskSource.parse(source)
     if source in archives.RELEASES and not path.exists():
         path = archives.cached(source)
         if not path.exists():
@@ -62,10 +65,14 @@ def read_suite(source: str) -> Suite:
         beside = [str(other) for other in path.parent.glob("*") if other.suffix == path.suffix]
         looks_like_path = path.suffix or len(path.parts) > 1
         hint = (
-            suggest(source, beside) if looks_like_path and beside else "" if looks_like_path else suggest(source, names)
+            suggest(str(path), beside)
+            if looks_like_path and beside
+            else ""
+            if looks_like_path
+            else suggest(source, names)
         )
         raise InputError(f"There is no suite, file or folder named {source}. {hint}".strip())
-    return _read(archives.unpacked(path) if path.suffix.lower() == ".zip" and path.is_file() else path, source)
+    return _read(archives.unpacked(path) if path.suffix.lower() == ".zip" and path.is_file() else path, source, options)
 
 
 def own_task_file(source: str) -> Path | None:
@@ -80,17 +87,47 @@ def _bundled(spec: Spec) -> Suite:
         return Suite(import_module(f"tasks.suites.{spec.name}").load(spec.options))
     if spec.options:
         raise InputError(f"The {spec.name} suite takes no options.")
-    return _read(_BUNDLED / spec.name, spec.name)
+    return _read(_BUNDLED / spec.name, spec.name, {})
 
 
-def _read(path: Path, origin: str) -> Suite:
+def _read(path: Path, origin: str, options: Mapping[str, str]) -> Suite:
     if path.is_dir():
         own = (path / name for name in _TASK_FILES if (path / name).is_file())
         if not (file := next(own, None) or archives.data_file(path)):
             raise InputError(f"{origin} holds no tasks.yaml, dataset.json or end.json: name the task file itself.")
         path = file
-    data = read_data(path)
-    return read_gta(path, data) if is_gta(data) else read_task_file(path, data)
+    if unknown := options.keys() - {"encoding"}:
+        raise InputError(f"{path} is not a table, so it takes no option {min(unknown)}.")
+    text, doubt = file_text(path, options.get("encoding"))
+    data = parse_data(text, path)
+    suite = (
+        read_gta(path, data) if is_gta(data) else read_task_file(path, data, {} if is_json(path) else cut_texts(text))
+    )
+    if doubt:
+        suite.tasks = [_doubted(task, f"{doubt}.") for task in suite.tasks]
+    return suite
+
+
+def _doubted(task: Task, doubt: str) -> Task:
+    """Text in ASCII reads the same in every code page."""
+    return task if task.model_dump_json(exclude={"metadata"}).isascii() else task.model_copy(update={"doubt": doubt})
+
+
+def refuse_doubts(tasks: Iterable[Task], source: str, stored: Iterable[str] = ()) -> None:
+    """Nothing is scored on a guess. `stored` has the hashes of the tasks of a run that is being continued."""
+    hashes, doubted = set(stored), [task for task in tasks if task.doubt]
+    for task in doubted:
+        if task_hash(task) not in hashes:
+            raise InputError(f"{source}: task {task.id}: {task.doubt}")
+    if doubted:
+        note(f"{source}: task {doubted[0].id} is read as it was for the stored run, but {doubted[0].doubt}")
+
+
+def absolute_source(source: str) -> str:
+    """A suite's name unchanged, or a path made absolute, so that a stored run finds its tasks from any folder."""
+    if source.partition(",")[0] in bundled_suites() or not (named := TaskSource.parse(source)).path.exists():
+        return source
+    return str(named._replace(path=named.path.resolve()))
 
 
 def download(name: str, url: str | None, progress: Callable[[int, int | None], None]) -> int:
@@ -118,18 +155,36 @@ def download(name: str, url: str | None, progress: Callable[[int, int | None], N
     return count
 
 
-def select(tasks: Sequence[Task], only: str | Iterable[str] | None = None, limit: int | None = None) -> list[Task]:
-    """The tasks with these ids (`"3,7"`, or a list), in the suite's order, and then the first `limit` of them."""
+def select(
+    tasks: Sequence[Task], only: str | Iterable[str] | None = None, limit: int | None = None, split: str | None = None
+) -> list[Task]:
+    """The first `limit` tasks, in the suite's order, of those in this split with these ids (`"3,7"`, or a list)."""
     if limit is not None and limit < 1:
         raise InputError(f"--limit must be at least 1, not {limit}.")
     if only:
         ids = dict.fromkeys(task.id for task in tasks)
-        wanted = [str(name).strip() for name in (only.split(",") if isinstance(only, str) else only)]
-        for name in filter(None, wanted):
+        wanted = {name for text in ([only] if isinstance(only, str) else only) for name in _named(str(text), ids)}
+        tasks = [task for task in tasks if task.id in wanted]
+    if split is not None:
+        if split not in (splits := dict.fromkeys(task.split for task in tasks if task.split)):
+            hint = suggest(split, splits) if splits else "Give the tasks a key or a column named split."
+            raise InputError(f"No task {'that --only names ' if only else ''}is in the split {split}. {hint}")
+        tasks = [task for task in tasks if task.split == split]
+    return list(tasks[:limit])
+
+
+def _named(text: str, ids: Mapping[str, None]) -> Iterator[str]:
+    """The ids in a list with commas. An id may hold commas too, so the longest that fits is taken."""
+    parts, start = text.split(","), 0
+    most_parts = 1 + max(name.count(",") for name in ids) if len(parts) > 1 and text.strip() not in ids else len(parts)
+    while start < len(parts):
+        ends = range(min(start + most_parts, len(parts)), start, -1)
+        end = next((end for end in ends if ",".join(parts[start:end]).strip() in ids), start + 1)
+        if name := ",".join(parts[start:end]).strip():
             if name not in ids:
                 raise InputError(f"There is no task {name}. {suggest(name, ids)}")
-        tasks = [task for task in tasks if task.id in wanted]
-    return list(tasks[:limit])
+            yield name
+        start = end
 
 
 def task_hash(task: Task) -> str:

@@ -23,6 +23,14 @@ class Suite:
     left_out: dict[str, str] = field(default_factory=dict)
     """Why each of GTA's tasks that lacks a file was passed over. The user did not write them, so the rest may run."""
 
+    _ids: set[str] = field(default_factory=set, repr=False)
+
+    def add(self, task: Task) -> None:
+        if task.id in self._ids:
+            raise ValueError("an earlier task has the same id")
+        self._ids.add(task.id)
+        self.tasks.append(task)
+
     @contextmanager
     def reading(self, place: str, given: Any) -> Iterator[None]:
         """Note a bad task and go on, so that `tasks check` can list them all."""

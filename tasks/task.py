@@ -6,7 +6,7 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, NonNegativeFloat, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeFloat, model_validator
 
 from tasks.check import Check
 from tasks.environment import Environment
@@ -96,6 +96,8 @@ class Task(Frozen):
     choices: tuple[str, ...] = ()
     """Shown to the agent as A, B, C. With them, the whitelist of `answer` holds just the right one's letter."""
     split: str | None = None
+    doubt: str | None = Field(default=None, exclude=True)
+    """Why it may have been misread. No new run takes such a task; a run that already has it keeps it."""
 
     @model_validator(mode="after")
     def _has_a_sound_tree(self) -> Self:

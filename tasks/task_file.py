@@ -1,5 +1,7 @@
 """The project's own task files: a list of tasks in YAML, JSON or JSON Lines."""
 
+import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -33,11 +35,6 @@ class _Entry(Frozen):
     choices: Several = ()
     split: Words | None = None
 
-    @field_validator("servers", "metadata", mode="before")
-    @classmethod
-    def _may_be_empty(cls, given: Any) -> Any:
-        return {} if given is None else given
-
     @field_validator("servers", mode="before")
     @classmethod
     def _pasted_whole(cls, given: Any) -> Any:
@@ -63,22 +60,47 @@ class _Entry(Frozen):
         return self
 
 
-def read_task_file(path: Path, entries: Any) -> Suite:
+ENTRY_KEYS = frozenset(_Entry.model_fields)
+
+
+def read_task_file(path: Path, entries: Any, cuts: Mapping[int, str]) -> Suite:
+    """`cuts` has what YAML took for a comment, by the task's place in the list."""
     if isinstance(entries, dict) and "prompt" in entries:
         entries = [entries]
     if not isinstance(entries, list) or not entries:
         raise InputError(f"{path} should hold a list of tasks, each with an id, a prompt and an answer or checkpoints.")
     suite = Suite()
-    ids: set[str] = set()
-    for number, given in enumerate(entries, 1):
+    for at, given in enumerate(entries):
         name = given.get("id") if isinstance(given, dict) else None
-        with suite.reading(f"{path}: task {f'number {number}' if name is None else name}", given):
-            task = _task(_Entry.model_validate(given), path)
-            if task.id in ids:
-                raise ValueError("an earlier task has the same id")
-            ids.add(task.id)
-            suite.tasks.append(task)
+        with suite.reading(f"{path}: task {f'number {at + 1}' if name is None else name}", given):
+            try:
+                task = task_from(given, path)
+            except ValueError:
+                if at not in cuts:
+                    raise
+                raise ValueError(cuts[at]) from None
+            suite.add(task.model_copy(update={"doubt": cuts[at]}) if at in cuts else task)
     return suite
+
+
+def task_from(given: Any, path: Path) -> Task:
+    """One entry of the file at `path`. A key whose value is null or NaN is not given. Raises ValueError."""
+    if not isinstance(given, dict):
+        return _task(_Entry.model_validate(given), path)
+    entry = {key: value for key, value in given.items() if key not in ENTRY_KEYS or not _is_absent(value)}
+    if _is_nan(given.get("answer")) and not entry.keys() & {"checkpoints", "references"}:
+        # Not an error, so that a stored run which has this task can still be scored.
+        task = _task(_Entry.model_validate(entry | {"answer": "nan"}), path)
+        return task.model_copy(update={"doubt": "answer is NaN, which means that it is not given. Fill it in."})
+    return _task(_Entry.model_validate(entry), path)
+
+
+def _is_absent(value: Any) -> bool:
+    return value is None or _is_nan(value)
+
+
+def _is_nan(value: Any) -> bool:
+    return isinstance(value, float) and math.isnan(value)
 
 
 def _task(entry: _Entry, path: Path) -> Task:

@@ -2,6 +2,7 @@ import pytest
 
 from tasks.data_files import read_data, read_text
 from tasks.errors import InputError, InputWarning
+from tasks.load import load_tasks, refuse_doubts
 
 pytestmark = pytest.mark.filterwarnings("error::tasks.errors.InputWarning")
 
@@ -26,9 +27,50 @@ def saved(folder, text, encoding="utf-8"):
 @pytest.mark.parametrize(("encoding", "words"), [*(("cp1252", words) for words in WESTERN), *OTHERS.items()])
 def test_a_short_file_that_is_not_unicode_is_read_with_a_note(tmp_path, encoding, words):
     text = f"- id: a\n  prompt: {words}\n  answer: 1\n"
-    with pytest.warns(InputWarning, match=f"file.yaml is not Unicode, and was read as {encoding}"):
+    with pytest.warns(InputWarning, match=f"is not Unicode.* (as|in) {encoding}"):
         assert read_text(saved(tmp_path, text, encoding)) == text
     assert read_text(saved(tmp_path, text)) == text
+
+
+@pytest.mark.filterwarnings("ignore:.*was read as")
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        *(("cp1250", words) for words in ("Łódź", "Dvořák", "Győr", "Čapek", "Plzeň")),
+        *(
+            ("cp1254", "Iğdır"),
+            ("cp1257", "Rīga, Liepāja"),
+            ("mac-roman", "Größe café"),
+            ("cp1253", "Ποια είναι η Αθήνα"),
+        ),
+        ("koi8-r", "Какой город является столицей России?"),
+    ],
+)
+def test_a_task_is_not_taken_in_a_code_page_that_is_in_doubt(tmp_path, encoding, words):
+    text = f"- id: a\n  prompt: Which?\n  answer: {words}\n- {{id: b, prompt: How many?, answer: 1}}"
+    doubted, plain = load_tasks(source := str(saved(tmp_path, text, encoding)))
+    with pytest.raises(InputError, match=r"task a: .*encoding is in doubt.*,encoding=NAME"):
+        refuse_doubts([doubted, plain], source)
+    assert plain.doubt is None
+    named = load_tasks(f"{source},encoding={encoding}")[0]
+    assert (named.answer.whitelist, named.doubt) == (((words,),), None)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [*(("cp1252", words) for words in ("café", "Größe", "€16.80", "Miller’s", "São Paulo", "25 °C")), *OTHERS.items()],
+)
+def test_a_code_page_without_a_rival_is_in_no_doubt(tmp_path, encoding, words):
+    with pytest.warns(InputWarning, match=f"was read as {encoding}"):
+        [task] = load_tasks(str(saved(tmp_path, f"- id: a\n  prompt: {words}\n  answer: 1\n", encoding)))
+    assert (task.prompt, task.doubt) == (words, None)
+
+
+def test_yaml_with_too_many_values_is_refused_before_they_are_built(tmp_path, monkeypatch):
+    monkeypatch.setattr("tasks.data_files.MAX_YAML_VALUES", 1000)
+    assert len(read_data(saved(tmp_path, "- 1\n" * 999))) == 999
+    with pytest.raises(InputError, match=r"file\.yaml: it holds more than .* values: split it"):
+        read_data(saved(tmp_path, "- 1\n" * 1001))
 
 
 def test_a_file_that_ends_within_a_character_is_refused(tmp_path):

@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from tasks.errors import InputError
-from tasks.load import bundled_suites, load_tasks, read_suite, select, task_hash
+from tasks.errors import InputError, InputWarning
+from tasks.load import absolute_source, bundled_suites, load_tasks, read_suite, refuse_doubts, select, task_hash
 
 TASKS = """\
 - id: 1.10
@@ -70,6 +70,7 @@ BOMB = "- &a0 [x, x, x, x]\n" + "".join(f"- &a{n + 1} [{f'*a{n}, ' * 9}]\n" for 
         ("- {id: t, prompt: Hi, answer: 1, files: [.]}", "would hand tasks.yaml, and so the answers"),
         ("- {id: t, prompt: Hi, answer: 1, corpus: .}", "a search would find the answers"),
         ("- {id: t, prompt: Hi, answer: 1}\n- {id: t, prompt: Ho, answer: 2}", "an earlier task has the same id"),
+        ("- id: t\n  prompt: Hi\n  answer: #ff0000", "takes '#ff0000' for a comment, so answer is empty"),
         ("- id: t\n  answer: 1\n  answer: 2", "line 3: the key 'answer' is given twice"),
         ("- id: t\n  prompt: Say: hi", "line 2, column 14"),
         ("- id:\xa0t\n  prompt:\xa0Hi\n  answer: 1", "no-break space"),
@@ -135,6 +136,70 @@ def test_selecting(tmp_path):
     assert [task.id for task in select(tasks, [3, "007"], 1)] == ["007"]
     with pytest.raises(InputError, match=r"no task 07\. Did you mean 007"):
         select(tasks, "07")
+
+
+def test_an_id_may_hold_commas(tmp_path):
+    ids = ["Paris, France", "Paris", "a,b,c", "b"]
+    tasks = load_tasks(write(tmp_path, json.dumps([{"id": name, "prompt": "Hi", "answer": 1} for name in ids])))
+    for only, wanted in {"Paris, France": [0], "Paris, b": [1, 3], "b,a,b,c, Paris, France,": [0, 2, 3]}.items():
+        assert select(tasks, only) == select(tasks, [only]) == [tasks[at] for at in wanted]
+    assert select(tasks, ids) == tasks
+    with pytest.raises(InputError, match="no task Spain"):
+        select(tasks, "Paris, Spain")
+
+
+def test_a_split_is_selected_before_the_limit(tmp_path):
+    entries = [{"id": n, "prompt": "Hi", "answer": 1, "split": name} for n, name in enumerate(["dev", "test"] * 2)]
+    tasks = load_tasks(write(tmp_path, json.dumps(entries)))
+    assert [task.id for task in select(tasks, split="test")] == ["1", "3"]
+    assert [task.id for task in select(tasks, limit=1, split="test")] == ["1"]
+    with pytest.raises(InputError, match=r"No task is in the split tset\. Did you mean test"):
+        select(tasks, split="tset")
+
+
+def test_a_path_with_commas_takes_options(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path, TASKS, "a, b.yaml", "cp1252")
+    assert absolute_source("a, b.yaml,encoding=cp1252") == f"{tmp_path}/a, b.yaml,encoding=cp1252"
+    assert len(load_tasks("a, b.yaml,encoding=cp1252")) == 3
+    with pytest.raises(InputError, match="takes no option prompt"):
+        load_tasks("a, b.yaml,prompt=Frage")
+
+
+def test_null_and_nan_are_not_given(tmp_path):
+    entry = {"id": "t", "prompt": "Hi", "answer": 4}
+    keys = ("files", "tools", "cluster", "scenario", "user", "chain", "servers", "metadata", "choices", "split")
+    plain = load_tasks(write(tmp_path, json.dumps(entry), "a.jsonl"))
+    for empty in (None, float("nan")):
+        assert load_tasks(write(tmp_path, json.dumps(entry | dict.fromkeys(keys, empty)), "a.jsonl")) == plain
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.yaml", "- id: t\n  prompt: Hi\n  answer: Gate #4", "answer ends at 'Gate'"),
+        ("a.yaml", "- id: t\n  prompt: Hi\n  answer: Room # B12", "answer ends at 'Room'"),
+        ("a.jsonl", '{"id": "t", "prompt": "Hi", "answer": NaN}', "answer is NaN"),
+    ],
+)
+def test_a_task_in_doubt_is_refused_unless_a_stored_run_has_it(tmp_path, name, text, cause):
+    tasks = load_tasks(write(tmp_path, text, name))
+    with pytest.raises(InputError, match=cause):
+        refuse_doubts(tasks, name, ["another hash"])
+    with pytest.warns(InputWarning, match=cause):
+        refuse_doubts(tasks, name, [task_hash(tasks[0])])
+
+
+@pytest.mark.parametrize("answer", ["42 # 6 * 7", "Bern # the capital", "'Gate #4'", "C#"])
+def test_a_comment_that_is_meant_leaves_no_doubt(tmp_path, answer):
+    assert load_tasks(write(tmp_path, f"- id: t\n  prompt: Hi\n  answer: {answer}"))[0].doubt is None
+
+
+def test_gta_attachments_may_stand_in_the_first_message(tmp_path):
+    asked = {"role": "user", "content": "Hi", "resources": [{"type": "text", "path": "prix d'été.txt"}]}
+    entry = {"dialogs": [asked], "sub_tasks": [{"id": "a", "requirements": "So."}]}
+    [task] = load_tasks(write(tmp_path, json.dumps({"1": entry}), "end.json"))
+    assert [file.path for file in task.files] == ["prix d'été.txt"]
 
 
 def test_a_mistyped_suite_gets_a_suggestion():

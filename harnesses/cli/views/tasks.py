@@ -14,7 +14,7 @@ from harnesses.progress.console import plain_console
 from tasks import archives
 from tasks.answers import passes_corrected, passes_official
 from tasks.errors import InputWarning, suggest
-from tasks.load import bundled_suites, download, load_tasks, read_suite, select
+from tasks.load import bundled_suites, download, load_tasks, read_suite, refuse_doubts, select
 from tasks.task import ASK_USER, Checkpoint, Task
 
 
@@ -54,6 +54,7 @@ def show_task(source: str, name: str) -> int:
     facts = {
         "id": task.id,
         "scenario": task.scenario,
+        "split": task.split,
         "cluster": task.cluster if task.cluster != task.id else None,
         "files": ", ".join(file.path for file in task.files),
         "corpus": task.corpus,
@@ -65,7 +66,7 @@ def show_task(source: str, name: str) -> int:
         "blacklist": task.answer and _groups(task.answer.blacklist),
     }
     print("\n".join(f"{key:11}{value}" for key, value in facts.items() if value))
-    print(f"\n{task.prompt}")
+    print(f"\n{task.question}")
     sections = {
         "The user's brief": (task.user or "").splitlines(),
         "Reference texts": list(task.references),
@@ -78,6 +79,7 @@ def show_task(source: str, name: str) -> int:
     for title, lines in sections.items():
         if lines:
             print(f"\n{title}", *lines, sep="\n  ")
+    refuse_doubts([task], source)
     return 0
 
 
@@ -122,6 +124,8 @@ def check_suite(source: str) -> int:
 
 
 def _faults(task: Task) -> Iterator[str]:
+    if task.doubt:
+        yield task.doubt
     if task.answer and not passes_corrected(answer := _reference_answer(task), task.answer):
         yield (
             f"its reference answer {shorten(answer, 60)!r} fails its own whitelist"

@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 
 import pytest
@@ -106,10 +107,11 @@ def test_check_says_where_a_hash_cuts_text(tmp_path, capsys):
     Ticket #2
   answer: C#  # the language
 """)
-    assert main(["tasks", "check", str(tmp_path)]) == 0
-    notes = [line for line in capsys.readouterr().out.splitlines() if "YAML takes" in line]
-    assert [note.split(": ")[2] for note in notes] == ["line 2", "line 3", "line 5", "line 8"]
-    assert "YAML takes '# 4' for a comment, so answer ends at 'Gate'" in notes[1]
+    assert main(["tasks", "check", str(tmp_path)]) == 1
+    out = capsys.readouterr().out
+    assert re.findall(r"(line \d): YAML takes", out) == ["line 2", "line 3", "line 5", "line 8"]
+    assert "YAML takes '# 4' for a comment, so answer ends at 'Gate'" in out
+    assert "4 tasks, 2 problems" in out
 
 
 def test_a_zip_file_can_be_listed_and_shown(tmp_path, capsys):
