@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator
 
 from evaluation.importers.result import Result, Results
+from evaluation.records.folder import MANIFEST, WORKSPACE
 from tasks.fields import Several, Words, as_list
 from tasks.gta import Dialog, steps_of
 from tasks.task import Task
@@ -60,7 +61,30 @@ def _doubts(entry: _Entry, task: Task) -> tuple[str, ...]:
 
 def _found(attached: str, pack: Path, task: str) -> Path:
     """A relative path starts at the root of GTA's repository, which is some folder above the pack."""
-    for base in (*pack.resolve().parents, Path.cwd()):
+    folder = pack.resolve().parent
+    for base in (folder, *folder.parents, Path.cwd()):
         if (base / attached).is_file():
-            return (base / attached).resolve()
+            file = (base / attached).resolve()
+            # It would be sent to the judge, whatever it is.
+            if file.is_relative_to(folder) or _is_a_deliverable(file) or _lies_beside(Path(attached), base):
+                return file
+            raise ValueError(
+                f"task {task}: {attached} leads out of the pack's folder, to {file}. If that is the agent's work, "
+                "move the pack to a folder that holds it"
+            )
     raise ValueError(f"task {task}: there is no file {attached}, below the working folder or any folder above the pack")
+
+
+def _is_a_deliverable(file: Path) -> bool:
+    """A pack that was exported from a run names the files in its trials' workspaces."""
+    return any(
+        folder.name == WORKSPACE and any((run / MANIFEST).is_file() for run in folder.parents)
+        for folder in file.parents
+    )
+
+
+def _lies_beside(attached: Path, base: Path) -> bool:
+    """Whether the path goes straight down from a project's folder, through no link and nothing hidden."""
+    if attached.is_absolute() or Path.home().resolve().is_relative_to(base):
+        return False
+    return not any(part.startswith(".") for part in attached.parts) and (base / attached).resolve() == base / attached

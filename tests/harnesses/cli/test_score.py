@@ -266,3 +266,17 @@ def test_workflow_figures_equal_the_official_evaluator_s(gta_data, judge):
     metrics = summary()["cells"][0]["metrics"]
     assert metrics == pytest.approx({"Root Score": 3.212, "Root SR": 8.33, "Leaf SR": 25.62}, abs=0.005)
     assert len(judge.requests) == 121
+
+
+@pytest.mark.parametrize(
+    "attached", ["link.txt", "linked/pay.txt", "received/link.txt", "../private/pay.txt", "{}/private/pay.txt", ".env"]
+)
+def test_a_pack_does_not_lead_out_of_its_folder(judge, tmp_path, capsys, attached):
+    write(Path(".env"), "private")
+    entry = {"task_id": "note", "assistant_outputs": [], "attached_files": [attached.format(tmp_path)]}
+    write(Path("received/p.json"), json.dumps({"tasks": [entry]}))
+    Path("received/link.txt").symlink_to(write(tmp_path / "private/pay.txt", "private"))
+    Path("received/linked").symlink_to(tmp_path / "private")
+    assert score("received/p.json", judge=judge) == 2
+    assert "leads out of the pack's folder" in " ".join(capsys.readouterr().err.split())
+    assert not judge.requests
