@@ -23,12 +23,15 @@ class Suite:
     left_out: dict[str, str] = field(default_factory=dict)
     """Why each of GTA's tasks that lacks a file was passed over. The user did not write them, so the rest may run."""
 
-    _ids: set[str] = field(default_factory=set, repr=False)
+    file: Path | None = None
+    """The user's own task file or table. None for GTA's files."""
+    entries: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Each task as a task file would list it, by its id. Paths in it are relative to `file`."""
 
-    def add(self, task: Task) -> None:
-        if task.id in self._ids:
+    def add(self, task: Task, entry: dict[str, Any]) -> None:
+        if task.id in self.entries:
             raise ValueError("an earlier task has the same id")
-        self._ids.add(task.id)
+        self.entries[task.id] = entry
         self.tasks.append(task)
 
     @contextmanager

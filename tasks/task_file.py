@@ -69,7 +69,7 @@ def read_task_file(path: Path, entries: Any, cuts: Mapping[int, str]) -> Suite:
         entries = [entries]
     if not isinstance(entries, list) or not entries:
         raise InputError(f"{path} should hold a list of tasks, each with an id, a prompt and an answer or checkpoints.")
-    suite = Suite()
+    suite = Suite(file=path)
     for at, given in enumerate(entries):
         name = given.get("id") if isinstance(given, dict) else None
         with suite.reading(f"{path}: task {f'number {at + 1}' if name is None else name}", given):
@@ -79,7 +79,7 @@ def read_task_file(path: Path, entries: Any, cuts: Mapping[int, str]) -> Suite:
                 if at not in cuts:
                     raise
                 raise ValueError(cuts[at]) from None
-            suite.add(task.model_copy(update={"doubt": cuts[at]}) if at in cuts else task)
+            suite.add(task.model_copy(update={"doubt": cuts[at]}) if at in cuts else task, given)
     return suite
 
 
