@@ -4,6 +4,7 @@ import asyncio
 from base64 import b64decode
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -14,6 +15,7 @@ from evaluation.records.folder import WORKSPACE
 from evaluation.records.recording import RecordedCall
 from harnesses.execution.budget import BudgetMeter
 from harnesses.execution.clock import Stopwatch
+from harnesses.execution.closed_files import MAY_READ_ANSWERS
 from harnesses.execution.conversation import TOOL, Conversation
 from harnesses.execution.debugging import TracePrinter
 from harnesses.execution.job import Job
@@ -61,7 +63,9 @@ class Doors:
         self.workspace = folder / WORKSPACE
         self.meter = BudgetMeter(job.budget)
         self.recorder = Recorder(folder, self.meter, TracePrinter(job.key) if job.debug else None)
-        self.replay = Replay(job.recording, job.fork_at, job.budget.timeout, folder) if job.recording else None
+        self._own_secrets = copy(secrets := self.recorder.secrets)
+        """The user's, without those that tools go on to show, which may be the task's data."""
+        self.replay = Replay(job.recording, job.fork_at, job.budget.timeout, folder, secrets) if job.recording else None
         self.listing = toolbox.listing(job.tools)
         if conversation:
             self.listing = [*(tool for tool in self.listing if tool.name != TOOL.name), TOOL]
@@ -136,6 +140,7 @@ class Doors:
             return completion
 
     async def _call_tool(self, name: str, arguments: object, call_id: str) -> Outcome:
+        MAY_READ_ANSWERS.set(True)
         with self.meter.clock.call() as watch, self._around_tool():
             outcome, usage = Outcome("The trial ended before the tool did.", "failed"), None
             try:
@@ -146,12 +151,15 @@ class Doors:
                         self.unusable = failure if isinstance(failure, ModelUnusable) else self.unusable
                         self.meter.end("infra_error", f"The simulated user failed: {failure}")
                 elif name in self.job.tools:
+                    # A key cannot be taken out of a PDF or a picture afterwards, and no built-in tool needs one.
+                    given = self._own_secrets.hide_in(arguments) if self._toolbox.is_built_in(name) else arguments
                     outcome = await self._toolbox.call(
-                        name, arguments, workspace=self.workspace, corpus=self.job.corpus, clock=watch
+                        name, given, workspace=self.workspace, corpus=self.job.corpus, clock=watch
                     )
                 else:
                     outcome = Outcome(no_such_tool(name, self.job.tools), "invalid")
             finally:
+                self.recorder.secrets.learn(outcome.text, told=f"{self.job.prompt} {arguments}")
                 event = ToolEvent(
                     at=watch.reading,
                     seconds=watch.charged,

@@ -4,8 +4,10 @@ import asyncio
 import threading
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from contextvars import copy_context
 from typing import Any
 
+from harnesses.execution.closed_files import MAY_READ_ANSWERS
 from harnesses.execution.waiting import ThreadWait
 
 Body = Callable[[], Coroutine[Any, Any, None]]
@@ -28,7 +30,8 @@ class OnOwnThread:
         self._home = asyncio.get_running_loop()
         self.done: asyncio.Future[None] = self._home.create_future()
         self._loop = asyncio.new_event_loop()
-        self._task = self._loop.create_task(body())
+        (context := copy_context()).run(MAY_READ_ANSWERS.set, False)
+        self._task = self._loop.create_task(body(), context=context)
         thread = threading.Thread(target=self._run, name="harness", daemon=True)
         thread.start()
         self.waits = ThreadWait(thread.native_id or 0)

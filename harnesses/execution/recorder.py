@@ -17,11 +17,13 @@ from evaluation.records.events import (
 from harnesses.execution.budget import BudgetMeter
 from harnesses.execution.clock import Stopwatch
 from harnesses.gateway.call import Request
-from harnesses.gateway.secrets import scrub
+from harnesses.gateway.secrets import Secrets, scrub
 
 
 class Recorder:
     def __init__(self, folder: Path, meter: BudgetMeter, show: Callable[[Event], None] | None = None) -> None:
+        self.secrets = Secrets()
+        """What the trace leaves out. The harness and the model still get it."""
         self._show = show
         self.at_own_limit = False
         """Whether the harness has noted that it stops at a turn limit of its own."""
@@ -39,7 +41,7 @@ class Recorder:
             return
         if self._show:
             self._show(event)
-        line = event_line(event)
+        line = self.secrets.hide(event_line(event).decode()).encode()
         try:
             while line:
                 line = line[self._trace.write(line) :]

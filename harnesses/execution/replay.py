@@ -3,17 +3,19 @@
 import asyncio
 import json
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from evaluation.messages import Part, Text, ToolCall
+from evaluation.messages import Message, Part, Text, ToolCall
 from evaluation.records.events import Event
 from evaluation.records.recording import RecordedCall, Recording
-from evaluation.records.requests import TRIAL_FOLDER, Asked, request_digest, requests_of
+from evaluation.records.requests import TRIAL_FOLDER, Asked, request_text, requests_of
 from harnesses.execution.clock import Stopwatch
 from harnesses.gateway.call import Completion, ContextOverflow, RequestRefused
+from harnesses.gateway.secrets import HIDDEN, Secrets
+from mcp_tools.core.hashes import hash_of
 
 _GATHERING_SECONDS = 0.05
 """How long a call waits for those that were recorded in parallel with it, so that they are timed in parallel again."""
@@ -25,7 +27,10 @@ class Unrecorded(Exception):
 
 
 class Replay:
-    def __init__(self, recording: Recording, fork_at: int | None, timeout: float, folder: Path) -> None:
+    def __init__(
+        self, recording: Recording, fork_at: int | None, timeout: float, folder: Path, secrets: Secrets
+    ) -> None:
+        self._secrets = secrets
         self._recording = recording
         self._fork_at = fork_at
         self._timeout = timeout
@@ -41,13 +46,27 @@ class Replay:
         """The recorded call for the trial's call of this number. After the first None, the trial stays live."""
         if not self._live and not (self._fork_at and number >= self._fork_at):
             for options in self._digest_kinds:
-                if waiting := self._waiting.get(request_digest(request, options=options)):
-                    call = waiting.popleft()
-                    # One that the time limit cut short has no reply for a trial that has more time.
-                    if call.failure != "unfinished" or call.began + call.seconds >= 0.99 * self._timeout:
-                        return call
+                call = self._recorded(request_text(request, options=options))
+                # One that the time limit cut short has no reply for a trial that has more time.
+                if call and (call.failure != "unfinished" or call.began + call.seconds >= 0.99 * self._timeout):
+                    return call
         self._live = True
         return None
+
+    def _recorded(self, request: str) -> RecordedCall | None:
+        """A trace holds no secret, so a request that has one is looked up without it, and its reply gets it back."""
+        if waiting := self._waiting.get(text_digest(request)):
+            return waiting.popleft()
+        if not (waiting := self._waiting.get(text_digest(self._secrets.hide(request)))):
+            return None
+        if not (reply := (call := waiting.popleft()).reply):
+            return call
+        secret, *others = self._secrets.within(request)
+        if others:
+            # Which of them the model handed to a tool is not known.
+            return None if any(HIDDEN in made.arguments for made in reply.tool_calls) else call
+        spelled = json.dumps(secret, ensure_ascii=False)[1:-1] if reply.tool_calls else secret
+        return replace(call, reply=_rewritten(reply, lambda text: text.replace(HIDDEN, spelled)))
 
     def pass_over(self, events: Iterable[Event]) -> None:
         """Skip the recorded calls of a first round that this trial has taken over from another."""
@@ -65,7 +84,8 @@ class Replay:
             await asyncio.Event().wait()
         if not call.reply:
             raise (ContextOverflow if call.failure == "overflow" else RequestRefused)(call.error)
-        reply = replace(call.reply, parts=tuple(map(self._moved_here, call.reply.parts)))
+        # This trial's folder takes the place of the recorded trial's.
+        reply = _rewritten(call.reply, lambda text: TRIAL_FOLDER.sub(lambda _: self._folder, text))
         return Completion(reply, call.usage, call.seconds, call.dropped)
 
     async def _in_recorded_order(self, call: RecordedCall) -> None:
@@ -79,13 +99,18 @@ class Replay:
                     for other in earlier:
                         await self._ended[other.number].wait()
 
-    def _moved_here(self, part: Part) -> Part:
-        """With this trial's folder in place of the recorded trial's."""
+
+def _rewritten(reply: Message, change: Callable[[str], str]) -> Message:
+    def changed(part: Part) -> Part:
         if isinstance(part, ToolCall):
-            return replace(part, arguments=TRIAL_FOLDER.sub(lambda _: self._folder, part.arguments))
-        if isinstance(part, Text):
-            return replace(part, text=TRIAL_FOLDER.sub(lambda _: self._folder, part.text))
-        return part
+            return replace(part, arguments=change(part.arguments))
+        return replace(part, text=change(part.text)) if isinstance(part, Text) else part
+
+    return replace(reply, parts=tuple(map(changed, reply.parts)))
+
+
+def text_digest(request: str) -> str:
+    return hash_of(request)[:32]
 
 
 def _overlap(a: RecordedCall, b: RecordedCall) -> bool:

@@ -17,6 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from evaluation.records.folder import STATE, WORKSPACE
+from harnesses.execution.closed_files import MAY_READ_ANSWERS, closed
 from harnesses.execution.conversation import Conversation
 from harnesses.execution.doors import Doors
 from harnesses.execution.environment import started
@@ -26,6 +27,7 @@ from harnesses.execution.job import TrialOutcome
 from harnesses.execution.over_http import Loopback
 from harnesses.execution.rounds import Rounds
 from harnesses.execution.waiting import FairLoop
+from harnesses.gateway import secrets
 from harnesses.gateway.model import Model
 from harnesses.loading.bind import BoundHarness
 from harnesses.storage.room import is_about_a_full_disk, is_full
@@ -61,6 +63,7 @@ class Worker:
         self._tool_calls = 0
 
     async def serve(self, connection: socket.socket) -> None:
+        MAY_READ_ANSWERS.set(True)
         self.channel = await Channel.over(connection, self._handle)
         async with asyncio.TaskGroup() as group:
             chores = [group.create_task(self._beat()), group.create_task(self._hold_resources())]
@@ -78,6 +81,7 @@ class Worker:
     async def _hold_resources(self) -> None:
         """A task of its own, since the user's MCP servers must be closed by the task that opened them."""
         setup = await self._setup
+        secrets.passwords.update(setup.passwords)
         async with AsyncExitStack() as stack:
             try:
                 for settings in setup.models:
@@ -94,6 +98,8 @@ class Worker:
                     harness.know_inputs(setup.inputs[label])
                     if harness.source_hash() != setup.source_hashes[label]:
                         raise InputError(f"{label} was edited while the run was going. Undo the edit to resume.")
+                if not all(harness.built_in for harness in self._harnesses.values()):
+                    stack.enter_context(closed(setup.answer_files))
             except Exception as error:
                 self._ready.set_exception(error)
             else:

@@ -25,6 +25,10 @@ class Setup:
     tools: ToolSettings
     backends: dict[str, str]
     """The tools' backends as `run.json` has them. A worker must have the same."""
+    passwords: frozenset[str] = frozenset()
+    """Those of the command line, to be kept out of traces."""
+    answer_files: tuple[Path, ...] = ()
+    """What a Python harness may not open."""
     alone: bool = False
     """Whether the worker is given one trial at a time."""
 

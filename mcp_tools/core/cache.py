@@ -26,10 +26,16 @@ class Cache(Protocol):
 class FolderCache:
     """Values by key, a file each, so that a resumed run gets the same ones. Claims are for one event loop.
 
-    With no folder, or a full one, values are kept in memory.
+    With no folder, or a full one, values are kept in memory. So are those that are `private`.
     """
 
-    def __init__(self, folder: Path | None = None, file_name: Callable[[str], str] = hash_of) -> None:
+    def __init__(
+        self,
+        folder: Path | None = None,
+        file_name: Callable[[str], str] = hash_of,
+        private: Callable[[bytes], object] = lambda _: False,
+    ) -> None:
+        self._private = private
         self._folder = folder
         self._file_name = file_name
         self._unwritten: dict[str, bytes] = {}
@@ -42,7 +48,7 @@ class FolderCache:
         return self._unwritten.get(key)
 
     def put(self, key: str, value: bytes) -> None:
-        if self._folder:
+        if self._folder and not self._private(value):
             with suppress(OSError):
                 write_whole(self._folder / self._file_name(key), value)
                 return

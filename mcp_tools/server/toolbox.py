@@ -129,6 +129,9 @@ class Toolbox:
             server.disturbed.remove(root)
         return bool(servers)
 
+    def is_built_in(self, name: str) -> bool:
+        return name not in self._server_of
+
     def for_corpus(self) -> dict[str, str]:
         """`backends` as they are for a task that has its own corpus."""
         searchers = [name for name, tool in all_tools().items() if tool.uses_corpus]

@@ -70,9 +70,10 @@ class _OnNode:
         ours, theirs = socket.socketpair()
         reader, writer = await asyncio.open_connection(sock=ours)
         self._pumps = [asyncio.create_task(self._pump_out(reader)), asyncio.create_task(self._pump_in(writer))]
-        return theirs, replace(
-            setup, harnesses=tuple(harness_files.moved(choice, self._there) for choice in setup.harnesses)
-        )
+        harnesses = tuple(harness_files.moved(choice, self._there) for choice in setup.harnesses)
+        # The node may share this machine's disk, and a harness's option may have had one of them sent.
+        answer_files = (*setup.answer_files, *map(self._there, setup.answer_files))
+        return theirs, replace(setup, harnesses=harnesses, answer_files=answer_files)
 
     async def place(self, job: Job) -> tuple[Job, Path]:
         corpus = [job.corpus, *await asyncio.to_thread(files_under, job.corpus)] if job.corpus else []
