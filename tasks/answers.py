@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from tasks.aliases import alias_spans
-from tasks.commitment import commits
+from tasks.matching.phrases import has
+from tasks.matching.strict import commits
 from tasks.task import Whitelist
 from tasks.text import plain
 
@@ -18,7 +18,7 @@ def passes_corrected(text: str, answer: Whitelist) -> bool:
     """However it is typeset, a phrase matches as whole words, and a number matches a whole number of equal value."""
     said = plain(text)
     # An alias that is nothing but markup, such as `**`, is looked for as it was typed.
-    return _passes(answer, lambda alias: any(alias_spans(said, alias)) if plain(alias).strip() else alias in text)
+    return _passes(answer, lambda alias: has(said, [alias], literal=True) if plain(alias).strip() else alias in text)
 
 
 def passes_strict(text: str, answer: Whitelist) -> bool:

@@ -15,13 +15,13 @@ from typing import Any
 from evaluation.scoring.checkpoints import Mark
 from evaluation.scoring.checks.deliverable import Deliverable, find_deliverable
 from evaluation.scoring.checks.outline import Table
-from evaluation.scoring.checks.phrases import has, spans
 from evaluation.scoring.checks.state import state_fault
 from evaluation.scoring.checks.values import cell_fault, choice_fault, number_fault
 from evaluation.scoring.work import Work
 from mcp_tools.core.errors import OverLimit, ToolError
 from tasks.check import Check
 from tasks.fields import Groups
+from tasks.matching.phrases import has, spans
 from tasks.task import Task
 from tasks.text import plain
 

@@ -11,8 +11,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from evaluation.scoring.checks.outline import Outline, Passage, Table
-from evaluation.scoring.checks.phrases import has, spans
-from tasks.aliases import Span
+from tasks.matching.phrases import has, spans
+from tasks.matching.wording import FULL_STOP, Span, between, is_asserted, is_range, overlaps
 
 Label = Sequence[Sequence[str]]
 
@@ -47,13 +47,12 @@ _MOST_MENTIONS = 100
 """A sentence with more values than this is a list of them."""
 _LOOK_BACK = 500
 _REFERS_BACK = re.compile(r"(?:It|Its|This|That|They|Their|These|He|His|She|Her|There|The answer)\b")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bvs\.)(?<!\bapprox\.)(?<!\b[ie][nx]cl\.)(?<!\b[A-Z]\.)\s+(?=[A-Z(\"])")
+_SENTENCE_END = re.compile(rf"{FULL_STOP}(?<!\b[ie][nx]cl\.)\s+(?=[A-Z(\"])")
 _CONTRAST = r"not|than|versus|vs|compared|against|instead|ahead of|followed by|while|whereas|but|unlike"
 _CLAUSE_END = re.compile(rf"[;,|•·](?!\d)|\s[–—/]\s|\band\b|(?=\b(?:{_CONTRAST})\b)", re.IGNORECASE)
 _FULL_BREAK = re.compile(r";|(?:while|whereas|but)\b", re.IGNORECASE)
 _CIRCUMSTANCE = re.compile(r"\b(?:for|in|across|over|among|after|since|all|the|these|our)\s$", re.IGNORECASE)
 _CONTRASTS = re.compile(rf"\W*(?:{_CONTRAST})\b", re.IGNORECASE)
-_DENIED = re.compile(r"(?:\bnot|n't|\bnever)(?: be| equal(?: to)?)?\W*$", re.IGNORECASE)
 _ALTERNATIVES = re.compile(r"(?:[\s,;|]|(?<=\s)/|\b(?:or|maybe|perhaps|possibly|either)\b)*", re.IGNORECASE)
 _LIST_GAP = re.compile(
     r"(?:[\s,;/|$€£]|\b(?:or|and|maybe|perhaps|possibly|USD|EUR|GBP|dollars|euros)\b)*", re.IGNORECASE
@@ -142,7 +141,7 @@ def _in_text(text: str, keys: str, under: str, label: Label, find: Finder, place
         wording = re.sub(r"[\d.,\s]+", " ", f"{under}|{keys}|{_without(sentence, [m.span for m in mentions])}")
         chosen = {mention for strength, own in ranked if strength == best for mention in own if mention.plausible}
         for order, mention in enumerate(mentions):
-            if mention in chosen and not _DENIED.search(sentence, max(mention.span[0] - 20, 0), mention.span[0]):
+            if mention in chosen and is_asserted(sentence, mention.span):
                 yield Claim(mention, bool(best) or not label, f"{wording}|{order}|{place}", hedged=mention in guesses)
 
 
@@ -151,7 +150,7 @@ def _unlabelled(text: str, label: Label, find: Finder) -> list[Mention]:
     if len(found := find(text)) > _MOST_MENTIONS:
         return []
     taken = [span for group in label for span in spans(text, group)]
-    return [m for m in found if not any(start < m.span[1] and m.span[0] < end for start, end in taken)]
+    return [m for m in found if not overlaps(m.span, taken)]
 
 
 def _is_incidental(sentence: str, mention: Mention) -> bool:
@@ -209,11 +208,8 @@ def _guesses(sentence: str, mentions: list[Mention]) -> set[Mention]:
 
 def _gap(sentence: str, first: Mention, second: Mention) -> str:
     """What stands between two values, less a unit that both have. The two ends of a range count as alternatives."""
-    gap = sentence[first.span[1] : second.span[0]]
-    if gap in ("-", "–") or sentence[: first.span[0]].lower().endswith("between "):
-        return re.sub(r"^[-–]$|\band\b", " or ", gap)
-    unit = re.match(r" ?(?!or\b|and\b)[^\W\d]+\b", sentence[second.span[1] :])
-    return gap.removeprefix(unit[0]) if unit else gap
+    gap = between(sentence, first.span, second.span) or sentence[first.span[1] : second.span[0]]
+    return " or " if is_range(sentence, first.span, gap) else gap
 
 
 def _without(text: str, taken: Iterable[Span]) -> str:

@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from evaluation.scoring.checks.claims import Claim, Finder, Mention, claims
-from evaluation.scoring.checks.numbers import figures, uses_decimal_commas
 from evaluation.scoring.checks.outline import Outline, Table
-from evaluation.scoring.checks.phrases import has, is_only, spans
 from tasks.check import Cell, Choice, Number
+from tasks.matching.numbers import MONTH, figures, uses_decimal_commas
+from tasks.matching.phrases import has, is_only, spans
 
 OTHER_NUMBERS = 3
 """How many other plausible numbers may stand with the label: last year's, the target, the figure before tax."""
@@ -29,7 +29,7 @@ _NOT_IT = re.compile(
     r" (?:looks|seems|appears|\w+n't|(?:is|was|are|does|should|would) (?:not|(?:the )?(?:next|second)))\b"
 )
 _DENIAL = re.compile(r"\b(?:not|never|no longer)\b|n't\b", re.IGNORECASE)
-_OR_DATE = re.compile(r"\W*(?:or\b|[/,;] ?(?:(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* )?\d)")
+_OR_DATE = re.compile(rf"\W*(?:or\b|[/,;] ?(?:{MONTH} )?\d)")
 
 
 def number_fault(outline: Outline, text: str, number: Number) -> str | None:
@@ -66,8 +66,10 @@ def _numbers(value: float, tolerance: float, percent: bool, decimal_commas: bool
     def find(text: str) -> list[Mention]:
         mentions = []
         falls = value < 0 and _FALL.search(text)
-        for figure in figures(text, decimal_commas):
-            readings = [*figure.readings, *(-reading for reading in figure.readings if falls)]
+        for figure in figures(text, decimal_commas=decimal_commas):
+            if not (readings := list(map(float, figure.readings))):
+                continue
+            readings += [-reading for reading in readings if falls]
             if figure.percent != percent:
                 readings += [reading * 100 if percent else reading / 100 for reading in readings]
             right = any(abs(reading - value) <= tolerance + 1e-12 * max(abs(value), 1) for reading in readings)

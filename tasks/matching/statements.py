@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from tasks.matching.wording import FULL_STOP
 from tasks.text import plain
 
 _cue = partial(re.compile, flags=re.IGNORECASE)
 
 _BULLET = re.compile(r"\s*(?:[-+*•◦▪] +|\d{1,3}[.)] +(?=\S)|(?=\|))")
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:vs|Mr|Ms|Dr|St|Mt|ca)\.)(?<!\b(?:e\.g|i\.e|Mrs)\.)(?<!\b[Aa]pprox\.)"
-    r"(?!(?<=\bNo\.) \d)\s+(?![a-z\s])|(?<=[.!?]\*\*)\s+|(?<=[。！？])"
+    rf"{FULL_STOP}(?!(?<=\bNo\.) \d)\s+(?![a-z\s])|(?<=[.!?]\*\*)\s+|(?<=[。！？])"
     r"|(?<=[,;]) (?=but (?:it|the \w+)(?: is|'s) (?!not))"
 )
 _LEADS_IN = _cue(r"\b(?:answers?|possibilities|options|candidates|alternatives)(?: is| are)?:?$")

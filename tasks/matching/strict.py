@@ -1,12 +1,14 @@
-"""Whether an answer commits to the right value: its final statement gives it, and offers few rival candidates."""
+"""The strict rule. An answer commits to the right value when its final statement gives it, and few rival candidates."""
 
 import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from tasks.aliases import Span, alias_spans, numbers
-from tasks.statements import final_statements
+from tasks.matching.numbers import figures
+from tasks.matching.phrases import has, spans
+from tasks.matching.statements import final_statements
+from tasks.matching.wording import HEDGE, NEAR, OR, Span, between, is_asserted, is_range, overlaps
 from tasks.text import plain
 
 MOST_RIVALS = 4
@@ -14,17 +16,6 @@ MOST_RIVALS = 4
 MOST_WORDS = 80
 """For each part of the answer. A longer statement is pasted text."""
 
-_NEAR = 60
-_OR = r"\bor\b|或"
-_HEDGE = rf"{_OR}|\b(?:maybe|perhaps|possibly|otherwise|alternatively|(?:could|might|may) (?:also |well )?be)\b"
-_DENIED = re.compile(
-    r"(?:\bnot|n't|\bnever|\bwhether(?: \w+){0,3}"
-    r"|\brather than|\binstead of|≠|不是)(?: be| an?| the| equal to)?[ $€£]*\Z",
-    re.I,
-)
-_REJECTED = re.compile(
-    r" (?:is|was|would be)(?: not (?:the answer|right|correct|it)|n't (?:right|correct)| wrong| incorrect)"
-)
 _UNIT = r"[^\s\d=≈]{0,12}(?: [a-z]{1,20}){0,2}\)?"
 _OPERAND = re.compile(rf"{_UNIT} ?(?:[-+×x*/⁄÷·^] ?[($€£]{{0,3}}\d[^=≈\n,;]{{0,200}}[=≈]|[=≈] ?[-$€£(]{{0,3}}\d)")
 _EQUALS = re.compile(rf"{_UNIT} ?[=≈]")
@@ -53,7 +44,7 @@ def commits(answer: str, groups: Sequence[Sequence[str]]) -> bool:
     named = all(plain(alias)[:1].isupper() for alias in aliases)
 
     def has_candidate(text: str) -> bool:
-        if any(any(alias_spans(text, alias)) for alias in aliases) or (any(numeric) and any(numbers(text))):
+        if has(text, aliases, literal=True) or (any(numeric) and any(figures(text, literal=True))):
             return True
         if all(numeric) or _REFERS_BACK.match(text):
             return False
@@ -62,20 +53,18 @@ def commits(answer: str, groups: Sequence[Sequence[str]]) -> bool:
     def holds(text: str) -> bool:
         if len(re.findall(r"[^\W\d]{2,}", text)) > MOST_WORDS * len(groups):
             return False
-        spans = [[span for alias in group for span in alias_spans(text, alias)] for group in groups]
-        right = sorted(span for some in spans for span in some)
+        found = [list(spans(text, group, literal=True)) for group in groups]
+        right = sorted(span for some in found for span in some)
         if len(right) > MOST_WORDS * len(groups):
             return False
         return all(
-            any(_is_asserted(text, span) for span in some)
+            any(is_asserted(text, span) for span in some)
             and (_number_stands if is_number else _phrase_stands)(text, some, right, len(groups))
-            for some, is_number in zip(spans, numeric, strict=True)
+            for some, is_number in zip(found, numeric, strict=True)
         )
 
     said = plain(answer).strip()
-    if len(groups) == 1 and any(
-        end - start + 1 >= len(said) for alias in aliases for start, end in alias_spans(said, alias)
-    ):
+    if len(groups) == 1 and any(end - start + 1 >= len(said) for start, end in spans(said, aliases, literal=True)):
         return True
     statements = final_statements(answer, has_candidate, len(groups), numeric=any(numeric))
     return any(holds(text) or holds(_closing_clause(text)) for text in statements)
@@ -83,32 +72,24 @@ def commits(answer: str, groups: Sequence[Sequence[str]]) -> bool:
 
 def _closing_clause(text: str) -> str:
     """The end of a sentence that works its way to a result, as in "of 3, 4, 5, 6 and 7, the largest is 7"."""
-    clause = _ARRIVES.search(text[-_NEAR:])
-    is_sure = "\n" not in text and not re.search(rf"{_HEDGE}|\bwhether\b", text, re.IGNORECASE)
+    clause = _ARRIVES.search(text[-NEAR:])
+    is_sure = "\n" not in text and not re.search(rf"{HEDGE}|\bwhether\b", text, re.IGNORECASE)
     return clause[1] if clause and is_sure and len(text.split()) <= MOST_WORDS else ""
 
 
 def _is_numeric(alias: str) -> bool:
     """Whether its rivals are numbers, as those of `16.8`, `$5`, `9:30` and `24 GB` are."""
-    return any(number.span[0] == 0 for number in numbers(plain(alias)))
-
-
-def _is_asserted(text: str, span: Span) -> bool:
-    return not (_DENIED.search(text, max(span[0] - _NEAR, 0), span[0]) or _REJECTED.match(text, span[1]))
-
-
-def _overlaps(span: Span, others: Sequence[Span]) -> bool:
-    return any(start < span[1] and span[0] < end for start, end in others)
+    return any(number.span[0] == 0 for number in figures(plain(alias), literal=True))
 
 
 def _number_stands(text: str, own: list[Span], right: list[Span], parts: int) -> bool:
     if all(_is_operand(text, span) and not _is_restated(text, span) for span in own):
         return False
-    if len(others := [n.span for n in numbers(text) if not _overlaps(n.span, right)]) > MOST_WORDS * parts:
+    if len(others := [n.span for n in figures(text, literal=True) if not overlaps(n.span, right)]) > MOST_WORDS * parts:
         return False
-    rivals = [span for span in others if not _is_operand(text, span) and _is_asserted(text, span)]
+    rivals = [span for span in others if not _is_operand(text, span) and is_asserted(text, span)]
     remarks = [match.span() for match in _REMARK.finditer(text)]
-    if len({text[slice(*span)] for span in rivals if not _overlaps(span, remarks)}) > MOST_RIVALS * parts:
+    if len({text[slice(*span)] for span in rivals if not overlaps(span, remarks)}) > MOST_RIVALS * parts:
         return False
     # Among lines that each give a number, only the last can be the result, and only of a few.
     lines = {text.count("\n", 0, start) for start, _ in rivals} - {text.count("\n", 0, start) for start, _ in right}
@@ -117,7 +98,7 @@ def _number_stands(text: str, own: list[Span], right: list[Span], parts: int) ->
     found = sorted([*(_Candidate(span, True) for span in right), *(_Candidate(span, False) for span in rivals)])
     run = found[:1]
     for first, second in pairwise(found):
-        gap = _between(text, first.span, second.span)
+        gap = between(text, first.span, second.span)
         if first.right != second.right and gap is not None and _is_alternative(text, first.span, gap):
             return False
         run = [*run, second] if gap is not None and _SEPARATOR.fullmatch(gap) else [second]
@@ -137,22 +118,9 @@ def _is_restated(text: str, span: Span) -> bool:
     return alone and _EQUALS.match(text, span[1]) is not None
 
 
-def _between(text: str, first: Span, second: Span) -> str | None:
-    """What stands between two numbers, less their unit. None if the units differ: "90 minutes, or 1.5 hours"."""
-    unit = re.compile(rf" ?(?!{_HEDGE}|(?:and|to|but|though|if)\b)(%|°?[^\W\d]+\b)", re.IGNORECASE)
-    one, other = unit.match(text, first[1], second[0]), unit.match(text, second[1])
-    units = [match[1].lower().removesuffix("s") if match else None for match in (one, other)]
-    if units[0] != units[1] and (all(units) or "%" in units):
-        return None
-    return text[one.end() if one else first[1] : second[0]]
-
-
 def _is_alternative(text: str, first: Span, gap: str) -> bool:
-    lead = text[max(first[0] - _NEAR, 0) : first[0]].lower()
-    is_range = gap in ("-", "–") or (gap == " to " and not lead.endswith("from ")) or lead.endswith("between ")
-    return is_range or (
-        len(gap.split()) <= 8 and re.search(rf"(?:{_HEDGE})(?! (?:more|less|fewer|so)\b)", gap, re.I) is not None
-    )
+    is_hedge = len(gap.split()) <= 8 and re.search(rf"(?:{HEDGE})(?! (?:more|less|fewer|so)\b)", gap, re.IGNORECASE)
+    return is_range(text, first, gap) or bool(is_hedge)
 
 
 def _phrase_stands(text: str, own: list[Span], right: list[Span], parts: int) -> bool:
@@ -163,8 +131,8 @@ def _phrase_stands(text: str, own: list[Span], right: list[Span], parts: int) ->
     # Each mention of the answer is now one character, and so is a run of them, such as "Tim Cook or Timothy".
     marked = re.sub(r"\0(?:(?:[\s,;/()]|\b(?:and|or|an?|one)\b)*\0)+", "\0", marked + text[end:])
     offered = (
-        rf"\0[\s,.(\"']*(?:\w+ )?(?:{_OR})"
-        rf"|(?:{_OR})(?: (?:maybe|perhaps|possibly|it|is|could|might|also|be|an?|the))*[ \"']*\0"
+        rf"\0[\s,.(\"']*(?:\w+ )?(?:{OR})"
+        rf"|(?:{OR})(?: (?:maybe|perhaps|possibly|it|is|could|might|also|be|an?|the))*[ \"']*\0"
         r"|\0.{0,30}\b(?:(?:could|might|may) also be|(?:it|but) (?:could|might|may) be)\b"
     )
     if re.search(offered, marked, re.IGNORECASE) or re.search(r"\0\W+(?:maybe|perhaps|possibly) [A-Z]", marked):

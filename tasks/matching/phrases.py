@@ -1,0 +1,130 @@
+"""Where an alias stands in a text: a number, date or time by its value, and a phrase as whole words."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import lru_cache
+from itertools import pairwise
+
+from tasks.matching.numbers import DIGITS, UNIT, Figure, figures
+from tasks.matching.wording import Span
+from tasks.text import ALPHANUMERIC, FRACTION_SLASH, LETTER, plain
+
+SIGNS = {
+    "%": r"%|per ?cent\b",
+    "$": r"\$|dollars?\b|USD\b|美元",
+    "€": r"€|euros?\b|EUR\b",
+    "£": r"£|pounds?\b|GBP\b",
+    "¥": "¥|元|円",
+}
+_NUMERIC = re.compile(
+    rf"-?(?P<currency>[$€£¥])?(?!0\d)(?:{DIGITS}|(?:\d+ )?\d+{FRACTION_SLASH}\d+|[1-9]/[2-9])(?P<percent>%)?"
+)
+_TOKEN = re.compile(rf"\d+(?:[.,:]\d+)*|{LETTER}+|(?<!{LETTER})-|-(?!{LETTER})|[^\s-]")
+_MONTHS = "january february march april may june july august september october november december"
+
+
+def spans(text: str, aliases: Iterable[str], *, literal: bool = False) -> Iterator[Span]:
+    for typed in aliases:
+        alias = plain(typed).strip() or ("" if literal else typed)
+        if (numeric := _NUMERIC.fullmatch(alias)) and (wanted := next(figures(alias, literal=True), None)):
+            sign = numeric["currency"] or numeric["percent"]
+            for figure in figures(text, literal=literal):
+                if wanted.readings[0] in figure.readings and (not sign or sign_of(text, figure) == sign):
+                    yield figure.span
+        elif alias:
+            yield from (match.span() for match in _pattern(alias, literal).finditer(text))
+
+
+def has(text: str, aliases: Iterable[str], *, literal: bool = False) -> bool:
+    return any(spans(text, aliases, literal=literal))
+
+
+def is_only(text: str, aliases: Iterable[str]) -> bool:
+    """Whether an alias is all that the text says."""
+    return any(not re.search(r"\w", text[:start] + text[end:]) for start, end in spans(text, aliases))
+
+
+def sign_of(text: str, figure: Figure) -> str:
+    """Its currency or `%`, whether that is written before it or after, as a symbol or a word."""
+    for said in (figure.currency, "%" * figure.percent, text[figure.span[1] : figure.span[1] + 12]):
+        for sign, spelled in SIGNS.items():
+            if re.match(rf"\s?(?:[A-Z]{{1,2}}(?=\$$))?(?:{spelled})", said, re.IGNORECASE):
+                return sign
+    return ""
+
+
+@lru_cache(maxsize=4096)
+def _pattern(alias: str, literal: bool) -> re.Pattern[str]:
+    stem = alias if literal else alias.removesuffix("*") or alias
+    tokens = list(_TOKEN.finditer(stem if literal else re.sub(r"(?<=\w)[\s_–-]+(?=\w)", " ", stem)))
+    body = _token(tokens[0][0], literal)
+    body += "".join(_gap(left, right, literal) + _token(right[0], literal) for left, right in pairwise(tokens))
+    if stem != alias:
+        body += r"[^\W_]*"
+    elif not literal:
+        body = _date(alias) or _time(alias) or body + "(?:e?s)?" * (len(alias) > 2 and alias[-1].isalpha())
+    word = rf"(?:{ALPHANUMERIC}|_)" if literal else ALPHANUMERIC
+    # A word of a script without spaces may touch the next. So may a symbol, read freely.
+    may_touch = rf"(?!{word})\w" if literal else rf"(?!{word})"
+    before = "" if re.match(may_touch, stem[0]) else f"(?<!{word})"
+    after = "" if re.match(may_touch, stem[-1]) else f"(?!{word})"
+    # A number at either end must be whole too: `500 g` is not in `1,500 g`, nor `Python 3` in `Python 3.5`.
+    if alias[0].isdigit():
+        before += r"(?<!\d[.:])(?!(?<=\d,)\d{3}(?!\d))"
+    if alias[-1].isdigit():
+        after = rf"(?!\.\d|,\d{{3}}(?!\d))(?:{after}|(?=(?-i:{UNIT})))"
+    # Plan `A` is not the article.
+    return re.compile(f"{before}(?:{body}){after}", re.IGNORECASE if literal or len(alias) > 1 else 0)
+
+
+def _token(token: str, literal: bool) -> str:
+    if token in ("/", FRACTION_SLASH):
+        return f"[/{FRACTION_SLASH}]"
+    if token in ("&", "and") and not literal:
+        return "(?:&|and)"
+    return "[-–—]" if token in "-–—" else re.escape(token)
+
+
+def _gap(left: re.Match[str], right: re.Match[str], literal: bool) -> str:
+    """What may stand between two tokens: `24GB` is `24 GB`, `x=5` is `x = 5`, and `Wi-Fi` is `Wi Fi`."""
+    apart = left.end() < right.start()
+    if apart and not literal:
+        return r"[\s_–-]*"
+    if left[0][0].isdigit() and right[0].isalpha():
+        return r"[\s-]*"
+    if all(re.match(ALPHANUMERIC, token[0]) for token in (left, right)):
+        return "" if not apart else r"[\s–-]+" if left[0].isalpha() and right[0].isalpha() else r"\s+"
+    is_operator = (left.start() and left[0] in "-–—=+×/°") or right[0] in "-–—=+×/°%"
+    return r"\s*" if apart or is_operator else ""
+
+
+def _date(alias: str) -> str | None:
+    try:
+        day = date.fromisoformat(alias) if re.fullmatch(r"\d{4}-\d\d-\d\d", alias) else None
+    except ValueError:
+        return None
+    if not day:
+        return None
+    d, m, year = f"0?{day.day}", f"0?{day.month}", f"(?:{day.year}|{day.year % 100:02})"
+    name = _MONTHS.split()[day.month - 1]
+    month, nth = rf"(?:{name}|{name[:4]}\.?|{name[:3]}\.?)", f"{d}(?:st|nd|rd|th)?"
+    this_year = rf"(?:[\s,-]+{day.year}|(?![\s,-]+(?:19|20)\d\d))"
+    forms = (
+        rf"{day.year}[-/.]{m}[-/.]{d}(?:T[\d:.]+Z?)?",
+        rf"(?:{d}[-/.]{m}|{m}[-/.]{d})[-/.]{year}",
+        rf"(?:{nth}[\s.-]+(?:of\s)?{month}|{month}\s+{nth}){this_year}",
+    )
+    return "|".join(forms)
+
+
+def _time(alias: str) -> str | None:
+    if not (time := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", alias)):
+        return None
+    hour, minute = int(time[1]), time[2]
+    half, other = ("p", "a") if hour > 11 else ("a", "p")
+    minutes = f"(?:[:.]{minute})" + ("?" if minute == "00" else "")
+    return (
+        rf"(?<![:.])0?{hour % 12 or 12}{minutes}(?::00)?\s?{half}\.?m"
+        rf"|(?<!\d:)0?{hour}[:h]{minute}(?::00)?(?!\s?{other}\.?m\b)"
+    )
