@@ -20,3 +20,9 @@ def by_reason(names: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     for name, reason in names:
         grouped.setdefault(reason, []).append(name)
     return grouped
+
+
+def shortened(error: str, most: int = 300) -> str:
+    """An error as one sentence. An exception's name is at its start, and a program's last words are at its end."""
+    error = " ".join(error.split())
+    return (error if len(error) <= most else f"{error[: most // 3]} ... {error[-most // 2 :]}").rstrip(".") + "."

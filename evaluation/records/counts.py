@@ -71,6 +71,7 @@ def conduct(events: Sequence[Event], door_tools: Sequence[str]) -> Conduct:
         invalid_calls=sum(call.error == "invalid" for call in calls),
         repeated_calls=_repeated_calls(events),
         images_sent=len({part.data for part in parts if isinstance(part, Image)}),
+        parsed_calls=sum(len(chat.reply.tool_calls) for chat in chats if chat.reply),
         own_tool_calls=sum(call.name in own for chat in chats if chat.reply for call in chat.reply.tool_calls),
         own_tools_offered=own,
         reviews=sum(isinstance(event, ReviewEvent) for event in events),

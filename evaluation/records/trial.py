@@ -51,6 +51,8 @@ class Conduct(Record):
     """Calls equal to an earlier one in the same round."""
     images_sent: int = 0
     """Distinct images that went straight to the model."""
+    parsed_calls: int | None = None
+    """Tool calls that the server gave as such, and not as text. None where that was not recorded."""
     own_tool_calls: int = 0
     """Calls that the model made to tools which the harness offered and the MCP door does not have."""
     own_tools_offered: tuple[str, ...] = ()

@@ -31,10 +31,13 @@ def _part(name: str, without: Comparison) -> Part:
         tokens=tokens and TokenDifference(diff=0 - tokens.diff, ci=_negated(tokens.ci)),
         finding=_finding(without),
     )
-    return part.model_copy(update={"text": _in_words(part)})
+    text = f"{name}: verdict withheld, since {without.withheld}" if without.withheld else _in_words(part)
+    return part.model_copy(update={"text": text})
 
 
 def _finding(without: Comparison) -> str:
+    if without.withheld:
+        return "withheld"
     if without.winner:
         return "helps" if without.winner == without.b else "hurts"
     if without.equal:

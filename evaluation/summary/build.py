@@ -10,10 +10,11 @@ from evaluation.summary.comparisons import compare_at_stops, compare_family, ord
 from evaluation.summary.gate import gate
 from evaluation.summary.notes import notes
 from evaluation.summary.ranks import with_rank_groups
-from evaluation.summary.rounds import describe_rounds, with_leak_caveats
-from evaluation.summary.sample import CellTrials, Grid
+from evaluation.summary.rounds import describe_rounds
+from evaluation.summary.sample import CellTrials, Grid, asked_of
 from evaluation.summary.savings import savings
 from evaluation.summary.schema import Comparison, Progress, Summary
+from evaluation.summary.spoilage import spoiled
 from evaluation.summary.stopping import Course
 from evaluation.summary.variance import describe_variance
 from tasks.errors import InputError, suggest
@@ -33,17 +34,18 @@ def summarize(
     for model in dict.fromkeys(model for _, model in grid):
         samples = [each for each in grid.values() if each.model == model]
         if analysis.stop_early:
-            course = Course(samples, manifest, analysis)
+            course = Course(samples, analysis)
             family = compare_at_stops(samples, course, analysis)
             samples = list(map(course.used, samples))
             grid |= {(sample.harness, model): sample for sample in samples}
         else:
             family = compare_family(samples, analysis)
-        progress = describe_rounds(samples, family, manifest.scoring.threshold) if manifest else []
-        comparisons += [with_leak_caveats(comparison, progress) for comparison in family]
-        rounds += progress
+        comparisons += family
+        rounds += describe_rounds(samples, family, manifest.scoring.threshold) if manifest else []
     cells = with_frontier([describe_cell(sample, manifest) for sample in grid.values()])
-    variance, spread, basis = describe_variance(grid) or (None, None, None)
+    unsettled = {(side, each.model) for each in comparisons if each.withheld for side in (each.a, each.b)}
+    settled = {key: sample for key, sample in grid.items() if not (key in unsettled and sample.unknown)}
+    variance, spread, basis = describe_variance(settled) or (None, None, None)
     similarity = set() if analysis.count_similarity else {trial.task for trial in trials if trial.kind == "similarity"}
     summary = Summary(
         baseline=analysis.baseline,
@@ -59,7 +61,7 @@ def summarize(
         savings=savings(cells, analysis.seed) if analysis.stop_early else None,
         similarity_tasks=len(similarity),
     )
-    checked = None if analysis.fail_if_worse is None else gate(summary, analysis.fail_if_worse / 100, harnesses)
+    checked = None if analysis.fail_if_worse is None else gate(summary, grid, analysis.fail_if_worse / 100, harnesses)
     return summary.model_copy(update={"gate": checked, "notes": tuple(notes(summary, grid, manifest))})
 
 
@@ -71,11 +73,12 @@ def samples_by_cell(trials: Sequence[TrialRecord], manifest: Manifest | None, an
     entries = manifest.harnesses if manifest else {}
     harnesses = dict.fromkeys([*entries, *(harness for harness, _ in cells)])
     models = dict.fromkeys([*(manifest.models if manifest else ()), *(model for _, model in cells)])
+    reasons = spoiled(trials)
     return {
         (harness, model): CellTrials(
-            harness, model, entries.get(harness), cells[harness, model], analysis.count_similarity
+            harness, model, entries.get(harness), own, analysis.count_similarity, asked_of(harness, manifest), reasons
         )
         for model in models
         for harness in harnesses
-        if (harness, model) in cells
+        if (own := cells.get((harness, model)))
     }

@@ -7,14 +7,14 @@ from math import fsum
 from evaluation.records.trial import Cause, TrialRecord
 from evaluation.statistics.paired import TIE
 from evaluation.summary.sample import CellTrials
-from evaluation.summary.schema import Caveat, LeadPart
+from evaluation.summary.schema import LeadPart
 from evaluation.summary.wording import in_points, points
-from evaluation.words import counted
+from evaluation.words import counted, shortened
 
 SHARE_OF_LEAD = 1 / 3
 SHARE_OF_TRIALS = 1 / 5
-"""A cause becomes a caveat when it explains that share of a lead, or ends that share of one side's trials."""
-ERROR_LENGTH = 300
+"""An ending is reported when it explains that share of a lead, and a crash also when it ends that share of trials."""
+CRASHES = ("never_started", "crashed")
 
 ENDINGS: dict[str, str] = {
     "never_started": "failed before its first call",
@@ -73,6 +73,12 @@ def failure(trial: TrialRecord) -> str | None:
     return next((cause for cause, seen in signs.items() if seen), "wrong answer")
 
 
+def logged_failure(trial: TrialRecord) -> str | None:
+    """`failure` for a trial from another framework's log, whose answer and files are not read."""
+    found = failure(trial)
+    return "wrong answer" if found == "no deliverable" else found
+
+
 def split_lead(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> tuple[LeadPart, ...]:
     """The lead, by how the trials of the side that is behind ended. The parts add up to it, largest first."""
     lead = fsum(a.scores[task] - b.scores[task] for task in shared)
@@ -90,13 +96,16 @@ def split_lead(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> tuple[Lea
     return tuple(sorted(parts, key=lambda part: (-part.diff, part.cause)))
 
 
-def cause_caveats(a: CellTrials, b: CellTrials, shared: Sequence[str], parts: Sequence[LeadPart]) -> Iterator[Caveat]:
+def endings(
+    a: CellTrials, b: CellTrials, shared: Sequence[str], parts: Sequence[LeadPart]
+) -> Iterator[tuple[str, str]]:
+    """Each cause of ending that explains the result, and a sentence on it."""
     lead = fsum(part.diff for part in parts)
     carried = {(part.harness, part.cause): part.diff for part in parts if part.diff >= SHARE_OF_LEAD * lead - TIE}
     for side in filter(_is_observed, (a, b)):
         trials = [trial for task in shared for trial in side.scored[task]]
         if unreached := never_reached_model(side):
-            yield Caveat(check="never reached the model", text=unreached)
+            yield "never_started", unreached
             continue
         for cause, count in Counter(map(cause_of, trials)).most_common():
             if cause not in ENDINGS:
@@ -104,25 +113,22 @@ def cause_caveats(a: CellTrials, b: CellTrials, shared: Sequence[str], parts: Se
             ended, often = f"{side.harness} {ENDINGS[cause]}", f"{count:,} of {counted(len(trials), 'trial')}"
             if (part := carried.get((side.harness, cause))) is not None:
                 text = f"{_part_of(part, lead)} trials in which {ended} ({often})."
-            elif count >= SHARE_OF_TRIALS * len(trials) and cause != "turn_limit":  # The control check reports that.
+            elif cause in CRASHES and count >= SHARE_OF_TRIALS * len(trials):
                 text = f"{ended} in {often}."
             else:
                 continue
-            if cause in ("never_started", "crashed"):
-                text += _error(side, [trial for trial in trials if cause_of(trial) == cause])
-            yield Caveat(check="cause", text=text)
+            yield cause, text + _error([trial for trial in trials if cause in CRASHES and cause_of(trial) == cause])
 
 
 def never_reached_model(side: CellTrials) -> str | None:
-    """What went wrong and the likely remedy, when a harness that should call the model did so in no trial."""
-    trials = [trial for trial in side.trials if trial.score is not None]
+    """What happened, when a harness that should call the model did so in no trial."""
+    trials = [trial for trial in side.trials if trial.score is not None and trial.key not in side.spoiled]
     if not (trials and side.entry and side.entry.controlled and side.entry.uses_model):
         return None
     # A released run does not record which harnesses use no model, so there only a failure is a sign.
     if any(trial.model_calls or (trial.cause is None and trial.status == "completed") for trial in trials):
         return None
-    said = f"{side.harness} never reached the model in {counted(len(trials), 'trial')}."
-    return said + (_error(side, trials) or " If it calls a model by another route, that model was not held equal.")
+    return f"{side.harness} never reached the run's model in {counted(len(trials), 'trial')}.{_error(trials)}"
 
 
 def _is_observed(side: CellTrials) -> bool:
@@ -138,23 +144,11 @@ def _part_of(part: float, lead: float) -> str:
     return f"Of the lead of {in_points(lead)}, {points(part)} come{'s' if points(part) == '1' else ''} from"
 
 
-def _error(side: CellTrials, trials: Sequence[TrialRecord]) -> str:
-    """The commonest error of these trials and, if they made no model call, the likely remedy."""
-    errors = Counter(" ".join(trial.error.split()) for trial in trials if trial.error)
+def _error(trials: Sequence[TrialRecord]) -> str:
+    """The commonest error of these trials, and where to read more."""
+    errors = Counter(trial.error for trial in trials if trial.error)
     if not errors:
         return ""
     ((error, _),) = errors.most_common(1)
-    # A program's last words are at the end of its output, and an exception's name is at the start.
-    shown = error if len(error) <= ERROR_LENGTH else f"{error[: ERROR_LENGTH // 3]} ... {error[-ERROR_LENGTH // 2 :]}"
-    remedy = "" if any(trial.model_calls for trial in trials) else f" {_remedy(side, error, trials[0])}"
-    return f" Its {'error' if len(errors) == 1 else 'commonest error'}: {shown.rstrip('.')}.{remedy}"
-
-
-def _remedy(side: CellTrials, error: str, trial: TrialRecord) -> str:
-    if trial.status == "budget":
-        return "Give it a larger budget."
-    if side.entry and (side.entry.name == "command" or side.entry.version or "allow" in side.entry.options):
-        return "A program runs confined: name the files and packages that it reads with allow=PATH."
-    if error.startswith(("ModuleNotFoundError", "ImportError")):
-        return "Install what it imports where gta-harness runs."
-    return f"The traceback is in {trial.dir}."
+    folder = next(trial.dir for trial in trials if trial.error == error)
+    return f" Its {'error' if len(errors) == 1 else 'commonest error'}, as in {folder}: {shortened(error)}"

@@ -11,7 +11,7 @@ from evaluation.records.counts import known_total
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialRecord
 from evaluation.statistics.means import mean_interval, pass_all_k, pass_at_k
-from evaluation.summary.causes import cause_of, failure
+from evaluation.summary.causes import cause_of, failure, logged_failure
 from evaluation.summary.sample import CellTrials, by_task, tokens
 from evaluation.summary.schema import Cell, Mean, Passes
 
@@ -29,7 +29,8 @@ def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
     spent_on = sample.scored or by_task(t for t in trials if t.status != "infra_error" or t.agent_status)
     metrics = gta_metrics(trials, manifest) if manifest else {}
     by_scenario = metrics_by_scenario(trials, manifest) if manifest else {}
-    missing, spared = _not_run(sample, manifest)
+    missing, spared = _not_run(sample)
+    caused = any(trial.cause for trial in trials)
     paid = [*trials, *sample.unused]
     return Cell(
         **dict(_mean(sample, list(sample.scored))),
@@ -37,6 +38,7 @@ def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
         model=sample.model,
         trials=len(trials),
         unscored=sum(trial.score is None for trial in trials),
+        spoiled=sum(trial.key in sample.spoiled for trial in trials) if sample.spoiled else 0,
         missing=missing,
         spared=spared,
         unused=len(sample.unused),
@@ -49,8 +51,10 @@ def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
         review_cost_usd=known_total(trial.review_usage.cost_usd for trial in paid if trial.review_usage),
         user_cost_usd=known_total(trial.user_usage.cost_usd for trial in paid if trial.user_usage),
         solved_within=_solved_within(sample),
-        failures=Counter(filter(None, map(failure, sample.eligible))) if manifest else {},
-        causes=Counter(map(cause_of, sample.eligible)) if sample.entry and sample.entry.budget else {},
+        failures=Counter(filter(None, map(failure if manifest else logged_failure, sample.eligible)))
+        if manifest or caused
+        else {},
+        causes=Counter(map(cause_of, sample.eligible)) if caused or (sample.entry and sample.entry.budget) else {},
         scenarios={name: _mean(sample, tasks) for name, tasks in sorted(scenarios.items())},
         scenario_metrics={
             scenario: {name: metric.value for name, metric in figures.items()}
@@ -81,15 +85,12 @@ def _mean(sample: CellTrials, tasks: Sequence[str]) -> Mean:
     return Mean(tasks=len(tasks), clusters=len(scores), score=scores.mean, ci=mean_interval(scores, sample.alpha))
 
 
-def _not_run(sample: CellTrials, manifest: Manifest | None) -> tuple[int, int]:
+def _not_run(sample: CellTrials) -> tuple[int, int]:
     """The trials that the run asks for and lacks: those that are missing, and those that an early stop spared."""
-    if not manifest:
-        return 0, 0
-    entry = manifest.harnesses.get(sample.harness)
-    # Results from elsewhere have no budget, and come once however often the run's own trials are repeated.
-    repeats = 1 if entry and entry.budget is None else manifest.repeats
+    # Results from elsewhere come once, however often the run's own trials are repeated.
+    repeats = sample.asked.repeats or 1
     done = Counter(trial.task for trial in (*sample.trials, *sample.unused) if trial.repeat < repeats)
-    lacking = {task: repeats - done[task] for task in manifest.tasks}
+    lacking = {task: repeats - done[task] for task in sample.asked.tasks}
     missing = sum(count for task, count in lacking.items() if sample.needed is None or task in sample.needed)
     return missing, sum(lacking.values()) - missing
 

@@ -12,14 +12,15 @@ from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import TIE, PairedTest, holm, is_within
 from evaluation.statistics.power import clusters_needed
 from evaluation.statistics.sequential import Look
-from evaluation.summary.causes import cause_caveats, split_lead
-from evaluation.summary.controls import control_check
+from evaluation.summary.causes import endings, split_lead
+from evaluation.summary.controls import habits, own_tools, terms
 from evaluation.summary.costs import cost_verdict, token_difference
 from evaluation.summary.pairs import ablated_pairs, family
 from evaluation.summary.sample import CellTrials
-from evaluation.summary.schema import Comparison, Evidence, OrderChange, Stop
+from evaluation.summary.schema import Caveat, Comparison, Evidence, OrderChange, Stop
 from evaluation.summary.stopping import Course
-from evaluation.summary.wording import verdict
+from evaluation.summary.validity import WorstCase, settle, strict_lead
+from evaluation.summary.wording import in_points, verdict
 from evaluation.words import listed
 
 
@@ -31,14 +32,13 @@ class _Paired:
         self.shared = [task for task in a.scores if task in b.scores]
         self.differences = np.array([a.scores[task] - b.scores[task] for task in self.shared])
         self.clusters = Clusters.of(self.differences, a.cluster_names(self.shared))
+        self.worst_case = WorstCase(a, b)
         self.margin = analysis.score_margin
         self.ablated = (a.harness, b.harness) in ablated_pairs(analysis)
 
     def describe(self, spend_alpha: float, spend_level: float) -> Comparison:
         """The comparison without the test of the scores, whose fields `decide` gives."""
         a, b, shared = self.a, self.b, self.shared
-        parts = split_lead(a, b, shared)
-        caveats = (*cause_caveats(a, b, shared, parts), *control_check(a, b, shared))
         return Comparison(
             model=a.model,
             a=a.harness,
@@ -53,9 +53,7 @@ class _Paired:
             spend_b=b.spend([b.scored[task] for task in shared]),
             cost=cost_verdict(a, b, shared, spend_alpha, spend_level),
             token_difference=token_difference(a, b, shared, spend_level) if self.ablated else None,
-            # The arms of an ablation share replies by design: that is what pairs them.
-            caveats=tuple(caveat for caveat in caveats if not (self.ablated and caveat.check == "replay")),
-            lead_parts=parts,
+            lead_parts=split_lead(a, b, shared),
         )
 
     def decide(
@@ -74,6 +72,22 @@ class _Paired:
             "tasks_needed": needed and ceil(needed * len(self.shared) / len(self.clusters)),
         }
 
+    def conclude(self, found: Comparison, level: float, family_size: int) -> Comparison:
+        """Settles whether the verdict is earned, and puts it in words. The worst case is tested at `level`."""
+        a, b, found = self.a, self.b, settle(found, self.worst_case, level, self.margin)
+        text, caveats, facts = verdict(found, family_size, self.margin), list(own_tools(a, b)), []
+        if not found.withheld:
+            text = " ".join([text, *terms(a, b, share_replies=self.ablated)])
+            for cause, said in endings(a, b, self.shared, found.lead_parts):
+                if cause == "reply_cut" and found.winner:
+                    caveats.append(Caveat(check="cut replies", text=f"{said} The model's max_tokens= sets that limit."))
+                else:
+                    facts.append(said)
+            facts += habits(a, b, self.shared)
+            if found.winner and (strict := strict_lead(found, a, b)) and strict < abs(found.diff or 0) / 2:
+                facts.append(f"By the strict answer rule the lead is {in_points(strict)}.")
+        return found.model_copy(update={"verdict": text, "caveats": tuple(caveats), "facts": tuple(facts)})
+
 
 def compare_family(samples: Sequence[CellTrials], analysis: Analysis) -> list[Comparison]:
     """The comparisons of one model's harnesses, corrected together."""
@@ -81,6 +95,8 @@ def compare_family(samples: Sequence[CellTrials], analysis: Analysis) -> list[Co
     pairs = [_Paired(sides[a], sides[b], analysis) for a, b in family(list(sides), analysis)]
     tests = {pair: PairedTest(pair.clusters) for pair in pairs if pair.shared}
     corrections = dict(zip(tests, holm([test.p for test in tests.values()]), strict=True))
+    worst = [test.p if pair.worst_case.is_whole else max(test.p, pair.worst_case.p) for pair, test in tests.items()]
+    levels = {pair: level for pair, (_, level) in zip(tests, holm(worst), strict=True)}
     spend_alpha = ALPHA / max(1, len(tests))
     comparisons = []
     for pair in pairs:
@@ -89,7 +105,7 @@ def compare_family(samples: Sequence[CellTrials], analysis: Analysis) -> list[Co
             p_adjusted, alpha = corrections[pair]
             found = pair.decide(test.p, p_adjusted, alpha, test.interval(alpha), test.interval())
             comparison = comparison.model_copy(update=found)
-        comparisons.append(comparison.model_copy(update={"verdict": verdict(comparison, len(tests), pair.margin)}))
+        comparisons.append(pair.conclude(comparison, levels.get(pair, ALPHA), len(tests)))
     return comparisons
 
 
@@ -113,9 +129,10 @@ def compare_at_stops(samples: Sequence[CellTrials], course: Course, analysis: An
                 p, min(limit, p * ALPHA / last.alpha), last.alpha, last.interval(), last.interval(ALPHA)
             )
         spend_level = course.design.level(last.number, spend_alpha) if last else spend_alpha
+        if not stop.outcome:
+            pair.worst_case = WorstCase(sides[a], sides[b])
         comparison = pair.describe(spend_alpha, spend_level).model_copy(update=found)
-        text = verdict(comparison, len(course.looks), pair.margin)
-        comparisons.append(comparison.model_copy(update={"verdict": text}))
+        comparisons.append(pair.conclude(comparison, last.level if last else ALPHA, len(course.looks)))
     return comparisons
 
 
@@ -134,7 +151,8 @@ def _mean(differences: Sequence[float]) -> float | None:
 def order_changes(comparisons: Sequence[Comparison]) -> tuple[OrderChange, ...]:
     pairs: dict[tuple[str, str], list[Comparison]] = {}
     for comparison in comparisons:
-        pairs.setdefault((comparison.a, comparison.b), []).append(comparison)
+        if not comparison.withheld:
+            pairs.setdefault((comparison.a, comparison.b), []).append(comparison)
     changes = []
     for (a, b), across in pairs.items():
         a_leads = tuple(each.model for each in across if (each.diff or 0) > 0)

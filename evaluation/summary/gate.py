@@ -1,16 +1,18 @@
 """`--fail-if-worse`: whether any harness has fallen behind the baseline."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
-from evaluation.statistics.paired import TIE
+from evaluation.statistics import ALPHA
+from evaluation.statistics.paired import TIE, PairedTest
+from evaluation.summary.sample import CellTrials, Grid
 from evaluation.summary.schema import Comparison, Gate, Summary
 from evaluation.summary.wording import in_points
 from evaluation.words import counted, listed
 
 
-def gate(summary: Summary, limit: float, harnesses: Collection[str]) -> Gate:
+def gate(summary: Summary, grid: Grid, limit: float, harnesses: Collection[str]) -> Gate:
     """`limit` is on the scale of scores, and `harnesses` are all that the run asks for."""
-    baseline, most = summary.baseline, in_points(limit, exactly=True)
+    baseline, most = summary.baseline or "", in_points(limit, exactly=True)
     against = [each for each in summary.comparisons if baseline in (each.a, each.b)]
     several = len({each.model for each in against}) > 1
 
@@ -24,27 +26,49 @@ def gate(summary: Summary, limit: float, harnesses: Collection[str]) -> Gate:
         low, high = each.ci or (-1, 1)
         return max(0, high if each.a == baseline else -low)
 
+    def obstacles() -> Iterator[str]:
+        for gap in _gaps(summary, against, harnesses):
+            yield f"{gap}, so a loss could be hidden."
+        for each in against:
+            if loss(each) > limit + TIE:
+                yield f"{name(each)} is {in_points(loss(each))} behind {baseline}, with no verdict. Add tasks."
+            elif (not each.winner or each.winner == baseline) and not _can_fail(
+                each, grid[baseline, each.model], limit
+            ):
+                yield (
+                    f"the gate could not have failed, even if {name(each)} had scored 0 on all "
+                    f"{counted(each.tasks, 'task')}. Add tasks that {baseline} solves."
+                )
+
     if worse := [each for each in against if each.winner == baseline and loss(each) > limit + TIE]:
         losses = listed(f"{name(each)} loses {in_points(loss(each))}" for each in worse)
         text = f"Failed: {losses} against {baseline}, which is more than {most}."
         return Gate(result="failed", limit=limit, worse=tuple(map(name, worse)), text=text)
-    if reason := _incomplete(summary, against, harnesses):
-        return Gate(result="undecided", limit=limit, text=f"Not passed: {reason}, so a loss could be hidden.")
+    if obstacle := next(obstacles(), None):
+        return Gate(result="undecided", limit=limit, text=f"Not passed: {obstacle}")
     missed = max(map(largest_loss, against))
-    could = f"The run could have missed a loss of up to {in_points(missed)}." if missed else "It rules out any loss."
-    text = f"Passed: no harness has a verdict of a loss of more than {most} against {baseline}. {could}"
+    rules_out = f"a loss of more than {in_points(missed)}" if missed else "any loss"
+    text = f"Passed: no harness is more than {most} behind {baseline}. The intervals rule out {rules_out}."
     return Gate(result="passed", limit=limit, could_miss=missed, text=text)
 
 
-def _incomplete(summary: Summary, against: list[Comparison], harnesses: Collection[str]) -> str | None:
-    if lacking := sum(cell.unscored + cell.missing for cell in summary.cells):
-        return f"no score for {counted(lacking, 'trial')}"
+def _can_fail(comparison: Comparison, baseline: CellTrials, limit: float) -> bool:
+    """Whether a harness that earned nothing would have failed."""
+    losses = baseline.clusters(list(baseline.scores))
+    return losses.mean > limit + TIE and PairedTest(losses).p <= 1 - (comparison.ci_level or 1 - ALPHA)
+
+
+def _gaps(summary: Summary, against: list[Comparison], harnesses: Collection[str]) -> Iterator[str]:
+    if lacking := sum(cell.unscored + cell.spoiled + cell.missing for cell in summary.cells):
+        yield f"no valid score for {counted(lacking, 'trial')}"
     compared = {(side, each.model) for each in summary.comparisons if each.tasks for side in (each.a, each.b)}
     alone = {cell.harness for cell in summary.cells if (cell.harness, cell.model) not in compared}
     if left_out := (alone | set(harnesses) - {cell.harness for cell in summary.cells}) - {summary.baseline}:
-        return f"{listed(sorted(left_out))} could not be compared with {summary.baseline}"
+        yield f"{listed(sorted(left_out))} could not be compared with {summary.baseline}"
     if not against:
-        return f"no harness was compared with {summary.baseline}"
-    if any(caveat.check == "tasks" for each in against for caveat in each.caveats):
-        return "some tasks have a score on one side only"
-    return None
+        yield f"no harness was compared with {summary.baseline}"
+    if summary.withholds:
+        yield "a verdict is withheld"
+    tasks = {(cell.harness, cell.model): cell.tasks for cell in summary.cells}
+    if any(each.tasks < tasks[side, each.model] for each in against if not each.stop for side in (each.a, each.b)):
+        yield "some tasks have a score on one side only"

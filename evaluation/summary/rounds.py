@@ -11,14 +11,10 @@ from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.means import mean_interval
 from evaluation.statistics.paired import TIE, PairedTest
 from evaluation.summary.sample import CellTrials, task_mean, tokens
-from evaluation.summary.schema import Caveat, Comparison, Gain, LeafChanges, Progress, Reviews, RoundMean, Split
-from evaluation.summary.wording import gain_in_words, in_points, points
+from evaluation.summary.schema import Comparison, Gain, LeafChanges, Progress, Reviews, RoundMean, Split
+from evaluation.summary.wording import gain_in_words
 
 ByTask = Mapping[str, float]
-
-CLEAR_GAIN = 0.1
-CARRIED_OVER = 1 / 3
-"""A gain on revealed leaves is a caveat when no more than this share of it shows on hidden ones."""
 
 
 def rounds_of(trial: TrialRecord) -> tuple[Round, ...]:
@@ -67,23 +63,6 @@ def describe_rounds(
     return described
 
 
-def with_leak_caveats(comparison: Comparison, rounds: Sequence[Progress]) -> Comparison:
-    """Feedback that helps only on the leaves it spoke of may have passed on the rubric, and not improved the work."""
-    caveats = list(comparison.caveats)
-    for arm in rounds:
-        reveal = arm.reviews.reveal if arm.reviews and arm.harness in (comparison.a, comparison.b) else None
-        for split in (split for split in arm.splits if split.reveal == reveal):
-            shown, hidden = split.revealed_added or split.revealed, split.hidden_added or split.hidden
-            if (shown.ci[0] > 0 or shown.diff >= CLEAR_GAIN) and hidden.diff <= shown.diff * CARRIED_OVER:
-                over = f" over {arm.control}" if split.revealed_added else ""
-                text = (
-                    f"{arm.harness} gains {in_points(shown.diff)}{over} "
-                    f"on the leaves that its reviews revealed, and {points(hidden.diff)} on hidden ones."
-                )
-                caveats.append(Caveat(check="revealed leaves", text=text))
-    return comparison.model_copy(update={"caveats": tuple(caveats)})
-
-
 def _shows_score(sample: CellTrials) -> bool:
     return bool(sample.scored) and 2 * sum(trial.score is None for trial in sample.trials) <= len(sample.trials)
 
@@ -115,7 +94,7 @@ def _against(arm: CellTrials, control: CellTrials, comparison: Comparison | None
     """The fields that compare an arm with its control. `added` copies the verdict's figures, so that the two agree."""
     gains = {task: gain for task, gain in _by_task(control, _score_gain).items() if task in arm.scored}
     added = None
-    if comparison and comparison.diff is not None and comparison.ci:
+    if comparison and not comparison.withheld and comparison.diff is not None and comparison.ci:
         diff, (low, high) = comparison.diff, comparison.ci
         if comparison.a != arm.harness:
             diff, low, high = 0 - diff, 0 - high, 0 - low

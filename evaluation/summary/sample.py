@@ -1,10 +1,14 @@
 """The trials of one cell, by task. Every mean here is a mean over tasks of the mean over a task's repeats."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from math import fsum
 from statistics import fmean
+from typing import NamedTuple
 
-from evaluation.records.manifest import HarnessEntry
-from evaluation.records.trial import TrialRecord
+from evaluation.records.manifest import HarnessEntry, Manifest, TaskEntry
+from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.statistics import ALPHA
 from evaluation.statistics.clusters import Clusters
 from evaluation.summary.schema import Spend
@@ -43,6 +47,33 @@ def task_mean(tasks: Iterable[Sequence[TrialRecord]], measure: Measure) -> float
     return fmean(means) if means else None
 
 
+class Asked(NamedTuple):
+    """The trials that a run asks of a harness."""
+
+    tasks: Mapping[str, TaskEntry]
+    repeats: int
+    """0 for results from elsewhere, which are all there is."""
+
+
+def asked_of(harness: str, manifest: Manifest | None) -> Asked:
+    if not manifest:
+        return Asked({}, 0)
+    entry = manifest.harnesses.get(harness)
+    return Asked(manifest.tasks, 0 if entry and entry.budget is None else manifest.repeats)
+
+
+class Range(NamedTuple):
+    """A task's score if its missing, unscored and spoiled trials all got 0, and if they all got 1."""
+
+    low: float
+    high: float
+    trials: int
+    unknown: int
+
+
+UNKNOWN = Range(0, 1, trials=1, unknown=1)
+
+
 class CellTrials:
     def __init__(
         self,
@@ -51,8 +82,11 @@ class CellTrials:
         entry: HarnessEntry | None,
         trials: Sequence[TrialRecord],
         count_similarity: bool,
+        asked: Asked,
+        spoiled: Mapping[TrialKey, str],
     ) -> None:
-        """`entry` is None when nothing is known of the harness but its scores."""
+        """`entry` is None when nothing is known of the harness but its scores. `spoiled` may hold other cells' too."""
+        self.asked, self.spoiled = asked, spoiled
         self.harness, self.model, self.entry, self._count_similarity = harness, model, entry, count_similarity
         self.alpha = ALPHA
         """The level at which its intervals are made."""
@@ -72,9 +106,43 @@ class CellTrials:
 
     def only(self, tasks: Collection[str], alpha: float = ALPHA) -> "CellTrials":
         kept = [trial for trial in self.trials if trial.task in tasks]
-        part = CellTrials(self.harness, self.model, self.entry, kept, self._count_similarity)
+        part = CellTrials(self.harness, self.model, self.entry, kept, self._count_similarity, self.asked, self.spoiled)
         part.alpha, part.needed, part.unused = alpha, tasks, [trial for trial in self.trials if trial.task not in tasks]
         return part
+
+    @cached_property
+    def task_clusters(self) -> dict[str, str]:
+        """The cluster of each task that counts, and that the cell has or should have."""
+        awaited = {
+            name: task.cluster
+            for name, task in (self.asked.tasks.items() if self.asked.repeats else ())
+            if (self._count_similarity or task.kind != "similarity") and (self.needed is None or name in self.needed)
+        }
+        return awaited | {trial.task: trial.cluster for trial in self.eligible}
+
+    @cached_property
+    def ranges(self) -> dict[str, Range]:
+        ended, ranges = Counter(trial.task for trial in self.eligible), {}
+        for task in self.task_clusters:
+            known = [t.score or 0 for t in self.scored.get(task, ()) if not (self.spoiled and t.key in self.spoiled)]
+            trials = max(ended[task], self.asked.repeats)
+            unknown = trials - len(known)
+            ranges[task] = Range(fsum(known) / trials, (fsum(known) + unknown) / trials, trials, unknown)
+        return ranges
+
+    @cached_property
+    def unknown(self) -> int:
+        """How many of the trials that count are missing, unscored or spoiled."""
+        return sum(each.unknown for each in self.ranges.values())
+
+    @cached_property
+    def reader_revisions(self) -> set[int]:
+        return {trial.reader_revision for trial in self.eligible}
+
+    @cached_property
+    def has_loose_answers(self) -> bool:
+        """Whether an answer passed that the strict rule refuses."""
+        return any(t.grade and t.grade.strict is not None and t.grade.strict != t.score for t in self.eligible)
 
     def cluster_names(self, tasks: Iterable[str]) -> list[str]:
         return [self.scored[task][0].cluster for task in tasks]

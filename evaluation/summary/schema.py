@@ -296,7 +296,7 @@ class Part(Record):
     ci_level: float | None
     tokens: TokenDifference | None
     finding: str
-    """`helps`, `hurts`, `within margin`, `changed no score` or `no verdict`."""
+    """`helps`, `hurts`, `within margin`, `changed no score`, `no verdict` or `withheld`."""
     text: str = ""
 
 

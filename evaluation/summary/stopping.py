@@ -1,17 +1,17 @@
 """The stop rule, applied to one model's trials. A live run and its summary both ask it, so they cannot disagree."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import nan
-from statistics import fmean
 
 import numpy as np
 
-from evaluation.records.manifest import Analysis, Manifest, TaskEntry
+from evaluation.records.manifest import Analysis, TaskEntry
 from evaluation.records.trial import TrialRecord
 from evaluation.statistics import ALPHA
 from evaluation.statistics.sequential import Arm, Design, Look, follow, shuffled
 from evaluation.summary.pairs import Pair, family
-from evaluation.summary.sample import CellTrials, by_task
+from evaluation.summary.sample import CellTrials
 
 
 class TaskOrder:
@@ -34,12 +34,12 @@ class TaskOrder:
 class Course:
     """How far each comparison on one model has come."""
 
-    def __init__(self, samples: Sequence[CellTrials], manifest: Manifest | None, analysis: Analysis) -> None:
+    def __init__(self, samples: Sequence[CellTrials], analysis: Analysis) -> None:
         seen = {trial.task: trial for sample in samples for trial in sample.trials}
-        self.order = TaskOrder({**seen, **(manifest.tasks if manifest else {})}, analysis)
+        self.order = TaskOrder({**seen, **(samples[0].asked.tasks if samples else {})}, analysis)
         pairs = family([sample.harness for sample in samples], analysis)
         self.design = Design.of(self.order.clusters, len(pairs))
-        arms = {sample.harness: self._arm(sample, manifest) for sample in samples}
+        arms = {sample.harness: self._arm(sample) for sample in samples}
         places = np.array([self.order.places[task] for task in self.order.counted], dtype=np.intp)
         found = follow(self.design, [(arms[a], arms[b]) for a, b in pairs], places, analysis.score_margin)
         self.looks: dict[Pair, list[Look]] = dict(zip(pairs, found, strict=True))
@@ -63,20 +63,13 @@ class Course:
             return sample
         return sample.only(self.order.first(look.clusters), self.design.level(look.number, ALPHA))
 
-    def _arm(self, sample: CellTrials, manifest: Manifest | None) -> Arm:
-        # Results from elsewhere are all there is: nothing more is awaited.
-        awaited = manifest.repeats if manifest and sample.entry and sample.entry.budget else 0
-        trials = by_task(sample.eligible)
-        tasks = self.order.counted
-
-        def filled(unscored: float) -> list[float]:
-            scores = ([unscored if t.score is None else t.score for t in trials.get(task, ())] for task in tasks)
-            return [fmean(repeats) if repeats else nan for repeats in scores]
-
-        lacking = (self.order.places[task] for task in tasks if len(trials.get(task, ())) < awaited)
+    def _arm(self, sample: CellTrials) -> Arm:
+        tasks, ended = self.order.counted, Counter(trial.task for trial in sample.eligible)
+        ranges = [sample.ranges.get(task) for task in tasks]
+        lacking = (self.order.places[task] for task in tasks if ended[task] < sample.asked.repeats)
         return Arm(
             scores=np.array([sample.scores.get(task, nan) for task in tasks]),
-            lowest=np.array(filled(0)),
-            highest=np.array(filled(1)),
+            lowest=np.array([each.low if each else nan for each in ranges]),
+            highest=np.array([each.high if each else nan for each in ranges]),
             ended=min(lacking, default=self.order.clusters),
         )

@@ -35,6 +35,8 @@ def interval_name(level: float | None) -> str:
 def verdict(comparison: Comparison, family: int, margin: float | None = None) -> str:
     """`family` is the number of comparisons that were corrected together."""
     a, b, diff, ci, stop = comparison.a, comparison.b, comparison.diff, comparison.ci, comparison.stop
+    if comparison.withheld:
+        return f"Verdict withheld on {a} and {b}: {comparison.withheld}"
     if stop and not stop.looks and stop.planned_tasks:
         return f"No verdict yet on {a} and {b}: the first look awaits more trials."
     if diff is None or ci is None:
@@ -80,6 +82,8 @@ def gain_in_words(progress: Progress, comparison: Comparison | None) -> str:
             f"{over} second attempt alone ({control}) gains {points(alone.diff)}, and the feedback adds "
             f"{_gained(added)}{'' if comparison.winner else ', which could be chance'}."
         )
+    elif comparison and comparison.withheld:
+        words.append(f"The verdict on what the feedback adds to a second attempt ({control}) is withheld.")
     elif alone:
         words.append(f"--baseline {control} would tell how much of that the feedback adds to a second attempt.")
     for split in progress.splits:

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
-from evaluation.summary.sample import CellTrials
+from evaluation.summary.sample import CellTrials, asked_of
+from evaluation.summary.spoilage import spoiled
 from evaluation.summary.stopping import Course, TaskOrder
 from harnesses.runner.scheduler import Decision
 
@@ -49,7 +50,7 @@ class StopRule:
 
     def course(self, model: str) -> Course:
         if model not in self._courses:
-            course = self._courses[model] = Course(self._samples(model), self._manifest, self._manifest.analysis)
+            course = self._courses[model] = Course(self._samples(model), self._manifest.analysis)
             going = {harness for pair in course.looks for harness in pair if not course.last_look(harness)}
             tasks = self._order.first(course.next_size or 0).intersection(self._order.counted)
             self._awaited[model] = {
@@ -62,8 +63,9 @@ class StopRule:
         for key, record in self._records.items():
             if key.model == model:
                 trials.setdefault(key.harness, []).append(record)
+        similarity, reasons = self._manifest.analysis.count_similarity, spoiled(list(self._records.values()))
         return [
-            CellTrials(harness, model, entry, trials[harness], self._manifest.analysis.count_similarity)
+            CellTrials(harness, model, entry, trials[harness], similarity, asked_of(harness, self._manifest), reasons)
             for harness, entry in self._manifest.harnesses.items()
             if harness in trials
         ]

@@ -74,10 +74,28 @@ def test_the_gate(new, result, status):
     assert (summary.gate.result, summary.exit_status) == (result, status)
 
 
-def test_a_large_loss_without_a_verdict_passes_and_says_what_could_be_missed():
-    summary = summary_of(solves("old", 1, 10) + solves("new", 0.7, 10), baseline="old", fail_if_worse=5)
-    assert (summary.gate.result, summary.gate.could_miss) == ("passed", -summary.comparisons[0].ci[0])
-    assert "could have missed a loss of up to" in summary.gate.text
+@pytest.mark.parametrize(
+    ("old", "new", "tasks", "why"),
+    [
+        (1, 0.7, 10, "new is 30 points behind old, with no verdict"),
+        (1, 0, 5, "new is 100 points behind old, with no verdict"),
+        (1, 1, 5, "could not have failed"),
+        (0.1, 0.1, 50, "could not have failed"),
+        (0.04, 0.04, 500, "could not have failed"),
+    ],
+)
+@pytest.mark.parametrize("stop_early", [False, True])
+def test_a_gate_that_sees_a_large_loss_or_could_see_none_does_not_pass(old, new, tasks, why, stop_early):
+    trials = solves("old", old, tasks) + solves("new", new, tasks)
+    summary = summary_of(trials, baseline="old", fail_if_worse=9, stop_early=stop_early)
+    assert (summary.gate.result, summary.exit_status) == ("undecided", 1)
+    assert why in summary.gate.text
+
+
+@pytest.mark.parametrize(("old", "new"), [(1, 1), (0, 1)])
+def test_a_gate_passes_on_few_tasks_when_it_could_have_failed_or_the_change_wins(old, new):
+    summary = summary_of(solves("old", old, 6) + solves("new", new, 6), baseline="old", fail_if_worse=5)
+    assert (summary.gate.result, summary.gate.could_miss) == ("passed", max(0, -summary.comparisons[0].ci[0]))
 
 
 def test_the_gate_does_not_pass_a_harness_that_never_ran():

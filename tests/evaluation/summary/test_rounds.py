@@ -98,15 +98,22 @@ def test_what_feedback_adds_is_not_claimed_without_a_verdict():
     assert "--baseline retry" in told.text
 
 
+def test_what_feedback_adds_is_withheld_with_the_verdict():
+    trials = [*study(), *(in_rounds(f"more {n}", "retry", [10], [10]) for n in range(12))]
+    told = summary_of(trials, retry=feedback("retry"), told=feedback("coarse")).rounds[1]
+    assert told.added is None
+    assert told.text.endswith("(retry) is withheld.")
+
+
 @pytest.mark.parametrize("other", [{"rounds": 2}, {"inner": {"name": "langgraph"}}, {"budget": Budget(timeout=9)}])
 def test_a_retry_that_differs_in_more_than_feedback_is_no_control(other):
     assert summary_of(study(), retry=feedback("retry", **other), told=feedback("self")).rounds[1].control is None
 
 
-def test_first_rounds_that_were_not_shared_are_a_caveat():
+def test_first_rounds_that_were_not_shared_are_reported():
     trials = [*study(3), in_rounds("x", "retry", [0], [0]), in_rounds("x", "told", [10])]
-    (caveat,) = summary_of(trials, retry=feedback("retry"), told=feedback("coarse")).comparisons[0].caveats
-    assert (caveat.check, caveat.text) == ("first round", "The two started from different scores in 1 trial.")
+    (found,) = summary_of(trials, retry=feedback("retry"), told=feedback("coarse")).comparisons
+    assert found.facts == ("The two started from different scores in 1 trial.",)
 
 
 def test_revealed_and_hidden_leaves_are_the_same_for_the_control():
@@ -123,7 +130,7 @@ def test_revealed_and_hidden_leaves_are_the_same_for_the_control():
     assert (split.revealed.diff, split.hidden.diff, split.revealed.tasks) == pytest.approx((1, 0.2, 8))
     assert (split.revealed_added.diff, split.hidden_added.diff) == pytest.approx((0.9, 0))
     assert "On the 8 tasks that both scored" in summary.rounds[1].text
-    assert any("on 50% of the leaves" in caveat.text for caveat in summary.comparisons[0].caveats)
+    assert "on 50% of the leaves" in summary.comparisons[0].verdict
     shuffled = random.Random(0).sample(trials, len(trials))
     assert summarize(shuffled, manifest_of(trials, harnesses)) == summary
 

@@ -65,7 +65,6 @@ def test_a_comparison_is_over_the_tasks_that_both_scored():
     summary = summary_of(cell("a", [1, 1, 0, 0]) + cell("b", [1, 0, None, None]) + cell("c", [None] * 4))
     paired, empty, _ = summary.comparisons
     assert (paired.tasks, paired.diff, paired.p_adjusted) == (2, 0.5, 1)
-    assert {caveat.check for caveat in paired.caveats} == {"outages", "tasks"}
     assert (empty.diff, empty.ci, empty.p) == (None, None, None)
     assert [(each.score, each.unscored) for each in summary.cells] == [(0.5, 0), (0.5, 2), (None, 4)]
 
@@ -126,41 +125,48 @@ def test_variance_is_split_over_the_complete_part_of_a_grid():
     assert summary_of(random_trials(20, ["a", "b"], ["m"])).variance is None
 
 
+def against_plain(fields, entry):
+    harnesses = {"odd": HarnessEntry(**{"name": "odd", "budget": Budget()} | entry)}
+    summary = summary_of(cell("plain", [0] * 8) + cell("odd", [1] * 8, **fields), harnesses=harnesses)
+    assert (summary.comparisons[0].winner, summary.exit_status) == ("odd", 0)
+    return summary.comparisons[0]
+
+
 @pytest.mark.parametrize(
-    ("check", "fields", "entry"),
+    ("stated", "fields", "entry"),
     [
-        ("budget", {}, {"budget": Budget(max_model_calls=5)}),
-        ("uncontrolled", {}, {"controlled": False}),
-        ("rubric", {}, {"sees_rubric": True}),
-        ("rubric", {"conduct": Conduct(reviews=1)}, {"sees_rubric": True}),
-        ("own tools", {}, {"own_tools": True}),
-        ("own tools", {"conduct": Conduct(own_tool_calls=1)}, {}),
-        ("own tools", {"conduct": Conduct(own_tools_offered=("shell",))}, {}),
-        ("readers", {"reader_revision": 2}, {}),
-        ("replay", {"replayed_calls": 1}, {}),
-        ("images", {"conduct": Conduct(images_sent=1)}, {}),
-        ("turn limit", {"conduct": Conduct(turn_limit=True)}, {}),
-        ("model settings", {"conduct": Conduct(dropped=("top_k",))}, {}),
-        ("answer length", {"answer": "word " * 50}, {}),
-        ("candidate numbers", {"answer": "0 1 2 3 4 5"}, {}),
+        ("max-model-calls is 50 for plain and 5 for odd", {}, {"budget": Budget(max_model_calls=5)}),
+        ("odd ran elsewhere", {}, {"controlled": False}),
+        ("odd has access to the rubric", {}, {"sees_rubric": True}),
+        ("odd had its work reviewed", {"conduct": Conduct(reviews=1)}, {"sees_rubric": True}),
+        ("replayed in 8 of 16 trials", {"replayed_calls": 1}, {}),
     ],
 )
-def test_the_control_check_names_what_differs(check, fields, entry):
-    harnesses = {"odd": HarnessEntry(**{"name": "odd", "budget": Budget()} | entry)}
-    (comparison,) = summary_of(cell("plain", [1, 0]) + cell("odd", [1, 1], **fields), harnesses=harnesses).comparisons
-    (caveat,) = comparison.caveats
-    assert caveat.check == check
-    assert "odd" in caveat.text or check == "readers"
+def test_the_verdict_states_what_the_user_asked_for(stated, fields, entry):
+    found = against_plain(fields, entry)
+    assert stated in found.verdict
+    assert found.caveats == found.facts == ()
 
 
-def test_settings_that_the_gateway_overrode_are_no_caveat():
-    conduct = Conduct(dropped=("the caller's max_tokens", "Claude Code's billing line"))
-    assert summary_of(cell("a", [1, 0]) + cell("b", [1, 1], conduct=conduct)).comparisons[0].caveats == ()
+@pytest.mark.parametrize(
+    ("conduct", "entry"), [({}, {"own_tools": True}), ({"own_tool_calls": 1}, {}), ({"own_tools_offered": ["sh"]}, {})]
+)
+def test_a_harnesss_own_tools_are_a_caveat(conduct, entry):
+    (caveat,) = against_plain({"conduct": Conduct(**conduct)}, entry).caveats
+    assert (caveat.check, caveat.text[:4]) == ("own tools", "odd ")
 
 
-def test_uneven_repeats_are_a_caveat():
-    (comparison,) = summary_of([*cell("a", [1, 0]), *cell("b", [1, 1]), trial(0, "b", 0, repeat=1)]).comparisons
-    assert [caveat.check for caveat in comparison.caveats] == ["repeats"]
+@pytest.mark.parametrize(
+    ("conduct", "facts"),
+    [
+        ({"images_sent": 1}, ("odd sent images straight to the model in 8 trials.",)),
+        ({"dropped": ["top_k"]}, ("top_k had to be left out of odd's model requests.",)),
+        ({"dropped": ["the caller's max_tokens", "Claude Code's billing line"]}, ()),
+    ],
+)
+def test_another_use_of_the_model_is_a_plain_fact(conduct, facts):
+    found = against_plain({"conduct": Conduct(**conduct), "answer": "1 2 3 word " * 50}, {})
+    assert (found.facts, found.caveats) == (facts, ())
 
 
 @pytest.mark.parametrize(

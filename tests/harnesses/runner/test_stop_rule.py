@@ -83,7 +83,7 @@ def test_outages_on_the_tasks_that_one_side_loses_win_it_no_stop():
     (found,) = summarize(run(truth, manifest, at_once=8, outages=lost), manifest).comparisons
     assert len(found.stop.looks) > 5
     assert all(look.p > look.level for look in found.stop.looks[:-1])
-    assert "outages" in [caveat.check for caveat in found.caveats]
+    assert (found.winner, found.stop.outcome) == (None, "undecided")
 
 
 def test_one_outage_does_not_forfeit_the_saving():

@@ -1,0 +1,157 @@
+"""Whether a verdict is earned. Every winner, rank, ablation, gate and exit status follows from `settle`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from statistics import fmean
+
+from evaluation.records.trial import TrialRecord
+from evaluation.statistics.clusters import Clusters
+from evaluation.statistics.paired import TIE, PairedTest, is_within
+from evaluation.summary.sample import UNKNOWN, CellTrials, Range, task_mean
+from evaluation.summary.schema import Comparison
+from evaluation.words import counted, listed, shortened
+
+MANY_UNKNOWN = 1 / 5
+"""With this share of a side's trials unknown, finding no difference is no finding either."""
+
+
+class WorstCase:
+    """A comparison with every missing, unscored and spoiled trial going against one side, and against the other."""
+
+    def __init__(self, a: CellTrials, b: CellTrials) -> None:
+        self.a, self.b = a, b
+        self._misread = _misread(a, b)
+        self.is_whole = not (a.unknown or b.unknown or self._misread) and a.ranges.keys() == b.ranges.keys()
+
+    @cached_property
+    def tests(self) -> tuple[PairedTest, ...]:
+        clusters = self.a.task_clusters | self.b.task_clusters
+        tasks = sorted(clusters)
+        pairs = [(self._range(self.a, task), self._range(self.b, task)) for task in tasks]
+        extremes = [a.low - b.high for a, b in pairs], [a.high - b.low for a, b in pairs]
+        return tuple(PairedTest(Clusters.of(each, [clusters[task] for task in tasks])) for each in extremes)
+
+    @property
+    def p(self) -> float:
+        """That of the extreme which is less favourable to the leader."""
+        lowest, highest = self.tests
+        return lowest.p if lowest.differences.mean > 0 else highest.p if highest.differences.mean < 0 else 1.0
+
+    @property
+    def share_unknown(self) -> float:
+        return max(unknown / max(1, asked) for _, unknown, asked in self._counts())
+
+    def reason(self) -> str:
+        """What is not known, and the way to know it."""
+        sides = [(side, unknown, asked) for side, unknown, asked in self._counts() if unknown]
+        if not sides:
+            return (
+                f"on {counted(len(self._misread), 'task')} the two had different revisions of the document readers, "
+                "which could decide the result. Run both again, with a new --out."
+            )
+        lacks = listed(f"{unknown:,} of {side.harness}'s {counted(asked, 'trial')}" for side, unknown, asked in sides)
+        worst = max(sides, key=lambda each: each[1])[0]
+        has = "has" if sum(unknown for _, unknown, _ in sides) == 1 else "have"
+        return f"{lacks} {has} no valid score, and could decide the result. {way_out(worst)}"
+
+    def _range(self, side: CellTrials, task: str) -> Range:
+        return UNKNOWN if self._misread.get(task) is side else side.ranges.get(task, UNKNOWN)
+
+    def _counts(self) -> Iterator[tuple[CellTrials, int, int]]:
+        """Each side, its unknown trials, and all that it would take to compare it."""
+        for side, other in ((self.a, self.b), (self.b, self.a)):
+            absent = len(other.ranges.keys() - side.ranges.keys())
+            yield side, side.unknown + absent, sum(each.trials for each in side.ranges.values()) + absent
+
+
+def settle(found: Comparison, case: WorstCase, level: float, margin: float | None) -> Comparison:
+    """`found` is what the scored trials show. Its worst case is tested at `level`."""
+    if found.equal and not case.is_whole and not all(is_within(t.interval(level), margin or 0) for t in case.tests):
+        found = found.model_copy(update={"equal": False})
+        reason = _reason(found, case, level) if found.winner else case.reason()
+    else:
+        reason = _reason(found, case, level)
+    if not reason:
+        return found
+    stop = found.stop
+    return found.model_copy(
+        update={
+            "withheld": reason,
+            "winner": None,
+            "equal": False,
+            "tasks_needed": None,
+            "cost": found.cost and found.cost.model_copy(update={"cheaper": None}),
+            "stop": stop.model_copy(update={"outcome": "undecided"}) if stop and stop.outcome else stop,
+        }
+    )
+
+
+def _reason(found: Comparison, case: WorstCase, level: float) -> str | None:
+    if case.is_whole:
+        if found.winner and not found.stop and (found.p or 0) > level:
+            return "it stands only if another verdict on this model does, and that one is withheld. Settle that one."
+    elif found.winner:
+        leader = case.a if case.tests[0].differences.mean > 0 else case.b
+        if case.p > level or leader.harness != found.winner:
+            return case.reason()
+    elif not found.equal and _hides_a_result(found, case, level):
+        return case.reason()
+    if found.winner and (strict := strict_lead(found, case.a, case.b)) is not None and strict < TIE:
+        return (
+            f"{found.winner} leads only by answers that offer several candidates, and has no lead by the strict rule. "
+            "Score the run with --answer-rule strict."
+        )
+    return None
+
+
+def _hides_a_result(found: Comparison, case: WorstCase, level: float) -> bool:
+    if not found.tasks or case.share_unknown > 1 / 2:
+        return True
+    return case.share_unknown >= MANY_UNKNOWN and any(test.p <= level for test in case.tests)
+
+
+def strict_lead(found: Comparison, a: CellTrials, b: CellTrials) -> float | None:
+    """The leader's lead if only answers that commit to one value counted. None without a lead."""
+
+    def strictly(trial: TrialRecord) -> float | None:
+        return trial.score if trial.grade is None or trial.grade.strict is None else trial.grade.strict
+
+    if not found.diff or not (a.has_loose_answers or b.has_loose_answers):
+        return None
+    shared = (task for task in a.scored if task in b.scored)
+    means = ([task_mean([side.scored[task]], strictly) or 0 for side in (a, b)] for task in shared)
+    lead = fmean(ours - theirs for ours, theirs in means)
+    return lead if found.diff > 0 else -lead
+
+
+def way_out(side: CellTrials) -> str:
+    """The commonest cause of a cell's unknown trials, and what to do."""
+    if not (side.entry and side.entry.budget):
+        causes = [trial.error for trial in side.eligible if trial.score is None and trial.error]
+        return f"{_commonest(causes)}Supply the scores, or leave those tasks out for both."
+    causes = [side.spoiled.get(trial.key) or (trial.score is None and trial.error) for trial in side.eligible]
+    if not (cause := _commonest([each for each in causes if each])):
+        return "Run `compare` with the same --out to finish them."
+    if "Its check raised" in cause:
+        return f"{cause}Have the check return False for such work, and run `score` on this run."
+    return f"{cause}Once that is mended, repeat `compare` with the same --out."
+
+
+def _commonest(causes: Sequence[str]) -> str:
+    return "".join(f"{shortened(cause, 500)} " for cause, _ in Counter(causes).most_common(1))
+
+
+def _misread(a: CellTrials, b: CellTrials) -> dict[str, CellTrials]:
+    """The tasks on which one side may have read a document with older readers than the other had, and that side."""
+    if len(a.reader_revisions | b.reader_revisions) < 2 or not all(s.entry and s.entry.controlled for s in (a, b)):
+        return {}
+    found = {}
+    for side, other in ((a, b), (b, a)):
+        for task in side.scored.keys() & other.scored.keys():
+            entry = side.asked.tasks.get(task)
+            reads = not entry or entry.tools is None or any(tool.startswith("Read") for tool in entry.tools)
+            newest = max(trial.reader_revision for trial in other.scored[task])
+            if reads and any(trial.tool_calls and trial.reader_revision < newest for trial in side.scored[task]):
+                found[task] = side
+    return found
