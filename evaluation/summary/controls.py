@@ -35,7 +35,7 @@ def terms(a: CellTrials, b: CellTrials, *, share_replies: bool) -> Iterator[str]
             yield f"{side.harness} has access to the rubric or the reference solution."
     trials = [*a.eligible, *b.eligible]
     if not share_replies and (replayed := sum(bool(trial.replayed_calls) for trial in trials)):
-        yield f"Replies were replayed in {replayed:,} of {counted(len(trials), 'trial')}."
+        yield f"{replayed:,} of {counted(len(trials), 'trial')} replayed recorded replies."
 
 
 def _limit(value: float | None) -> str:

@@ -139,7 +139,7 @@ def against_plain(fields, entry):
         ("odd ran elsewhere", {}, {"controlled": False}),
         ("odd has access to the rubric", {}, {"sees_rubric": True}),
         ("odd had its work reviewed", {"conduct": Conduct(reviews=1)}, {"sees_rubric": True}),
-        ("replayed in 8 of 16 trials", {"replayed_calls": 1}, {}),
+        ("8 of 16 trials replayed", {"replayed_calls": 1}, {}),
     ],
 )
 def test_the_verdict_states_what_the_user_asked_for(stated, fields, entry):
