@@ -4,12 +4,12 @@ import os
 import resource
 import shutil
 import sys
+import tempfile
 import traceback
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
-from typing import NoReturn
 
 from mcp_tools.core.errors import ToolError
 from mcp_tools.core.text import to_utf8
@@ -21,29 +21,26 @@ STARTED, DONE, FAILED = b"\x01", b"\x02", b"\x03"
 PROGRAM = "<program>"
 
 
-def run_child(module: ModuleType, job: Job, scratch: str, printed_pipe: int, result_pipe: int) -> NoReturn:
-    try:
-        with open(result_pipe, "wb") as result:
-            try:
-                _enter(job, scratch, printed_pipe, result_pipe)
-            except Exception as error:
-                result.write(str(error).encode())
-            else:
-                result.write(STARTED)
-                result.flush()
-                pid = os.getpid()
-                content = _attempt(module, job)
-                for stream in (sys.stdout, sys.stderr):
-                    with suppress(Exception):
-                        stream.flush()
-                if os.getpid() == pid:  # Unconfined code can fork, and its copies return here too.
-                    result.write(content)
-    finally:
-        os._exit(0)
+def run_child(module: ModuleType, job: Job, scratch: str, printed_pipe: int, result_pipe: int) -> None:
+    with open(result_pipe, "wb") as result:
+        try:
+            _enter(job, scratch, printed_pipe, result_pipe)
+        except Exception as error:
+            result.write(str(error).encode())
+            return
+        result.write(STARTED)
+        result.flush()
+        pid = os.getpid()
+        content = _attempt(module, job)
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(Exception):
+                stream.flush()
+        if os.getpid() == pid:  # Unconfined code can fork, and its copies return here too.
+            result.write(content)
 
 
 def _enter(job: Job, scratch: str, printed_pipe: int, result_pipe: int) -> None:
-    os.setsid()
+    tempfile.tempdir = scratch
     os.dup2(printed_pipe, 1)
     os.dup2(printed_pipe, 2)
     os.closerange(3, result_pipe)

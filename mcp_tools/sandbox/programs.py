@@ -1,13 +1,12 @@
 """A supervisor process that runs an outside agent or a renderer for a worker, and ends all of its processes.
 
-It has a session of its own, so it survives a worker that is killed, and it adopts the agent's orphans, so that none
-can leave by a double fork or `setsid`. It ends them all when the agent exits or the worker's end of the socket closes.
+It has a session of its own, so it survives a worker that is killed. It ends them when the program exits or the worker's
+end of the socket closes.
 """
 
 import asyncio
 import os
 import pickle
-import select
 import shutil
 import signal
 import socket
@@ -23,13 +22,13 @@ from pathlib import Path
 
 from mcp_tools.core.load import SAMPLE_SECONDS, TreeWait
 from mcp_tools.core.text import to_utf8
+from mcp_tools.core.writing import write_whole
 from mcp_tools.sandbox.confinement import Confinement, python_command
-from mcp_tools.sandbox.descendants import adopt_orphans, die_with_parent, end_descendants
+from mcp_tools.sandbox.process_tree import ProcessTree
 
 KEPT_BYTES = 1 << 20
 """How much of the end of each output stream is kept."""
 
-_CHECK_SECONDS = 0.02
 _SIZE_BYTES = 4
 _PARTING_SECONDS = 1.5
 """How long a cancelled caller waits, which is less than a cancelled harness has. The supervisor finishes regardless."""
@@ -117,6 +116,21 @@ async def supervised(
     return result
 
 
+def run_within(seconds: float, launch: Launch) -> tuple[Exit | None, bool]:
+    """How the program ended, and whether that was at the time limit. It blocks, on a thread with no event loop."""
+
+    async def run() -> tuple[Exit | None, bool]:
+        kept: list[Exit] = []
+        try:
+            return await asyncio.wait_for(supervised(launch, kept.append), seconds), False
+        except TimeoutError:
+            # On a busy machine the supervisor may still be ending the program's processes.
+            await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
+            return next(iter(kept), None), True
+
+    return asyncio.run(run())
+
+
 async def _receive(reader: asyncio.StreamReader) -> Progress | Exit | NotStarted:
     size = int.from_bytes(await reader.readexactly(_SIZE_BYTES))
     message: Progress | Exit | NotStarted = pickle.loads(await reader.readexactly(size))
@@ -145,79 +159,33 @@ def _supervise(descriptor: str) -> None:
 
 
 def _run(launch: Launch, worker: socket.socket) -> Exit:
-    wait = TreeWait(os.getpid(), with_root=False)
-    agent = _start(launch)
-    tails = {pipe.fileno(): _Tail(pipe.fileno()) for pipe in (agent.stdout, agent.stderr) if pipe}
-
-    def read(timeout: float, *others: int) -> list[int]:
-        ready = select.select([*others, *(pipe for pipe, tail in tails.items() if tail.open)], [], [], timeout)[0]
-        for pipe in tails.keys() & ready:
-            tails[pipe].read()
-        return ready
-
-    try:
-        due = 0.0
-        while not _has_ended(agent):
-            if time.monotonic() >= due:
-                _send(worker, Progress(True, wait.sample()))
-                due = time.monotonic() + SAMPLE_SECONDS
-            if worker.fileno() in read(_CHECK_SECONDS, worker.fileno()):
-                break
-        _send(worker, Progress(False, wait.sample()))
-    finally:
-        end_descendants(agent)
-    while read(0):
-        pass
-    return Exit(agent.returncode, *(tail.text() for tail in tails.values()))
-
-
-def _has_ended(agent: subprocess.Popen[bytes]) -> bool:
-    if sys.platform != "linux":
-        return agent.poll() is not None
-    # It is left unreaped, so that its last waits can still be read.
-    return os.waitid(os.P_PID, agent.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
-
-
-def _start(launch: Launch) -> subprocess.Popen[bytes]:
     launch.scratch.mkdir(mode=0o700)
     for name in ("home", "tmp"):
         (launch.scratch / name).mkdir()
     for path, text in launch.files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, "utf-8")
-
-    def prepare() -> None:
-        die_with_parent()
-        if launch.confinement:
-            launch.confinement.apply()
-
-    adopt_orphans()
+        write_whole(path, text)
+    wait, tree, stdout, stderr = TreeWait(os.getpid(), with_root=False), ProcessTree(), _Tail(), _Tail()
     # A file and not a pipe, so that a program which never reads its input holds nothing up.
     with tempfile.TemporaryFile(dir=launch.scratch) as stdin:
         stdin.write(to_utf8(launch.stdin))
         stdin.seek(0)
-        return subprocess.Popen(
-            launch.command,
-            stdin=stdin,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            cwd=launch.cwd,
-            env=launch.environment,
-            start_new_session=True,
-            preexec_fn=prepare,
-        )
+        streams = {"stdin": stdin, "stdout": tree.pipe_to(stdout.add), "stderr": tree.pipe_to(stderr.add)}
+        with tree.spawn(launch.command, launch.confinement, cwd=launch.cwd, env=launch.environment, **streams):
+            due = 0.0
+            for _ in tree.watch(SAMPLE_SECONDS, worker.fileno()):
+                if time.monotonic() >= due:
+                    _send(worker, Progress(True, wait.sample()))
+                    due = time.monotonic() + SAMPLE_SECONDS
+            _send(worker, Progress(False, wait.sample()))
+    return Exit(tree.status or 0, stdout.text(), stderr.text())
 
 
 class _Tail:
-    def __init__(self, pipe: int) -> None:
-        self.open = True
-        self._pipe = pipe
+    def __init__(self) -> None:
         self._kept = bytearray()
         self._size = 0
 
-    def read(self) -> None:
-        chunk = os.read(self._pipe, 1 << 16)
-        self.open = bool(chunk)
+    def add(self, chunk: bytes) -> None:
         self._size += len(chunk)
         self._kept += chunk
         del self._kept[:-KEPT_BYTES]

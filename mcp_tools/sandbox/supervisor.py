@@ -5,7 +5,6 @@ The warm process never sees a job's code or result, so nothing can pass from one
 
 import gc
 import os
-import select
 import signal
 import socket
 import tempfile
@@ -19,6 +18,7 @@ import psutil
 
 from mcp_tools.core.load import SAMPLE_SECONDS, TreeWait, thread_wait
 from mcp_tools.sandbox.child import DONE, FAILED, STARTED, run_child
+from mcp_tools.sandbox.process_tree import ProcessTree
 from mcp_tools.sandbox.protocol import Job, Limits, Progress, Reply
 
 READY = b"+"
@@ -48,23 +48,22 @@ def serve(job_name: str, descriptor: str) -> None:
 def _supervise(module: ModuleType, job: Job, caller: Connection) -> Reply:
     printed, result = bytearray(), bytearray()
     with tempfile.TemporaryDirectory(prefix="gta-sandbox-", ignore_cleanup_errors=True) as scratch:
-        (printed_out, printed_in), (result_out, result_in) = os.pipe(), os.pipe()
-        timer = _Timer(caller)
-        if (pid := os.fork()) == 0:
-            tempfile.tempdir = scratch
-            run_child(module, job, scratch, printed_in, result_in)
-        timer.excuse_own_wait()
-        os.close(printed_in)
-        os.close(result_in)
-        try:
-            passed = _watch(psutil.Process(pid), job.limits, timer, (printed_out, printed), (result_out, result))
+        tree, timer = ProcessTree(), _Timer(caller)
+        pipes = tree.pipe_to(printed.extend), tree.pipe_to(result.extend)
+        with tree.fork(lambda: run_child(module, job, scratch, *pipes)):
             timer.excuse_own_wait()
+            child, passed = psutil.Process(tree.pid), None
+            for _ in tree.watch(_CHECK_SECONDS, caller.fileno()):
+                if result[1:2]:  # The job has given its result.
+                    timer.excuse_own_wait()
+                timer.report_if_due()
+                passed = _too_much(job.limits, timer, printed, result) or _overuse(child, job.limits)
+                if passed or not tree.open_pipes:
+                    break
+            timer.excuse_own_wait()
+            passed = passed or _overuse(child, job.limits)
             timer.report()
-        finally:
-            for kill in (os.kill, os.killpg):
-                with suppress(ProcessLookupError, PermissionError):
-                    kill(pid, signal.SIGKILL)
-            code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    passed, code = passed or _too_much(job.limits, timer, printed, result), tree.status or 0
     text = printed.decode(errors="replace")
     if not result.startswith(STARTED):
         return Reply("broken", bytes(result))
@@ -103,36 +102,14 @@ class _Timer:
         self.caller.send(Progress(seconds, asleep=not self._wait.active))
 
 
-def _watch(
-    child: psutil.Process,
-    limits: Limits,
-    timer: _Timer,
-    printed: tuple[int, bytearray],
-    result: tuple[int, bytearray],
-) -> str | None:
-    """Fills the buffers from their pipes until the job ends, or passes a limit, which is returned."""
-    caller, pipes = timer.caller, dict([printed, result])
-    while pipes:
-        ended = child.status() == psutil.STATUS_ZOMBIE
-        ready = select.select([caller.fileno(), *pipes], [], [], 0 if ended else _CHECK_SECONDS)[0]
-        if caller.fileno() in ready or (ended and not ready):
-            break
-        for pipe in ready:
-            chunk = os.read(pipe, 1 << 16)
-            pipes[pipe] += chunk
-            if not chunk:
-                del pipes[pipe]
-        if result[1][1:]:  # The job has given its result.
-            timer.excuse_own_wait()
-        timer.report_if_due()
-        if timer.seconds > limits.seconds:
-            return f"{limits.seconds:g} seconds"
-        if len(printed[1]) > limits.printed_mb << 20:
-            return f"{limits.printed_mb} MB of printed output"
-        if len(result[1]) > limits.result_mb << 20:
-            return f"{limits.result_mb} MB for a result"
-        if passed := _overuse(child, limits):
-            return passed
+def _too_much(limits: Limits, timer: _Timer, printed: bytearray, result: bytearray) -> str | None:
+    """The limit that the job has passed."""
+    if timer.seconds > limits.seconds:
+        return f"{limits.seconds:g} seconds"
+    if len(printed) > limits.printed_mb << 20:
+        return f"{limits.printed_mb} MB of printed output"
+    if len(result) > limits.result_mb << 20:
+        return f"{limits.result_mb} MB for a result"
     return None
 
 
