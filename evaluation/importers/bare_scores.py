@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from evaluation.records.trial import TrialRecord
+from evaluation.records.trial import Cause, Status, TrialRecord
 from evaluation.words import listed
 
 SPEND = ("tokens", "cost_usd", "model_calls", "tool_calls", "seconds")
@@ -21,6 +21,8 @@ class BareTrial:
     similarity: bool = False
     spend: Mapping[str, float | None] = field(default_factory=dict)
     """By the names in SPEND."""
+    cause: Cause | None = None
+    """Why the agent's work ended, where the log says that it did not end well."""
 
 
 def as_records(trials: Sequence[BareTrial], notes: list[str]) -> list[TrialRecord]:
@@ -42,7 +44,8 @@ def as_records(trials: Sequence[BareTrial], notes: list[str]) -> list[TrialRecor
                 model=trial.model,
                 repeat=repeats[key := (trial.task, trial.harness, trial.model)],
                 kind="similarity" if trial.similarity else "answer",
-                status="infra_error" if trial.score is None else "completed",
+                status="infra_error" if trial.score is None else _status(trial.cause),
+                cause=trial.cause,
                 score=trial.score,
                 solved=trial.score == 1
                 if right_or_wrong and trial.score is not None and not trial.similarity
@@ -57,6 +60,12 @@ def as_records(trials: Sequence[BareTrial], notes: list[str]) -> list[TrialRecor
         )
         repeats[key] += 1
     return records
+
+
+def _status(cause: Cause | None) -> Status:
+    if cause is None:
+        return "completed"
+    return "budget" if cause.startswith("budget") else "harness_error"
 
 
 def _partly_known(trials: Sequence[BareTrial], notes: list[str]) -> set[tuple[str, str, str]]:

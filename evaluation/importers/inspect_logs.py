@@ -1,95 +1,47 @@
-"""Logs of Inspect AI, in its two formats. A solver is a harness, a sample a task, and an epoch a repeat."""
+"""Logs of Inspect AI as attempts. A solver is a harness, a sample a task, and an epoch a repeat."""
 
-import json
-import sys
-import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from evaluation.importers.attempts import Attempt, Setup
-from evaluation.records.counts import known_total
-from tasks.data_files import MAX_BYTES, read_text
-from tasks.errors import InputError
+from evaluation.importers.inspect_files import MALFORMED, current_logs, malformed
+from evaluation.importers.inspect_samples import GRADER, Json, Sample
+from evaluation.importers.inspect_scores import scoring_of
+from evaluation.words import counted
 
-if sys.version_info >= (3, 14):
-    import zipfile
+Questions = dict[str, tuple[bytes, bytes]]
 
-    from compression.zstd import ZstdError
-else:
-    from backports.zstd import ZstdError, zipfile
-
-Log = dict[str, Any]
-Questions = dict[str, tuple[str, str]]
-"""The input and the target of each sample."""
-
-GRADES = {"C": True, "P": 0.5, "I": False, "N": False, "yes": True, "true": True, "no": False, "false": False}
-LIMITS = ("message_limit", "token_limit", "time_limit", "working_limit", "cost_limit", "turn_limit")
-TRANSPORT = ("max_connections", "adaptive_connections", "max_retries", "timeout", "attempt_timeout", "batch", "cache")
-"""Settings that change how a model is reached, and not what it says."""
-QUESTION_START = 200
-"""A log's summaries hold only the start of a long input."""
-_UNREADABLE = (
-    OSError,
-    ValueError,
-    TypeError,
-    KeyError,
-    EOFError,
-    RuntimeError,
-    zipfile.BadZipFile,
-    zlib.error,
-    ZstdError,
+LIMITS = ("message_limit", "token_limit", "token_limit_type", "time_limit", "working_limit", "cost_limit", "turn_limit")
+TRANSPORT = (
+    *("max_connections", "adaptive_connections", "max_retries", "batch", "cache", "cache_prompt"),
+    *("timeout", "attempt_timeout", "stream_idle_timeout"),
 )
+"""Settings that change how a model is reached, and not what it says."""
 
 
-def read_log(path: Path) -> Log | None:
-    """None for a JSON file that is something else."""
-    try:
-        log = _read_archive(path) if path.suffix.lower() == ".eval" else json.loads(read_text(path))
-    except _UNREADABLE as error:
-        raise InputError(f"{path} cannot be read as a log of Inspect: {error}") from None
-    return log if isinstance(log, dict) and isinstance(log.get("eval"), dict) else None
-
-
-def _read_archive(path: Path) -> Log:
-    with zipfile.ZipFile(path) as archive:
-
-        def entry(name: str) -> Any:
-            if archive.getinfo(name).file_size > MAX_BYTES:
-                raise ValueError(f"its {name} is larger than the limit of {MAX_BYTES // 2**20} MB.")
-            return json.loads(archive.read(name))
-
-        # A run that has not ended has only its journal.
-        names = archive.namelist()
-        header = entry("header.json" if "header.json" in names else "_journal/start.json")
-        journal = [name for name in names if name.startswith("_journal/summaries/")]
-        parts = ["summaries.json"] if "summaries.json" in names else journal
-        return {**header, "samples": [sample for name in parts for sample in entry(name)]}
-
-
-def inspect_attempts(logs: Mapping[Path, Log], notes: list[str]) -> list[Attempt]:
+def inspect_attempts(logs: Mapping[Path, Json], scorer: str | None, notes: list[str]) -> list[Attempt]:
     attempts: list[Attempt] = []
     suites: dict[str, Questions] = {}
-    # A retry writes a new log under the same task id, and takes over the samples that had ended.
-    ordered = sorted(logs, key=lambda path: (str(logs[path]["eval"].get("created")), path.name))
-    for path in {str(logs[path]["eval"].get("task_id") or path): path for path in ordered}.values():
-        log = logs[path]
-        if not log.get("samples"):
+    logs = current_logs(logs)
+    versions = {(str(log["eval"].get("task")), str(log["eval"].get("task_version", 0))) for log in logs.values()}
+    for path, log in logs.items():
+        if not log["samples"]:
             notes.append(f"{path.name} holds no samples, and is passed over.")
             continue
         try:
-            attempts += _attempts(path, log, _suite(log, suites))
-        except (KeyError, TypeError, AttributeError) as error:
-            raise InputError(f"{path} is not laid out as Inspect writes a log ({error!r}).") from None
+            # The versions of two tasks that share their questions are numbered apart, and say nothing of each other.
+            is_revised = sum(task == log["eval"]["task"] for task, _ in versions) > 1
+            version = log["eval"].get("task_version", 0) if is_revised else None
+            attempts += _attempts(path, log, _suite(log, suites), version, scorer, notes)
+        except MALFORMED as error:
+            raise malformed(path, error) from None
     return attempts
 
 
-def _suite(log: Log, suites: dict[str, Questions]) -> str:
+def _suite(log: Json, suites: dict[str, Questions]) -> str:
     """The name of the log's suite. Logs share a suite when equal sample ids hold the same questions."""
-    questions = {
-        str(sample["id"]): (_text(sample.get("input"))[:QUESTION_START], str(sample.get("target"))[:QUESTION_START])
-        for sample in log["samples"]
-    }
+    questions = {sample.task: sample.question for sample in log["samples"]}
     name: str = log["eval"]["task"]
     for other, known in suites.items():
         shared = known.keys() & questions.keys()
@@ -104,51 +56,64 @@ def _suite(log: Log, suites: dict[str, Questions]) -> str:
     return name
 
 
-def _text(content: Any) -> str:
-    """The text of a sample's input: a string, or a list of messages whose content is a string or a list of parts."""
-    if isinstance(content, list):
-        return " ".join(_text(part.get("content") or part.get("text")) for part in content)
-    return " ".join(str(content or "").split())
-
-
-def _attempts(path: Path, log: Log, suite: str) -> Iterator[Attempt]:
+def _attempts(
+    path: Path, log: Json, suite: str, version: object, scorer: str | None, notes: list[str]
+) -> Iterator[Attempt]:
     spec, plan = log["eval"], log.get("plan") or {}
     config, steps = spec.get("config") or {}, plan.get("steps") or []
-    options = {"task": spec["task"], **(spec.get("task_args") or {}), **{name: config.get(name) for name in LIMITS}}
+    samples = _samples(log)
+    scoring = scoring_of(path, log, samples, scorer, notes)
+    if invalidated := sum(sample.invalidated for sample in samples):
+        notes.append(
+            f"{path.name}: {counted(invalidated, 'sample')} invalidated. `inspect eval-retry` runs them again."
+        )
+    options = {"task": spec["task"]}
     for number, step in enumerate(steps, 1):
         options |= {f"{number}.{key}" if len(steps) > 1 else key: value for key, value in step["params"].items()}
     harness = Setup("+".join(step["solver"] for step in steps) or spec.get("solver") or "generate", options)
-    sampling = (plan.get("config") or {}) | (spec.get("model_generate_config") or {})
-    model = Setup(spec["model"], {key: value for key, value in sampling.items() if key not in TRANSPORT})
-    # A sample that was never reached is unscored.
-    planned = (spec.get("dataset") or {}).get("sample_ids") or () if log.get("status") != "success" else ()
-    samples: dict[tuple[str, int], Log] = {
-        (str(task), epoch + 1): {} for task in planned for epoch in range(config.get("epochs") or 1)
-    }
-    samples |= {(str(sample["id"]), sample["epoch"]): sample for sample in log["samples"]}
-    for (task, _), sample in sorted(samples.items()):
-        yield Attempt(path, suite, task, harness, model, dict(_scores(sample)), _spend(sample))
+    sampling = (spec.get("model_generate_config") or {}) | (plan.get("config") or {})
+    model = Setup(spec["model"], (spec.get("model_args") or {}) | _without_transport(sampling))
+    roles = {role: _role(given) for role, given in (spec.get("model_roles") or {}).items()}
+    edition = {"task_version": version, GRADER: roles.pop(GRADER, None)}
+    if scoring.name:
+        edition |= {"scorer": scoring.name, "scorer_args": scoring.options or None}
+    conditions = (spec.get("task_args") or {}) | roles | {name: config.get(name) for name in LIMITS}
+    if scoring.reducer:
+        conditions |= {"reducer": scoring.reducer, "epochs": config.get("epochs")}
+    for sample in scoring.samples:
+        yield Attempt(
+            source=path,
+            run=path,
+            suite=suite,
+            task=sample.task,
+            edition=edition,
+            harness=harness,
+            model=model,
+            conditions=conditions,
+            score=None if sample.invalidated else sample.scores.get(scoring.name or ""),
+            spend=sample.spend,
+            cause=sample.cause,
+        )
 
 
-def _scores(sample: Log) -> Iterator[tuple[str, Any]]:
-    for scorer, score in (sample.get("scores") or {}).items():
-        value = score.get("value")
-        parts = {f"{scorer}.{key}": part for key, part in value.items()} if isinstance(value, dict) else {scorer: value}
-        for name, part in parts.items():
-            grade = GRADES.get(part, GRADES.get(part.lower(), part)) if isinstance(part, str) else part
-            yield name, grade
+def _samples(log: Json) -> list[Sample]:
+    """With an unscored one for each that a run which was cut short never reached."""
+    spec = log["eval"]
+    is_whole = log.get("status") == "success" and (log.get("results") or {}).get("logged_samples") is None
+    planned = () if is_whole else (spec.get("dataset") or {}).get("sample_ids") or ()
+    epochs = range(1, ((spec.get("config") or {}).get("epochs") or 1) + 1)
+    samples = {(str(task), epoch): Sample(str(task), epoch) for task in planned for epoch in epochs}
+    samples |= {(sample.task, sample.epoch): sample for sample in log["samples"]}
+    return [samples[key] for key in sorted(samples) if key[0] not in log.get("replaced", ())]
 
 
-def _spend(sample: Log) -> dict[str, float | None]:
-    usages: Sequence[Log] = list((sample.get("model_usage") or {}).values())
-    grader = (sample.get("role_usage") or {}).get("grader") or {}
+def _role(given: Any) -> Any:
+    """A role's model by its name, with its settings if it has any."""
+    if isinstance(given, list):
+        return [_role(each) for each in given]
+    settings = (given.get("args") or {}) | _without_transport(given.get("config") or {})
+    return [given["model"], settings] if settings else given["model"]
 
-    def of_agent(name: str) -> float | None:
-        spent = known_total(usage.get(name) for usage in usages)
-        return spent and spent - (grader.get(name) or 0)
 
-    return {
-        "tokens": of_agent("total_tokens"),
-        "cost_usd": of_agent("total_cost"),
-        "seconds": sample.get("working_time"),
-    }
+def _without_transport(config: Json) -> Json:
+    return {key: value for key, value in config.items() if key not in TRANSPORT and value is not None}

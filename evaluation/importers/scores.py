@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evaluation.importers.attempts import Attempt, labelled
+from evaluation.importers.attempts import labelled
 from evaluation.importers.bare_scores import BareTrial, as_records
-from evaluation.importers.harbor_jobs import RESULT, harbor_attempts
-from evaluation.importers.inspect_logs import Log, inspect_attempts, read_log
+from evaluation.importers.harbor_jobs import RESULT, HarborTrial, harbor_attempts, read_harbor
+from evaluation.importers.inspect_files import read_log
+from evaluation.importers.inspect_logs import inspect_attempts
+from evaluation.importers.inspect_samples import Json
 from evaluation.importers.scores_csv import read_table
 from evaluation.records.folder import MANIFEST
 from evaluation.records.trial import TrialRecord
@@ -21,28 +23,27 @@ def read_scores(
     """The trials, and notes on how they were read."""
     notes: list[str] = []
     trials: list[BareTrial] = []
-    attempts: list[Attempt] = []
-    logs: dict[Path, Log] = {}
+    harbor: list[HarborTrial] = []
+    logs: dict[Path, Json] = {}
     for path in {path.resolve(): path for path in paths}.values():
         folder = path.parent if path.name == RESULT and path.is_file() else path
         if (folder / MANIFEST).is_file():
             raise InputError(f"{path} is a run folder: use `gta-harness report {path}`, or export it as CSV.")
-        if folder.is_dir() and (found := harbor_attempts(folder, notes)):
-            read = {attempt.source.resolve() for attempt in attempts}
-            attempts += [attempt for attempt in found if attempt.source.resolve() not in read]
+        if folder.is_dir() and (found := read_harbor(folder, notes)):
+            harbor += found
         elif path.is_dir() or path.suffix.lower() in LOG_SUFFIXES:
             logs |= _logs(path)
         else:
             trials += read_table(path, max_score, notes)
-    logged = [*attempts, *inspect_attempts(logs, notes)]
+    logged = [*harbor_attempts(harbor, scorer, notes), *inspect_attempts(logs, scorer, notes)]
     if scorer and not logged:
         raise InputError("--scorer chooses among the scores in a log. A table has one column, score.")
-    if not (trials := trials + labelled(logged, scorer, max_score, notes)):
+    if not (trials := trials + labelled(logged, max_score, notes)):
         raise InputError(f"{paths[0]} holds no samples. Inspect writes them unless it runs with --no-log-samples.")
-    return as_records(trials, notes), notes
+    return as_records(trials, notes), list(dict.fromkeys(notes))
 
 
-def _logs(path: Path) -> dict[Path, Log]:
+def _logs(path: Path) -> dict[Path, Json]:
     files = sorted(each for each in path.rglob("*") if each.suffix in LOG_SUFFIXES) if path.is_dir() else [path]
     if logs := {file: log for file in files if (log := read_log(file))}:
         return logs
