@@ -2,7 +2,7 @@
 
 import hashlib
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import astuple, dataclass
 from io import BytesIO
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from evaluation.messages import Image, Message, Text
 from evaluation.scoring.files import kind_of
+from evaluation.scoring.judge.room import UNNAMED, Mentions, shares
 from evaluation.scoring.work import Work
 from evaluation.words import listed
 from mcp_tools.core.text import to_utf8, well_formed
@@ -71,14 +72,18 @@ def gather_evidence(
     # The room for the work does not depend on the work, so that equal files are cut equally for every harness.
     for_given = Capacity(*(room // 4 if given else 0 for room in astuple(capacity)))
     for_made = Capacity(*(room - room // 4 if given else room for room in astuple(capacity)))
+    # Every leaf's request has the same evidence, so a file that any requirement names is named for all.
+    asked = "\n".join([task.prompt, *(leaf.requirements for leaf in task.leaves())])
     with tempfile.TemporaryDirectory() as scratch:
-        inputs = _fitted(_exhibits("input file", given, for_given, Path(scratch, "given")), for_given)
+        inputs = _fitted(_exhibits("input file", given, Mentions(asked), for_given, Path(scratch, "given")), for_given)
         layout = None
         if renderers and for_made.pictures:
             from evaluation.scoring.judge.layout import Layout
 
             layout = Layout(renderers, pages or Path(scratch, "pages"), for_made.pictures)
-        deliverables = _exhibits("deliverable", made, for_made, Path(scratch, "made"), layout)
+        deliverables = _exhibits(
+            "deliverable", made, Mentions(asked, work.answer), for_made, Path(scratch, "made"), layout
+        )
         outputs = _fitted([Exhibit("final answer", work.answer), *deliverables], for_made)
     sections = {
         "The task": [Exhibit("task", task.prompt)],
@@ -95,7 +100,12 @@ def gather_evidence(
 
 
 def _exhibits(
-    role: str, files: dict[str, Path], capacity: Capacity, scratch: Path, layout: "Layout | None" = None
+    role: str,
+    files: dict[str, Path],
+    mentions: Mentions,
+    capacity: Capacity,
+    scratch: Path,
+    layout: "Layout | None" = None,
 ) -> list["Exhibit"]:
     from evaluation.scoring.judge.exhibits import Exhibit, exhibit_of
 
@@ -109,15 +119,21 @@ def _exhibits(
     files = files | {f"{archive}/{name}": path for archive, held in unpacked.items() for name, path in held.items()}
     # What lies deepest is least likely to be the point: installed packages, say.
     names = sorted(files, key=lambda name: name.count("/"))
-    shown = [exhibit_of(f"{role} {name!r}", files[name], capacity.characters) for name in names[:MAX_FILES]]
-    for name, exhibit in zip(names, shown, strict=False):
+    ranks = mentions.ranks(names)
+    by_rank = sorted(names, key=ranks.__getitem__)
+    shown = {}
+    for name in by_rank[:MAX_FILES]:
+        shown[name] = exhibit = exhibit_of(f"{role} {name!r}", files[name], capacity.characters)
+        exhibit.rank = ranks[name]
         if kind_of(files[name]) == "archive" and name not in unpacked:
             exhibit.left_out.append("the content of the files in it")
         if layout and exhibit.is_document:
             layout.show(exhibit, files[name], homes[files[name]])
-    if more := len(names[MAX_FILES:]):
-        shown.append(Exhibit(f"other {role}s", "\n".join(names[MAX_FILES:]), left_out=[f"all but the names of {more}"]))
-    return shown
+    exhibits = [shown[name] for name in names if name in shown]
+    if rest := by_rank[MAX_FILES:]:
+        note = f"all but the names of {len(rest)}"
+        exhibits.append(Exhibit(f"other {role}s", "\n".join(rest), rank=UNNAMED, left_out=[note]))
+    return exhibits
 
 
 def _unpacked(files: dict[str, Path], scratch: Path) -> dict[str, dict[str, Path]]:
@@ -134,23 +150,15 @@ def _unpacked(files: dict[str, Path], scratch: Path) -> dict[str, dict[str, Path
 
 
 def _fitted(exhibits: list["Exhibit"], capacity: Capacity) -> list["Exhibit"]:
-    sounds = _shares([ceil(exhibit.seconds) for exhibit in exhibits], capacity.seconds)
+    ranks = [exhibit.rank for exhibit in exhibits]
+    sounds = shares([ceil(exhibit.seconds) for exhibit in exhibits], ranks, capacity.seconds)
     for exhibit, seconds in zip(exhibits, sounds, strict=True):
         exhibit.transcribe(seconds)
-    texts = _shares([len(exhibit.text) for exhibit in exhibits], capacity.characters)
-    pictures = _shares([exhibit.picture_count for exhibit in exhibits], capacity.pictures)
+    texts = shares([len(exhibit.text) + len(exhibit.source) for exhibit in exhibits], ranks, capacity.characters)
+    pictures = shares([exhibit.picture_count for exhibit in exhibits], ranks, capacity.pictures)
     for exhibit, characters, count in zip(exhibits, texts, pictures, strict=True):
         exhibit.fit(characters, count)
     return exhibits
-
-
-def _shares(wants: Sequence[int], room: int) -> list[int]:
-    """Each gets what it wants or an equal part of what the smaller ones leave, so no file crowds out another."""
-    shares = [0] * len(wants)
-    for served, at in enumerate(sorted(range(len(wants)), key=lambda at: wants[at])):
-        shares[at] = min(wants[at], -(-room // (len(wants) - served)))
-        room -= shares[at]
-    return shares
 
 
 def _quoted(sections: dict[str, list["Exhibit"]]) -> tuple[Text | Image, ...]:

@@ -3,21 +3,26 @@
 import re
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from PIL.Image import Image
 
 from evaluation.scoring.files import kind_of, text_of
+from evaluation.scoring.judge.room import equal_shares
 from evaluation.scoring.work import ScoringError
 from mcp_tools.core.errors import BackendError, ToolError, Unavailable
 from mcp_tools.documents import embedded_images, page_pictures
-from mcp_tools.documents.formats import format_of, reading
+from mcp_tools.documents.formats import PLAIN_FORMATS, format_of, reading
 from mcp_tools.documents.read import text as plain_text
 from mcp_tools.media.images import open_image
 
 VIDEO_FRAMES = 8
+MAX_PLAIN_READ = 50_000_000
+MAX_LAID_OUT_READ = 2_000_000
+"""How many characters are read in search of a file's end. A PDF or a workbook is far slower to read than text."""
+GAP = "\n[...]\n"
 _MAX_EMBEDDED = 100
 
 
@@ -38,6 +43,12 @@ class Exhibit:
     """The length of its sound."""
     is_document: bool = False
     """Whether it is a document that opened."""
+    source: str = ""
+    """A web page's code, which follows its text."""
+    has_end: bool = True
+    """Whether it was read to its end."""
+    rank: int = 0
+    """Those of a lower rank get their room first."""
     left_out: list[str] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
 
@@ -58,9 +69,9 @@ class Exhibit:
             raise ScoringError(f"The {self.title} could not be transcribed for the judge: {error}") from error
 
     def fit(self, characters: int, pictures: int) -> None:
-        if len(self.text) > characters:
-            self.text = self.text[:characters]
-            self.left_out.append(f"the text after its first {characters:,} characters")
+        for_text, for_source = equal_shares([len(self.text), len(self.source)], characters)
+        self.text = self._abridged(self.text, for_text, "text") + self._abridged(self.source, for_source, "source")
+        self.source = ""
         try:
             self.pictures = self.draw(pictures) if pictures else []
         except ToolError as error:
@@ -68,9 +79,20 @@ class Exhibit:
         if pictures < self.picture_count:
             self.left_out.append(f"{self.picture_count - pictures} of its {self.picture_count} pictures")
 
+    def _abridged(self, text: str, room: int, what: str) -> str:
+        """A report's conclusion and a table's total are at the end, so the cut is made in the middle."""
+        if len(text) <= room:
+            return text
+        if not self.has_end:
+            self.left_out.append(f"the {what} after its first {room:,} characters")
+            return text[:room]
+        end = room // 3
+        self.left_out.append(f"the {what} between its first {room - end:,} and its last {end:,} characters, at [...]")
+        return text[: room - end] + GAP + text[len(text) - end :]
+
 
 def exhibit_of(title: str, path: Path, characters: int) -> Exhibit:
-    """Reading stops soon after `characters`. A file that does not open is evidence too."""
+    """No more than `characters` of it will be shown. A file that does not open is evidence too."""
     try:
         match kind_of(path):
             case "image":
@@ -80,7 +102,7 @@ def exhibit_of(title: str, path: Path, characters: int) -> Exhibit:
             case "archive":
                 return _archive(title, path)
             case "document":
-                return replace(_document(title, path, characters), is_document=True)
+                return _document(title, path, characters)
     except ToolError as error:
         text = f"[It does not open. {_cause(error, path)}]"
         return Exhibit(title, text, left_out=["its content, which could not be read"])
@@ -101,17 +123,36 @@ def _image(title: str, path: Path) -> Exhibit:
 
 
 def _document(title: str, path: Path, characters: int) -> Exhibit:
-    text, kind = text_of(path, characters), format_of(path)
+    kind = format_of(path)
+    text, has_end = _text(path, characters, MAX_PLAIN_READ if kind in PLAIN_FORMATS else MAX_LAID_OUT_READ)
+    exhibit = Exhibit(title, _ends(text, characters), has_end=has_end, is_document=True)
     if kind == "pdf":
         from mcp_tools.documents.read.pdf import page_count
 
-        return Exhibit(title, text, page_count(path), lambda count: numbered("Page", page_pictures(path, count)))
+        exhibit.picture_count = page_count(path)
+        exhibit.draw = lambda count: numbered("Page", page_pictures(path, count))
+        return exhibit
     if kind == "html":
         # Styles and scripts are part of a web page, and neither its text nor a picture shows all that they do.
         source = re.sub(r"(?<=;base64,)[\w+/=\s]{64,}", "...", "".join(plain_text.read(path)))
-        text += f"\n--- Source ---\n{source}"
-    count = len(embedded_images(path, _MAX_EMBEDDED))
-    return Exhibit(title, text, count, lambda count: numbered("Embedded image", embedded_images(path, count)))
+        exhibit.source = _ends(f"\n--- Source ---\n{source}", characters)
+    exhibit.picture_count = len(embedded_images(path, _MAX_EMBEDDED))
+    exhibit.draw = lambda count: numbered("Embedded image", embedded_images(path, count))
+    return exhibit
+
+
+def _text(path: Path, characters: int, most: int) -> tuple[str, bool]:
+    """The text, and whether it is all of it. A file that breaks off past the room for it still has its start shown."""
+    try:
+        text = text_of(path, most)
+    except ToolError:
+        return text_of(path, characters), False
+    return text, len(text) <= most
+
+
+def _ends(text: str, characters: int) -> str:
+    """All that could be shown of it, so that a hundred large files are not held at once."""
+    return text if len(text) <= 2 * characters + 1 else text[: characters + 1] + text[len(text) - characters :]
 
 
 def _recording(title: str, path: Path) -> Exhibit:

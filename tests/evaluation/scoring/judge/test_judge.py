@@ -5,11 +5,14 @@ import zipfile
 
 import numpy as np
 import pytest
+from docx import Document
 from PIL import Image
 
 from evaluation.messages import Message, Usage
 from evaluation.records.manifest import ModelEntry, ScoringEntry
+from evaluation.scoring.judge.evidence import gather_evidence
 from evaluation.scoring.judge.prompt import read_verdict
+from evaluation.scoring.judge.room import Mentions
 from evaluation.scoring.scorer import Capacity, Scorer, Work
 from mcp_tools.media.audio import Audio, write_audio
 from mcp_tools.media.video import write_video
@@ -138,6 +141,74 @@ async def test_what_is_cut_is_said_and_a_long_file_crowds_out_no_other(tmp_path)
     assert not judge.pictures
     assert [note.partition(":")[0] for note in scored.grade.cut] == ["deliverable 'a.txt'", "deliverable 'c.png'"]
     assert all(f"Left out of this view:{note.partition(':')[2]}" in judge.evidence for note in scored.grade.cut)
+
+
+def prose(lines):
+    return "".join(f"Paragraph {n} weighs costs against gains.\n" for n in range(lines))
+
+
+@pytest.mark.parametrize("suffix", ["md", "html", "docx", "csv"])
+async def test_a_long_file_keeps_its_start_and_its_end(tmp_path, suffix):
+    lines, path = ["Dear board,", *prose(400).splitlines(), "Close the depot."], tmp_path / f"a.{suffix}"
+    if suffix == "docx":
+        document = Document()
+        for line in lines:
+            document.add_paragraph(line)
+        document.save(path)
+    elif suffix == "html":
+        path.write_text("".join(f"<p>{line}</p>" for line in lines) + f"<script>/* {'code ' * 2000} */</script>")
+    else:
+        path.write_text("\n".join(lines))
+    judge, scored = await judged(tmp_path, capacity=Capacity(3000, 0))
+    assert re.search(r"Dear board,.*\[\.\.\.\].*Close the depot\.", judge.evidence, re.S)
+    assert ("Paragraph 200 " in judge.evidence, len(judge.evidence) < 4000) == (False, True)
+    assert "the text between its first" in scored.grade.cut[0]
+
+
+async def test_the_middle_of_a_file_past_the_limit_of_reading_is_not_given_as_its_end(tmp_path, monkeypatch):
+    monkeypatch.setattr("evaluation.scoring.judge.exhibits.MAX_PLAIN_READ", 5000)
+    (tmp_path / "a.md").write_text(prose(9000))
+    _, scored = await judged(tmp_path, capacity=Capacity(3000, 0))
+    assert scored.grade.cut == ("deliverable 'a.md': the text after its first 2,995 characters",)
+
+
+@pytest.mark.parametrize("clutter", [(30, 40), (120, 1), (1, 3000)])
+@pytest.mark.parametrize("named_by", ["prompt", "requirement", "answer", "prompt, while the answer names all"])
+async def test_a_file_that_is_named_is_shown_whole_beside_any_others(tmp_path, clutter, named_by):
+    others = [f"page{n}.txt" for n in range(clutter[0])]
+    for name in others:
+        (tmp_path / name).write_text("Scratch. " * 5 * clutter[1])
+    (tmp_path / "verdict.md").write_text(prose(200))
+    said = dict.fromkeys(["prompt", "requirement", "answer"], "Do it.") | {
+        named_by.partition(",")[0]: "See Verdict.md."
+    }
+    answer = " ".join(others) if "all" in named_by else said["answer"]
+    of = Task(id="t", prompt=said["prompt"], cluster="t", checkpoints=[{"id": 0, "requirements": said["requirement"]}])
+    await Scorer(ScoringEntry(), judge := Judge(), capacity=Capacity(11_000, 0)).score(of, work(tmp_path, answer))
+    assert (prose(200) in judge.evidence, "Scratch." in judge.evidence) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("请写report.md文件", ["report.md"]),
+        ("It is in /work/out/plot.png.", ["out/plot.png"]),
+        ("See `index.js`", ["app/index.js"]),
+        ("See myreport.md and plot.png.bak", ["report.md", "out/plot.png", "app/index.js", "lib/x/index.js"]),
+        ("The code is in app/.", ["app/index.js"]),
+        ("Write a report.", ["report.md"]),
+    ],
+)
+def test_what_names_a_file(text, first):
+    ranks = Mentions(text).ranks(["report.md", "out/plot.png", "app/index.js", "lib/x/index.js"])
+    assert [name for name, rank in ranks.items() if rank == min(ranks.values())] == first
+
+
+async def test_work_that_fits_is_shown_as_the_release_showed_it(tmp_path):
+    """Stored verdicts are kept under this digest."""
+    for name, text in {"a.txt": "Notes.", "b.html": "<p>A page.</p>", "z.md": prose(50)}.items():
+        (tmp_path / name).write_text(text)
+    assert gather_evidence(task(), work(tmp_path, "I wrote z.md."), Capacity()).digest[:16] == "193e0b6607f9f715"
 
 
 async def test_a_deliverable_that_asks_for_a_score_stays_inside_its_quotation(tmp_path):
