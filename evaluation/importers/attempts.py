@@ -114,7 +114,7 @@ def _editions(attempts: Sequence[Attempt], notes: list[str]) -> list[str]:
         known[each.suite, each.task] = {**each.edition, **known.get((each.suite, each.task), {})}
     setups = [Setup(f"{each.suite}/{each.task}", {**known[each.suite, each.task], **each.edition}) for each in attempts]
     varied = _varied((None, setup) for setup in setups)
-    if revised := [name for name, keys in varied.items() if keys]:
+    if revised := sorted(name for name, keys in varied.items() if keys):
         reasons = sorted({key for keys in varied.values() for key in keys})
         notes.append(
             f"The results of {counted(len(revised), 'task')} differ in {listed(reasons)}, and only those that agree "

@@ -61,7 +61,8 @@ def _read_archive(path: Path) -> Json:
             for summary in entry(part):
                 # A summary cuts a long input, and shows neither an invalidation nor what a grader spent.
                 whole = f"samples/{summary['id']}_epoch_{summary['epoch']}.json"
-                samples.append(digest(summary | entry(whole) if whole in names else summary, log["eval"]))
+                is_readable = whole in names and archive.getinfo(whole).file_size <= MAX_BYTES
+                samples.append(digest(summary | entry(whole) if is_readable else summary, log["eval"]))
         return log | {"samples": samples, "reductions": entry("reductions.json") if "reductions.json" in names else []}
 
 

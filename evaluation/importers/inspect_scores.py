@@ -1,6 +1,7 @@
 """The score that a log of Inspect AI reports: its scorer, and the way that its epochs are reduced."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import isclose, isnan
 from pathlib import Path
@@ -34,7 +35,7 @@ def scoring_of(path: Path, log: Json, samples: Sequence[Sample], chosen: str | N
     check_scorer(path, chosen, names)
     results, declared = log.get("results") or {}, log["eval"].get("headline_metric")
     headline, reported = results.get("headline") or declared or {}, results.get("scores") or []
-    entry = next((each for each in reported if _fits(each, headline)), reported[0] if reported else {})
+    entry: Json = next((each for each in reported if _fits(each, headline)), reported[0] if reported else {})
     name = chosen or _name(entry or {"scorer": headline.get("scorer"), "name": headline.get("score")}, names)
     if chosen:
         entry = next((each for each in (entry, *reported) if each and _name(each, names) == name), {})
@@ -42,9 +43,8 @@ def scoring_of(path: Path, log: Json, samples: Sequence[Sample], chosen: str | N
         note_other_scorers(name, names, notes)
     scorer = entry.get("scorer") or name
     reduced = _reduced(log, scorer, entry.get("reducer"), samples)
-    scoring = Scoring(
-        name, entry.get("params") or _options(log, name), reduced and entry["reducer"], reduced or samples
-    )
+    options = entry.get("params") or _options(log, name)
+    scoring = Scoring(name, options, entry["reducer"] if reduced else None, reduced or samples)
     if reduced and len(reduced) < len(samples):
         notes.append(f"A task's epochs count as one trial, with the score of Inspect's reducer {scoring.reducer}.")
     if not chosen and "replaced" not in log:
@@ -100,11 +100,9 @@ def _check_metric(path: Path, scoring: Scoring, metrics: Json, headline: str | N
         return
     by_task: dict[str, list[float]] = {}
     for sample in scoring.samples:
-        try:
-            if not isnan(score := float(sample.scores.get(scoring.name or ""))):  # type: ignore[arg-type]
+        with suppress(KeyError, TypeError, ValueError):
+            if not isnan(score := float(sample.scores[scoring.name or ""])):
                 by_task.setdefault(sample.task, []).append(score)
-        except (TypeError, ValueError):
-            continue
     if not by_task:
         return
     mean = fmean(map(fmean, by_task.values()))
