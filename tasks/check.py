@@ -32,7 +32,7 @@ class Range(Frozen):
         return (self.min is None or value >= self.min) and (self.max is None or value <= self.max)
 
 
-class Number(Frozen):
+class ExpectedNumber(Frozen):
     """A number that is stated for a label, in a sentence, a list or a table."""
 
     value: float
@@ -47,7 +47,7 @@ class Number(Frozen):
         return {"value": given} if isinstance(given, int | float | str) else given
 
 
-class Choice(Frozen):
+class ExpectedChoice(Frozen):
     """A name, date or time that is stated for a label, when its rivals are not."""
 
     value: Several
@@ -61,7 +61,7 @@ class Choice(Frozen):
         return self
 
 
-class Cell(Frozen):
+class ExpectedCell(Frozen):
     """The cell where a row and a column meet, in any table, whichever way round it is."""
 
     row: Groups
@@ -115,9 +115,9 @@ class Check(Frozen):
     text: Groups = ()
     without: Several = ()
     order: Groups = ()
-    number: Number | None = None
-    choice: Choice | None = None
-    cells: Annotated[tuple[Cell, ...], BeforeValidator(as_list)] = ()
+    number: ExpectedNumber | None = None
+    choice: ExpectedChoice | None = None
+    cells: Annotated[tuple[ExpectedCell, ...], BeforeValidator(as_list)] = ()
     headings: Groups = ()
     rows: Range | None = None
     words: Range | None = None

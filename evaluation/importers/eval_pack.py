@@ -18,7 +18,7 @@ def _first_trace(outputs: Any) -> Any:
     return outputs[0] if isinstance(outputs, list) and outputs and isinstance(outputs[0], list) else outputs or []
 
 
-class _Entry(BaseModel):
+class _PackEntry(BaseModel):
     task_id: Words
     origin_prompt: Any = None
     full_tree: Any = None
@@ -29,7 +29,7 @@ class _Entry(BaseModel):
 
 class _Pack(BaseModel):
     schema_version: int = 1
-    tasks: list[_Entry]
+    tasks: list[_PackEntry]
 
 
 def read_eval_pack(path: Path, data: dict[str, Any], suite: Sequence[Task]) -> Results:
@@ -51,7 +51,7 @@ def read_eval_pack(path: Path, data: dict[str, Any], suite: Sequence[Task]) -> R
     return Results("an eval-pack", results)
 
 
-def _doubts(entry: _Entry, task: Task) -> tuple[str, ...]:
+def _doubts(entry: _PackEntry, task: Task) -> tuple[str, ...]:
     """GTA's two suites use the same ids, so an id does not show that the work was made for this task."""
     if entry.full_tree and not task.checkpoints:
         raise ValueError(f"its task {task.id} has checkpoints, and that of --tasks has none: pass the pack's own suite")

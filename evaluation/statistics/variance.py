@@ -17,7 +17,7 @@ FEWEST_CLUSTERS = 6
 """With fewer, resampling says next to nothing, and every interval is the whole range."""
 
 
-class Split(NamedTuple):
+class VarianceSplit(NamedTuple):
     """Each figure has its interval."""
 
     shares: dict[str, tuple[float, Interval]]
@@ -26,7 +26,7 @@ class Split(NamedTuple):
     model_gap: tuple[float, Interval]
 
 
-def split_variance(scores: Floats, clusters: Sequence[str]) -> Split | None:
+def split_variance(scores: Floats, clusters: Sequence[str]) -> VarianceSplit | None:
     """Splits the variance of `scores[task, harness, model]`. None if there is none."""
     totals = _ClusterTotals(scores, clusters)
     count = len(totals.sizes)
@@ -40,7 +40,7 @@ def split_variance(scores: Floats, clusters: Sequence[str]) -> Split | None:
         (float(figure), (float(min(low, figure)), float(max(high, figure))))
         for figure, low, high in zip(figures, lows, highs, strict=True)
     )
-    return Split(dict(zip(SOURCES, shares, strict=True)), harness_gap, model_gap)
+    return VarianceSplit(dict(zip(SOURCES, shares, strict=True)), harness_gap, model_gap)
 
 
 def _intervals(totals: "_ClusterTotals") -> Floats:

@@ -23,7 +23,7 @@ _LONGEST_PAUSE = 10
 _LARGEST_REPLY = 512 << 20
 
 
-class Outage(Exception):
+class ServiceOutage(Exception):
     """The service failed, or said something that its API does not describe. The trial gets no score."""
 
 
@@ -87,7 +87,7 @@ class Service:
         try:
             return await AsyncRetrying(stop=stop_after_attempt(_TRIES), **backoff(lost, again, longest=120))(once)
         except httpx2.TransportError as error:
-            raise Outage(f"it could not be reached ({error!r})") from None
+            raise ServiceOutage(f"it could not be reached ({error!r})") from None
 
 
 async def _read(response: httpx2.Response) -> bytes:
@@ -95,11 +95,11 @@ async def _read(response: httpx2.Response) -> bytes:
     async for chunk in response.aiter_bytes():
         content += chunk
         if len(content) > _LARGEST_REPLY:
-            raise Outage(f"it sent a file of more than {_LARGEST_REPLY >> 20} MB")
+            raise ServiceOutage(f"it sent a file of more than {_LARGEST_REPLY >> 20} MB")
     return bytes(content)
 
 
-class Job(Protocol):
+class HostedTask(Protocol):
     """One task at a service."""
 
     async def start(self) -> None: ...
@@ -116,7 +116,7 @@ class Job(Protocol):
         """End the task in whatever state it is, so that it spends nothing more."""
 
 
-async def see_through(trial: Trial, service: Service, job: Job) -> str:
+async def run_task(trial: Trial, service: Service, job: HostedTask) -> str:
     """Only the agent's work is charged to the clock. When time is up, its files are still fetched and scored."""
     limit = trial.remaining.seconds
     try:
@@ -132,13 +132,13 @@ async def see_through(trial: Trial, service: Service, job: Job) -> str:
         return job.answer()
     except Unusable as error:
         control.stop_run(trial, str(error))
-    except (Outage, OSError, httpx2.HTTPError, httpx2.InvalidURL) as error:
+    except (ServiceOutage, OSError, httpx2.HTTPError, httpx2.InvalidURL) as error:
         control.outage(trial, f"{service.name} failed: {error}")
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         control.outage(trial, f"{service.name} sent a reply that was not understood: {error!r:.300}")
 
 
-async def _wait(job: Job, limit: float) -> float:
+async def _wait(job: HostedTask, limit: float) -> float:
     """The seconds that it took, which are more than `limit` if it did not finish."""
     began, asked = time.monotonic(), 0.0
     while not await job.finished():
@@ -150,10 +150,10 @@ async def _wait(job: Job, limit: float) -> float:
     return asked
 
 
-async def _stop(job: Job, note: Callable[[str, str], None]) -> None:
+async def _stop(job: HostedTask, note: Callable[[str, str], None]) -> None:
     try:
         await job.stop()
-    except (Outage, Unusable, httpx2.HTTPError) as error:
+    except (ServiceOutage, Unusable, httpx2.HTTPError) as error:
         note("hosted", f"The task could not be stopped, and may still be spending: {error}")
 
 

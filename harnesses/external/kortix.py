@@ -31,7 +31,7 @@ def _service() -> hosted.Service:
 async def run(trial: Trial) -> str:
     """Each trial is a new session of the project, whose settings choose the agent and the model."""
     service = _service()
-    return await hosted.see_through(trial, service, _Session(trial, service))
+    return await hosted.run_task(trial, service, _Session(trial, service))
 
 
 class _Session:
@@ -76,7 +76,7 @@ class _Session:
 
     def answer(self) -> str:
         if error := self._last["info"].get("error"):
-            raise (hosted.Outage if error.get("name") in _PROVIDER_FAULTS else AgentFailed)(json.dumps(error))
+            raise (hosted.ServiceOutage if error.get("name") in _PROVIDER_FAULTS else AgentFailed)(json.dumps(error))
         return "\n".join(part["text"] for part in self._last["parts"] if part["type"] == "text")
 
     async def stop(self) -> None:
@@ -90,7 +90,7 @@ class _Session:
             if state["stage"] == "ready":
                 return state
             if not state.get("retriable") or time.monotonic() > deadline:
-                raise hosted.Outage(f"the session did not start ({state['stage']}: {state.get('reason')})")
+                raise hosted.ServiceOutage(f"the session did not start ({state['stage']}: {state.get('reason')})")
             await asyncio.sleep(0.5)
 
     async def _upload(self, path: PurePosixPath) -> None:
@@ -101,7 +101,7 @@ class _Session:
             chunk = {"file": (path.name, content[offset : offset + _CHUNK])}
             landed = await self._call("POST", f"{self._runtime}/file/append", data=fields, files=chunk)
         if landed["size"] != len(content):
-            raise hosted.Outage(f"only {landed['size']} of the {len(content)} bytes of {path} arrived")
+            raise hosted.ServiceOutage(f"only {landed['size']} of the {len(content)} bytes of {path} arrived")
         self._project_files.discard(str(path))
 
     async def _files(self, folder: str = ".") -> set[str]:

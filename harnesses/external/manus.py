@@ -33,7 +33,7 @@ def _service() -> hosted.Service:
 async def run(trial: Trial, profile: str | None = None) -> str:
     """`profile` is its `agent_profile`. The default is the account's."""
     service = _service()
-    return await hosted.see_through(trial, service, _Task(trial, service, profile))
+    return await hosted.run_task(trial, service, _Task(trial, service, profile))
 
 
 class _Task:
@@ -89,7 +89,7 @@ class _Task:
         if self._status == "error":
             said = " ".join(str(error.get("content")) for error in self._said("error_message"))
             if re.search(r"credit|quota", said, re.IGNORECASE):
-                raise hosted.Outage(said)
+                raise hosted.ServiceOutage(said)
             raise AgentFailed(f"Manus gave up: {said or 'it gave no reason'}")
         return next((reply["content"] for reply in self._said("assistant_message")[::-1] if reply.get("content")), "")
 
@@ -103,5 +103,5 @@ class _Task:
     async def _call(self, method: str, name: str, **request: Any) -> Any:
         reply = json.loads(await self._service.call(method, f"/v2/{name}", **request))
         if reply.get("ok") is False:
-            raise hosted.Outage(f"{name} gave {reply.get('error')}")
+            raise hosted.ServiceOutage(f"{name} gave {reply.get('error')}")
         return reply

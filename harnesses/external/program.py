@@ -22,7 +22,7 @@ from harnesses.gateway.call import BudgetExceeded
 from harnesses.gateway.secrets import scrub
 from harnesses.trial import Urls
 from mcp_tools.sandbox.confinement import Confinement
-from mcp_tools.sandbox.programs import Exit, Launch, NotStarted, Progress, supervised
+from mcp_tools.sandbox.programs import Exit, Launch, NotStarted, ProgramProgress, supervised
 from mcp_tools.sandbox.system import system_files
 from tasks.errors import InputError
 
@@ -137,7 +137,7 @@ class Session:
 
 
 @contextmanager
-def _program_clock(trial: Trial) -> Iterator[Callable[[Progress], None]]:
+def _program_clock(trial: Trial) -> Iterator[Callable[[ProgramProgress], None]]:
     """Lets the trial's clock run only while the program does, and takes the program's waits for a core off it."""
     stopped = ExitStack()
     aside = Context()  # The clock is stopped in one task and started in another, and must change neither's context.
@@ -149,7 +149,7 @@ def _program_clock(trial: Trial) -> Iterator[Callable[[Progress], None]]:
         with suppress(BudgetExceeded):  # A trial that is over is being cancelled already.
             aside.run(stopped.close)
 
-    def follow(progress: Progress) -> None:
+    def follow(progress: ProgramProgress) -> None:
         resume()
         control.credit_wait(trial, progress.waited)
         if not progress.running:

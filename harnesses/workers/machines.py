@@ -66,14 +66,14 @@ class ThisMachine:
         return min(self.cores, math.ceil(concurrency / TRIALS_PER_WORKER))
 
     def new_host(self) -> WorkerHost:
-        return _Here(self.spares.pop() if self.spares else WorkerChild().spawn())
+        return _LocalHost(self.spares.pop() if self.spares else WorkerChild().spawn())
 
     def close(self) -> None:
         while self.spares:
             self.spares.pop().close()
 
 
-class _Here:
+class _LocalHost:
     def __init__(self, child: WorkerChild) -> None:
         self._child = child
         self._folders = count()

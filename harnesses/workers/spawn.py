@@ -45,10 +45,10 @@ class WorkerChild:
         self._pid = self._popen.pid
         return self
 
-    def fork(self, elders: Sequence["WorkerChild"], modules: Iterable[str]) -> Self:
+    def fork(self, earlier_workers: Sequence["WorkerChild"], modules: Iterable[str]) -> Self:
         with self._theirs:
             if not (pid := os.fork()):
-                self._become_worker(elders, modules)
+                self._become_worker(earlier_workers, modules)
         self._pid = pid
         return self
 
@@ -79,11 +79,11 @@ class WorkerChild:
         self.connection.close()
         shutil.rmtree(self.scratch, ignore_errors=True)
 
-    def _become_worker(self, elders: Sequence["WorkerChild"], modules: Iterable[str]) -> NoReturn:
+    def _become_worker(self, earlier_workers: Sequence["WorkerChild"], modules: Iterable[str]) -> NoReturn:
         try:
             os.setsid()
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-            for child in (*elders, self):
+            for child in (*earlier_workers, self):
                 child.connection.close()
             for module in modules:
                 import_module(module)

@@ -13,7 +13,7 @@ _EXTRA = "install the models extra (pip install 'gta-harness[models]')"
 _ADDRESS = ("base_url", "key_env")
 
 
-class Choice(BaseModel, frozen=True, str_min_length=1, allow_inf_nan=False):
+class BackendChoice(BaseModel, frozen=True, str_min_length=1, allow_inf_nan=False):
     name: str
     """The backend's label: its model and every option that changes results, but not its address."""
     local: bool
@@ -34,7 +34,7 @@ def local_name(model: str) -> str:
 
 def choose(
     flag: str, text: str | None, *, default: str = "", local: Collection[str] = (), openai: Collection[str] = ()
-) -> Choice:
+) -> BackendChoice:
     """Read a flag's value. `default` is the local model, and `local` and `openai` are each provider's own options."""
     if text is None and not has_models_extra():
         raise Unavailable(f"It needs a model: {_EXTRA}, or pass {flag} openai/MODEL.")
@@ -55,10 +55,11 @@ def choose(
     key_env = None if provider == "local" or "base_url" in given else "OPENAI_API_KEY"
     fixed = {"name": label, "local": provider == "local", "model": model, "key_env": key_env}
     try:
-        choice = Choice.model_validate(fixed | given)
+        choice = BackendChoice.model_validate(fixed | given)
     except ValidationError as error:
         key = str(error.errors()[0]["loc"][0])
-        raise SettingsError(f"{flag} {provider}: {key}= must be {Choice.model_fields[key].description}.") from None
+        wanted = BackendChoice.model_fields[key].description
+        raise SettingsError(f"{flag} {provider}: {key}= must be {wanted}.") from None
     if (choice.local or choice.detector) and not has_models_extra():
         raise SettingsError(f"{flag} names a local model: {_EXTRA}.")
     if choice.key_env and not keys.key(choice.key_env):

@@ -8,7 +8,7 @@ from typing import Any
 
 from PIL import Image
 
-from mcp_tools.backends.choice import Choice, choose
+from mcp_tools.backends.choice import BackendChoice, choose
 from mcp_tools.backends.pytorch import diffusion_pipelines, running
 from mcp_tools.backends.retry import call_openai, encoded
 from mcp_tools.core.clock import abandoned
@@ -50,7 +50,7 @@ def repaint(settings: ToolSettings, image: Image.Image, instruction: str) -> Ima
     return _received(choice, call_openai(choice, lambda client: client.images.edit(prompt=instruction, **options)))
 
 
-def _choice(settings: ToolSettings) -> Choice:
+def _choice(settings: ToolSettings) -> BackendChoice:
     if settings.images is None:
         raise Unavailable("It needs an image model: pass --images openai/MODEL (paid) or --images local/MODEL.")
     choice = choose("--images", settings.images, local=["size", "steps", "guidance"], openai=["size", "quality"])
@@ -64,11 +64,11 @@ def _check(prompt: str) -> None:
         raise ToolError(f"The description must have from 1 to {MAX_PROMPT_CHARS} characters.")
 
 
-def _size(choice: Choice) -> tuple[int, ...]:
+def _size(choice: BackendChoice) -> tuple[int, ...]:
     return tuple(int(side) for side in (choice.size or "").split("x") if side)
 
 
-def _diffuse(choice: Choice, pipeline: Any, share: float, **inputs: object) -> Image.Image:
+def _diffuse(choice: BackendChoice, pipeline: Any, share: float, **inputs: object) -> Image.Image:
     """An edit runs only a `share` of its schedule, and none at all of a one-step model's."""
     import torch
 
@@ -93,7 +93,7 @@ def _diffuse(choice: Choice, pipeline: Any, share: float, **inputs: object) -> I
     return image
 
 
-def _received(choice: Choice, reply: Any) -> Image.Image:
+def _received(choice: BackendChoice, reply: Any) -> Image.Image:
     try:
         return Image.open(io.BytesIO(base64.b64decode(reply.data[0].b64_json))).convert("RGB")
     except (AttributeError, IndexError, TypeError, ValueError, OSError):

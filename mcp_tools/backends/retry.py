@@ -10,7 +10,7 @@ from PIL import Image
 from tenacity import Retrying
 
 from mcp_tools.backends.backoff import backoff
-from mcp_tools.backends.choice import Choice
+from mcp_tools.backends.choice import BackendChoice
 from mcp_tools.core import keys
 from mcp_tools.core.clock import abandoned, waiting
 from mcp_tools.core.errors import BackendError, ToolError
@@ -27,7 +27,7 @@ MAX_SIDE = 1536
 _REFUSALS = ("moderation_blocked", "content_policy_violation")
 
 
-def call_openai(choice: Choice, send: Callable[["OpenAI"], T]) -> T:
+def call_openai(choice: BackendChoice, send: Callable[["OpenAI"], T]) -> T:
     key = keys.key(choice.key_env) if choice.key_env else ""
     client = _client(choice.base_url, key)
     return retried(choice.name, lambda: send(client), key)

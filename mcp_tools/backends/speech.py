@@ -4,7 +4,7 @@ import io
 import wave
 from typing import TYPE_CHECKING
 
-from mcp_tools.backends.choice import Choice, choose
+from mcp_tools.backends.choice import BackendChoice, choose
 from mcp_tools.backends.pytorch import pretrained, running
 from mcp_tools.backends.retry import call_openai
 from mcp_tools.core.errors import BackendError
@@ -17,7 +17,7 @@ WHISPER = "openai/whisper-base"
 RATE = 16_000
 
 
-def speech_choice(settings: ToolSettings) -> Choice:
+def speech_choice(settings: ToolSettings) -> BackendChoice:
     return choose("--speech", settings.speech, default=WHISPER)
 
 
@@ -25,12 +25,12 @@ def speech_backend(settings: ToolSettings) -> str:
     return speech_choice(settings).name
 
 
-def recognise(choice: Choice, samples: "Samples") -> str:
+def recognise(choice: BackendChoice, samples: "Samples") -> str:
     """The words in a few minutes of one channel at `RATE`."""
     return _whisper(choice, samples) if choice.local else _endpoint(choice, samples)
 
 
-def _whisper(choice: Choice, samples: "Samples") -> str:
+def _whisper(choice: BackendChoice, samples: "Samples") -> str:
     processor, network = pretrained("WhisperForConditionalGeneration", choice.model)
     with running():
         # By default the processor drops everything after 30 seconds.
@@ -49,7 +49,7 @@ def _whisper(choice: Choice, samples: "Samples") -> str:
         return str(processor.batch_decode(tokens, skip_special_tokens=True)[0])
 
 
-def _endpoint(choice: Choice, samples: "Samples") -> str:
+def _endpoint(choice: BackendChoice, samples: "Samples") -> str:
     buffer = io.BytesIO()
     with wave.open(buffer, "wb") as file:
         file.setparams((1, 2, RATE, 0, "NONE", ""))

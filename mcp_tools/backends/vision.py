@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from mcp_tools.backends.choice import Choice, choose
+from mcp_tools.backends.choice import BackendChoice, choose
 from mcp_tools.backends.pytorch import pretrained, running
 from mcp_tools.backends.retry import call_openai, data_url
 from mcp_tools.core.errors import BackendError, ToolError
@@ -13,7 +13,7 @@ MAX_QUESTION_CHARS = 2000
 DESCRIBE = "Describe this image in one or two sentences."
 
 
-def vision_choice(settings: ToolSettings) -> Choice:
+def vision_choice(settings: ToolSettings) -> BackendChoice:
     return choose("--vision", settings.vision, default=SMOLVLM, local=["detector"], openai=["detector"])
 
 
@@ -30,7 +30,7 @@ def ask(settings: ToolSettings, image: Image.Image, question: str, *, max_tokens
     return answer.strip()
 
 
-def _local(choice: Choice, image: Image.Image, question: str, max_tokens: int) -> str:
+def _local(choice: BackendChoice, image: Image.Image, question: str, max_tokens: int) -> str:
     processor, network = pretrained("AutoModelForImageTextToText", choice.model)
     with running():
         for token in processor.tokenizer.all_special_tokens:
@@ -44,7 +44,7 @@ def _local(choice: Choice, image: Image.Image, question: str, max_tokens: int) -
         return str(processor.decode(tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True))
 
 
-def _endpoint(choice: Choice, image: Image.Image, question: str) -> str:
+def _endpoint(choice: BackendChoice, image: Image.Image, question: str) -> str:
     url = data_url(image)
     reply = call_openai(
         choice,

@@ -84,7 +84,7 @@ class ReadOnlyCache:
 
 
 @dataclass(frozen=True)
-class Result:
+class CallResult:
     """What a successful call leaves behind."""
 
     text: str

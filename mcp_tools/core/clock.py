@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from typing import Protocol
 
 
-class Clock(Protocol):
+class ToolClock(Protocol):
     """A trial's clock. It is paused for the whole of a call, and moved on by what the call's stopwatch counts."""
 
     def paused(self) -> AbstractContextManager[None]: ...
@@ -18,7 +18,7 @@ class Clock(Protocol):
 class Stopwatch:
     """Times one call. Any thread may use it, except for `charge`, which belongs to the event loop."""
 
-    def __init__(self, clock: Clock | None) -> None:
+    def __init__(self, clock: ToolClock | None) -> None:
         self.stopped = False
         self.asleep = False
         """Whether the call's work was last seen to have no use for a core."""

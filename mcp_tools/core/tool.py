@@ -26,14 +26,14 @@ from mcp_tools.core.workspace import NamedOutput, Output, Workspace
 __all__ = [
     "MAX_RESULT_CHARS",
     "Box",
+    "BuiltInTool",
     "Context",
     "InputFile",
     "InputFiles",
     "Json",
-    "Made",
+    "MadeFile",
     "NamedOutput",
     "Output",
-    "Tool",
     "abandoned",
     "load_once",
     "tool",
@@ -63,7 +63,7 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Made:
+class MadeFile:
     """A file that a tool made, with a remark for the line after its path. A tool with no remark returns the `Path`."""
 
     path: Path
@@ -71,7 +71,7 @@ class Made:
 
 
 @dataclass(frozen=True)
-class Tool:
+class BuiltInTool:
     name: str
     function: Callable[..., Any]
     backend: Backend
@@ -105,12 +105,14 @@ def tool(
     timeout: float = 120,
     addition: bool = False,
     work: Work = "mixed",
-) -> Callable[[Callable[..., Any]], Tool]:
-    """Make a tool of a function that returns text, the `Path` of the file it made, or `Made`.
+) -> Callable[[Callable[..., Any]], BuiltInTool]:
+    """Make a tool of a function that returns text, the `Path` of the file it made, or `MadeFile`.
 
     cached: equal calls on equal files run once in a run. `cache_key` adds whatever else the result depends on.
     uses_corpus: a task's own corpus makes the tool available, whatever the backend.
     timeout: seconds, not counting `waiting()` or waits for a core.
     addition: GTA has no such tool.
     """
-    return lambda function: Tool(name, function, backend, cached, cache_key, uses_corpus, timeout, addition, work)
+    return lambda function: BuiltInTool(
+        name, function, backend, cached, cache_key, uses_corpus, timeout, addition, work
+    )

@@ -12,7 +12,7 @@ from mcp_tools.backends.painting import paint, painting_backend
 from mcp_tools.core.arguments import numbers
 from mcp_tools.core.errors import InvalidCall
 from mcp_tools.core.settings import ToolSettings
-from mcp_tools.core.tool import Context, Made, Output, tool
+from mcp_tools.core.tool import Context, MadeFile, Output, tool
 from mcp_tools.media.fonts import font_for
 from mcp_tools.media.text_overlay import lettering
 
@@ -36,7 +36,7 @@ def text_to_video(
     num_frames: Annotated[int, Field(ge=1, le=3600)] = 8,
     resolution: Annotated[str, "width,height"] = "640,360",
     fps: Annotated[int, Field(ge=1, le=60)] = 8,
-) -> Made:
+) -> MadeFile:
     """Make a simple silent video of num_frames / fps seconds from a description. Gives its path."""
     from mcp_tools.media.video import CODECS, write_video
 
@@ -49,7 +49,7 @@ def text_to_video(
         stills = [paint(context.settings, scene) for scene in _scenes(description, seconds)]
         kind = f"A slow zoom on generated key frames ({len(stills)}); nothing in them moves"
     write_video(path, _zooming(stills, size, num_frames), fps)
-    return Made(path, f"{kind}. It lasts {seconds:.2f} s.")
+    return MadeFile(path, f"{kind}. It lasts {seconds:.2f} s.")
 
 
 def _size(resolution: str) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from typing import Annotated
 from mcp_tools.core.arguments import unfenced
 from mcp_tools.core.errors import ToolError
 from mcp_tools.core.settings import ToolSettings
-from mcp_tools.core.tool import Context, Made, Output, tool
+from mcp_tools.core.tool import Context, MadeFile, Output, tool
 from mcp_tools.media.fonts import bundled_font, font_file, missing_characters
 from mcp_tools.sandbox.runner import run_job, sandbox_name
 
@@ -33,7 +33,7 @@ def solver(context: Context, command: Annotated[str, "Python code that defines s
 
 
 @tool("Plot", backend=_plot_backend, work="sandboxed")
-def plot(context: Context, command: Annotated[str, "Python code that defines solution()"], output: Output) -> Made:
+def plot(context: Context, command: Annotated[str, "Python code that defines solution()"], output: Output) -> MadeFile:
     """Run Python whose solution() returns a Matplotlib figure, and save it. Gives the image's path."""
     path = output.path(".png", ".jpg", ".jpeg", ".svg", ".pdf")
     source = _source(command)
@@ -47,7 +47,7 @@ def plot(context: Context, command: Annotated[str, "Python code that defines sol
     )
     path.write_bytes(reply.content)
     boxes = "missing from font" in reply.printed or "does not have a glyph" in reply.printed
-    return Made(path, "Some characters are not in the font, and show as boxes." if boxes else "")
+    return MadeFile(path, "Some characters are not in the font, and show as boxes." if boxes else "")
 
 
 def _source(command: str) -> str:

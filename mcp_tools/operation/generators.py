@@ -4,7 +4,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Annotated
 
 from mcp_tools.core.errors import ToolError
-from mcp_tools.core.tool import InputFiles, Json, Made, NamedOutput, tool
+from mcp_tools.core.tool import InputFiles, Json, MadeFile, NamedOutput, tool
 
 if TYPE_CHECKING:
     from mcp_tools.documents.write.blocks import Block
@@ -26,13 +26,13 @@ def xlsx_file(
     output: NamedOutput,
     data_str: Annotated[Json, 'JSON list of rows, header first; or {"sheet name": rows, ...}'],
     formulas: Annotated[bool, "treat cells that begin with = as formulas"] = False,
-) -> Made:
+) -> MadeFile:
     """Write an Excel workbook."""
     from mcp_tools.documents.write.sheets import write_xlsx
 
     data, kept_as_text = write_xlsx(data_str, formulas=formulas)
     note = "Cells that begin with = were kept as text. For formulas, pass formulas=true."
-    return Made(_save(data, output, ".xlsx"), note if kept_as_text else "")
+    return MadeFile(_save(data, output, ".xlsx"), note if kept_as_text else "")
 
 
 @tool("DocxFileGenerator", backend="python-docx", work="heavy")
@@ -46,12 +46,14 @@ def docx_file(
 
 
 @tool("PdfFileGenerator", backend="Typst", work="heavy")
-def pdf_file(output: NamedOutput, content: Content, image_paths: InputFiles = (), render_markdown: bool = True) -> Made:
+def pdf_file(
+    output: NamedOutput, content: Content, image_paths: InputFiles = (), render_markdown: bool = True
+) -> MadeFile:
     """Write a PDF document."""
     from mcp_tools.documents.write.pdf import write_pdf
 
     data, left_out = write_pdf(_blocks(content, image_paths, render_markdown, output))
-    return Made(_save(data, output, ".pdf"), left_out and f"Left out, because no font has them: {left_out[:40]}")
+    return MadeFile(_save(data, output, ".pdf"), left_out and f"Left out, because no font has them: {left_out[:40]}")
 
 
 @tool("PptxFileGenerator", backend="python-pptx", work="heavy")
@@ -59,15 +61,17 @@ def pptx_file(
     output: NamedOutput,
     slides_content_str: Annotated[Json, 'JSON list of {"title", "content", "notes"}'],
     image_paths: InputFiles = (),
-) -> Made:
+) -> MadeFile:
     """Write a PowerPoint file. A slide's content is Markdown; {{image_1}} places the first image."""
-    from mcp_tools.documents.write.pictures import Pictures
+    from mcp_tools.documents.write.pictures import DocumentPictures
     from mcp_tools.documents.write.pptx import write_pptx
     from mcp_tools.documents.write.slides import plan
 
-    slides = plan(slides_content_str, Pictures(image_paths, output.workspace.file))
+    slides = plan(slides_content_str, DocumentPictures(image_paths, output.workspace.file))
     note = f"Some content did not fit and went on to further slides: there are {len(slides)}."
-    return Made(_save(write_pptx(slides), output, ".pptx"), note if any(slide.continued for slide in slides) else "")
+    return MadeFile(
+        _save(write_pptx(slides), output, ".pptx"), note if any(slide.continued for slide in slides) else ""
+    )
 
 
 @tool("HtmlFileGenerator", backend="Python", work="heavy")
@@ -80,9 +84,9 @@ def html_file(output: NamedOutput, html_code: Annotated[str, "a page or a fragme
 
 def _blocks(content: str, images: tuple[Path, ...], markdown: bool, output: NamedOutput) -> list["Block"]:
     from mcp_tools.documents.write.blocks import parse
-    from mcp_tools.documents.write.pictures import Pictures
+    from mcp_tools.documents.write.pictures import DocumentPictures
 
-    pictures = Pictures(images, output.workspace.file)
+    pictures = DocumentPictures(images, output.workspace.file)
     if blocks := [*parse(content, pictures, markdown=markdown), *pictures.unplaced()]:
         return blocks
     raise ToolError("content is empty.")

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from mcp_tools.core.arguments import numbers
 from mcp_tools.core.errors import InvalidCall, ToolError
-from mcp_tools.core.tool import InputFile, Made, Output, tool
+from mcp_tools.core.tool import InputFile, MadeFile, Output, tool
 from mcp_tools.media.fonts import bundled_font, font_for, missing_characters
 from mcp_tools.media.text_overlay import lettering
 from mcp_tools.media.times import Seconds
@@ -21,7 +21,7 @@ _MIDDLES = ("center", "centre", "middle")
 
 
 @tool("VideoClip", backend="PyAV", timeout=1200, work="heavy")
-def video_clip(video: InputFile, output: Output, start_time: Seconds = 0, end_time: Seconds | None = None) -> Made:
+def video_clip(video: InputFile, output: Output, start_time: Seconds = 0, end_time: Seconds | None = None) -> MadeFile:
     """Cut a part out of a video, with its sound. Gives the new file's path."""
     from mcp_tools.media.container import duration
     from mcp_tools.media.video import CODECS, rewrite_video
@@ -29,7 +29,7 @@ def video_clip(video: InputFile, output: Output, start_time: Seconds = 0, end_ti
     left = duration(video) - start_time
     rewrite_video(video, path := output.path(*CODECS), start=start_time, end=end_time)
     short = end_time is not None and start_time + left < end_time - 0.05
-    return Made(path, f"The source ends early, so the clip lasts {left:.2f} s." if short else "")
+    return MadeFile(path, f"The source ends early, so the clip lasts {left:.2f} s." if short else "")
 
 
 @tool("AddTextVideoTool", backend="PyAV and Pillow", timeout=1200, work="heavy")

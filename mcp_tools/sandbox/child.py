@@ -13,7 +13,7 @@ from types import ModuleType
 
 from mcp_tools.core.errors import ToolError
 from mcp_tools.core.text import to_utf8
-from mcp_tools.sandbox.protocol import Job, Limits
+from mcp_tools.sandbox.protocol import Limits, SandboxJob
 
 STARTED, DONE, FAILED = b"\x01", b"\x02", b"\x03"
 """The result pipe carries STARTED, then DONE or FAILED, then the content."""
@@ -21,7 +21,7 @@ STARTED, DONE, FAILED = b"\x01", b"\x02", b"\x03"
 PROGRAM = "<program>"
 
 
-def run_child(module: ModuleType, job: Job, scratch: str, printed_pipe: int, result_pipe: int) -> None:
+def run_child(module: ModuleType, job: SandboxJob, scratch: str, printed_pipe: int, result_pipe: int) -> None:
     with open(result_pipe, "wb") as result:
         try:
             _enter(job, scratch, printed_pipe, result_pipe)
@@ -39,7 +39,7 @@ def run_child(module: ModuleType, job: Job, scratch: str, printed_pipe: int, res
             result.write(content)
 
 
-def _enter(job: Job, scratch: str, printed_pipe: int, result_pipe: int) -> None:
+def _enter(job: SandboxJob, scratch: str, printed_pipe: int, result_pipe: int) -> None:
     tempfile.tempdir = scratch
     os.dup2(printed_pipe, 1)
     os.dup2(printed_pipe, 2)
@@ -71,7 +71,7 @@ def _limit(limits: Limits) -> None:
             resource.setrlimit(kind, (most, most))
 
 
-def _attempt(module: ModuleType, job: Job) -> bytes:
+def _attempt(module: ModuleType, job: SandboxJob) -> bytes:
     try:
         return DONE + bytes(module.run(**job.arguments))
     except ToolError as error:

@@ -55,7 +55,7 @@ class Exit:
 
 
 @dataclass(frozen=True)
-class Progress:
+class ProgramProgress:
     """Sent when the program has started, again and again while it runs, and when it has ended."""
 
     running: bool
@@ -68,7 +68,7 @@ class NotStarted(Exception):
 
 
 async def supervised(
-    launch: Launch, keep: Callable[[Exit], None] | None = None, follow: Callable[[Progress], None] | None = None
+    launch: Launch, keep: Callable[[Exit], None] | None = None, follow: Callable[[ProgramProgress], None] | None = None
 ) -> Exit:
     """Run a program to its end, or until cancelled. Either way its processes are gone and `keep` has been called."""
     ours, theirs = socket.socketpair()
@@ -89,7 +89,7 @@ async def supervised(
 
     async def outcome() -> Exit | NotStarted:
         try:
-            while isinstance(result := await _receive(reader), Progress):
+            while isinstance(result := await _receive(reader), ProgramProgress):
                 if follow:
                     follow(result)
         except (EOFError, pickle.UnpicklingError, ConnectionError):
@@ -131,13 +131,13 @@ def run_within(seconds: float, launch: Launch) -> tuple[Exit | None, bool]:
     return asyncio.run(run())
 
 
-async def _receive(reader: asyncio.StreamReader) -> Progress | Exit | NotStarted:
+async def _receive(reader: asyncio.StreamReader) -> ProgramProgress | Exit | NotStarted:
     size = int.from_bytes(await reader.readexactly(_SIZE_BYTES))
-    message: Progress | Exit | NotStarted = pickle.loads(await reader.readexactly(size))
+    message: ProgramProgress | Exit | NotStarted = pickle.loads(await reader.readexactly(size))
     return message
 
 
-def _send(worker: socket.socket, message: Progress | Exit | NotStarted) -> None:
+def _send(worker: socket.socket, message: ProgramProgress | Exit | NotStarted) -> None:
     packed = pickle.dumps(message)
     worker.sendall(len(packed).to_bytes(_SIZE_BYTES) + packed)
 
@@ -174,9 +174,9 @@ def _run(launch: Launch, worker: socket.socket) -> Exit:
             due = 0.0
             for _ in tree.watch(SAMPLE_SECONDS, worker.fileno()):
                 if time.monotonic() >= due:
-                    _send(worker, Progress(True, wait.sample()))
+                    _send(worker, ProgramProgress(True, wait.sample()))
                     due = time.monotonic() + SAMPLE_SECONDS
-            _send(worker, Progress(False, wait.sample()))
+            _send(worker, ProgramProgress(False, wait.sample()))
     return Exit(tree.status or 0, stdout.text(), stderr.text())
 
 

@@ -17,7 +17,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Job:
+class SandboxJob:
     arguments: dict[str, str]
     workspace: str
     confinement: Confinement | None
@@ -26,8 +26,8 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Progress:
-    """Sent again and again before the `Reply`."""
+class JobProgress:
+    """Sent again and again before the `JobResult`."""
 
     seconds: float
     """The job's own time since the last one, without its waits for a core."""
@@ -35,7 +35,7 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Reply:
+class JobResult:
     status: Literal["done", "failed", "broken"]
     """The job gave `content`; it failed, by its own fault; the sandbox could not start it."""
     content: bytes

@@ -20,7 +20,7 @@ from mcp_tools.core.errors import BackendError, ToolError, Unavailable
 from mcp_tools.core.settings import ToolSettings
 from mcp_tools.media.fonts import FONT_FOLDERS
 from mcp_tools.sandbox.confinement import Confinement, python_command
-from mcp_tools.sandbox.protocol import Job, Limits, Progress, Reply
+from mcp_tools.sandbox.protocol import JobProgress, JobResult, Limits, SandboxJob
 
 LIMITS = Limits()
 _START_SECONDS = 300
@@ -38,9 +38,9 @@ def sandbox_name(settings: ToolSettings) -> str:
     return "sandboxed"
 
 
-def run_job(name: str, workspace: Path, *, confined: bool, limits: Limits = LIMITS, **arguments: str) -> Reply:
+def run_job(name: str, workspace: Path, *, confined: bool, limits: Limits = LIMITS, **arguments: str) -> JobResult:
     """Run a module of `jobs`. Raises `ToolError` if the job fails."""
-    job = Job(arguments, str(workspace), _python_in(workspace) if confined else None, limits)
+    job = SandboxJob(arguments, str(workspace), _python_in(workspace) if confined else None, limits)
     ours, theirs = Pipe()
     with ours:
         try:
@@ -59,9 +59,9 @@ def run_job(name: str, workspace: Path, *, confined: bool, limits: Limits = LIMI
     raise ToolError(f"{message}\nIt printed: {reply.printed[-1000:].strip()}" if reply.printed.strip() else message)
 
 
-def _follow(supervisor: "Connection[Job, Progress | Reply]") -> Reply:
+def _follow(supervisor: "Connection[SandboxJob, JobProgress | JobResult]") -> JobResult:
     while supervisor.poll(_SILENT_SECONDS):
-        if isinstance(message := supervisor.recv(), Reply):
+        if isinstance(message := supervisor.recv(), JobResult):
             return message
         if abandoned():
             raise ToolError("The call was cancelled.")

@@ -19,7 +19,7 @@ import psutil
 from mcp_tools.core.load import SAMPLE_SECONDS, TreeWait, thread_wait
 from mcp_tools.sandbox.child import DONE, FAILED, STARTED, run_child
 from mcp_tools.sandbox.process_tree import ProcessTree
-from mcp_tools.sandbox.protocol import Job, Limits, Progress, Reply
+from mcp_tools.sandbox.protocol import JobProgress, JobResult, Limits, SandboxJob
 
 READY = b"+"
 _CHECK_SECONDS = 0.05
@@ -45,7 +45,7 @@ def serve(job_name: str, descriptor: str) -> None:
             os.close(callers[0])
 
 
-def _supervise(module: ModuleType, job: Job, caller: Connection) -> Reply:
+def _supervise(module: ModuleType, job: SandboxJob, caller: Connection) -> JobResult:
     printed, result = bytearray(), bytearray()
     with tempfile.TemporaryDirectory(prefix="gta-sandbox-", ignore_cleanup_errors=True) as scratch:
         tree, timer = ProcessTree(), _Timer(caller)
@@ -66,12 +66,12 @@ def _supervise(module: ModuleType, job: Job, caller: Connection) -> Reply:
     passed, code = passed or _too_much(job.limits, timer, printed, result), tree.status or 0
     text = printed.decode(errors="replace")
     if not result.startswith(STARTED):
-        return Reply("broken", bytes(result))
+        return JobResult("broken", bytes(result))
     if not passed and result[1:2] in (DONE, FAILED):
-        return Reply("done" if result[1:2] == DONE else "failed", bytes(result[2:]), text)
+        return JobResult("done" if result[1:2] == DONE else "failed", bytes(result[2:]), text)
     ending = f"signal {-code}" if code < 0 else f"exit status {code}"
     message = f"was stopped at the limit of {passed}" if passed else f"ended with {ending} before it gave a result"
-    return Reply("failed", f"The program {message}.".encode(), text)
+    return JobResult("failed", f"The program {message}.".encode(), text)
 
 
 class _Timer:
@@ -99,7 +99,7 @@ class _Timer:
         since, self._reported = self._reported, time.monotonic()
         seconds = self._reported - since - lost
         self.seconds += seconds
-        self.caller.send(Progress(seconds, asleep=not self._wait.active))
+        self.caller.send(JobProgress(seconds, asleep=not self._wait.active))
 
 
 def _too_much(limits: Limits, timer: _Timer, printed: bytearray, result: bytearray) -> str | None:

@@ -11,19 +11,25 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mcp_tools.core.cache import Cache, Result, digest
-from mcp_tools.core.clock import Clock, Stopwatch, current_stopwatch
+from mcp_tools.core.cache import Cache, CallResult, digest
+from mcp_tools.core.clock import Stopwatch, ToolClock, current_stopwatch
 from mcp_tools.core.errors import ToolError
 from mcp_tools.core.load import SAMPLE_SECONDS, processor_time, unloaded_time
 from mcp_tools.core.outcome import Outcome
-from mcp_tools.core.tool import Context, Made, Tool
+from mcp_tools.core.tool import BuiltInTool, Context, MadeFile
 from mcp_tools.server.core_queue import core_taken
 
 T = TypeVar("T")
 
 
 async def execute(
-    tool: Tool, arguments: Mapping[str, Any], context: Context, *, backend: str, cache: Cache, clock: Clock | None
+    tool: BuiltInTool,
+    arguments: Mapping[str, Any],
+    context: Context,
+    *,
+    backend: str,
+    cache: Cache,
+    clock: ToolClock | None,
 ) -> Outcome:
     with clock.paused() if clock else nullcontext():
         values = tool.signature.validate(arguments, context.workspace)
@@ -33,7 +39,7 @@ async def execute(
         key = await _in_thread(lambda: _cache_key(tool, values, context, backend))
         packed = await cache.claim(key)
         if packed is not None:
-            result = Result.unpack(packed, context.workspace)
+            result = CallResult.unpack(packed, context.workspace)
             if clock:
                 clock.adjust(result.seconds)
             return Outcome(result.text, cached=True, file=result.file)
@@ -45,12 +51,12 @@ async def execute(
         return Outcome(result.text, file=result.file)
 
 
-def _cache_key(tool: Tool, values: Mapping[str, Any], context: Context, backend: str) -> str:
+def _cache_key(tool: BuiltInTool, values: Mapping[str, Any], context: Context, backend: str) -> str:
     more = tool.cache_key(context) if tool.cache_key else None
     return digest([tool.name, backend, values, more], context.workspace, contents=True)
 
 
-async def _run(tool: Tool, values: Mapping[str, Any], context: Context, clock: Clock | None) -> Result:
+async def _run(tool: BuiltInTool, values: Mapping[str, Any], context: Context, clock: ToolClock | None) -> CallResult:
     keywords, stopwatch = _keywords(tool, values, context), Stopwatch(clock)
     async with _queue_for(tool) as give_core_back:
         running = _start(tool, keywords, stopwatch)
@@ -67,19 +73,19 @@ async def _run(tool: Tool, values: Mapping[str, Any], context: Context, clock: C
                 await asyncio.wait([running])
     returned = running.result()
     if isinstance(returned, str):
-        return Result(returned, seconds)
-    made = returned if isinstance(returned, Made) else Made(returned)
+        return CallResult(returned, seconds)
+    made = returned if isinstance(returned, MadeFile) else MadeFile(returned)
     file = context.workspace.relative(made.path)
-    return Result(f"{file}\n{made.note}" if made.note else file, seconds, file)
+    return CallResult(f"{file}\n{made.note}" if made.note else file, seconds, file)
 
 
-def _queue_for(tool: Tool) -> AbstractAsyncContextManager[Callable[[], None] | None]:
+def _queue_for(tool: BuiltInTool) -> AbstractAsyncContextManager[Callable[[], None] | None]:
     if tool.work == "heavy":
         return core_taken(group=tool.name)
     return core_taken() if tool.work == "sandboxed" else nullcontext()
 
 
-def _start(tool: Tool, keywords: dict[str, Any], stopwatch: Stopwatch) -> asyncio.Future[str | Path | Made]:
+def _start(tool: BuiltInTool, keywords: dict[str, Any], stopwatch: Stopwatch) -> asyncio.Future[str | Path | MadeFile]:
     async def on_the_loop() -> Any:
         current_stopwatch.set(stopwatch)
         with stopwatch.running(unloaded_time()):
@@ -93,7 +99,7 @@ def _start(tool: Tool, keywords: dict[str, Any], stopwatch: Stopwatch) -> asynci
     return asyncio.create_task(on_the_loop()) if inspect.iscoroutinefunction(tool.function) else _in_thread(in_a_thread)
 
 
-def _keywords(tool: Tool, values: Mapping[str, Any], context: Context) -> dict[str, Any]:
+def _keywords(tool: BuiltInTool, values: Mapping[str, Any], context: Context) -> dict[str, Any]:
     keywords = dict(values)
     for name, kind in tool.signature.supplied.items():
         if kind is Context:

@@ -16,7 +16,7 @@ from typing import Self
 from mcp import types
 
 from mcp_tools.core.cache import Cache, FolderCache, ReadOnlyCache
-from mcp_tools.core.clock import Clock
+from mcp_tools.core.clock import ToolClock
 from mcp_tools.core.errors import BackendError, InvalidCall, SettingsError, ToolError, Unavailable
 from mcp_tools.core.outcome import Outcome, cut
 from mcp_tools.core.schema import as_object
@@ -149,7 +149,13 @@ class Toolbox:
         return ours + [server.tools[name] for name, server in self._server_of.items() if name in offered]
 
     async def call(
-        self, name: str, arguments: object, *, workspace: Path, corpus: Path | None = None, clock: Clock | None = None
+        self,
+        name: str,
+        arguments: object,
+        *,
+        workspace: Path,
+        corpus: Path | None = None,
+        clock: ToolClock | None = None,
     ) -> Outcome:
         """A call that fails comes back as an `Outcome` too. `arguments` may still be JSON text."""
         context = Context(self.settings, Workspace(workspace), corpus)
@@ -161,7 +167,7 @@ class Toolbox:
             outcome = replace(outcome, text=outcome.text.replace(f"{context.workspace.root}/", ""))
         return replace(outcome, text=cut(outcome.text))
 
-    async def _call(self, name: str, arguments: object, context: Context, clock: Clock | None) -> Outcome:
+    async def _call(self, name: str, arguments: object, context: Context, clock: ToolClock | None) -> Outcome:
         backends = self.for_corpus() if context.corpus else self.backends
         if name not in backends:
             if name in self.unavailable:

@@ -14,7 +14,7 @@ from typing import Any
 
 from evaluation.scoring.checkpoints import Mark
 from evaluation.scoring.checks.deliverable import Deliverable, find_deliverable
-from evaluation.scoring.checks.outline import Table
+from evaluation.scoring.checks.outline import OutlineTable
 from evaluation.scoring.checks.state import state_fault
 from evaluation.scoring.checks.values import cell_fault, choice_fault, number_fault
 from evaluation.scoring.work import Work
@@ -169,7 +169,7 @@ def _parts(deliverable: Deliverable) -> Iterator[str]:
     yield deliverable.text
     sections: dict[str, list[str]] = {}
     for block in deliverable.outline.blocks:
-        if isinstance(block, Table):
+        if isinstance(block, OutlineTable):
             yield "\n".join(" | ".join(row) for row in block.rows)
         else:
             sections.setdefault(block.under.partition("\n")[0], []).append(block.text)

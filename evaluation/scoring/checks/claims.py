@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from evaluation.scoring.checks.outline import Outline, Passage, Table
+from evaluation.scoring.checks.outline import Outline, OutlineTable, Passage
 from tasks.matching.phrases import has, spans
 from tasks.matching.wording import FULL_STOP, Span, between, is_asserted, is_range, overlaps
 
@@ -69,7 +69,7 @@ def claims(outline: Outline, label: Label, find: Finder) -> list[Claim]:
     """The values that the document gives for the label, with those that it only guesses at marked."""
     found: list[Claim] = []
     for number, block in enumerate(outline.blocks):
-        if isinstance(block, Table):
+        if isinstance(block, OutlineTable):
             found += [replace(claim, table=number) for claim in _in_table(block, label, find)]
         else:
             found += _in_text(block.text, "", block.under, label, find)
@@ -81,7 +81,7 @@ def claims(outline: Outline, label: Label, find: Finder) -> list[Claim]:
     return [replace(claim, hedged=claim.hedged or len(values[claim.wording]) > 1) for claim in found]
 
 
-def _in_table(table: Table, label: Label, find: Finder) -> Iterator[Claim]:
+def _in_table(table: OutlineTable, label: Label, find: Finder) -> Iterator[Claim]:
     header = table.rows[0]
     under = f"{table.under}\n{header[0]}"
     for row in table.rows:
@@ -95,7 +95,9 @@ def _in_table(table: Table, label: Label, find: Finder) -> Iterator[Claim]:
             yield from _in_text(cell, keys, under, label, find, f"column {column}")
 
 
-def _captions(blocks: Sequence[Passage | Table], at: int, label: Label, find: Finder) -> Iterator[tuple[int, str]]:
+def _captions(
+    blocks: Sequence[Passage | OutlineTable], at: int, label: Label, find: Finder
+) -> Iterator[tuple[int, str]]:
     """A value on a line of its own, as on a dashboard's card, belongs with the line above it or the one below."""
 
     def line(number: int) -> str:

@@ -32,7 +32,7 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Table:
+class OutlineTable:
     rows: tuple[tuple[str, ...], ...]
     """The first is taken for the header. All have one length."""
     under: str
@@ -40,13 +40,13 @@ class Table:
 
 @dataclass
 class Outline:
-    blocks: list[Passage | Table] = field(default_factory=list)
+    blocks: list[Passage | OutlineTable] = field(default_factory=list)
     headings: list[str] = field(default_factory=list)
     """With the short lines that may be one: a PDF does not mark them, and neither does bold type."""
 
     @property
-    def tables(self) -> list[Table]:
-        return [block for block in self.blocks if isinstance(block, Table)]
+    def tables(self) -> list[OutlineTable]:
+        return [block for block in self.blocks if isinstance(block, OutlineTable)]
 
 
 def outline_of(text: str, *, delimited: bool = False) -> Outline:
@@ -58,7 +58,7 @@ def outline_of(text: str, *, delimited: bool = False) -> Outline:
             if (width := max(map(len, rows))) * len(rows) > MAX_CELLS:
                 raise OverLimit(f"A table has more than the limit of {MAX_CELLS:,} cells.")
             padded = tuple((*row, *[""] * (width - len(row))) for row in rows)
-            outline.blocks.append(Table(padded, f"{heading}\n{lead_in}"))
+            outline.blocks.append(OutlineTable(padded, f"{heading}\n{lead_in}"))
             continue
         for line in _unwrapped([row[0] for row in run]):
             if boundary := _BOUNDARY.fullmatch(line):

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from evaluation.scoring.checks.claims import Claim, Finder, Mention, claims
-from evaluation.scoring.checks.outline import Outline, Table
-from tasks.check import Cell, Choice, Number
+from evaluation.scoring.checks.outline import Outline, OutlineTable
+from tasks.check import ExpectedCell, ExpectedChoice, ExpectedNumber
 from tasks.matching.numbers import MONTH, figures, uses_decimal_commas
 from tasks.matching.phrases import has, is_only, spans
 
@@ -32,12 +32,12 @@ _DENIAL = re.compile(r"\b(?:not|never|no longer)\b|n't\b", re.IGNORECASE)
 _OR_DATE = re.compile(rf"\W*(?:or\b|[/,;] ?(?:{MONTH} )?\d)")
 
 
-def number_fault(outline: Outline, text: str, number: Number) -> str | None:
+def number_fault(outline: Outline, text: str, number: ExpectedNumber) -> str | None:
     find = _numbers(number.value, number.tolerance, number.percent, uses_decimal_commas(text))
     return None if _settled(claims(outline, number.label, find), OTHER_NUMBERS) else NOT_STATED
 
 
-def choice_fault(outline: Outline, choice: Choice) -> str | None:
+def choice_fault(outline: Outline, choice: ExpectedChoice) -> str | None:
     found = claims(outline, choice.label, _names(choice))
     # Under a heading the first name is the choice, and the rest is discussion.
     found = [claim for claim in found if claim.direct] or found[:1]
@@ -86,7 +86,7 @@ def _is_near(reading: float, value: float) -> bool:
     return value / PLAUSIBLE_FACTOR <= reading <= value * PLAUSIBLE_FACTOR or abs(reading - value) <= PLAUSIBLE_DISTANCE
 
 
-def _names(choice: Choice) -> Finder:
+def _names(choice: ExpectedChoice) -> Finder:
     def find(text: str) -> list[Mention]:
         found = [
             Mention(span, number, number == 0, True)
@@ -113,7 +113,7 @@ def _is_set_aside(text: str, mention: Mention) -> bool:
     return bool(passed_over or _RUNNER_UP.search(before) or _NOT_IT.match(text, end))
 
 
-def cell_fault(outline: Outline, text: str, cell: Cell) -> str | None:
+def cell_fault(outline: Outline, text: str, cell: ExpectedCell) -> str | None:
     def is_right(content: str) -> bool:
         if isinstance(cell.value, tuple):
             return _says(content, cell.value)
@@ -139,7 +139,7 @@ def _says(content: str, aliases: Sequence[str]) -> bool:
     return not _DENIAL.search(rest := f"{before} {after}") and not re.search(r"\bor\b|[/,;]", rest)
 
 
-def _cells(table: Table, cell: Cell) -> Iterator[list[str]]:
+def _cells(table: OutlineTable, cell: ExpectedCell) -> Iterator[list[str]]:
     """For each column with that name, its cells in the rows with that name."""
     for rows in (table.rows, tuple(zip(*table.rows, strict=True))):
         # A title or a band of merged cells may lie above the header.

@@ -7,7 +7,7 @@ from langsmith import tracing_context
 from harnesses import Trial
 from harnesses.builtin.langgraph.files import snapshot
 from harnesses.builtin.langgraph.graph import GRAPH
-from harnesses.builtin.langgraph.state import Context, Parts, State
+from harnesses.builtin.langgraph.state import Parts, State, TrialContext
 from harnesses.traits import Traits, described_by
 
 SMALL_WINDOW = 16_384
@@ -43,7 +43,7 @@ async def run(
     small = window is not None and window <= SMALL_WINDOW and budget.turns >= 3
     guided = style == "guided" or (style == "auto" and small)
     parts = Parts(planning, replanning, repeat_guard, review, compaction, argument_schemas)
-    context = Context(
+    context = TrialContext(
         trial, parts, style != "conversation", await snapshot(trial.workspace), budget.seconds, budget.cost
     )
     start = State(

@@ -6,7 +6,7 @@ from harnesses import Message, ToolCall, ToolResult
 from harnesses.builtin.langgraph import prompts
 from harnesses.builtin.langgraph.files import snapshot
 from harnesses.builtin.langgraph.journal import Entry, identity
-from harnesses.builtin.langgraph.state import Context, State
+from harnesses.builtin.langgraph.state import State, TrialContext
 
 READ_ONLY = frozenset(
     """ImageDescription ImageQualityTest OCR RegionAttributeDescription SoundCharacteristicExtraction
@@ -16,7 +16,7 @@ READ_ONLY = frozenset(
 """After these tools there is no need to look through the workspace, which may hold thousands of files."""
 
 
-async def run_calls(state: State, context: Context) -> State:
+async def run_calls(state: State, context: TrialContext) -> State:
     if not state.calls:
         return replace(state, outcomes=())
     thought = state.reply.text if state.reply and not state.guided and state.reply.text != state.plan else ""
@@ -30,7 +30,7 @@ async def run_calls(state: State, context: Context) -> State:
     )
 
 
-async def _run_new(state: State, context: Context) -> State:
+async def _run_new(state: State, context: TrialContext) -> State:
     """Gives an outcome for every call, and runs only those whose results are not known."""
     keys = [identity(call) for call in state.calls]
     earlier = [(place, entry) for place, entry in enumerate(state.journal) if entry.key in keys]
@@ -58,7 +58,7 @@ async def _run_new(state: State, context: Context) -> State:
     return replace(state, outcomes=tuple(outcomes))
 
 
-async def _run(state: State, calls: tuple[ToolCall, ...], context: Context) -> State:
+async def _run(state: State, calls: tuple[ToolCall, ...], context: TrialContext) -> State:
     trial, files = context.trial, state.files
     results = [part for part in (await trial.run_calls(calls)).parts if isinstance(part, ToolResult)]
     if any(call.name not in READ_ONLY for call in calls):

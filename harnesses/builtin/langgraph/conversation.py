@@ -10,14 +10,14 @@ from dataclasses import replace
 
 from harnesses import Message, Text, ToolCall, ToolResult
 from harnesses.builtin.langgraph import files, journal, prompts
-from harnesses.builtin.langgraph.state import Context, State
+from harnesses.builtin.langgraph.state import State, TrialContext
 
 FAILURES_BEFORE_REPLAN = 3
 MOST_REVIEWS = 2
 FEW_TURNS = 4
 
 
-async def plan(state: State, context: Context) -> State:
+async def plan(state: State, context: TrialContext) -> State:
     if state.next == "replan":
         asked = prompts.REPLAN.format(advice=state.advice)
     else:
@@ -27,7 +27,7 @@ async def plan(state: State, context: Context) -> State:
     return replace(state, plan=state.reply.text or state.plan)
 
 
-async def execute(state: State, context: Context) -> State:
+async def execute(state: State, context: TrialContext) -> State:
     advice = [state.advice] if state.advice else []
     if state.next != "plan" and (turns := context.turns(lambda: request_size(state, context))) <= FEW_TURNS:
         advice.append(prompts.FEW_TURNS.format(turns=turns - 1))
@@ -40,12 +40,12 @@ async def execute(state: State, context: Context) -> State:
     return replace(state, messages=(*messages, *said), reply=reply, calls=reply.tool_calls)
 
 
-async def answer(state: State, context: Context) -> Message:
+async def answer(state: State, context: TrialContext) -> Message:
     messages = (*_fitted(state, context).messages, Message.user(prompts.LAST_WORD))
     return await context.trial.chat(messages, context.trial.tools, tool_choice="none")
 
 
-def check(state: State, context: Context) -> State:
+def check(state: State, context: TrialContext) -> State:
     assert state.reply
     if state.calls:
         return _after_calls(replace(state, draft=""), context)
@@ -59,12 +59,12 @@ def check(state: State, context: Context) -> State:
     return _after_draft(replace(state, draft=state.reply.text), context)
 
 
-def request_size(state: State, context: Context) -> int:
+def request_size(state: State, context: TrialContext) -> int:
     """In characters."""
     return _size(_fitted(state, context), context)
 
 
-def _after_calls(state: State, context: Context) -> State:
+def _after_calls(state: State, context: TrialContext) -> State:
     loops = state.loops + 1 if all(outcome.repeat for outcome in state.outcomes) else 0
     failures = state.failures + 1 if all(outcome.result.is_error for outcome in state.outcomes) else 0
     state = replace(state, loops=loops, failures=failures)
@@ -78,7 +78,7 @@ def _after_calls(state: State, context: Context) -> State:
     return replace(state, next="execute", advice=prompts.CUT_OFF if state.reply and state.reply.truncated else "")
 
 
-def _after_draft(state: State, context: Context) -> State:
+def _after_draft(state: State, context: TrialContext) -> State:
     """Work with files or loose ends gets a review. A second needs a file that is still missing."""
     trial = context.trial
     used = {entry.call.name for entry in state.journal if not entry.result.is_error}
@@ -95,11 +95,11 @@ def _after_draft(state: State, context: Context) -> State:
     return replace(state, next="answer" if journal.is_pasted(state.draft, state.journal) else "end")
 
 
-def _fits(state: State, context: Context) -> bool:
+def _fits(state: State, context: TrialContext) -> bool:
     return bool(state.messages) and (state.room is None or _size(state, context) <= state.room)
 
 
-def _fitted(state: State, context: Context) -> State:
+def _fitted(state: State, context: TrialContext) -> State:
     """The state with a conversation that fits, begun again from the journal where it must be.
 
     Editing old turns would keep more of their form, but providers refuse reasoning blocks whose past has changed.
@@ -117,12 +117,12 @@ def _fitted(state: State, context: Context) -> State:
     return replace(state, messages=tuple(messages), abridged=older)
 
 
-def _fixed_size(context: Context) -> int:
+def _fixed_size(context: TrialContext) -> int:
     tools = (f"{tool.name}{tool.description}{tool.parameters}" for tool in context.trial.tools)
     return len(prompts.SYSTEM) + len(context.trial.prompt) + sum(map(len, tools))
 
 
-def _size(state: State, context: Context) -> int:
+def _size(state: State, context: TrialContext) -> int:
     _system, _request, *later = state.messages
     return _fixed_size(context) + sum(map(len, _texts(later)))
 

@@ -14,41 +14,41 @@ from harnesses import ContextOverflow, Message, RequestRefused
 from harnesses.builtin.langgraph import conversation, guided, journal
 from harnesses.builtin.langgraph.calls import run_calls
 from harnesses.builtin.langgraph.files import snapshot
-from harnesses.builtin.langgraph.state import Context, Node, State
+from harnesses.builtin.langgraph.state import Node, State, TrialContext
 
 MOST_REFUSALS = 4
 
 
-class Channel(TypedDict):
+class WholeState(TypedDict):
     """The state travels whole, since LangGraph spends time on each channel in every step."""
 
     state: State
 
 
 class Style(Protocol):
-    async def plan(self, state: State, context: Context) -> State: ...
+    async def plan(self, state: State, context: TrialContext) -> State: ...
 
-    async def execute(self, state: State, context: Context) -> State: ...
+    async def execute(self, state: State, context: TrialContext) -> State: ...
 
-    async def answer(self, state: State, context: Context) -> Message: ...
+    async def answer(self, state: State, context: TrialContext) -> Message: ...
 
-    def check(self, state: State, context: Context) -> State: ...
+    def check(self, state: State, context: TrialContext) -> State: ...
 
-    def request_size(self, state: State, context: Context) -> int: ...
+    def request_size(self, state: State, context: TrialContext) -> int: ...
 
 
-async def plan(state: State, context: Context) -> State:
+async def plan(state: State, context: TrialContext) -> State:
     planned = await _asking(_style(state).plan, state, context)
     if not planned.refusal:
         context.trial.note(state.next, planned.plan)
     return planned
 
 
-async def execute(state: State, context: Context) -> State:
+async def execute(state: State, context: TrialContext) -> State:
     return await _asking(_style(state).execute, state, context)
 
 
-async def check(state: State, context: Context) -> State:
+async def check(state: State, context: TrialContext) -> State:
     if state.reply and not state.guided and not state.calls:  # A draft is held against the files as they are now.
         state = replace(state, files=await snapshot(context.trial.workspace, state.files))
     checked = _style(state).check(state, context) if state.reply else state
@@ -57,7 +57,7 @@ async def check(state: State, context: Context) -> State:
     return _within_budget(checked, context)
 
 
-async def recover(state: State, context: Context) -> State:
+async def recover(state: State, context: TrialContext) -> State:
     """After a refusal, ask again in a form made afresh from the journal: without images, and shorter if need be."""
     refusal = state.refusal
     assert refusal
@@ -84,11 +84,11 @@ async def recover(state: State, context: Context) -> State:
     return _within_budget(state, context)
 
 
-async def answer(state: State, context: Context) -> State:
+async def answer(state: State, context: TrialContext) -> State:
     return await _asking(_answer, state, context)
 
 
-async def _answer(state: State, context: Context) -> State:
+async def _answer(state: State, context: TrialContext) -> State:
     text = (await _style(state).answer(state, context)).text.strip()
     if (not text or journal.is_pasted(text, state.journal)) and context.trial.remaining.turns:
         # The other style's wording, since the same request would get the same reply.
@@ -98,14 +98,14 @@ async def _answer(state: State, context: Context) -> State:
     return replace(state, draft=text or state.draft)
 
 
-async def _asking(ask: Callable[[State, Context], Awaitable[State]], state: State, context: Context) -> State:
+async def _asking(ask: Callable[[State, TrialContext], Awaitable[State]], state: State, context: TrialContext) -> State:
     try:
         return replace(await ask(state, context), refusals=0)
     except RequestRefused as refusal:
         return replace(state, refusal=refusal)
 
 
-def _within_budget(state: State, context: Context) -> State:
+def _within_budget(state: State, context: TrialContext) -> State:
     """The last model call is kept for the answer."""
     trial = context.trial
     turns = context.turns(lambda: _style(state).request_size(state, context))
@@ -120,14 +120,14 @@ def _style(state: State) -> Style:
     return guided if state.guided else conversation
 
 
-def _build() -> CompiledStateGraph[Channel, Context, Channel, Channel]:
-    graph = StateGraph(Channel, context_schema=Context)
+def _build() -> CompiledStateGraph[WholeState, TrialContext, WholeState, WholeState]:
+    graph = StateGraph(WholeState, context_schema=TrialContext)
 
-    def add(name: str, work: Callable[[State, Context], Awaitable[State]], onward: str | None = None) -> None:
+    def add(name: str, work: Callable[[State, TrialContext], Awaitable[State]], onward: str | None = None) -> None:
         """A node leads `onward`, or to `recover` after a refusal. Without `onward`, it decides for itself."""
         chosen = {to: END if to == "end" else to for to in get_args(Node)}
 
-        async def node(state: Channel, runtime: Runtime[Context]) -> Command[str]:
+        async def node(state: WholeState, runtime: Runtime[TrialContext]) -> Command[str]:
             after = await work(state["state"], runtime.context)
             goto = chosen[after.next] if not onward else "recover" if after.refusal else onward
             return Command(update={"state": after}, goto=goto)

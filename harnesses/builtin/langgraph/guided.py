@@ -13,7 +13,7 @@ from typing import Any
 
 from harnesses import Message, Tool, ToolCall
 from harnesses.builtin.langgraph import arguments, files, journal, prompts
-from harnesses.builtin.langgraph.state import Context, State, Step
+from harnesses.builtin.langgraph.state import PlanStep, State, TrialContext
 
 MOST_STEPS = 12
 MOST_REPLANS = 2
@@ -21,7 +21,7 @@ INSTRUCTION_SIZE = 600
 REASONING_SIZE = 250
 
 
-async def plan(state: State, context: Context) -> State:
+async def plan(state: State, context: TrialContext) -> State:
     """Without planning, the model is asked only for the next tool."""
     trial, again, ahead = context.trial, state.next == "replan", context.parts.planning
     tools = {tool.name: tool for tool in trial.tools}
@@ -35,7 +35,7 @@ async def plan(state: State, context: Context) -> State:
     )
     written = _read(reply).get("steps")
     steps = [
-        Step(tools[step["tool"]], str(step.get("goal", "")))
+        PlanStep(tools[step["tool"]], str(step.get("goal", "")))
         for step in (written if isinstance(written, list) else [])
         if isinstance(step, dict) and str(step.get("tool")) in tools
     ]
@@ -44,7 +44,7 @@ async def plan(state: State, context: Context) -> State:
     return replace(state, plan=text, steps=tuple(steps), replans=state.replans + again, reply=reply, calls=())
 
 
-async def execute(state: State, context: Context) -> State:
+async def execute(state: State, context: TrialContext) -> State:
     step = state.steps[0]
     used = any(entry.call.name == step.tool.name and not entry.result.is_error for entry in state.journal)
     tool = step.tool if used else arguments.essential(step.tool)
@@ -71,7 +71,7 @@ async def execute(state: State, context: Context) -> State:
     return replace(state, reply=reply, calls=(ToolCall(f"step_{len(state.journal) + 1}", tool.name, values),))
 
 
-async def answer(state: State, context: Context) -> Message:
+async def answer(state: State, context: TrialContext) -> Message:
     """Failures that were put right are left out, since a small model would answer with them."""
     last = {entry.call.name: entry for entry in state.journal}
     kept = tuple(entry for entry in state.journal if not entry.result.is_error or last[entry.call.name] is entry)
@@ -80,7 +80,7 @@ async def answer(state: State, context: Context) -> Message:
     )
 
 
-def check(state: State, context: Context) -> State:
+def check(state: State, context: TrialContext) -> State:
     # A new plan takes a call, and is of use only with one more for a step and one for the answer.
     may_replan = state.replans < MOST_REPLANS and context.turns() >= 3
     if state.calls:
@@ -101,18 +101,18 @@ def check(state: State, context: Context) -> State:
     return replace(state, next="answer")
 
 
-def request_size(state: State, context: Context) -> int:
+def request_size(state: State, context: TrialContext) -> int:
     """In characters."""
     return sum(len(message.text) for message in _prompt(state, context, "")) + INSTRUCTION_SIZE
 
 
-def _ending_in_deliverables(steps: list[Step], state: State, context: Context, most: int) -> list[Step]:
+def _ending_in_deliverables(steps: list[PlanStep], state: State, context: TrialContext, most: int) -> list[PlanStep]:
     """A small model forgets to write a file that was asked for, or writes it before it has read anything."""
     trial = context.trial
     lacking = files.missing(state.files, trial.prompt)
     tools = [*(step.tool for step in steps), *trial.tools]
     writers = {name: next((tool for tool in tools if arguments.writes(tool, name)), None) for name in lacking}
-    last = [Step(tool, name) for name, tool in writers.items() if tool][:most]
+    last = [PlanStep(tool, name) for name, tool in writers.items() if tool][:most]
     others = [step for step in steps if not any(arguments.writes(step.tool, name) for name in lacking)]
     return others[: most - len(last)] + last
 
@@ -128,7 +128,7 @@ def _parameters(tool: Tool, paths: list[str], names: list[str]) -> dict[str, Any
     return parameters
 
 
-def _names(tool: Tool, state: State, context: Context) -> list[str]:
+def _names(tool: Tool, state: State, context: TrialContext) -> list[str]:
     """The files that the request asks for and this tool can make: those still lacking, or else all of them."""
     if arguments.OUTPUT not in arguments.descriptions(tool):
         return []
@@ -152,7 +152,7 @@ def _is_spent(tool: Tool, state: State) -> bool:
     return arguments.takes_only_a_path(tool) and not _paths(tool, state)
 
 
-def _loose_ends(state: State, context: Context) -> str:
+def _loose_ends(state: State, context: TrialContext) -> str:
     sent = "\n".join(entry.call.arguments for entry in state.journal if not entry.result.is_error)
     facts = {
         prompts.UNOPENED: [path for path in context.given if PurePosixPath(path).name not in sent],
@@ -161,7 +161,7 @@ def _loose_ends(state: State, context: Context) -> str:
     return " ".join(fact.format(names=", ".join(names)) for fact, names in facts.items() if names)
 
 
-def _prompt(state: State, context: Context, asked: str, system: str = prompts.GUIDED_SYSTEM) -> list[Message]:
+def _prompt(state: State, context: TrialContext, asked: str, system: str = prompts.GUIDED_SYSTEM) -> list[Message]:
     """What is asked comes last, so that a prompt cache keeps the request and the results from one call to the next."""
     request = context.trial.prompt
     room = None if state.room is None else state.room - len(system) - len(request) - INSTRUCTION_SIZE

@@ -24,7 +24,7 @@ class Parts:
 
 
 @dataclass(frozen=True)
-class Step:
+class PlanStep:
     tool: Tool
     goal: str
     retried: bool = False
@@ -42,7 +42,7 @@ class State:
     """What the last check has to tell the model."""
 
     plan: str = ""
-    steps: tuple[Step, ...] = ()
+    steps: tuple[PlanStep, ...] = ()
     """What is left of a guided plan."""
     journal: tuple[Entry, ...] = ()
     """Every call and its whole result. Whatever the model is shown can be made again from this."""
@@ -66,7 +66,7 @@ class State:
 
 
 @dataclass(frozen=True)
-class Context:
+class TrialContext:
     """What stays the same throughout a trial."""
 
     trial: Trial

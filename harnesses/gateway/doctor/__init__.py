@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from harnesses.gateway.call import ModelUnusable, ProviderDown, RequestRefused
 from harnesses.gateway.doctor import basics, tool_calls, window
-from harnesses.gateway.doctor.examination import Examination, Finding, spoils
+from harnesses.gateway.doctor.examination import Diagnosis, Examination, spoils
 
 _PROBES = {
     "key": basics.key,
@@ -21,7 +21,7 @@ _PROBES = {
 """In this order, since later probes use what earlier ones found."""
 
 
-async def examine(exam: Examination) -> AsyncIterator[tuple[str, Finding]]:
+async def examine(exam: Examination) -> AsyncIterator[tuple[str, Diagnosis]]:
     """Each probe's name and finding, as soon as it is made. Nothing follows a first call that fails."""
     for name, probe in _PROBES.items():
         try:

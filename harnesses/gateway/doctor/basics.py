@@ -9,7 +9,7 @@ from jsonschema import ValidationError, validate
 from evaluation.messages import Image, Message
 from evaluation.words import listed
 from harnesses.gateway.call import ModelUnusable, ProviderDown, Request, RequestRefused, Tokens
-from harnesses.gateway.doctor.examination import Examination, Finding, note, ok, spoils
+from harnesses.gateway.doctor.examination import Diagnosis, Examination, note, ok, spoils
 
 _SCHEMA = {
     "type": "object",
@@ -20,7 +20,7 @@ _SCHEMA = {
 _NO_EYES = "If a harness or a judge must see images, serve a vision model (llama-server: --mmproj)."
 
 
-async def key(exam: Examination) -> Finding:
+async def key(exam: Examination) -> Diagnosis:
     reply = await exam.ask(Request((Message.user("Reply with the one word OK."),)))
     if not reply.message.text.strip():
         if reply.message.truncated:
@@ -33,7 +33,7 @@ async def key(exam: Examination) -> Finding:
     return ok(f"{which}. A reply took {reply.seconds:.1f} s.")
 
 
-async def price(exam: Examination) -> Finding:
+async def price(exam: Examination) -> Diagnosis:
     if (rates := exam.settings.price) is None:
         return note(
             "Unknown, so a run reports no cost and cannot limit it.",
@@ -44,7 +44,7 @@ async def price(exam: Examination) -> Finding:
     return ok(f"${given:g} for a million input tokens, and ${written:g} for a million output tokens.")
 
 
-async def schema(exam: Examination) -> Finding:
+async def schema(exam: Examination) -> Diagnosis:
     # The prompt says nothing of JSON, so a reply that fits is the server's doing.
     reply = await exam.ask(Request((Message.user("What is the capital of Peru?"),), schema=_SCHEMA))
     remedy = "Turn on structured output in the server, if it has it."
@@ -59,7 +59,7 @@ async def schema(exam: Examination) -> Finding:
     return ok("The reply fits the schema.")
 
 
-async def image(exam: Examination) -> Finding:
+async def image(exam: Examination) -> Diagnosis:
     PIL.Image.new("RGB", (96, 96), "darkorange").save(picture := io.BytesIO(), "PNG")
     question = Message.user("What colour is this picture? Reply with one word.", Image(picture.getvalue()))
     try:
@@ -73,7 +73,7 @@ async def image(exam: Examination) -> Finding:
     return note("The server took a picture, but the model did not name its colour.", _NO_EYES)
 
 
-async def dialects(exam: Examination) -> Finding:
+async def dialects(exam: Examination) -> Diagnosis:
     # After a colon stands the schema that a dialect was learnt for.
     if names := sorted({name.partition(":")[0] for name in exam.model.dialects.form}):
         return ok(f"The server needs {listed(names, len(names))}. A run adapts by itself, for every harness alike.")

@@ -13,23 +13,23 @@ _MOST_RETRIES = 3
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     level: Literal["ok", "note", "spoils"]
     """A note is for what is absent, could not be told, or is the model's own doing. A run's numbers stay true."""
     text: str
     remedy: str = ""
 
 
-def ok(text: str) -> Finding:
-    return Finding("ok", text)
+def ok(text: str) -> Diagnosis:
+    return Diagnosis("ok", text)
 
 
-def note(text: str, remedy: str = "") -> Finding:
-    return Finding("note", text, remedy)
+def note(text: str, remedy: str = "") -> Diagnosis:
+    return Diagnosis("note", text, remedy)
 
 
-def spoils(text: str, remedy: str = "") -> Finding:
-    return Finding("spoils", text, remedy)
+def spoils(text: str, remedy: str = "") -> Diagnosis:
+    return Diagnosis("spoils", text, remedy)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from evaluation.messages import Message, Tool, ToolCall, ToolResult
 from evaluation.records.server_signs import has_call_in_text
 from harnesses.gateway.call import Completion, Request
-from harnesses.gateway.doctor.examination import Examination, Finding, note, ok, spoils
+from harnesses.gateway.doctor.examination import Diagnosis, Examination, note, ok, spoils
 
 _TOOL = Tool(
     "find_locker",
@@ -21,7 +21,7 @@ _TEXT_PROTOCOL = "react,protocol=text needs no tool calls."
 _TEMPLATE = f"Give the server a chat template with tools (llama-server: --chat-template-file). {_TEXT_PROTOCOL}"
 
 
-async def round_trip(exam: Examination) -> Finding:
+async def round_trip(exam: Examination) -> Diagnosis:
     request = Request((_SYSTEM, Message.user(f"Which locker is Ada's? Call {_TOOL.name}.")), (_TOOL,))
     first = await exam.ask(request)
     exam.calls_tools = bool(first.message.tool_calls)
@@ -43,7 +43,7 @@ async def round_trip(exam: Examination) -> Finding:
     return ok("The model called the tool and repeated its result.")
 
 
-async def _why_no_call(exam: Examination, request: Request, reply: Completion) -> Finding | None:
+async def _why_no_call(exam: Examination, request: Request, reply: Completion) -> Diagnosis | None:
     """The server's part in it, if it has one."""
     if has_call_in_text(reply.message.text, request.tools) and not reply.message.truncated:
         return spoils(
@@ -55,7 +55,7 @@ async def _why_no_call(exam: Examination, request: Request, reply: Completion) -
     return None
 
 
-async def parallel(exam: Examination) -> Finding:
+async def parallel(exam: Examination) -> Diagnosis:
     if not exam.calls_tools:
         return note("Not tried, since no single call came back.")
     question = Message.user(f"Which lockers are Ada's and Ben's? Call {_TOOL.name} for each, both in this one reply.")

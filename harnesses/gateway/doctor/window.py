@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from evaluation.messages import Message
 from harnesses.gateway.call import Completion, ModelUnusable, ProviderDown, Request, RequestRefused
-from harnesses.gateway.doctor.examination import Counts, Examination, Finding, note, ok, spoils
+from harnesses.gateway.doctor.examination import Counts, Diagnosis, Examination, note, ok, spoils
 
 # Short common words are one token each in every tokenizer, so the length is known before the server counts it.
 _PAGE = (Message.user("the old man and his dog sat all day out " * 23), Message.assistant("Noted."))
@@ -35,7 +35,7 @@ async def _read(exam: Examination, pages: int) -> _Reading:
     return _Reading(request, reply, number in reply.message.text)
 
 
-async def token_counts(exam: Examination) -> Finding:
+async def token_counts(exam: Examination) -> Diagnosis:
     bare = (await _read(exam, 0)).reply.usage
     exam.longest, short, exam.recalls = await _read(exam, _SHORT)
     lost = "A run's tokens and cost are {}, their limits do not hold, and a cut prompt goes unseen."
@@ -52,7 +52,7 @@ def sends_long_prompt(exam: Examination) -> bool:
     return exam.settings.provider != "local" and exam.probe_tokens // _PAGE_TOKENS > _SHORT
 
 
-async def window(exam: Examination) -> Finding:
+async def window(exam: Examination) -> Diagnosis:
     stated = exam.settings.context_window
     if exam.settings.provider == "local":
         return ok(f"{stated:,} tokens, as llama.cpp reports it. A longer prompt is refused, and never cut.")
@@ -84,7 +84,7 @@ async def window(exam: Examination) -> Finding:
     return note(f"{found} Harnesses are not told so.", f"{_WIDEN}, and give its size as context_window=.")
 
 
-def _cut(exam: Examination, pages: int, reading: _Reading) -> Finding | None:
+def _cut(exam: Examination, pages: int, reading: _Reading) -> Diagnosis | None:
     remedy = f"{_WIDEN}, and give its size as context_window=."
     if exam.counts:
         sent, counted = exam.counts.bare + pages * exam.counts.for_each_page, reading.reply.usage.input_tokens
@@ -99,7 +99,7 @@ def _cut(exam: Examination, pages: int, reading: _Reading) -> Finding | None:
     return None
 
 
-def _taken_whole(exam: Examination, pages: int, reading: _Reading) -> Finding:
+def _taken_whole(exam: Examination, pages: int, reading: _Reading) -> Diagnosis:
     if not exam.counts and not reading.recalled:
         return note(
             f"The server took about {pages * _PAGE_TOKENS:,} tokens. With no token counts, and a model that does not "
@@ -113,7 +113,7 @@ def _taken_whole(exam: Examination, pages: int, reading: _Reading) -> Finding:
     return note(f"{found} Harnesses are not told the window, so each assumes its own.", "Give context_window=.")
 
 
-async def caching(exam: Examination) -> Finding:
+async def caching(exam: Examination) -> Diagnosis:
     if not exam.longest or not exam.counts:
         return note("Not tried, since it shows only in token counts.")
     try:

@@ -21,7 +21,7 @@ _PLAIN_HEADERS = frozenset(
 _CREDENTIALS = frozenset(["authorization", "x-api-key"])
 
 
-class Connection:
+class ProviderConnection:
     def __init__(self, sdk: Any, settings: ModelSettings, key: str | None, headers: Mapping[str, str]) -> None:
         self._settings = settings
         self._key = key

@@ -12,7 +12,7 @@ import httpx2
 from harnesses.gateway import dialects
 from harnesses.gateway.call import Form, Request, Transient
 from harnesses.gateway.providers.base import Reply
-from harnesses.gateway.providers.connection import Connection
+from harnesses.gateway.providers.connection import ProviderConnection
 from harnesses.gateway.providers.failures import failure
 from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
@@ -26,9 +26,11 @@ class RemoteProvider:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._sdk = import_module("anthropic" if settings.api == "anthropic" else "openai")
-        self._new_connection = partial(Connection, self._sdk, settings, settings.key(), settings.header_values())
+        self._new_connection = partial(
+            ProviderConnection, self._sdk, settings, settings.key(), settings.header_values()
+        )
         # One for each call in flight: a shared pool polls all its connections twice in every call.
-        self._connections: list[Connection] = []
+        self._connections: list[ProviderConnection] = []
         self._idle = [self._connect()]
 
     async def complete(self, request: Request, form: Form, stall: float) -> Reply:
@@ -60,12 +62,12 @@ class RemoteProvider:
         for connection in self._connections:
             await connection.aclose()
 
-    def _connect(self) -> Connection:
+    def _connect(self) -> ProviderConnection:
         self._connections.append(self._new_connection())
         return self._connections[-1]
 
 
-async def _post(connection: Connection, settings: ModelSettings, content: bytes, stall: float) -> Json:
+async def _post(connection: ProviderConnection, settings: ModelSettings, content: bytes, stall: float) -> Json:
     """Raises TimeoutError after `stall` seconds in which nothing but keep-alives came."""
     format, now = FORMATS[settings.api], asyncio.get_running_loop().time
     events = []

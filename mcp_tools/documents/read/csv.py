@@ -17,7 +17,7 @@ _SEPARATORS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n')
 
 
-class Dialect(NamedTuple):
+class CsvDialect(NamedTuple):
     encoding: str
     separator: str
 
@@ -26,9 +26,9 @@ def read(path: Path, encoding: str) -> Iterator[str]:
     return lines(rows(path, dialect_of(path, encoding)))
 
 
-def dialect_of(path: Path, encoding: str) -> Dialect:
+def dialect_of(path: Path, encoding: str) -> CsvDialect:
     with path.open(encoding=encoding, errors="replace") as file:
-        return Dialect(encoding, separator_of(file.read(1 << 16)))
+        return CsvDialect(encoding, separator_of(file.read(1 << 16)))
 
 
 def separator_of(sample: str) -> str:
@@ -46,7 +46,7 @@ def separator_of(sample: str) -> str:
     return best if agreement(best) else ","
 
 
-def rows(path: Path, dialect: Dialect) -> Iterator[list[str]]:
+def rows(path: Path, dialect: CsvDialect) -> Iterator[list[str]]:
     with path.open(encoding=dialect.encoding, errors="replace") as file:
         if not _EXCEL_HINT.match(file.readline(16)):
             file.seek(0)

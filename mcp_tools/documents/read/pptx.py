@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mcp_tools.documents.read.layout import boundary, mark
 from mcp_tools.documents.read.office.drawings import paragraphs, shapes
-from mcp_tools.documents.read.office.package import Element, Part, main_part, value
+from mcp_tools.documents.read.office.package import Element, PackagePart, main_part, value
 
 
 def read(path: Path) -> Iterator[str]:
@@ -26,7 +26,7 @@ def read(path: Path) -> Iterator[str]:
             yield from _comments(slide, authors)
 
 
-def _slide(slide: Part) -> Iterator[str]:
+def _slide(slide: PackagePart) -> Iterator[str]:
     elements = slide.root.findall("cSld/spTree/*")
     title = next((shape for shape in elements if _placeholder(shape) in ("title", "ctrTitle")), None)
     if title is not None and (words := "".join(shapes([title], slide)).split()):
@@ -40,7 +40,7 @@ def _slide(slide: Part) -> Iterator[str]:
         last = text
 
 
-def _template(part: Part, already_read: set[str]) -> Iterator[str]:
+def _template(part: PackagePart, already_read: set[str]) -> Iterator[str]:
     """Words that a layout or a master puts on its slides, given with the first slide that shows them."""
     if _is_off(part, "showMasterSp"):
         return
@@ -52,14 +52,14 @@ def _template(part: Part, already_read: set[str]) -> Iterator[str]:
             yield from _template(template, already_read)
 
 
-def _notes(slide: Part) -> Iterator[str]:
+def _notes(slide: PackagePart) -> Iterator[str]:
     for notes in slide.linked("notesSlide"):
         typed = (shape for shape in notes.root.iter("sp") if _placeholder(shape) in ("body", None))
         if text := "".join(shapes(typed, notes)):
             yield f"Notes: {text}"
 
 
-def _comments(slide: Part, authors: dict[str, str]) -> Iterator[str]:
+def _comments(slide: PackagePart, authors: dict[str, str]) -> Iterator[str]:
     for part in slide.linked("comments"):
         for comment in part.root.iter("cm", "reply"):
             text = comment.findtext("text") or paragraphs(comment.find("txBody"), part)
@@ -71,5 +71,5 @@ def _placeholder(shape: Element) -> str | None:
     return None if shape.find("*/nvPr/ph") is None else value(shape, "*/nvPr/ph", "type")
 
 
-def _is_off(part: Part, setting: str) -> bool:
+def _is_off(part: PackagePart, setting: str) -> bool:
     return part.root.get(setting) in ("0", "false")

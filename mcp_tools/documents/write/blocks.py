@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from mcp_tools.documents.write.input import printable, unwrapped
-from mcp_tools.documents.write.pictures import PLACEHOLDER, Picture, Pictures
+from mcp_tools.documents.write.pictures import PLACEHOLDER, DocumentPicture, DocumentPictures
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Code:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     rows: tuple[tuple[Paragraph, ...], ...]
     """The first is the header."""
     alignments: tuple[str, ...]
@@ -71,14 +71,14 @@ class Rule:
     pass
 
 
-Block = Paragraph | Code | Table | Picture | Rule
+Block = Paragraph | Code | TableBlock | DocumentPicture | Rule
 
 _LINE_CHARACTERS = 75
 _EMPHASIS: dict[str, dict[str, Any]] = {"strong": {"bold": True}, "em": {"italic": True}, "s": {"struck": True}}
 _LINK = re.compile(r"(https?|mailto):\S{1,2000}$")
 
 
-def parse(content: str, pictures: Pictures, *, markdown: bool = True) -> list[Block]:
+def parse(content: str, pictures: DocumentPictures, *, markdown: bool = True) -> list[Block]:
     content = printable(content)
     if not markdown:
         paragraphs = (_placed(Span(text), pictures) for text in re.split(r"\n\s*\n", content.strip("\n")))
@@ -89,7 +89,7 @@ def parse(content: str, pictures: Pictures, *, markdown: bool = True) -> list[Bl
     return list(_blocks(SyntaxTreeNode(tokens).children, Paragraph(), pictures))
 
 
-def _blocks(nodes: Iterable[SyntaxTreeNode], setting: Paragraph, pictures: Pictures) -> Iterator[Block]:
+def _blocks(nodes: Iterable[SyntaxTreeNode], setting: Paragraph, pictures: DocumentPictures) -> Iterator[Block]:
     for node in nodes:
         match node.type:
             case "paragraph" | "heading":
@@ -111,18 +111,18 @@ def _blocks(nodes: Iterable[SyntaxTreeNode], setting: Paragraph, pictures: Pictu
         setting = replace(setting, marker=None)
 
 
-def _table(node: SyntaxTreeNode, pictures: Pictures) -> Iterator[Block]:
+def _table(node: SyntaxTreeNode, pictures: DocumentPictures) -> Iterator[Block]:
     """The table, and after it any pictures that its cells named."""
     rows = [row.children for section in node.children for row in section.children]
     parts = [[list(_inline(cell, Span("", bold=cell.type == "th"), pictures)) for cell in row] for row in rows]
-    yield Table(
+    yield TableBlock(
         tuple(tuple(Paragraph(tuple(p for p in cell if isinstance(p, Span))) for cell in row) for row in parts),
         tuple(str(cell.attrs.get("style", "left")).removeprefix("text-align:") for cell in rows[0]),
     )
-    yield from (part for row in parts for cell in row for part in cell if isinstance(part, Picture))
+    yield from (part for row in parts for cell in row for part in cell if isinstance(part, DocumentPicture))
 
 
-def _inline(parent: SyntaxTreeNode, style: Span, pictures: Pictures) -> Iterator[Span | Picture]:
+def _inline(parent: SyntaxTreeNode, style: Span, pictures: DocumentPictures) -> Iterator[Span | DocumentPicture]:
     for node in parent.children:
         match node.type:
             case "text":
@@ -142,16 +142,16 @@ def _inline(parent: SyntaxTreeNode, style: Span, pictures: Pictures) -> Iterator
                 yield from _inline(node, replace(style, **_EMPHASIS.get(node.type, {})), pictures)
 
 
-def _placed(span: Span, pictures: Pictures) -> Iterator[Span | Picture]:
+def _placed(span: Span, pictures: DocumentPictures) -> Iterator[Span | DocumentPicture]:
     for index, text in enumerate(PLACEHOLDER.split(span.text)):
         yield pictures.numbered(int(text)) if index % 2 else replace(span, text=text)
 
 
-def _split(parts: Iterable[Span | Picture], setting: Paragraph) -> Iterator[Block]:
+def _split(parts: Iterable[Span | DocumentPicture], setting: Paragraph) -> Iterator[Block]:
     """A picture is a block of its own, so it cuts its paragraph in two."""
     for _, group in groupby(parts, type):
         run = list(group)
-        yield from (part for part in run if isinstance(part, Picture))
+        yield from (part for part in run if isinstance(part, DocumentPicture))
         spans = [part for part in run if isinstance(part, Span) and part.text]
         while spans and spans[0].text.isspace():
             spans.pop(0)

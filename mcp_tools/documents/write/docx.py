@@ -11,8 +11,8 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
 from mcp_tools.documents.write import look
-from mcp_tools.documents.write.blocks import Block, Code, Paragraph, Span, Table
-from mcp_tools.documents.write.pictures import Picture
+from mcp_tools.documents.write.blocks import Block, Code, Paragraph, Span, TableBlock
+from mcp_tools.documents.write.pictures import DocumentPicture
 
 _WIDTH = Mm(166)
 _PICTURE_ROOM = (_WIDTH.pt, 300)
@@ -29,11 +29,11 @@ def write_docx(blocks: list[Block]) -> bytes:
         match block:
             case Paragraph():
                 _paragraph(document, block, lists)
-            case Table():
+            case TableBlock():
                 _table(document, block)
             case Code():
                 _run(document.add_paragraph(), Span(block.text, code=True))
-            case Picture():
+            case DocumentPicture():
                 _picture(document, block)
             case _:
                 border = _xml("pBdr", f'<w:bottom w:val="single" w:sz="4" w:color="{look.LINE}"/>')
@@ -137,7 +137,7 @@ def _run(paragraph: Any, span: Span) -> None:
         paragraph._p.append(link)
 
 
-def _table(document: Any, block: Table) -> None:
+def _table(document: Any, block: TableBlock) -> None:
     table = document.add_table(0, len(block.alignments), "Table Grid")
     table.autofit = False
     size = Pt(min(max(round(_WIDTH.pt / sum(block.narrowest()) / 0.58), 6), 10))
@@ -160,7 +160,7 @@ def _table(document: Any, block: Table) -> None:
     document.add_paragraph().paragraph_format.space_after = Pt(0)
 
 
-def _picture(document: Any, picture: Picture) -> None:
+def _picture(document: Any, picture: DocumentPicture) -> None:
     paragraph = document.add_paragraph()
     paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
     paragraph.add_run().add_picture(BytesIO(picture.data), width=Pt(picture.fitted(*_PICTURE_ROOM)[0]))

@@ -11,9 +11,9 @@ import typst
 
 from mcp_tools.core.errors import ToolError
 from mcp_tools.documents.write import look
-from mcp_tools.documents.write.blocks import Block, Code, Paragraph, Table
+from mcp_tools.documents.write.blocks import Block, Code, Paragraph, TableBlock
 from mcp_tools.documents.write.fonts import drawable
-from mcp_tools.documents.write.pictures import Picture
+from mcp_tools.documents.write.pictures import DocumentPicture
 from mcp_tools.media.fonts import wheel_fonts
 
 _PICTURE_ROOM = (470, 300)
@@ -29,7 +29,7 @@ def write_pdf(blocks: list[Block]) -> tuple[bytes, str]:
     document = {
         "title": headings[0] if headings else None,
         "landscape": any(
-            isinstance(block, Table) and sum(block.narrowest()) > _PORTRAIT_CHARACTERS for block in blocks
+            isinstance(block, TableBlock) and sum(block.narrowest()) > _PORTRAIT_CHARACTERS for block in blocks
         ),
         "colours": [look.ACCENT, look.TINT, look.LINE, look.LINK],
         "cjk": _CJK_FONTS[look.east_asian_language(json.dumps(described, ensure_ascii=False))],
@@ -57,13 +57,13 @@ def _described(block: Block, files: dict[str, bytes]) -> dict[str, Any]:
     match block:
         case Paragraph():
             return {"kind": "paragraph", "rtl": look.right_to_left(block.text), **asdict(block)}
-        case Table():
+        case TableBlock():
             rows = [[_described(cell, files) for cell in row] for row in block.rows]
             columns = {"alignments": block.alignments, "shares": block.shares(), "narrowest": sum(block.narrowest())}
             return {"kind": "table", "rows": rows, **columns}
         case Code():
             return {"kind": "code", "text": block.text}
-        case Picture():
+        case DocumentPicture():
             files[name := f"picture-{len(files)}"] = block.data
             width, _ = block.fitted(*_PICTURE_ROOM)
             return {"kind": "picture", "file": name, "width": width, "caption": block.caption or None}

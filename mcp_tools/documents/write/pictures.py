@@ -15,7 +15,7 @@ _POINTS_PER_PIXEL = 0.75
 
 
 @dataclass(frozen=True)
-class Picture:
+class DocumentPicture:
     data: bytes
     """PNG or JPEG, which every viewer shows."""
     width: int
@@ -23,7 +23,7 @@ class Picture:
     caption: str = ""
 
     @classmethod
-    def of(cls, path: Path) -> "Picture":
+    def of(cls, path: Path) -> "DocumentPicture":
         image = open_image(path, keep_alpha=True)
         image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
         # JPEG would blur a chart, and PNG would make a photograph ten times larger.
@@ -38,25 +38,25 @@ class Picture:
         return self.width * scale, self.height * scale
 
 
-class Pictures:
+class DocumentPictures:
     def __init__(self, listed: Sequence[Path], find: Callable[[str], Path]) -> None:
         """`find` gives the file that a Markdown image names."""
         self._listed = listed
         self._find = find
         self._placed: set[Path] = set()
 
-    def numbered(self, number: int) -> Picture:
+    def numbered(self, number: int) -> DocumentPicture:
         if not 1 <= number <= len(self._listed):
             raise ToolError(f"{{{{image_{number}}}}} has no image: image_paths names {len(self._listed)}.")
         return self._place(self._listed[number - 1])
 
-    def named(self, name: str) -> Picture:
+    def named(self, name: str) -> DocumentPicture:
         placeholder = PLACEHOLDER.fullmatch(name)
         return self.numbered(int(placeholder[1])) if placeholder else self._place(self._find(name))
 
-    def unplaced(self) -> list[Picture]:
-        return [Picture.of(path) for path in self._listed if path not in self._placed]
+    def unplaced(self) -> list[DocumentPicture]:
+        return [DocumentPicture.of(path) for path in self._listed if path not in self._placed]
 
-    def _place(self, path: Path) -> Picture:
+    def _place(self, path: Path) -> DocumentPicture:
         self._placed.add(path)
-        return Picture.of(path)
+        return DocumentPicture.of(path)

@@ -13,8 +13,8 @@ from pptx.oxml.ns import qn
 from pptx.util import Pt
 
 from mcp_tools.documents.write import look
-from mcp_tools.documents.write.blocks import Paragraph, Span, Table
-from mcp_tools.documents.write.pictures import Picture
+from mcp_tools.documents.write.blocks import Paragraph, Span, TableBlock
+from mcp_tools.documents.write.pictures import DocumentPicture
 from mcp_tools.documents.write.slides import (
     BODY_HEIGHT,
     BODY_WIDTH,
@@ -83,7 +83,7 @@ def _body(page: Any, slide: Slide, cover: bool) -> None:
                 _move(shape, _LEFT, top, slide.text_width, max(_TOP + BODY_HEIGHT - top, needed) if last else needed)
             _text(shape.text_frame, paragraphs, 22 if cover else slide.size, "595959" if cover else None)
             top += needed
-        for table in (block for block in blocks if isinstance(block, Table)):
+        for table in (block for block in blocks if isinstance(block, TableBlock)):
             _table(page, table, top + GAP / 2, slide)
             top += height(table, slide.text_width, slide.size)
     if unused is not None:
@@ -133,7 +133,7 @@ def _fill(paragraph: Any, block: Paragraph, size: int, colour: str | None = None
                 run.hyperlink.address = span.link
 
 
-def _table(page: Any, block: Table, top: float, slide: Slide) -> None:
+def _table(page: Any, block: TableBlock, top: float, slide: Slide) -> None:
     width, heights = slide.text_width, row_heights(block, slide.text_width, slide.size)
     place = map(Pt, (_LEFT, top, width, sum(heights)))
     table = page.shapes.add_table(len(block.rows), len(block.alignments), *place).table
@@ -148,7 +148,7 @@ def _table(page: Any, block: Table, top: float, slide: Slide) -> None:
             _fill(paragraph, content if content.text else Paragraph((Span(" "),)), table_size(slide.size))
 
 
-def _pictures(page: Any, pictures: Sequence[Picture], left: float, width: float) -> None:
+def _pictures(page: Any, pictures: Sequence[DocumentPicture], left: float, width: float) -> None:
     """In a grid, each in the middle of its cell."""
     if not pictures:
         return

@@ -8,9 +8,9 @@ from typing import Any
 from unicodedata import east_asian_width
 
 from mcp_tools.core.errors import ToolError
-from mcp_tools.documents.write.blocks import Code, Paragraph, Span, Table, parse
+from mcp_tools.documents.write.blocks import Code, Paragraph, Span, TableBlock, parse
 from mcp_tools.documents.write.input import text_of
-from mcp_tools.documents.write.pictures import Picture, Pictures
+from mcp_tools.documents.write.pictures import DocumentPicture, DocumentPictures
 
 BODY_WIDTH, BODY_HEIGHT, GAP, INDENT = 864, 392, 16, 28
 """In points, on a slide of 960 by 540."""
@@ -22,8 +22,8 @@ _EXAMPLE = '[{"title": "Plan", "content": "- First\\n- Second"}]'
 @dataclass(frozen=True)
 class Slide:
     title: str
-    body: tuple[Paragraph | Table, ...]
-    pictures: tuple[Picture, ...]
+    body: tuple[Paragraph | TableBlock, ...]
+    pictures: tuple[DocumentPicture, ...]
     notes: str
     size: int = _SIZES[0]
     continued: bool = False
@@ -39,7 +39,7 @@ class Slide:
         return plain and bool(self.title) and sum(line_count(line, 700, 22) for line in lines) <= 3
 
 
-def plan(data: Any, pictures: Pictures) -> list[Slide]:
+def plan(data: Any, pictures: DocumentPictures) -> list[Slide]:
     if isinstance(data, dict):
         data = data.get("slides", [data])
     if not (isinstance(data, list) and data and all(isinstance(entry, dict) for entry in data)):
@@ -55,18 +55,18 @@ def plan(data: Any, pictures: Pictures) -> list[Slide]:
     return [fitted for slide in slides for fitted in _fitted(slide)]
 
 
-def _slide(number: int, entry: dict[str, Any], pictures: Pictures) -> Slide:
+def _slide(number: int, entry: dict[str, Any], pictures: DocumentPictures) -> Slide:
     # Dropping a key would drop words that the caller believes are in the file.
     if unknown := [str(key) for key in entry if entry[key] and key not in ("title", "subtitle", "content", "notes")]:
         raise ToolError(f"Slide {number} has {', '.join(unknown)}; a slide takes title, content and notes.")
     blocks = parse(f"{text_of(entry.get('subtitle'))}\n\n{_markdown(entry.get('content'))}", pictures)
-    body: list[Paragraph | Table] = []
+    body: list[Paragraph | TableBlock] = []
     for block in blocks:
         if isinstance(block, Code):
             body += [Paragraph((Span(line, code=True),)) for line in block.text.split("\n")]
-        elif isinstance(block, Paragraph | Table):
+        elif isinstance(block, Paragraph | TableBlock):
             body.append(block)
-    placed = tuple(block for block in blocks if isinstance(block, Picture))
+    placed = tuple(block for block in blocks if isinstance(block, DocumentPicture))
     return Slide(text_of(entry.get("title")), tuple(body), placed, _markdown(entry.get("notes")))
 
 
@@ -91,7 +91,7 @@ def _fitted(slide: Slide) -> Iterator[Slide]:
     slide, body = replace(slide, size=_CONTINUED_SIZE), list(slide.body)
     following = replace(slide, title=f"{slide.title} (continued)".strip(), pictures=(), notes="", continued=True)
     while body:
-        taken: list[Paragraph | Table] = []
+        taken: list[Paragraph | TableBlock] = []
         room: float = BODY_HEIGHT
         while body and height(body[0], slide.text_width, slide.size) <= room:
             taken.append(body.pop(0))
@@ -103,9 +103,9 @@ def _fitted(slide: Slide) -> Iterator[Slide]:
         slide = following
 
 
-def _cut(block: Paragraph | Table, width: float, room: float, size: int) -> list[Paragraph | Table]:
+def _cut(block: Paragraph | TableBlock, width: float, room: float, size: int) -> list[Paragraph | TableBlock]:
     """The rows or words that fit in the room, at least one, and then the rest if there is any."""
-    if isinstance(block, Table):
+    if isinstance(block, TableBlock):
         header, *rows = block.rows
         count = 1
         while count < len(rows) and height(replace(block, rows=block.rows[: count + 2]), width, size) <= room:
@@ -124,8 +124,8 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\S{1,20} ?|\s", text)
 
 
-def height(block: Paragraph | Table, width: float, size: int) -> float:
-    if isinstance(block, Table):
+def height(block: Paragraph | TableBlock, width: float, size: int) -> float:
+    if isinstance(block, TableBlock):
         return sum(row_heights(block, width, size)) + GAP
     return (line_count(block.text, width - INDENT * block.depth, size) * 1.2 + 0.4) * size
 
@@ -134,7 +134,7 @@ def table_size(size: int) -> int:
     return max(size * 3 // 4, 10)
 
 
-def row_heights(table: Table, width: float, size: int) -> list[float]:
+def row_heights(table: TableBlock, width: float, size: int) -> list[float]:
     size, shares = table_size(size), table.shares()
     lines = (
         max(line_count(cell.text, width * share, size) for cell, share in zip(row, shares, strict=True))

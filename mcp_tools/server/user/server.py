@@ -8,7 +8,7 @@ from typing import Any
 
 from mcp import MCPError, types
 
-from mcp_tools.core.clock import Clock
+from mcp_tools.core.clock import ToolClock
 from mcp_tools.core.errors import BackendError, InvalidCall, ToolError
 from mcp_tools.core.hashes import hash_of
 from mcp_tools.core.load import SAMPLE_SECONDS
@@ -65,7 +65,7 @@ class UserServer:
         if self._traffic:
             await self._traffic.connection.close()
 
-    async def call(self, name: str, arguments: dict[str, Any], workspace: Path, clock: Clock | None) -> Outcome:
+    async def call(self, name: str, arguments: dict[str, Any], workspace: Path, clock: ToolClock | None) -> Outcome:
         with clock.paused() if clock else nullcontext():
             schema = self._inputs[name]
             if schema.problem(arguments) and (problem := schema.problem(arguments := schema.mended(arguments))):
@@ -87,7 +87,7 @@ class UserServer:
         return outcome
 
     async def _send(
-        self, traffic: Traffic, name: str, arguments: dict[str, Any], workspace: Path, clock: Clock | None
+        self, traffic: Traffic, name: str, arguments: dict[str, Any], workspace: Path, clock: ToolClock | None
     ) -> types.CallToolResult:
         meta: Any = {WORKSPACE_META: str(workspace)}
         with traffic.call(workspace, clock) as time:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mcp_tools.core.clock import Clock, Stopwatch
+from mcp_tools.core.clock import Stopwatch, ToolClock
 from mcp_tools.core.load import TreeWait
 from mcp_tools.server.user.connection import Connection
 
@@ -20,7 +20,7 @@ _PROBE_AFTER_SECONDS = 0.3
 
 
 class CallTime:
-    def __init__(self, workspace: Path, clock: Clock | None, pid: int | None) -> None:
+    def __init__(self, workspace: Path, clock: ToolClock | None, pid: int | None) -> None:
         self.workspace = workspace
         self.noted = self.charged = 0.0
         self._stopwatch = Stopwatch(clock)
@@ -52,7 +52,7 @@ class Traffic:
         self._probe: asyncio.Task[None] | None = None
 
     @contextmanager
-    def call(self, workspace: Path, clock: Clock | None) -> Iterator[CallTime]:
+    def call(self, workspace: Path, clock: ToolClock | None) -> Iterator[CallTime]:
         self._calls.add(call := CallTime(workspace, clock, self.connection.pid))
         self.idle.clear()
         try:

@@ -30,7 +30,7 @@ class Instance:
 
 
 @dataclass(frozen=True)
-class Output:
+class RequestedFile:
     """A file that the prompt asks for. Requirements are quoted to agents, so they never hold an expected value."""
 
     name: str

@@ -7,7 +7,7 @@ from textwrap import shorten
 from mcp_tools.documents.read.docx.story import NoteMarks, Story
 from mcp_tools.documents.read.docx.styles import Styles
 from mcp_tools.documents.read.layout import boundary
-from mcp_tools.documents.read.office.package import Element, Part, main_part
+from mcp_tools.documents.read.office.package import Element, PackagePart, main_part
 
 _QUOTED_CHARS = 80
 
@@ -16,7 +16,7 @@ def read(path: Path) -> Iterator[str]:
     with main_part(path) as document:
         styles, marks = Styles(document), NoteMarks()
 
-        def text_of(element: Element, part: Part) -> str:
+        def text_of(element: Element, part: PackagePart) -> str:
             return "".join(Story(part, styles, marks).blocks(element)).strip()
 
         yield from Story(document, styles, marks).blocks(document.root)

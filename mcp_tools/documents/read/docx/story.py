@@ -10,8 +10,8 @@ from mcp_tools.documents.read.docx.styles import Styles
 from mcp_tools.documents.read.layout import mark
 from mcp_tools.documents.read.office.drawings import graphic, picture
 from mcp_tools.documents.read.office.equations import equation
-from mcp_tools.documents.read.office.package import Element, Part, is_on, value
-from mcp_tools.documents.read.office.runs import Look, Run, in_font, joined, symbol
+from mcp_tools.documents.read.office.package import Element, PackagePart, is_on, value
+from mcp_tools.documents.read.office.runs import Run, RunFormat, in_font, joined, symbol
 from mcp_tools.documents.read.tables import Merge, merged_table
 
 _SKIPPED = {"del", "moveFrom", "pPr", "rPr", "sdtPr"}
@@ -40,7 +40,7 @@ class _Field:
 
 
 class Story:
-    def __init__(self, part: Part, styles: Styles, marks: NoteMarks) -> None:
+    def __init__(self, part: PackagePart, styles: Styles, marks: NoteMarks) -> None:
         self._part, self._styles, self._marks = part, styles, marks
         self._fields: list[_Field] = []
 
@@ -49,7 +49,7 @@ class Story:
         carried: list[Run] = []
         for child in _nearest(parent, "p", "tbl", "altChunk", "oMathPara"):
             if child.tag == "p":
-                carried += self._runs(child, child, Look())
+                carried += self._runs(child, child, RunFormat())
                 # A field whose code never ends must not hide the rest of the document.
                 self._fields = [field for field in self._fields if field.in_result]
                 if _runs_on(child):
@@ -94,7 +94,7 @@ class Story:
             rows.append(cells)
         return merged_table(rows, merges)
 
-    def _runs(self, parent: Element, paragraph: Element, look: Look) -> Iterator[Run]:
+    def _runs(self, parent: Element, paragraph: Element, look: RunFormat) -> Iterator[Run]:
         for element in parent:
             if element.tag in _SKIPPED:
                 continue
@@ -102,7 +102,7 @@ class Story:
                 if all(field.in_result for field in self._fields):
                     target = next(filter(None, (_link_in(field.code) for field in self._fields)), look.link)
                     is_text = element.tag in ("t", "sym", "noBreakHyphen")
-                    yield Run(text, look._replace(link=target) if is_text else Look(link=target))
+                    yield Run(text, look._replace(link=target) if is_text else RunFormat(link=target))
             elif element.tag == "AlternateContent":
                 choices = (list(self._runs(choice, paragraph, look)) for choice in element)
                 yield from next(filter(None, choices), [])
@@ -112,7 +112,7 @@ class Story:
             else:
                 yield from self._runs(element, paragraph, self._look_within(element, paragraph, look))
 
-    def _look_within(self, element: Element, paragraph: Element, look: Look) -> Look:
+    def _look_within(self, element: Element, paragraph: Element, look: RunFormat) -> RunFormat:
         if element.tag == "r":
             return self._styles.look(element, paragraph)._replace(link=look.link)
         if element.tag == "hyperlink" and (target := self._part.url(element.get("link-id"))):

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from mcp_tools.documents.read.counters import counter
-from mcp_tools.documents.read.office.package import Element, Part, is_on, value
-from mcp_tools.documents.read.office.runs import SHIFTS, Look
+from mcp_tools.documents.read.office.package import Element, PackagePart, is_on, value
+from mcp_tools.documents.read.office.runs import SHIFTS, RunFormat
 
 _LEVELS = 9
 _COUNTERS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
@@ -15,14 +15,14 @@ _LEAST_SHIFT = 4
 
 
 class Styles:
-    def __init__(self, document: Part) -> None:
+    def __init__(self, document: PackagePart) -> None:
         self._styles = {style.get("styleId"): style for style in document.all("styles", "style")}
         self._lists = {each.get("numId"): each for each in document.all("numbering", "num")}
         self._schemes = {each.get("abstractNumId"): each for each in document.all("numbering", "abstractNum")}
         self._counts: defaultdict[str, dict[int, int]] = defaultdict(dict)
         self._restarted: set[tuple[str, int]] = set()
 
-    def look(self, run: Element, paragraph: Element) -> Look:
+    def look(self, run: Element, paragraph: Element) -> RunFormat:
         sources = [run, *self._chain(value(run, "rPr/rStyle")), *self._chain(value(paragraph, "pPr/pStyle"))]
         settings = {each.tag: each.get("val", "1") for source in sources[::-1] for each in source.iterfind("rPr/*")}
         shift = SHIFTS.get(settings.get("vertAlign", ""), 0)
@@ -30,7 +30,7 @@ class Styles:
         if position and int(position[2]) >= _LEAST_SHIFT and len(run.findtext("t", "").strip()) <= 3:
             shift = -1 if position[1] else 1
         struck = is_on(settings.get("strike")) or is_on(settings.get("dstrike"))
-        return Look(shift, struck, hidden=is_on(settings.get("vanish")))
+        return RunFormat(shift, struck, hidden=is_on(settings.get("vanish")))
 
     def heading_level(self, paragraph: Element) -> int:
         """0 for body text."""

@@ -7,8 +7,8 @@ from mcp_tools.documents.read.counters import counter
 from mcp_tools.documents.read.layout import hidden, mark, table
 from mcp_tools.documents.read.office import charts
 from mcp_tools.documents.read.office.equations import equation
-from mcp_tools.documents.read.office.package import Element, Part, is_on, value
-from mcp_tools.documents.read.office.runs import Look, Run, in_font, joined
+from mcp_tools.documents.read.office.package import Element, PackagePart, is_on, value
+from mcp_tools.documents.read.office.runs import Run, RunFormat, in_font, joined
 from mcp_tools.documents.read.tables import Merge, merged_table
 
 _COUNTERS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
@@ -16,7 +16,7 @@ _COUNTERS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 TableWriter = Callable[[list[list[str]]], str]
 
 
-def shapes(elements: Iterable[Element], part: Part, write_table: TableWriter = table) -> Iterator[str]:
+def shapes(elements: Iterable[Element], part: PackagePart, write_table: TableWriter = table) -> Iterator[str]:
     """In the order in which they were drawn, which is the order a screen reader takes too."""
     for element in elements:
         if text := _shape(element, part, write_table):
@@ -24,7 +24,7 @@ def shapes(elements: Iterable[Element], part: Part, write_table: TableWriter = t
             yield hidden(text) if is_hidden else text
 
 
-def _shape(element: Element, part: Part, write_table: TableWriter) -> str:
+def _shape(element: Element, part: PackagePart, write_table: TableWriter) -> str:
     match element.tag:
         case "sp" | "cxnSp":
             filled = f"{picture(element)}\n" if element.find("spPr/blipFill") is not None else ""
@@ -46,7 +46,7 @@ def picture(element: Element, description: str = "") -> str:
     return mark(kind, description or value(element, "*/cNvPr", "descr"))
 
 
-def graphic(data: Element, part: Part, write_table: TableWriter = table) -> str:
+def graphic(data: Element, part: PackagePart, write_table: TableWriter = table) -> str:
     """What a frame holds: a table, a chart, SmartArt, or an object of another program."""
     if (grid := data.find("tbl")) is not None:
         return _table(grid, part)
@@ -58,7 +58,7 @@ def graphic(data: Element, part: Part, write_table: TableWriter = table) -> str:
     return f"{mark('not read', f'embedded {kind}')}\n"
 
 
-def paragraphs(body: Element | None, part: Part) -> str:
+def paragraphs(body: Element | None, part: PackagePart) -> str:
     lines = []
     counts: dict[int, int] = {}
     for paragraph in () if body is None else body.iterfind("p"):
@@ -80,10 +80,10 @@ def _label(numbered: Element, count: int) -> str:
     return f"({number})" if scheme.endswith("ParenBoth") else number + (")" if scheme.endswith("ParenR") else ".")
 
 
-def _runs(parent: Element, part: Part) -> Iterator[Run]:
+def _runs(parent: Element, part: PackagePart) -> Iterator[Run]:
     for child in parent:
         if child.tag in ("r", "fld"):
-            look = Look(
+            look = RunFormat(
                 shift=_sign(value(child, "rPr", "baseline")),
                 struck=value(child, "rPr", "strike", "noStrike") != "noStrike",
                 link=part.url(value(child, "rPr/hlinkClick", "link-id")),
@@ -104,7 +104,7 @@ def _sign(baseline: str) -> int:
     return 0 if not re.search("[1-9]", baseline) else -1 if baseline.startswith("-") else 1
 
 
-def _table(grid: Element, part: Part) -> str:
+def _table(grid: Element, part: PackagePart) -> str:
     rows = [row.findall("tc") for row in grid.iterfind("tr")]
     merges = (
         Merge(top, left, top + int(cell.get("rowSpan", 1)) - 1, left + int(cell.get("gridSpan", 1)) - 1)
@@ -114,7 +114,7 @@ def _table(grid: Element, part: Part) -> str:
     return merged_table(([paragraphs(cell.find("txBody"), part) for cell in row] for row in rows), merges)
 
 
-def _diagram(part: Part) -> str:
+def _diagram(part: PackagePart) -> str:
     """Each box under the one that it hangs from, since an organisation chart says nothing without its lines."""
     texts = {
         point.get("modelId"): " ".join(paragraphs(point.find("t"), part).split()) for point in part.root.iter("pt")

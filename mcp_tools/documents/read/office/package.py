@@ -20,7 +20,7 @@ from mcp_tools.core.errors import ToolError
 Element = Any
 
 
-class Part:
+class PackagePart:
     def __init__(self, archive: ZipFile, entries: dict[str, str], name: str) -> None:
         self._archive, self._entries, self.name = archive, entries, name
 
@@ -44,13 +44,13 @@ class Part:
         link = self._links.get(link_id)
         return link.get("Target") if link is not None and link.get("TargetMode") == "External" else None
 
-    def follow(self, link_id: str | None) -> "Part | None":
+    def follow(self, link_id: str | None) -> "PackagePart | None":
         """None when the part is missing or lies outside the file."""
         if (link := self._links.get(link_id)) is None or self.url(link_id):
             return None
         return self._part(link.get("Target", "").replace("\\", "/"))
 
-    def linked(self, kind: str) -> list["Part"]:
+    def linked(self, kind: str) -> list["PackagePart"]:
         ids = (link_id for link_id, link in self._links.items() if link.get("Type", "").endswith(f"/{kind}"))
         return [part for link_id in ids if (part := self.follow(link_id))]
 
@@ -63,18 +63,18 @@ class Part:
         part = self._part(f"_rels/{posixpath.basename(self.name)}.rels")
         return {link.get("Id"): link for link in part.root.iterfind("Relationship")} if part else {}
 
-    def _part(self, target: str) -> "Part | None":
+    def _part(self, target: str) -> "PackagePart | None":
         name = posixpath.normpath(posixpath.join("/", posixpath.dirname(self.name), target)).lstrip("/")
         entry = self._entries.get(unquote(name).lower())
-        return Part(self._archive, self._entries, entry) if entry else None
+        return PackagePart(self._archive, self._entries, entry) if entry else None
 
 
 @contextmanager
-def main_part(path: Path) -> Iterator[Part]:
+def main_part(path: Path) -> Iterator[PackagePart]:
     """The document, the presentation or the workbook."""
     with ZipFile(path) as archive:
         entries = {unquote(name).replace("\\", "/").lower(): name for name in archive.namelist()}
-        if not (parts := Part(archive, entries, "").linked("officeDocument")):
+        if not (parts := PackagePart(archive, entries, "").linked("officeDocument")):
             raise ToolError(f"{path.name} is corrupt: its main part is missing.")
         if parts[0].name.endswith(".bin"):
             raise ToolError(f"{path.name} is a binary workbook. Save it as XLSX.")

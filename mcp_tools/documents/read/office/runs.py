@@ -31,7 +31,7 @@ _WINGDINGS = {
 }
 
 
-class Look(NamedTuple):
+class RunFormat(NamedTuple):
     shift: int = 0
     """Above 0 for raised text, and below it for lowered."""
     struck: bool = False
@@ -41,7 +41,7 @@ class Look(NamedTuple):
 
 class Run(NamedTuple):
     text: str
-    look: Look = Look()
+    look: RunFormat = RunFormat()
 
 
 def joined(runs: Iterable[Run]) -> str:

@@ -17,7 +17,7 @@ from mcp_tools.documents.read.layout import boundary
 from mcp_tools.documents.read.pdf.annotations import comments, field_values
 from mcp_tools.documents.read.pdf.arrange import arrange, with_fields
 from mcp_tools.documents.read.pdf.characters import UNREADABLE, page_words
-from mcp_tools.documents.read.pdf.geometry import Box, Text, rows
+from mcp_tools.documents.read.pdf.geometry import Box, PageText, rows
 from mcp_tools.documents.read.pdf.graphics import Graphics, page_graphics
 from mcp_tools.media.ocr import read_lines, upright
 
@@ -90,18 +90,18 @@ def _detached(bitmap: Any) -> Image:
     return image
 
 
-def _ocr(image: Image) -> list[Text]:
+def _ocr(image: Image) -> list[PageText]:
     lines = read_lines(upright(image.convert("RGB")))
     # The detector leaves a margin round each line.
-    found = [Text(line.text, Box(*line.box), 0.7 * (line.box[3] - line.box[1])) for line in lines]
+    found = [PageText(line.text, Box(*line.box), 0.7 * (line.box[3] - line.box[1])) for line in lines]
     return [line for row in rows(found) for line in row]
 
 
-def _legible(words: list[Text]) -> int:
+def _legible(words: list[PageText]) -> int:
     return sum(len(word.text.replace(" ", "").replace(UNREADABLE, "")) for word in words)
 
 
-def _needs_ocr(page: Any, words: list[Text], graphics: Graphics) -> bool:
+def _needs_ocr(page: Any, words: list[PageText], graphics: Graphics) -> bool:
     """For a scan, for letters drawn as outlines, and for fonts that do not say which letters they draw."""
     if not words:
         return any(True for _ in page.get_objects())

@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from mcp_tools.documents.read.pdf.cells import Line, is_number, joined
-from mcp_tools.documents.read.pdf.geometry import Box, Text, rows
+from mcp_tools.documents.read.pdf.geometry import Box, PageText, rows
 
 _ROW_PITCH = 4
 """In font sizes. Lines that are further apart are not of one table."""
@@ -15,7 +15,7 @@ _COLUMN_LINES = 8
 _LIST_MARK = re.compile(r"\W|[(.]?\w{1,3}[.)]|\.?\d{1,2}(\.\d+)*|\[\d+\]")
 
 
-def tables(texts: list[Text], floors: list[Box]) -> Iterator[tuple[list[Text], list[list[str]]]]:
+def tables(texts: list[PageText], floors: list[Box]) -> Iterator[tuple[list[PageText], list[list[str]]]]:
     """The phrases of each table, and its cells. `floors` are the horizontal rules and the edges of shading."""
     order = {text: place for place, text in enumerate(texts)}
     for flow in _flows(texts):
@@ -29,9 +29,9 @@ def tables(texts: list[Text], floors: list[Box]) -> Iterator[tuple[list[Text], l
             start += max(1, len(run))
 
 
-def _flows(texts: list[Text]) -> list[list[Text]]:
+def _flows(texts: list[PageText]) -> list[list[PageText]]:
     """A page's columns of prose, apart: the file goes back up the page, past many long lines, to begin another."""
-    flows: list[list[Text]] = [[]]
+    flows: list[list[PageText]] = [[]]
     for text in texts:
         if flows[-1] and text.box.bottom < flows[-1][-1].box.top:
             passed = [other for other in flows[-1] if other.box.bottom > text.box.top]
@@ -51,7 +51,7 @@ def _columns(texts: list[Box]) -> list[Box]:
     return columns
 
 
-def _run(lines: list[list[Text]]) -> list[list[Text]]:
+def _run(lines: list[list[PageText]]) -> list[list[PageText]]:
     """The first lines, for as long as they keep to common columns."""
     if len(lines[0]) < 2:
         return []
@@ -70,18 +70,18 @@ def _run(lines: list[list[Text]]) -> list[list[Text]]:
     return run
 
 
-def _ends_table(text: Text, above: list[Text], columns: list[Box]) -> bool:
+def _ends_table(text: PageText, above: list[PageText], columns: list[Box]) -> bool:
     close = _pitch(above, [text]) < 1.5 * text.size
     if text.box.left < columns[0].right:
         return close and text.text[0].islower()
     return (close or is_number([text])) and any(c.gap(text.box) < 0 and c.top < text.box.top for c in columns)
 
 
-def _pitch(above: list[Text], below: list[Text]) -> float:
+def _pitch(above: list[PageText], below: list[PageText]) -> float:
     return below[0].box.y - above[0].box.y
 
 
-def _in_columns(run: list[list[Text]]) -> list[Line]:
+def _in_columns(run: list[list[PageText]]) -> list[Line]:
     columns = _columns([text.box for line in run for text in line])
     lines: list[Line] = [{} for _ in run]
     for cells, line in zip(lines, run, strict=True):
@@ -95,7 +95,7 @@ def _in_columns(run: list[list[Text]]) -> list[Line]:
     return lines
 
 
-def _is_table(lines: list[Line], order: dict[Text, int]) -> bool:
+def _is_table(lines: list[Line], order: dict[PageText, int]) -> bool:
     columns = [[line[n] for line in lines if n in line] for n in sorted(set().union(*lines))]
     wide = [line for line in lines if len(line) > 1]
     if len(wide) < (2 if len(columns) > 2 else 3) or sum(len(column) > 1 for column in columns) < min(2, len(wide) - 1):

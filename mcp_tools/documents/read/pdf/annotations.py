@@ -8,7 +8,7 @@ from typing import Any
 from pypdfium2 import raw
 
 from mcp_tools.documents.read.layout import mark
-from mcp_tools.documents.read.pdf.geometry import Box, Text, turned
+from mcp_tools.documents.read.pdf.geometry import Box, PageText, turned
 
 _QUOTED_CHARS = 200
 _FIELD_SIZE = 10
@@ -28,7 +28,7 @@ _TITLES = {
 _NOT_COMMENTS = (raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_WIDGET)
 
 
-def comments(page: Any, angle: int, words: list[Text]) -> list[str]:
+def comments(page: Any, angle: int, words: list[PageText]) -> list[str]:
     """Such as `[Highlight by Ana on "net 30": Too long?]`."""
     found = []
     for annotation, kind in _shown(page):
@@ -42,14 +42,14 @@ def comments(page: Any, angle: int, words: list[Text]) -> list[str]:
     return found
 
 
-def field_values(page: Any, angle: int) -> list[Text]:
+def field_values(page: Any, angle: int) -> list[PageText]:
     """Taken from the fields and not from how they are drawn, which many programs that fill forms leave to a viewer."""
     found = []
     for annotation, kind in _shown(page):
         if kind == raw.FPDF_ANNOT_WIDGET and (value := " ".join(_value(page.formenv, annotation).split())):
             raw.FPDFAnnot_GetRect(annotation, place := raw.FS_RECTF())
             box = Box.from_pdf(place.left, place.bottom, place.right, place.top, angle)
-            found.append(Text(value, box._replace(bottom=min(box.bottom, box.top + 3 * _FIELD_SIZE)), _FIELD_SIZE))
+            found.append(PageText(value, box._replace(bottom=min(box.bottom, box.top + 3 * _FIELD_SIZE)), _FIELD_SIZE))
     return found
 
 

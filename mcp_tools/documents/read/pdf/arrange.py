@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mcp_tools.documents.read.layout import mark, table
 from mcp_tools.documents.read.pdf import aligned, ruled
-from mcp_tools.documents.read.pdf.geometry import Box, Text, lines, phrases, rows
+from mcp_tools.documents.read.pdf.geometry import Box, PageText, lines, phrases, rows
 from mcp_tools.documents.read.pdf.graphics import Graphics
 
 _ORNAMENT = 20
@@ -22,10 +22,10 @@ class _Block(NamedTuple):
     box: Box
 
 
-def arrange(words: list[Text], graphics: Graphics) -> str:
-    items: list[Text | _Block] = list(words)
+def arrange(words: list[PageText], graphics: Graphics) -> str:
+    items: list[PageText | _Block] = list(words)
     for grid in ruled.grids(graphics.rules):
-        inside = [item for item in items if isinstance(item, Text) and grid.box.holds(item.box)]
+        inside = [item for item in items if isinstance(item, PageText) and grid.box.holds(item.box)]
         cells, edges = ruled.cells_of(grid, inside)
         if ruled.are_panels(cells):
             panels = (lines([text for row in rows(cell) for text in row]) for cell in cells.values())
@@ -35,7 +35,7 @@ def arrange(words: list[Text], graphics: Graphics) -> str:
     items = _in_phrases(items)
     floors = [rule for rule in graphics.rules if rule.width > rule.height]
     floors += [shade._replace(top=y, bottom=y) for shade in graphics.shades for y in (shade.top, shade.bottom)]
-    for taken, found in aligned.tables([item for item in items if isinstance(item, Text)], floors):
+    for taken, found in aligned.tables([item for item in items if isinstance(item, PageText)], floors):
         items = _replaced(items, taken, table(found))
     items = _in_reading_order(items)
     # A rounded frame round some text is not a drawing.
@@ -47,12 +47,12 @@ def arrange(words: list[Text], graphics: Graphics) -> str:
     parts: list[str] = []
     for _, group in groupby(items, type):
         same = list(group)
-        parts += filter(None, [lines([item for item in same if isinstance(item, Text)])])
+        parts += filter(None, [lines([item for item in same if isinstance(item, PageText)])])
         parts += [item.text for item in same if isinstance(item, _Block)]
     return re.sub(r"\n{3,}", "\n\n", "\n".join(parts)).strip()
 
 
-def with_fields(words: list[Text], fields: list[Text]) -> list[Text]:
+def with_fields(words: list[PageText], fields: list[PageText]) -> list[PageText]:
     """Each value goes beside the words on its line or, if there are none, after those above it."""
     words = list(words)
     for field in fields:
@@ -69,22 +69,22 @@ def with_fields(words: list[Text], fields: list[Text]) -> list[Text]:
     return words
 
 
-def _replaced(items: list[Text | _Block], taken: list[Text], text: str) -> list[Text | _Block]:
+def _replaced(items: list[PageText | _Block], taken: list[PageText], text: str) -> list[PageText | _Block]:
     gone = set(taken)
     place = next(place for place, item in enumerate(items) if item in gone)
     block = _Block(f"\n{text.rstrip()}\n", Box.union(item.box for item in taken))
     return [*items[:place], block, *(item for item in items[place:] if item not in gone)]
 
 
-def _in_phrases(items: list[Text | _Block]) -> list[Text | _Block]:
-    found: list[Text | _Block] = []
+def _in_phrases(items: list[PageText | _Block]) -> list[PageText | _Block]:
+    found: list[PageText | _Block] = []
     for kind, group in groupby(items, type):
         same = list(group)
-        found += phrases(item for item in same if isinstance(item, Text)) if kind is Text else same
+        found += phrases(item for item in same if isinstance(item, PageText)) if kind is PageText else same
     return found
 
 
-def _in_reading_order(items: list[Text | _Block]) -> list[Text | _Block]:
+def _in_reading_order(items: list[PageText | _Block]) -> list[PageText | _Block]:
     """From the top down, unless blocks of lines stand side by side. The file's order keeps those apart."""
     returns = (item.box.y < last.box.top for last, item in pairwise(items))
     passes = dict(zip(items, accumulate(returns, initial=0), strict=False))
@@ -102,7 +102,7 @@ def _in_reading_order(items: list[Text | _Block]) -> list[Text | _Block]:
     return [item for row in ordered for item in row]
 
 
-def _place_below(items: list[Text | _Block], box: Box) -> int:
+def _place_below(items: list[PageText | _Block], box: Box) -> int:
     """After the line that is nearest above a box, in the box's own column if that has one."""
     above = [(item.box.gap(box) < 0, item.box.y, place) for place, item in enumerate(items) if item.box.y < box.top]
     if not above:
@@ -125,6 +125,6 @@ def _merged(boxes: list[Box]) -> list[Box]:
     return found
 
 
-def _is_frame(box: Box, curves: list[Box], words: list[Text]) -> bool:
+def _is_frame(box: Box, curves: list[Box], words: list[PageText]) -> bool:
     shapes = (curve for curve in curves if box.holds(curve))
     return all(any(shape.holds(word.box) for word in words) for shape in shapes)

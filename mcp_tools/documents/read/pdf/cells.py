@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from mcp_tools.documents.read.pdf.geometry import Text
+from mcp_tools.documents.read.pdf.geometry import PageText
 
-Line = dict[int, list[Text]]
+Line = dict[int, list[PageText]]
 """One line of text across a table, by column."""
 
 
-def is_number(cell: list[Text]) -> bool:
+def is_number(cell: list[PageText]) -> bool:
     """An amount, a date or the like, with any sign or short unit."""
     return bool(re.fullmatch(r"\W{0,3}\d[\W\d]*[^\W\d]{0,3}\W?", " ".join(text.text for text in cell)))
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from pypdfium2 import raw
 
 from mcp_tools.documents.read.layout import lowered, raised
-from mcp_tools.documents.read.pdf.geometry import WIDE_GAP, Box, Text, turned
+from mcp_tools.documents.read.pdf.geometry import WIDE_GAP, Box, PageText, turned
 
 UNREADABLE = "\ufffd"
 """Stands for a character whose font does not say which it is."""
@@ -39,7 +39,7 @@ class _Glyph(NamedTuple):
     """Whether a space comes before it. None where only the gap can tell."""
 
 
-def page_words(page: Any) -> tuple[list[Text], int]:
+def page_words(page: Any) -> tuple[list[PageText], int]:
     """The words, and the angle at which most of them run, to which their boxes are turned."""
     glyphs = list(_once(_glyphs(page.get_textpage())))
     angles = Counter(glyph.angle for glyph in glyphs if glyph.angle % 90 == 0)
@@ -120,7 +120,7 @@ def _runs(glyphs: list[_Glyph]) -> list[list[_Glyph]]:
     return runs
 
 
-def _words(run: list[_Glyph], angle: int) -> Iterator[Text]:
+def _words(run: list[_Glyph], angle: int) -> Iterator[PageText]:
     size = max(glyph.size for glyph in run)
     # Of two baselines that are equally common, the first is the line's own.
     baseline = mode(round(glyph.baseline, 1) for glyph in run if glyph.size > 0.95 * size)
@@ -138,11 +138,11 @@ def _words(run: list[_Glyph], angle: int) -> Iterator[Text]:
                 words.append([])
             words[-1].append((glyph, side if len(stretch) <= _LONGEST_SHIFTED else 0))
 
-    def placed(text: str, glyphs: list[_Glyph]) -> Text:
+    def placed(text: str, glyphs: list[_Glyph]) -> PageText:
         xs = min(glyph.left for glyph in glyphs), max(glyph.right for glyph in glyphs)
         # Turning is its own inverse, so the first turn leads back to PDF's coordinates.
         corners = (turned(x, y, run[0].angle) for x in xs for y in (baseline - 0.8 * size, baseline + 0.2 * size))
-        return Text(text, Box.around(turned(x, y, angle) for x, y in corners), size)
+        return PageText(text, Box.around(turned(x, y, angle) for x, y in corners), size)
 
     if run[0].angle == angle:
         yield from (placed(_spelled(word), [glyph for glyph, _ in word]) for word in words)

@@ -67,7 +67,7 @@ class Box(NamedTuple):
         return min(self.bottom, other.bottom) - max(self.top, other.top) > 0.6 * min(self.height, other.height)
 
 
-class Text(NamedTuple):
+class PageText(NamedTuple):
     """A word, or several on one line."""
 
     text: str
@@ -83,13 +83,13 @@ class Placed(Protocol):
 P = TypeVar("P", bound=Placed)
 
 
-def phrases(words: Iterable[Text]) -> list[Text]:
+def phrases(words: Iterable[PageText]) -> list[PageText]:
     """Words that follow each other closely on a line, joined."""
-    found: list[Text] = []
+    found: list[PageText] = []
     for word in words:
         last = found[-1] if found else None
         if last and last.box.level_with(word.box) and last.box.gap(word.box) < WIDE_GAP * max(last.size, word.size):
-            found[-1] = Text(f"{last.text} {word.text}", Box.union([last.box, word.box]), max(last.size, word.size))
+            found[-1] = PageText(f"{last.text} {word.text}", Box.union([last.box, word.box]), max(last.size, word.size))
         else:
             found.append(word)
     return found
@@ -106,7 +106,7 @@ def rows(texts: Iterable[P]) -> list[list[P]]:
     return [sorted(row, key=lambda text: text.box.left) for row in found]
 
 
-def lines(texts: Sequence[Text]) -> str:
+def lines(texts: Sequence[PageText]) -> str:
     """Phrases in the order given, with a tab between two on one line."""
     return "".join(
         ("" if not place else "\t" if texts[place - 1].box.level_with(text.box) else "\n") + text.text

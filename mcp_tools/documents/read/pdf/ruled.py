@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from mcp_tools.documents.read.pdf.cells import Line, is_number, joined
-from mcp_tools.documents.read.pdf.geometry import Box, Text, phrases, rows
+from mcp_tools.documents.read.pdf.geometry import Box, PageText, phrases, rows
 from mcp_tools.documents.read.pdf.graphics import THIN
 
 _MAX_RULES = 1000
@@ -39,7 +39,7 @@ def grids(rules: list[Box]) -> Iterator[Grid]:
     yield from sorted(found, key=lambda grid: grid.box.width * grid.box.height)
 
 
-def cells_of(grid: Grid, words: list[Text]) -> tuple[dict[tuple[int, int], list[Text]], list[float]]:
+def cells_of(grid: Grid, words: list[PageText]) -> tuple[dict[tuple[int, int], list[PageText]], list[float]]:
     """The phrases of each cell by its first band and column, and the edges of the columns."""
     xs = _edges([grid.box.left, grid.box.right, *(wall.x for wall in grid.walls)])
     ends = (end for wall in grid.walls for end in (wall.top, wall.bottom))
@@ -63,7 +63,7 @@ def cells_of(grid: Grid, words: list[Text]) -> tuple[dict[tuple[int, int], list[
     cells = defaultdict(list)
     for word in words:
         cells[first(_index(ys, word.box.y, 1), _index(xs, word.box.x, 1))].append(word)
-    found: dict[tuple[int, int], list[Text]] = {}
+    found: dict[tuple[int, int], list[PageText]] = {}
     for (band, column), own in cells.items():
         texts = phrases(own)
         # A row of headings often has no rules between them.
@@ -74,17 +74,17 @@ def cells_of(grid: Grid, words: list[Text]) -> tuple[dict[tuple[int, int], list[
     return dict(sorted(found.items())), xs
 
 
-def has_inner_columns(cell: list[Text]) -> bool:
+def has_inner_columns(cell: list[PageText]) -> bool:
     lines = rows(cell)
     return sum(len(line) > 1 and len(line[0].text) > 2 for line in lines) * 4 > len(lines)
 
 
-def are_panels(cells: dict[tuple[int, int], list[Text]]) -> bool:
+def are_panels(cells: dict[tuple[int, int], list[PageText]]) -> bool:
     """Whether the rules only frame parts of the page, each with a layout of its own."""
     return sum(len(rows(cell)) >= _PANEL_LINES and has_inner_columns(cell) for cell in cells.values()) > 1
 
 
-def table_rows(cells: dict[tuple[int, int], list[Text]], xs: list[float]) -> list[list[str]] | None:
+def table_rows(cells: dict[tuple[int, int], list[PageText]], xs: list[float]) -> list[list[str]] | None:
     """None if the rules do not part the columns of a table."""
     columns, bands = (sorted({place[axis] for place in cells}) for axis in (1, 0))
     if len(columns) < 2 or sum(map(has_inner_columns, cells.values())) * 4 > len(cells):
@@ -135,7 +135,7 @@ def _rows_in_band(lines: list[Line], xs: list[float], heading: bool) -> list[lis
     return found
 
 
-def _wraps(above: list[Text], below: list[Text], width: float) -> bool:
+def _wraps(above: list[PageText], below: list[PageText], width: float) -> bool:
     first = below[0]
     word = first.box.width * len(first.text.split()[0]) / len(first.text)
     # Two font sizes allow for the space and the cell's padding.

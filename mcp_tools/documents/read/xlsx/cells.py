@@ -12,8 +12,8 @@ from openpyxl.utils.datetime import from_ISO8601
 
 from mcp_tools.documents.read.layout import struck
 from mcp_tools.documents.read.office.number_formats import moment, shown
-from mcp_tools.documents.read.office.package import Element, Part, is_on, value
-from mcp_tools.documents.read.office.runs import SHIFTS, Look, Run, joined
+from mcp_tools.documents.read.office.package import Element, PackagePart, is_on, value
+from mcp_tools.documents.read.office.runs import SHIFTS, Run, RunFormat, joined
 
 _MAX_ROWS = 1 << 20
 _FORMATS = {
@@ -34,7 +34,7 @@ class Stored(NamedTuple):
     text: str
 
 
-class Cell(NamedTuple):
+class SheetCell(NamedTuple):
     column: int
     value: Stored
     style: int
@@ -43,12 +43,12 @@ class Cell(NamedTuple):
 
 class Row(NamedTuple):
     number: int
-    cells: list[Cell]
+    cells: list[SheetCell]
     hidden: bool
 
 
 class Workbook:
-    def __init__(self, part: Part) -> None:
+    def __init__(self, part: PackagePart) -> None:
         self.part = part
         self.sheets = {sheet.get("name"): sheet for sheet in part.root.iterfind("sheets/sheet")}
         self._strings = [rich_text(each) for strings in part.linked("sharedStrings") for each in strings.stream("si")]
@@ -60,10 +60,10 @@ class Workbook:
     def is_hidden(self, name: str) -> bool:
         return bool(self.sheets[name].get("state", "visible") != "visible")
 
-    def part_of(self, name: str) -> Part | None:
+    def part_of(self, name: str) -> PackagePart | None:
         return self.part.follow(self.sheets[name].get("link-id")) if name in self.sheets else None
 
-    def rows(self, sheet: Part) -> Iterator[Row]:
+    def rows(self, sheet: PackagePart) -> Iterator[Row]:
         """The rows that the file stores. A formula that no program has computed yet is of the kind `formula`."""
         number = -1
         shared: dict[str, Translator] = {}
@@ -83,7 +83,7 @@ class Workbook:
                     text = source.translate_formula(cell.get("r", "A1")) if source else f"={formula.text or ''}"
                     stored = Stored("formula", text)
                 if stored.text or formula is not None:
-                    cells.append(Cell(column, stored, int(cell.get("s") or 0), formula is not None))
+                    cells.append(SheetCell(column, stored, int(cell.get("s") or 0), formula is not None))
             yield Row(number, cells, is_on(row.get("hidden")))
 
     def formula_values(self, name: str) -> dict[Place, Stored]:
@@ -123,7 +123,7 @@ def rich_text(element: Element) -> str:
     runs = (
         Run(
             _unescaped(run.findtext("t", "")),
-            Look(SHIFTS.get(value(run, "rPr/vertAlign"), 0), _is_struck(run, "rPr/")),
+            RunFormat(SHIFTS.get(value(run, "rPr/vertAlign"), 0), _is_struck(run, "rPr/")),
         )
         for run in element.iterchildren("r")
     )

@@ -8,7 +8,7 @@ from openpyxl.utils import get_column_letter
 from mcp_tools.documents.read import csv
 from mcp_tools.documents.read.layout import boundary
 from mcp_tools.documents.read.office.drawings import shapes
-from mcp_tools.documents.read.office.package import Element, Part, is_on, parse
+from mcp_tools.documents.read.office.package import Element, PackagePart, is_on, parse
 from mcp_tools.documents.read.tables import Merge, spread
 from mcp_tools.documents.read.xlsx.cells import Place, Stored, Workbook, place_of, rich_text
 
@@ -18,7 +18,7 @@ _PRINT_FIELDS |= {"&A": "[sheet]", "&F": "[file]", "&L": " ", "&C": " ", "&R": "
 
 
 class Sheet:
-    def __init__(self, book: Workbook, part: Part, computed: dict[Place, Stored]) -> None:
+    def __init__(self, book: Workbook, part: PackagePart, computed: dict[Place, Stored]) -> None:
         self._book, self._part, self._computed = book, part, computed
         self._frame = _without_rows(part)
         self._remarks = [*self._comments(), *self._links()]
@@ -98,7 +98,7 @@ class Sheet:
                 yield f"Printed {margin.tag[-6:].lower()}: {text}"
 
 
-def _without_rows(sheet: Part) -> Element:
+def _without_rows(sheet: PackagePart) -> Element:
     """Merges and links are stored after the rows. Cutting those out spares parsing them twice."""
     data = sheet.data()
     start = re.search(rb"<(\w+:|)sheetData\s*>", data)

@@ -8,7 +8,7 @@ from tasks.suites.workflows.documents import csv_file, pdf_file, text_file
 from tasks.suites.workflows.instance import (
     OFFICE_TOOLS,
     Instance,
-    Output,
+    RequestedFile,
     bar_chart,
     call,
     group,
@@ -66,7 +66,7 @@ def make(rng: Random) -> Instance:
         {"title": "Who buys", "content": "![](chart.png)"},
     ]
 
-    deck, visitor_leaves, buyer_leaves = Output("readout.pptx"), [], []
+    deck, visitor_leaves, buyer_leaves = RequestedFile("readout.pptx"), [], []
     for (page, device), (visitors, buyers) in counts.items():
         row, name = [page, device], f"{page}-{device}".lower()
         visitor_leaves.append(

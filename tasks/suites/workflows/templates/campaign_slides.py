@@ -3,7 +3,16 @@
 from random import Random
 
 from tasks.suites.workflows.documents import csv_file
-from tasks.suites.workflows.instance import Instance, Output, alphabetical, call, cell, group, markdown_table, reply
+from tasks.suites.workflows.instance import (
+    Instance,
+    RequestedFile,
+    alphabetical,
+    call,
+    cell,
+    group,
+    markdown_table,
+    reply,
+)
 
 PROMPT = (
     "Make results.pptx, three slides on last month's ads in ads.csv: a title slide, a table of Channel, Spend and "
@@ -28,7 +37,7 @@ def make(rng: Random) -> Instance:
         {"title": "Conclusion", "content": f"Best channel: {best}"},
     ]
 
-    deck, per_signup = Output("results.pptx"), ["cost per sign up", "cost/signup"]
+    deck, per_signup = RequestedFile("results.pptx"), ["cost per sign up", "cost/signup"]
     return Instance(
         prompt=PROMPT,
         files={"ads.csv": csv_file([("channel", "spend", "signups"), *rows])},

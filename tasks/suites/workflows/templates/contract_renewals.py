@@ -5,7 +5,16 @@ from datetime import date, timedelta
 from random import Random
 
 from tasks.suites.workflows.documents import docx_file, long_date, pdf_file, text_file
-from tasks.suites.workflows.instance import OFFICE_TOOLS, Instance, Output, call, cell, group, markdown_table, reply
+from tasks.suites.workflows.instance import (
+    OFFICE_TOOLS,
+    Instance,
+    RequestedFile,
+    call,
+    cell,
+    group,
+    markdown_table,
+    reply,
+)
 from tasks.suites.workflows.pictures import scan
 
 PROMPT = """\
@@ -127,7 +136,7 @@ def make(rng: Random) -> Instance:
     table = [("Supplier", "Renewal date", "Notice deadline", "Annual fee")]
     table += [(n, long_date(renews[n]), long_date(deadline[n]), f"${fee[n]:,.2f}") for n in SUPPLIERS]
 
-    report = Output("renewals.pdf")
+    report = RequestedFile("renewals.pdf")
     return Instance(
         prompt=PROMPT.format(today=long_date(today)),
         files=dict(sorted(files.items())),

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from tasks.suites.workflows.checks.artwork import thumbnail_of
 from tasks.suites.workflows.documents import long_date, text_file
-from tasks.suites.workflows.instance import Instance, Output, call, group, reply
+from tasks.suites.workflows.instance import Instance, RequestedFile, call, group, reply
 from tasks.suites.workflows.pictures import encoded
 from tasks.task import Checkpoint
 
@@ -33,7 +33,7 @@ def make(rng: Random) -> Instance:
         f"The {usual} is closed, so this year we are in the {venue}.",
     ]
     artwork = _artwork(rng)
-    poster = Output("poster.png")
+    poster = RequestedFile("poster.png")
 
     def shows(what: str, value: str, pool: list[str]) -> Checkpoint:
         others = [other for other in pool if other != value]

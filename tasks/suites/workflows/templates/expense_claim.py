@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from random import Random
 
 from tasks.suites.workflows.documents import long_date
-from tasks.suites.workflows.instance import Instance, Output, call, cell, group, reply
+from tasks.suites.workflows.instance import Instance, RequestedFile, call, cell, group, reply
 from tasks.suites.workflows.pictures import scan
 
 PROMPT = (
@@ -22,7 +22,7 @@ SHOPS = {
 
 
 def make(rng: Random) -> Instance:
-    claim = Output("expenses.csv")
+    claim = RequestedFile("expenses.csv")
     day = date(2026, rng.randint(1, 11), rng.randint(13, 19))
     files, rows, readings, dates, amounts, total = {}, [], [], [], [], 0
     for number, shop in enumerate(rng.sample(list(SHOPS), 3), 1):

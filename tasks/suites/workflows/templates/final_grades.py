@@ -7,7 +7,7 @@ from random import Random
 from statistics import fmean
 
 from tasks.suites.workflows.documents import csv_file, long_date, pdf_file, text_file, xlsx_file
-from tasks.suites.workflows.instance import OFFICE_TOOLS, Instance, Output, call, cell, group, program, reply
+from tasks.suites.workflows.instance import OFFICE_TOOLS, Instance, RequestedFile, call, cell, group, program, reply
 from tasks.suites.workflows.pictures import scan
 
 PROMPT = """\
@@ -118,7 +118,7 @@ def make(rng: Random) -> Instance:
     average = round(fmean(scores.values()), 4)
     calendar = [("Homework", "Due"), *((title, long_date(day)) for title, day in zip(titles, due, strict=True))]
 
-    grades = Output("grades.xlsx")
+    grades = RequestedFile("grades.xlsx")
     return Instance(
         prompt=PROMPT,
         files={

@@ -3,7 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import csv_file
-from tasks.suites.workflows.instance import Instance, Output, alphabetical, call, group, reply
+from tasks.suites.workflows.instance import Instance, RequestedFile, alphabetical, call, group, reply
 
 PROMPT = (
     "Turn dishes.csv into menu.html, tonight's menu for our bistro's website. Use the headings Starters, Mains and "
@@ -31,7 +31,7 @@ def make(rng: Random) -> Instance:
         for course, listed in served.items()
     )
 
-    menu = Output("menu.html")
+    menu = RequestedFile("menu.html")
     return Instance(
         prompt=PROMPT,
         files={"dishes.csv": csv_file([("dish", "course", "price", "status"), *rows])},

@@ -3,7 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import text_file
-from tasks.suites.workflows.instance import Instance, Output, call, group, reply
+from tasks.suites.workflows.instance import Instance, RequestedFile, call, group, reply
 from tasks.suites.workflows.recordings import NOTE_SECONDS, melody, wav_file
 from tasks.task import Checkpoint
 
@@ -31,7 +31,7 @@ def make(rng: Random) -> Instance:
     part = notes[round(start / NOTE_SECONDS) : round(end / NOTE_SECONDS)]
 
     def track(name: str, what: str, tune: list[int]) -> Checkpoint:
-        file, length = Output(f"{name}.wav"), {"min": end - start - 0.4, "max": end - start + 0.4}
+        file, length = RequestedFile(f"{name}.wav"), {"min": end - start - 0.4, "max": end - start + 0.4}
         return group(
             name,
             f"{file.name} is {what}.",

@@ -3,7 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import xlsx_file
-from tasks.suites.workflows.instance import Instance, Output, call, group, reply
+from tasks.suites.workflows.instance import Instance, RequestedFile, call, group, reply
 
 PROMPT = (
     "Write report.docx, a short note to {pupil}'s parents, from marks.xlsx. Give {pupil}'s mark in each subject, "
@@ -27,7 +27,7 @@ def make(rng: Random) -> Instance:
     lines = [f"- {subject}: {mark}" for subject, mark in own.items()]
     note = [f"# Progress report for {pupil}", "Dear parents, here are this term's marks.", "\n".join(lines)]
 
-    report = Output("report.docx")
+    report = RequestedFile("report.docx")
     others = [name for name in pupils if name != pupil]
     rivals = [subject for subject in subjects if subject != best]
     return Instance(

@@ -9,7 +9,7 @@ from tasks.suites.workflows.documents import pdf_file, xlsx_file
 from tasks.suites.workflows.instance import (
     OFFICE_TOOLS,
     Instance,
-    Output,
+    RequestedFile,
     bar_chart,
     call,
     cell,
@@ -94,7 +94,7 @@ def make(rng: Random) -> Instance:
     table = [("Region", "Orders", "Revenue"), *((r, counts[r], f"${dollars[r]:,.2f}") for r in REGIONS)]
     summary = f"Total revenue: ${dollars['total']:,.2f}\n\nTop customer: {top}"
 
-    report = Output("revenue.docx")
+    report = RequestedFile("revenue.docx")
     return Instance(
         prompt=PROMPT,
         files={

@@ -5,7 +5,7 @@ from itertools import pairwise
 from random import Random
 
 from tasks.suites.workflows.documents import pdf_file
-from tasks.suites.workflows.instance import OFFICE_TOOLS, Instance, Output, call, cell, group, html_table, reply
+from tasks.suites.workflows.instance import OFFICE_TOOLS, Instance, RequestedFile, call, cell, group, html_table, reply
 from tasks.suites.workflows.pictures import scan
 
 PROMPT = """\
@@ -81,7 +81,7 @@ def make(rng: Random) -> Instance:
             rows = [(t.code, _clock(t.departs), _clock(t.arrives), f"${t.adult}", " ".join(t.notes)) for t in leg]
             timetable += [f"# {start} to {end}", [("Train", "Departs", "Arrives", "Adult fare", "Notes"), *rows]]
 
-    page, groups, sections = Output("trip.html"), [], ""
+    page, groups, sections = RequestedFile("trip.html"), [], ""
     fares: list[float] = []
     for way, day, journey in (("out", "Friday", out), ("back", "Sunday", back)):
         trains = journey.cheapest() or ()

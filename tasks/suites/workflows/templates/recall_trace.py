@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from tasks.suites.workflows.documents import text_file
-from tasks.suites.workflows.instance import Instance, Output, call, cell, group, markdown_table, reply
+from tasks.suites.workflows.instance import Instance, RequestedFile, call, cell, group, markdown_table, reply
 
 PROMPT = """\
 Our tahini supplier, Sesamark, has announced a recall, and I must tell our customers today. Search our company records \
@@ -86,7 +86,7 @@ def make(rng: Random) -> Instance:
         good[3].number,
     ]
     table = markdown_table([("Customer", "Cases"), *cases.items()])
-    letter = Output("recall.docx")
+    letter = RequestedFile("recall.docx")
     return Instance(
         prompt=PROMPT.format(customers=f"{', '.join(CUSTOMERS[:-1])} and {CUSTOMERS[-1]}"),
         corpus={f"{name.lower()}.txt": text_file(text) for name, text in records.items()},

@@ -5,7 +5,7 @@ from random import Random
 from PIL import Image, ImageDraw
 
 from tasks.suites.workflows.documents import text_file, xlsx_file
-from tasks.suites.workflows.instance import Instance, Output, call, group, reply
+from tasks.suites.workflows.instance import Instance, RequestedFile, call, group, reply
 from tasks.suites.workflows.pictures import font
 from tasks.suites.workflows.recordings import NOTE_SECONDS, melody, mp4_file
 
@@ -57,7 +57,7 @@ def make(rng: Random) -> Instance:
     for at, warehouse in enumerate(("Dock warehouse", "Town warehouse")):
         sheets[warehouse] = [("Lamp", "On hand", "Reserved"), *((name, *stock[name][at]) for name in sorted(lamps))]
 
-    teaser = Output("teaser.mp4")
+    teaser = RequestedFile("teaser.mp4")
     length = {"min": lengths[lamp] - 0.5, "max": lengths[lamp] + 0.5}
     return Instance(
         prompt=PROMPT,

@@ -3,7 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import csv_file
-from tasks.suites.workflows.instance import Instance, Output, alphabetical, call, cell, group, reply
+from tasks.suites.workflows.instance import Instance, RequestedFile, alphabetical, call, cell, group, reply
 
 PROMPT = (
     "orders.csv has last week's orders at my market stall. Make summary.xlsx with one row for each product, "
@@ -23,7 +23,7 @@ def make(rng: Random) -> Instance:
     total = sum(revenue.values())
     summary = [("Product", "Units", "Revenue"), *((p, units[p], revenue[p]) for p in products)]
 
-    book = Output("summary.xlsx")
+    book = RequestedFile("summary.xlsx")
     columns = (("Units", units), ("Revenue", revenue))
     figures = [
         book.must(

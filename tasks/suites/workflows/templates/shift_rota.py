@@ -5,7 +5,7 @@ from typing import Any
 
 from tasks.suites.workflows.checks.rota import DAYS, SHIFTS
 from tasks.suites.workflows.documents import docx_file, text_file, xlsx_file
-from tasks.suites.workflows.instance import OFFICE_TOOLS, Instance, Output, call, group, program, reply
+from tasks.suites.workflows.instance import OFFICE_TOOLS, Instance, RequestedFile, call, group, program, reply
 
 PROMPT = """\
 Please do next week's rota for the shop, Monday to Sunday. The team is in staff.xlsx, our rules are in rules.docx, and \
@@ -82,7 +82,7 @@ def make(rng: Random) -> Instance:
     ]
     rows = [("Day", "Shift", "Name"), *((DAYS[day], SHIFTS[shift], name) for day, shift, name in duties)]
 
-    rota = Output("rota.xlsx")
+    rota = RequestedFile("rota.xlsx")
     keeps: dict[str, dict[str, Any]] = {
         rule: {"python": "checks.rota:keeps", "arguments": {"rule": rule, "shop": shop | {"bill": bill}}}
         for rule in (*RULES, "cheapest")

@@ -3,7 +3,16 @@
 from random import Random
 
 from tasks.suites.workflows.documents import pdf_file
-from tasks.suites.workflows.instance import Instance, Output, alphabetical, call, cell, group, markdown_table, reply
+from tasks.suites.workflows.instance import (
+    Instance,
+    RequestedFile,
+    alphabetical,
+    call,
+    cell,
+    group,
+    markdown_table,
+    reply,
+)
 
 PROMPT = (
     "We need {count} office chairs within {limit} days, and quotes.pdf has three offers. Write decision.pdf with a "
@@ -25,7 +34,7 @@ def make(rng: Random) -> Instance:
     offers = {n: f"${price[n]} per chair, plus ${delivery[n]} for delivery. Arrives in {days[n]} days." for n in names}
     table = markdown_table([("Supplier", "Days", "Total"), *((n, days[n], f"${total[n]:,}") for n in names)])
 
-    memo = Output("decision.pdf")
+    memo = RequestedFile("decision.pdf")
     return Instance(
         prompt=PROMPT.format(count=count, limit=limit),
         files={"quotes.pdf": pdf_file(*(block for n in names for block in (f"# Quote from {n}", offers[n])))},

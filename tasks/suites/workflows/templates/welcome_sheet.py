@@ -3,7 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import text_file
-from tasks.suites.workflows.instance import Instance, Output, call, group, reply
+from tasks.suites.workflows.instance import Instance, RequestedFile, call, group, reply
 
 PROMPT = (
     "A new full-time employee starts on Monday. Search our staff handbook and write welcome.docx with one line for "
@@ -29,7 +29,7 @@ def make(rng: Random) -> Instance:
     pages |= {topic: text.format(rng.choice(choices)) for topic, (text, choices) in OTHER_PAGES.items()}
     lines = "\n".join(f"- {topic.capitalize()}: {PAGES[topic][1].format(value)}" for topic, value in values.items())
 
-    sheet = Output("welcome.docx")
+    sheet = RequestedFile("welcome.docx")
     labels = {
         "helpdesk": "help desk",
         "training budget": "training",

@@ -6,7 +6,7 @@ from itertools import pairwise
 from random import Random
 
 from tasks.suites.workflows.documents import csv_file, docx_file, text_file, xlsx_file
-from tasks.suites.workflows.instance import OFFICE_TOOLS, Instance, Output, call, group, program, reply
+from tasks.suites.workflows.instance import OFFICE_TOOLS, Instance, RequestedFile, call, group, program, reply
 
 PROMPT = """\
 I want to email a voucher to customers who have drifted away. brief.docx says who qualifies, and the other files are \
@@ -80,7 +80,7 @@ class Exports:
 
 def make(rng: Random) -> Instance:
     fresh = (f"{rng.choice(WORDS)}.{rng.choice(WORDS)}{n}@example.com" for n in rng.sample(range(10, 999), 400))
-    mailing, exports, leaves = Output("mailing.csv"), Exports(), []
+    mailing, exports, leaves = RequestedFile("mailing.csv"), Exports(), []
     vouchers: dict[str, int] = {}
     for case, (what, qualifying, others) in CASES.items():
         wanted, unwanted = [], []
