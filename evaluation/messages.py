@@ -144,6 +144,9 @@ class Usage:
     """None when the price or the token count of any call is unknown."""
     unmetered_calls: int = 0
     """Calls for which the provider gave no token counts."""
+    estimated_tokens: int = 0
+    estimated_cost_usd: float = 0.0
+    """Of those calls, from the length of their text. Limits count them, and no result shows them."""
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
@@ -153,4 +156,15 @@ class Usage:
             self.output_tokens + other.output_tokens,
             None if self.cost_usd is None or other.cost_usd is None else self.cost_usd + other.cost_usd,
             self.unmetered_calls + other.unmetered_calls,
+            self.estimated_tokens + other.estimated_tokens,
+            self.estimated_cost_usd + other.estimated_cost_usd,
         )
+
+    @property
+    def charged_tokens(self) -> int:
+        """What counts against a limit, as does `charged_usd`."""
+        return self.input_tokens + self.output_tokens + self.estimated_tokens
+
+    @property
+    def charged_usd(self) -> float:
+        return (self.cost_usd or 0) + self.estimated_cost_usd

@@ -100,8 +100,8 @@ class BudgetMeter:
             self.stopped.set()
 
     def charge(self, usage: Usage, now: float) -> None:
-        self._tokens.add(usage.input_tokens + usage.output_tokens)
-        self._cost.add(usage.cost_usd or 0)
+        self._tokens.add(usage.charged_tokens)
+        self._cost.add(usage.charged_usd)
         insort(self._turns, now - self._turn_began)
         self._turn_began = now
 

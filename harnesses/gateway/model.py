@@ -23,6 +23,7 @@ from harnesses.gateway.call import (
     Tokens,
     Transient,
     Unexplained,
+    estimated_tokens,
 )
 from harnesses.gateway.dialects.learnt import KnownDialects, StaleReasoning
 from harnesses.gateway.dialects.table import NO_STOP, STALE_REASONING
@@ -158,11 +159,11 @@ class Model:
                 reply = await self._provider.complete(request, form, stall)
             except MalformedCall as error:
                 reply = Reply(malformed.as_reply(error, request), None)
-            usage = self._usage(reply.tokens)
-            tokens = usage.input_tokens + usage.output_tokens
+            usage = self._usage(reply.tokens) if reply.tokens else self._estimate(request, reply.message)
+            tokens = usage.charged_tokens
             self._served, self._lost = self._served + 1, 0
-            if self._spend and usage.cost_usd:
-                self._spend(usage.cost_usd)
+            if self._spend and usage.charged_usd:
+                self._spend(usage.charged_usd)
             return Answer(form, reply, usage, time.monotonic() - started)
         except Exception as error:
             _charge(clock, started - time.monotonic())
@@ -188,11 +189,17 @@ class Model:
             return False
         return dialects.changes(NO_STOP, request, self.settings, answer.form)
 
-    def _usage(self, tokens: Tokens | None) -> Usage:
-        if tokens is None:
-            return Usage(calls=1, cost_usd=None, unmetered_calls=1)
+    def _usage(self, tokens: Tokens) -> Usage:
         price = self.settings.price
         return Usage(1, tokens.input, tokens.cache_read, tokens.output, price.cost(tokens) if price else None)
+
+    def _estimate(self, request: Request, reply: Message) -> Usage:
+        """For a call that came with no counts, so that limits on tokens and cost still hold."""
+        thought = (Text(str(part.block)) if isinstance(part, Reasoning) else part for part in reply.parts)
+        written = estimated_tokens(Request((replace(reply, parts=tuple(thought)),)))
+        guess = self._usage(Tokens(estimated_tokens(request), written))
+        unknown = Usage(calls=1, cost_usd=None, unmetered_calls=1)
+        return replace(unknown, estimated_tokens=guess.charged_tokens, estimated_cost_usd=guess.charged_usd)
 
 
 def _charge(clock: Clock | None, seconds: float) -> None:

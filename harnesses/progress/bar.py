@@ -24,7 +24,6 @@ class RunProgress:
         self._folder = folder
         self._console = console
         self._errors: dict[tuple[str, str], set[str]] = {}
-        self._unmetered: set[str] = set()
         self._logged = time.monotonic()
         self._bar = progress.Progress(
             progress.SpinnerColumn(),
@@ -60,10 +59,6 @@ class RunProgress:
         self._unpriced |= None in costs
         if record.status in ("harness_error", "infra_error"):
             self._show_error(record)
-        if record.unmetered_calls and record.cost_usd is None and record.model not in self._unmetered:
-            self._unmetered.add(record.model)
-            warning = f"{record.model} gave no token counts for a call: a budget of tokens or cost cannot be enforced."
-            self._console.print(warning, style="yellow", soft_wrap=True)
         self._bar.update(self._task, completed=self.done, description=self._state())
         if not self._console.is_terminal and time.monotonic() - self._logged > LOG_SECONDS:
             self._logged = time.monotonic()

@@ -1,5 +1,7 @@
 """An outage is nobody's score."""
 
+import pytest
+
 from tests.support.model_server import Fault, ModelServer, Say
 from tests.support.runs import calculating, compare, sums, write
 
@@ -45,7 +47,32 @@ def test_what_one_call_can_meet(tmp_path):
     assert (overflowed["status"], overflowed["model_calls"]) == ("harness_error", 1)
     assert overflowed["error"].startswith("ContextOverflow")
     assert (unmetered["score"], unmetered["unmetered_calls"], unmetered["cost_usd"]) == (1, 1, None)
-    assert "cannot be enforced" in run.stderr
+
+
+GOES_ON = """
+from harnesses import Message
+
+async def run(trial):
+    while True:
+        await trial.chat([Message.user("word " * 800)])
+"""
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [
+        (["--max-total-tokens", 2500], "budget_tokens"),
+        (["--max-cost", 0.025], "budget_cost"),
+        (["--max-run-cost", 0.025], "outage"),
+    ],
+)
+def test_limits_hold_on_an_estimate_when_the_server_sends_no_counts(tmp_path, limit, cause):
+    write(tmp_path / "mine.py", GOES_ON)
+    with ModelServer(Say("Yes.", usage=None)) as server:
+        model = server.spec(input_price=10, output_price=10)
+        run = compare(tmp_path, "--tasks", sums(tmp_path, 1), "--harness", "mine.py:run", "--model", model, *limit)
+    trial = run.trial()
+    assert (len(server.requests), trial["cause"], trial["cost_usd"], trial["input_tokens"]) == (3, cause, None, 0)
 
 
 def test_a_wrong_key_stops_the_run_with_one_line_and_is_never_written(tmp_path):

@@ -209,7 +209,9 @@ async def test_null_content_no_usage_and_a_reply_cut_by_length(server, connect, 
     model = connect(server.spec(api, stream=stream, **PRICES))
     empty, uncounted, zeros, cut = [await model.complete(HELLO) for _ in range(4)]
     assert (empty.message.parts, empty.message.truncated) == ((), False)
-    assert uncounted.usage == zeros.usage == Usage(calls=1, cost_usd=None, unmetered_calls=1)
+    assert uncounted.usage == zeros.usage
+    assert (zeros.usage.unmetered_calls, zeros.usage.input_tokens, zeros.usage.cost_usd) == (1, 0, None)
+    assert zeros.usage.charged_tokens > 0 < zeros.usage.charged_usd
     assert (cut.message.text, cut.message.truncated) == ("The ans", True)
 
 
