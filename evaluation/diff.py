@@ -3,7 +3,7 @@
 import difflib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from evaluation.messages import Message
@@ -41,14 +41,14 @@ class Pair:
 
 def align(a: Sequence[Event], b: Sequence[Event]) -> list[Pair]:
     """Pairs the trials' model calls by number, and the tool calls after each by position."""
-    # The first release recorded no options of a request, which is no difference between two trials.
+    # Options that one trace does not have on record are no difference between two trials.
     options = all(event.tool_choice is not None for event in (*a, *b) if isinstance(event, ModelEvent))
     ours, theirs = _steps(a, options), _steps(b, options)
     return [Pair(place, ours.get(place), theirs.get(place)) for place in sorted(ours.keys() | theirs.keys())]
 
 
 def _steps(events: Sequence[Event], options: bool) -> dict[Place, Step]:
-    requests = (request for _, request in requests_of(events))
+    requests = (request if options else replace(request, tool_choice=None) for _, request in requests_of(events))
     steps: dict[Place, Step] = {}
     replies: dict[int, Message | None] = {}
     calls: dict[int, list[ToolEvent]] = {}
@@ -58,7 +58,7 @@ def _steps(events: Sequence[Event], options: bool) -> dict[Place, Step]:
             number = event.number or len(replies) + 1
             replies[number] = event.reply
             reply = message_text(event.reply) if event.reply else settled(f"error: {event.error}")
-            steps[number, 0] = Step(event, {"request": request_text(next(requests), options=options), "reply": reply})
+            steps[number, 0] = Step(event, {"request": request_text(next(requests)), "reply": reply})
         elif isinstance(event, ToolEvent):
             calls.setdefault(number, []).append(event)
     for number, made in calls.items():

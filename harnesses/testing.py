@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.messages import Message, Text, ToolCall, Usage
+from evaluation.records.conditions import Budget, Conditions
 from evaluation.records.events import NoteEvent, ToolEvent, read_events
 from evaluation.records.folder import WORKSPACE
-from evaluation.records.manifest import Budget
 from evaluation.records.trial import TrialKey
 from harnesses.execution.doors import Doors
 from harnesses.execution.in_process import InProcessDoors
@@ -22,7 +22,7 @@ from harnesses.execution.rounds import Rounds
 from harnesses.gateway.call import BudgetExceeded, Completion, Request
 from harnesses.loading.bind import BoundHarness, bind
 from harnesses.runner.interruption import in_foreground
-from harnesses.study.config import BudgetConfig
+from harnesses.study.values import checked
 from harnesses.trial import Finding, ModelInfo
 from mcp_tools.core.cache import FolderCache
 from mcp_tools.core.settings import ToolSettings
@@ -73,7 +73,7 @@ def try_harness(
     bound = (
         bind(Spec.parse(harness), Path.cwd()) if isinstance(harness, str) else BoundHarness("The harness", harness, {})
     )
-    limits = Budget(**BudgetConfig.of(budget).limits())
+    limits = checked(Budget, budget)
     model, findings = _ScriptedModel(replies), iter(reviews)
 
     async def review(_: AskReview) -> Reviewed:
@@ -89,7 +89,7 @@ def try_harness(
                 files=(),
                 tools=offered,
                 corpus=None,
-                budget=limits,
+                conditions=Conditions(budget=limits),
                 origin="",
                 may_review=bound.traits().reviews,
             )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evaluation.records.manifest import Mode
+from evaluation.records.conditions import Mode
 from tasks.task import Step
 
 

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from evaluation.messages import Usage
-from evaluation.records.manifest import ModelEntry
+from evaluation.records.conditions import ModelEntry
 from evaluation.records.trial import Record
 
 AUDIT = "audit.json"

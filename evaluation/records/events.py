@@ -37,7 +37,7 @@ class ModelEvent:
     tools: tuple[Tool, ...] | None = None
     """None when they are those of the call before."""
     tool_choice: str | None = None
-    """None in traces of the first release, which lack this field and the next four."""
+    """None where the options of the request, which are this field and the next three, are not on record."""
     stop: tuple[str, ...] = ()
     schema: Mapping[str, Any] | None = None
     parallel_calls: bool = True

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from evaluation.records import upgrade
 from evaluation.records.grade import ScoredCheckpoint
 from evaluation.records.manifest import FORMAT, Manifest
 from evaluation.records.trial import TrialRecord
@@ -28,13 +29,13 @@ def read_manifest(folder: Path) -> Manifest:
     if not path.is_file():
         raise InputError(f"{folder} is not a run folder: it has no {MANIFEST}.")
     try:
-        data = json.loads(path.read_bytes())
-        if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:
+        data = upgrade.manifest(json.loads(path.read_bytes()))
+        if data["format"] != FORMAT:
             raise InputError(
                 f"{path} has format {data['format']}, and this version reads {FORMAT}: upgrade gta-harness."
             )
         return Manifest.model_validate(data)
-    except ValueError as error:
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(f"{path} is damaged: {_cause(error)}.") from None
 
 
@@ -76,9 +77,9 @@ def read_checkpoints(folder: Path) -> ScoredCheckpoint | None:
         raise InputError(f"{path} is damaged: {_cause(error)}.") from None
 
 
-def _cause(error: ValueError) -> str:
+def _cause(error: Exception) -> str:
     if not isinstance(error, ValidationError):
-        return str(error)
+        return f"it lacks {error}" if isinstance(error, KeyError) else str(error)
     first = error.errors()[0]
     return f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
 

@@ -1,28 +1,17 @@
 """`run.json`: the settings of a run, and all that must stay the same for its trials to be comparable."""
 
-from typing import Any, Literal
+import shlex
+from typing import Any
 
-from pydantic import model_validator
+from pydantic import computed_field
 
+from evaluation.records.conditions import Analysis, AnswerRule, Budget, Conditions, Mode, ModelEntry, ScoringEntry  # noqa: F401
 from evaluation.records.trial import Record
 from tasks.task import TaskKind
 
-FORMAT = 1
+FORMAT = 2
 SOURCES = "{sources}"
 """In a harness's `spec`, stands for its folder under `sources/`."""
-
-Mode = Literal["end-to-end", "step"]
-AnswerRule = Literal["corrected", "strict"]
-
-
-class Budget(Record):
-    """The limits of one trial. None is no limit."""
-
-    max_model_calls: int = 50
-    max_tool_calls: int = 100
-    max_total_tokens: int | None = None
-    max_cost: float | None = None
-    timeout: float = 1800
 
 
 class TaskEntry(Record):
@@ -56,6 +45,8 @@ class HarnessEntry(Record):
     """None for results that were made elsewhere."""
     spec: str | None = None
     """A `--harness` value that runs it from the run's copy of its files. None for a harness that is in no file."""
+    sources: dict[str, str] = {}
+    """The digest of each file of its code, by the file's name, and the revision of each built-in harness in it."""
     source_hash: str | None = None
     inputs: dict[str, str] = {}
     """For each option that names files or folders, a digest of their content."""
@@ -73,71 +64,15 @@ class HarnessEntry(Record):
     context: str | None = None
     """How it keeps a long conversation within the model's window, where it says so."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_first_release(cls, entry: Any) -> Any:
-        """The first release had one harness that works in rounds, and did not record `between_rounds`."""
-        if isinstance(entry, dict) and entry.get("name") == "feedback" and "between_rounds" not in entry:
-            tells = entry.get("options", {}).get("mode") != "retry"
-            return entry | {"between_rounds": {"tells": tells, "options": ("mode", "reveal", "reasons")}}
-        return entry
-
-
-class ModelEntry(Record):
-    name: str
-    settings: dict[str, Any] = {}
-    """Sampling, limits and prices: whatever changes a result. Never a key, a port or a path."""
-
-
-class UserEntry(Record):
-    """The simulated user."""
-
-    model: ModelEntry
-    turns: int
-    prompt_hash: str
-
-
-class ScoringEntry(Record):
-    judge: ModelEntry | None = None
-    reviewer: ModelEntry | None = None
-    """The model behind reviews during a trial, where it is not the judge."""
-    judge_prompt_hash: str | None = None
-    judge_samples: int = 1
-    judge_pictures: int | None = None
-    """The most pictures that the judge accepts in one request. None leaves that to its context window."""
-    threshold: float = 7
-    answer_rule: AnswerRule = "corrected"
-    renderer: dict[str, str] = {}
-    """The version of each program that draws pages for the judge."""
-
-
-class Analysis(Record):
-    """Choices that change the summary and no trial, so a resumed run may change them."""
-
-    baseline: str | None = None
-    count_similarity: bool = False
-    stop_early: bool = False
-    seed: int = 0
-    """Seeds the order in which a run that stops early takes its clusters."""
-    margin: float | None = None
-    """In points out of 100, as is `fail_if_worse`."""
-    fail_if_worse: float | None = None
-    ablations: dict[str, dict[str, str]] = {}
-    """For a whole harness's label, each of its parts and the label of the arm that lacks it."""
-
-    @property
-    def score_margin(self) -> float | None:
-        """`margin` on the scale of scores, from 0 to 1."""
-        return self.margin / 100 if self.margin else None
-
 
 class Manifest(Record):
     format: int = FORMAT
     created: str
-    mode: Mode = "end-to-end"
+    conditions: Conditions = Conditions()
+    analysis: Analysis = Analysis()
     repeats: int = 1
-    command: str | None = None
-    """The latest command, written as flags even if it came from a config file or from Python."""
+    flags: dict[str, tuple[str, ...]] = {}
+    """What the latest command was given, even if from a config file or from Python. A switch has no value."""
     suite: str | None = None
     """What `--tasks` named: a suite, or the absolute path of a file or folder."""
     concurrency: int | None = None
@@ -158,9 +93,28 @@ class Manifest(Record):
     """The backend of each tool that was offered."""
     server_sources: dict[str, str] = {}
     """For each tool of a user's server, the hashes of the scripts and programs that its command names."""
-    server_per_trial: bool = False
     missing_tools: dict[str, str] = {}
     """Why each tool that was not offered was not."""
-    user: UserEntry | None = None
-    scoring: ScoringEntry = ScoringEntry()
-    analysis: Analysis = Analysis()
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def command(self) -> str | None:
+        """For people to read."""
+        return shlex.join(["gta-harness", "compare", *flag_words(self.flags)]) if self.flags else None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def scoring(self) -> ScoringEntry:
+        return self.conditions.scoring
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def mode(self) -> Mode:
+        return self.conditions.mode
+
+
+def flag_words(flags: dict[str, tuple[str, ...]]) -> list[str]:
+    words = []
+    for name, values in flags.items():
+        words += [word for value in values for word in (f"--{name}", value)] or [f"--{name}"]
+    return words

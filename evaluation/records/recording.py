@@ -5,14 +5,12 @@ from dataclasses import dataclass
 
 from evaluation.messages import Message, Usage
 from evaluation.records.events import Event, Failure
-from evaluation.records.requests import request_digest, requests_of
+from evaluation.records.requests import request_text, requests_of, text_digest
 
 
 @dataclass(frozen=True)
 class RecordedCall:
     digest: str
-    has_options: bool
-    """Whether the digest covers the request's options, which the first release did not record."""
     number: int
     began: float
     seconds: float
@@ -31,8 +29,7 @@ def recording_of(events: Iterable[Event]) -> Recording:
     """A call that met an outage is left out, and so is one that failed in a way that was not recorded."""
     return tuple(
         RecordedCall(
-            digest=request_digest(request, options=event.tool_choice is not None),
-            has_options=event.tool_choice is not None,
+            digest=text_digest(request_text(request)),
             number=event.number or place,
             began=event.at - event.seconds,
             seconds=event.seconds,

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from evaluation.messages import Image, Message, Reasoning, Tool, ToolCall, ToolResult
 from evaluation.records.events import Event, ModelEvent
 from mcp_tools.core.hashes import hash_of
+from mcp_tools.core.text import to_utf8
 
 TRIAL_FOLDER = re.compile(r"(?<![\w.@+-])(?:/[\w.@+-]+)*/gta-harness-\w{8}/\d+(?=/|\b)")
 """Where a trial ran. Outside agents put it in their prompts, and models copy it into their calls."""
@@ -81,20 +82,20 @@ def message_text(message: Message) -> str:
     return settled("\n".join(lines))
 
 
-def request_text(request: Asked, *, options: bool = True) -> str:
-    """Equal for two requests that are the same. Without `options`, only what the first release recorded."""
+def request_text(request: Asked) -> str:
+    """Equal for two requests that are the same."""
     lines = [
         f"[tool {tool.name}] {tool.description} {json.dumps(tool.parameters, default=repr)}" for tool in request.tools
     ]
     lines = [*map(settled, lines), *map(message_text, request.messages)]
-    if options:
+    if request.tool_choice:
         chosen = {name: getattr(request, name) for name in ("tool_choice", "stop", "schema", "parallel_calls")}
         lines += [f"[{name}] {json.dumps(value, default=repr)}" for name, value in chosen.items()]
     return "\n".join(lines)
 
 
-def request_digest(request: Asked, *, options: bool = True) -> str:
-    return hash_of(request_text(request, options=options))[:32]
+def text_digest(request: str) -> str:
+    return hash_of(to_utf8(request))[:32]
 
 
 def _image_text(image: Image) -> str:

@@ -1,60 +1,44 @@
 """The words of a `compare` command that runs one cell of the run again. The page adds the task and the step."""
 
-import shlex
-from itertools import pairwise
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from evaluation.records.manifest import SOURCES, HarnessEntry, Manifest
+from evaluation.records.conditions import Analysis
+from evaluation.records.manifest import SOURCES, HarnessEntry, Manifest, flag_words
 from evaluation.records.trial import TrialRecord
+from mcp_tools.core.flags import dashed
 from tasks.errors import InputError
 from tasks.spec import Spec
 
 RUN = "{run}"
 """Stands for the run folder, which the page knows from its own address."""
 _OF_THE_WHOLE_RUN = {
-    *("--tasks", "--harness", "--model", "--only", "--limit", "--repeats", "--out", "--ray", "--vary", "--ablate"),
-    *("--baseline", "--stop-early", "--seed", "--margin", "--fail-if-worse", "--dry-run"),
-    *("--replay", "--replay-only", "--fork-at", "--debug"),
+    *("tasks", "harness", "model", "only", "limit", "split", "repeats", "out", "ray", "vary", "ablate", "dry-run"),
+    *("replay", "replay-only", "fork-at", "debug", *map(dashed, Analysis.flags())),
 }
-
-Flag = tuple[str, ...]
 
 
 def cell_command(manifest: Manifest, trial: TrialRecord) -> list[str] | None:
-    """None when no command is on record: for imported results, the first release's runs, and functions as harnesses."""
-    if not (manifest.command and (entry := manifest.harnesses.get(trial.harness)) and entry.budget):
+    """None when no command is on record, as for imported results and functions as harnesses."""
+    if not (manifest.flags and (entry := manifest.harnesses.get(trial.harness)) and entry.budget):
         return None
     try:
-        flags = _flags(manifest.command)
-        harness = [] if manifest.mode == "step" else _harness(flags, entry, trial)
-        model = _model(flags, manifest, trial.model)
-    except (ValueError, InputError):
+        harness = [] if manifest.mode == "step" else _harness(manifest.flags.get("harness", ()), entry, trial)
+        model = _model(manifest.flags.get("model", ()), manifest, trial.model)
+    except InputError:
         return None
     if harness is None or model is None:
         return None
-    tasks = ["--tasks", manifest.suite] if manifest.suite and _values(flags, "--tasks") else []
-    rest = [word for flag in flags if flag[0] not in _OF_THE_WHOLE_RUN for word in flag]
+    tasks = ["--tasks", manifest.suite] if manifest.suite and "tasks" in manifest.flags else []
+    rest = flag_words({name: values for name, values in manifest.flags.items() if name not in _OF_THE_WHOLE_RUN})
     return ["gta-harness", "compare", *tasks, *harness, *model, *rest]
 
 
-def _flags(command: str) -> list[Flag]:
-    """A recorded command repeats a flag for each of its values."""
-    return [
-        (word,) if following.startswith("--") else (word, following)
-        for word, following in pairwise([*shlex.split(command), "--"])
-        if word.startswith("--")
-    ]
-
-
-def _values(flags: list[Flag], name: str) -> list[str]:
-    return [flag[-1] for flag in flags if flag[0] == name]
-
-
-def _harness(flags: list[Flag], entry: HarnessEntry, trial: TrialRecord) -> list[str] | None:
+def _harness(named: Sequence[str], entry: HarnessEntry, trial: TrialRecord) -> list[str] | None:
     """The `--harness` flag: as the user wrote it, so that their edits apply, or else for the run's copy of it."""
     if not (entry.spec and entry.budget):
         return None
-    for given in _values(flags, "--harness"):
+    for given in named:
         spec = Spec.parse(given)
         file = spec.name.rpartition(":")[0]
         is_named = spec.options.get("as", given.strip()) == trial.harness
@@ -67,8 +51,7 @@ def _harness(flags: list[Flag], entry: HarnessEntry, trial: TrialRecord) -> list
     return ["--harness", str(Spec(spec.name, {**spec.options, **limits, "as": trial.harness}))]
 
 
-def _model(flags: list[Flag], manifest: Manifest, label: str) -> list[str] | None:
-    given = _values(flags, "--model")
+def _model(given: Sequence[str], manifest: Manifest, label: str) -> list[str] | None:
     name = manifest.models[label].name if label in manifest.models else label
     if not given:
         return [] if name.startswith("local/") else None

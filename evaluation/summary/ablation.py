@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evaluation.records.manifest import Analysis
+from evaluation.records.conditions import Analysis
 from evaluation.statistics import Interval
 from evaluation.summary.schema import Ablation, Comparison, Part, TokenDifference
 from evaluation.summary.wording import in_points, interval_name, points

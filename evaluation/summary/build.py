@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from evaluation.records.manifest import Analysis, Manifest
+from evaluation.records.conditions import Analysis
+from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialRecord
 from evaluation.summary.ablation import ablations
 from evaluation.summary.cells import describe_cell, with_frontier

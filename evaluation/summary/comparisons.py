@@ -6,7 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
-from evaluation.records.manifest import Analysis
+from evaluation.records.conditions import Analysis
 from evaluation.statistics import ALPHA, Interval
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import TIE, PairedTest, holm, is_within

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evaluation.records.manifest import Budget
+from evaluation.records.conditions import Budget
 from evaluation.summary.rounds import is_control, rounds_of
 from evaluation.summary.sample import CellTrials
 from evaluation.summary.schema import Caveat

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from evaluation.messages import Usage
-from evaluation.records.manifest import Manifest, ScoringEntry
+from evaluation.records.conditions import ScoringEntry
+from evaluation.records.manifest import Manifest
 from evaluation.records.server_signs import UNKNOWN_STOP
 from evaluation.statistics import ALPHA
 from evaluation.summary.causes import never_reached_model

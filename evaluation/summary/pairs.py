@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from evaluation.records.manifest import Analysis
+from evaluation.records.conditions import Analysis
 
 Pair = tuple[str, str]
 

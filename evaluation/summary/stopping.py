@@ -6,7 +6,8 @@ from math import nan
 
 import numpy as np
 
-from evaluation.records.manifest import Analysis, TaskEntry
+from evaluation.records.conditions import Analysis
+from evaluation.records.manifest import TaskEntry
 from evaluation.records.trial import TrialRecord
 from evaluation.statistics import ALPHA
 from evaluation.statistics.sequential import Arm, Design, Look, follow, shuffled

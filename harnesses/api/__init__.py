@@ -16,6 +16,7 @@ from harnesses.runner.interruption import Interruption, in_background, in_foregr
 from harnesses.runner.rescore import run_rescoring
 from harnesses.runner.run import Finished, Watcher
 from harnesses.study.config import ScoreConfig, StudyConfig
+from harnesses.study.values import checked
 from tasks.errors import InputError, InputWarning
 
 __all__ = ["InputError", "InputWarning", "Results", "compare", "compare_async", "load", "score", "score_async"]
@@ -36,12 +37,12 @@ async def compare_async(*, quiet: bool = False, **settings: Any) -> Results:
 
 def score(*, quiet: bool = False, **settings: Any) -> Results:
     """Score a run again, or results from elsewhere. `--from` is `from_`. Raises InputError."""
-    return in_foreground(_work(partial(run_rescoring, ScoreConfig.of(settings)), quiet))
+    return in_foreground(_work(partial(run_rescoring, checked(ScoreConfig, settings)), quiet))
 
 
 async def score_async(*, quiet: bool = False, **settings: Any) -> Results:
     """`score`, which leaves the event loop free."""
-    return await in_background(_work(partial(run_rescoring, ScoreConfig.of(settings)), quiet))
+    return await in_background(_work(partial(run_rescoring, checked(ScoreConfig, settings)), quiet))
 
 
 def load(folder: str | PathLike[str]) -> Results:

@@ -4,7 +4,9 @@ from argparse import ArgumentParser, Namespace
 from math import inf
 from pathlib import Path
 
-from harnesses.cli.report import add_analysis_arguments
+from evaluation.records.conditions import Analysis
+from harnesses.study.values import checked_flags
+from mcp_tools.core.flags import add_flags
 from tasks.errors import InputError
 
 
@@ -19,13 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
     parser.add_argument("--max-score", type=float, default=1, metavar="N", help="the top of the scale (default: 1)")
     parser.add_argument("--scorer", metavar="NAME", help="which score of a log to use (default: the first)")
-    add_analysis_arguments(parser)
-    parser.add_argument("--stop-early", action="store_true", help="use only the tasks that a run stopping early would")
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="of the order of those tasks (default: 0)")
-    parser.add_argument("--margin", type=float, metavar="POINTS", help="call harnesses equal that are this close")
-    parser.add_argument(
-        "--fail-if-worse", type=float, metavar="POINTS", help="exit 3 when a harness loses more than this to --baseline"
-    )
+    add_flags(parser, Analysis)
 
 
 def run(arguments: Namespace) -> int:
@@ -33,23 +29,21 @@ def run(arguments: Namespace) -> int:
 
     from evaluation.importers.scores import read_scores
     from evaluation.records.folder import read_manifest, read_trials
-    from evaluation.records.manifest import Analysis
     from evaluation.report.terminal import print_summary
     from evaluation.summary.build import summarize
-    from evaluation.summary.choices import check_choices
     from harnesses.storage.bundle import Bundle
 
     if not 0 < arguments.max_score < inf:
         raise InputError(f"--max-score must be a number above 0, not {arguments.max_score:g}.")
-    analysis = Analysis(**{name: value for name, value in vars(arguments).items() if name in Analysis.model_fields})
-    check_choices(analysis)
+    analysis = checked_flags(Analysis, arguments)
     if [path.suffix.lower() for path in arguments.paths] == [".zip"]:
         bundle = Bundle(arguments.paths[0])
         manifest = read_manifest(bundle.folder)
-        analysis = manifest.analysis.model_copy(update=analysis.model_dump(exclude_defaults=True))
+        analysis = analysis.over(manifest.analysis)
         summary = summarize(read_trials(bundle.folder), manifest, analysis)
     else:
         trials, notes = read_scores(arguments.paths, arguments.max_score, arguments.scorer)
+        analysis.check_baseline({trial.harness for trial in trials})
         summary = summarize(trials, analysis=analysis)
         summary = summary.model_copy(update={"notes": (*notes, *summary.notes)})
     if arguments.json:

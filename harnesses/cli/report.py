@@ -6,6 +6,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from evaluation.records.conditions import Reporting
+from harnesses.study.values import checked_flags
+from mcp_tools.core.flags import add_flags
 from tasks.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,14 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--all-previews", action="store_true", help="read and draw every Office file and PDF, however long it takes"
     )
-    add_analysis_arguments(parser)
-
-
-def add_analysis_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--baseline", metavar="LABEL", help="compare each harness with this one, not every pair")
-    parser.add_argument(
-        "--count-similarity", action="store_true", help="also count the tasks that are scored by likeness"
-    )
+    add_flags(parser, Reporting)
 
 
 def run(arguments: Namespace) -> int:
@@ -38,8 +34,7 @@ def run(arguments: Namespace) -> int:
 
     manifest = read_manifest(arguments.folder)
     _check_rebuildable(arguments.folder)
-    given = {"baseline": arguments.baseline, "count_similarity": arguments.count_similarity}
-    analysis = manifest.analysis.model_copy(update={name: value for name, value in given.items() if value})
+    analysis = checked_flags(Reporting, arguments).over(manifest.analysis)
     try:
         with ExitStack() as held:
             tasks = [] if arguments.tasks is None else _tasks(arguments.tasks, arguments.folder, manifest, held)

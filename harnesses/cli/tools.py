@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mcp_tools.core.errors import SettingsError, ToolError
-from mcp_tools.core.settings import CATEGORIES, add_tool_arguments, tool_settings
+from mcp_tools.core.flags import add_flags
+from mcp_tools.core.settings import CATEGORIES, ToolSettings
 from mcp_tools.server.cli import add_serve_arguments, serve, workspace_folder
 from tasks.errors import InputError
 
@@ -22,14 +23,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     listing = actions.add_parser("list", help="show each tool's backend, or why it is unavailable")
     listing.add_argument("--category", choices=CATEGORIES, help="list only this category")
     listing.add_argument("--json", action="store_true", help="as JSON, with descriptions and schemas")
-    add_tool_arguments(listing)
+    add_flags(listing, ToolSettings)
 
     call = actions.add_parser("call", help="run one tool", epilog="Example: tools call Calculator expression=6*7")
     call.add_argument("tool", metavar="TOOL")
     values = call.add_argument("values", nargs="+", default=[], metavar="NAME=VALUE", help="or one JSON object")
     values.required = False  # With nargs="*", argparse would refuse values that come after a flag.
     call.add_argument("--workspace", default=".", metavar="DIR", help="where its files are (default: this folder)")
-    add_tool_arguments(call)
+    add_flags(call, ToolSettings)
 
     add_serve_arguments(actions.add_parser("serve", help="serve the tools to any MCP client"))
 
@@ -49,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
 async def _list_or_call(arguments: argparse.Namespace) -> int:
     from mcp_tools.server.toolbox import Toolbox
 
-    async with Toolbox(tool_settings(arguments)) as toolbox:
+    async with Toolbox(ToolSettings.from_flags(vars(arguments))) as toolbox:
         if arguments.action == "call":
             return await _call(toolbox, arguments.tool, arguments.values, workspace_folder(arguments.workspace))
         entries = [entry for entry in _entries(toolbox) if arguments.category in (None, entry["category"])]

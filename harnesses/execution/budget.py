@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from evaluation.messages import Usage
-from evaluation.records.manifest import Budget
+from evaluation.records.conditions import Budget
 from evaluation.records.trial import Cause, Status
 from evaluation.words import counted
 from harnesses.execution.clock import TrialClock

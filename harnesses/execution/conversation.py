@@ -48,7 +48,7 @@ class Conversation:
         except ToolError as error:
             return Turn(Outcome(str(error), "invalid"))
         async with self._one_at_a_time:
-            if len(self._said) // 2 >= self._job.user_turns:
+            if len(self._said) // 2 >= self._job.conditions.user_turns:
                 return Turn(Outcome("The user has left, and answers no more messages.", "failed"))
             try:
                 reply = await self._user(AskUser(self._job.key, (*self._said, message)))

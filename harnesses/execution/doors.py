@@ -65,7 +65,11 @@ class Doors:
         self.recorder = Recorder(folder, self.meter, TracePrinter(job.key) if job.debug else None)
         self._own_secrets = copy(secrets := self.recorder.secrets)
         """The user's, without those that tools go on to show, which may be the task's data."""
-        self.replay = Replay(job.recording, job.fork_at, job.budget.timeout, folder, secrets) if job.recording else None
+        self.replay = (
+            Replay(job.recording, job.conditions.fork_at, job.budget.timeout, folder, secrets)
+            if job.recording
+            else None
+        )
         self.listing = toolbox.listing(job.tools)
         if conversation:
             self.listing = [*(tool for tool in self.listing if tool.name != TOOL.name), TOOL]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evaluation.messages import Usage
-from evaluation.records.manifest import Budget
+from evaluation.records.conditions import Budget, Conditions
 from evaluation.records.recording import Recording
 from evaluation.records.trial import Cause, Status, TrialKey
 from harnesses.trial import Finding
@@ -20,23 +20,24 @@ class Job:
     files: tuple[TaskFile, ...]
     tools: tuple[str, ...]
     corpus: Path | None
-    budget: Budget
+    conditions: Conditions
     origin: str
     """Identifies the task, the model's settings and the tools, in the cache key of a shared first round."""
     may_review: bool = False
     reference: tuple[Step, ...] = ()
     """The task's reference solution. Empty unless the harness's traits ask for it."""
     recording: Recording = ()
-    fork_at: int | None = None
-    """The number of the first model call that is not replayed."""
     debug: bool = False
     step_task: Task | None = None
     """The task without its answers. Set only in step mode, which has no harness."""
     environment: Environment | None = None
     all_served: bool = False
     """Whether every tool of the task's servers is offered, also one that they have only in this task's state."""
-    user_turns: int = 0
-    """How many messages the task's user answers, if it has one."""
+    has_user: bool = False
+
+    @property
+    def budget(self) -> Budget:
+        return self.conditions.budget
 
 
 @dataclass(frozen=True)

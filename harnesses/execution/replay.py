@@ -9,13 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from evaluation.messages import Message, Part, Text, ToolCall
+from evaluation.records import upgrade
 from evaluation.records.events import Event
 from evaluation.records.recording import RecordedCall, Recording
-from evaluation.records.requests import TRIAL_FOLDER, Asked, request_text, requests_of
+from evaluation.records.requests import TRIAL_FOLDER, Asked, request_text, requests_of, text_digest
 from harnesses.execution.clock import Stopwatch
 from harnesses.gateway.call import Completion, ContextOverflow, RequestRefused
 from harnesses.gateway.secrets import HIDDEN, Secrets
-from mcp_tools.core.hashes import hash_of
 
 _GATHERING_SECONDS = 0.05
 """How long a call waits for those that were recorded in parallel with it, so that they are timed in parallel again."""
@@ -36,7 +36,6 @@ class Replay:
         self._timeout = timeout
         self._folder = json.dumps(str(folder), ensure_ascii=False)[1:-1]
         self._live = False
-        self._digest_kinds = {call.has_options for call in recording}
         self._waiting: defaultdict[str, deque[RecordedCall]] = defaultdict(deque)
         for call in sorted(recording, key=lambda call: call.number):
             self._waiting[call.digest].append(call)
@@ -45,8 +44,8 @@ class Replay:
     def take(self, request: Asked, number: int) -> RecordedCall | None:
         """The recorded call for the trial's call of this number. After the first None, the trial stays live."""
         if not self._live and not (self._fork_at and number >= self._fork_at):
-            for options in self._digest_kinds:
-                call = self._recorded(request_text(request, options=options))
+            for recorded in upgrade.as_recorded(request):
+                call = self._recorded(request_text(recorded))
                 # One that the time limit cut short has no reply for a trial that has more time.
                 if call and (call.failure != "unfinished" or call.began + call.seconds >= 0.99 * self._timeout):
                     return call
@@ -107,10 +106,6 @@ def _rewritten(reply: Message, change: Callable[[str], str]) -> Message:
         return replace(part, text=change(part.text)) if isinstance(part, Text) else part
 
     return replace(reply, parts=tuple(map(changed, reply.parts)))
-
-
-def text_digest(request: str) -> str:
-    return hash_of(request)[:32]
 
 
 def _overlap(a: RecordedCall, b: RecordedCall) -> bool:

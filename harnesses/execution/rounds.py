@@ -7,6 +7,7 @@ import shutil
 from itertools import count
 from pathlib import Path
 
+from evaluation.records import upgrade
 from evaluation.records.events import EVENTS, ReviewEvent, RoundEvent, parse_events
 from evaluation.records.folder import ROUND_STATES, ROUNDS, STATE, WORKSPACE
 from harnesses.execution.doors import Doors
@@ -16,7 +17,6 @@ from harnesses.storage import archive, workspace
 from harnesses.storage.state import copy_state
 from harnesses.trial import Finding
 from mcp_tools.core.cache import Cache
-from mcp_tools.core.hashes import hash_of
 
 
 class Rounds:
@@ -73,10 +73,10 @@ class Rounds:
         job = self._doors.job
         if self._meter.model_calls or self._meter.tool_calls or self._claimed:
             return None
-        if job.environment or job.user_turns:  # What a server or the user remembers cannot be handed over.
+        if job.environment or job.has_user:  # What a server or the user remembers cannot be handed over.
             return None
-        about = [identity, job.key.task, job.key.model, job.key.repeat, job.origin, job.budget.model_dump()]
-        key = hash_of(json.dumps(about))
+        conditions = job.conditions.model_dump(mode="json", exclude={"scoring", "user"})
+        key = json.dumps(["first round", identity, job.key.task, job.key.model, job.key.repeat, job.origin, conditions])
         with self._meter.clock.call() as watch, watch.paused():
             if (packed := await self._cache.claim(key)) is None:
                 self._claimed = key
@@ -140,6 +140,4 @@ class Rounds:
         if self._doors.replay:
             self._doors.replay.pass_over(adopted)
         self._recorder.note("shared", "The first round is that of another trial, and is charged to both.")
-        # The first release kept no cause.
-        cause = {"completed": "answered", "budget": "budget_model_calls"}.get(told["status"], "crashed")
-        return TrialOutcome(**{"cause": cause} | told)
+        return TrialOutcome(**upgrade.first_round(told))

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import PurePath
 from typing import Any, Literal
 
-from evaluation.records.manifest import ModelEntry
+from evaluation.records.conditions import ModelEntry
 from harnesses.gateway.options import extra_body, header_variables
 from harnesses.gateway.prices import Listing, Rates
 from harnesses.gateway.registry import PROVIDERS, read_options

@@ -3,6 +3,7 @@
 import inspect
 import json
 import typing
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,14 +14,15 @@ from typing import Any
 from pydantic import PydanticSchemaGenerationError, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
-from evaluation.records.manifest import Budget
+from evaluation.records.conditions import Budget
 from harnesses.loading.find import BUILT_IN, built_in_name, find, option_type
 from harnesses.loading.functions import GivenFunction
 from harnesses.loading.named_paths import paths_in
-from harnesses.loading.revisions import revision_digests
-from harnesses.loading.source_hash import source_files, source_hash
+from harnesses.loading.revisions import REVISIONS
+from harnesses.loading.source_hash import source_digest, source_files
 from harnesses.traits import Traits, traits_of
 from harnesses.trial import Harness, Trial
+from mcp_tools.core.hashes import hash_of
 from tasks.errors import InputError, suggest
 from tasks.spec import Spec
 
@@ -79,24 +81,26 @@ class BoundHarness:
         """The options as `run.json` holds them. Of a path they keep only the name."""
         return {key: _recorded(value) for key, value in self.options.items()}
 
+    def sources(self) -> dict[str, str]:
+        """See `HarnessEntry.sources`. Files that share a name share an entry."""
+        harnesses = [harness for _, harness in self.nested()]
+        digests = defaultdict[str, list[str]](list)
+        for file in {file for harness in harnesses for file in harness.files()}:
+            digests[file.name].append(source_digest(file))
+        for name, digest in {(each.name, each.code_digest.hex()) for each in harnesses if each.code_digest}:
+            digests[name].append(digest)
+        for name in filter(None, (built_in_name(harness.function) for harness in harnesses)):
+            digests[name] = [f"revision {REVISIONS[name]}"]
+        return {name: " ".join(sorted(digests[name])) for name in sorted(digests)}
+
     def source_hash(self) -> str:
-        names = filter(None, (built_in_name(harness.function) for _, harness in self.nested()))
-        files = {file for _, harness in self.nested() for file in harness.files()}
-        digests = {digest for name in names for digest in revision_digests(name)}
-        return source_hash(files, digests.union(filter(None, (harness.code_digest for _, harness in self.nested()))))
+        return hash_of(json.dumps(self.sources()))
 
     @cached_property
     def identity(self) -> str:
         """Equal for two harnesses that would do the same."""
-        return json.dumps(
-            [
-                self.name,
-                without_later_options(self.name, self.recorded_options()),
-                self.source_hash(),
-                *filter(None, [self.inputs]),
-            ],
-            sort_keys=True,
-        )
+        parts = [self.name, self.recorded_options(), self.sources(), *filter(None, [self.inputs])]
+        return json.dumps(parts, sort_keys=True)
 
     def nested(self, prefix: str = "") -> Iterator[tuple[str, "BoundHarness"]]:
         """This harness and all that it wraps, each with what stands before its options' names, such as `inner.`."""
@@ -152,19 +156,6 @@ def bind(spec: Spec, base: Path, functions: Mapping[str, GivenFunction] = {}) ->
             options[name] = parameter.default if given is None else _convert(spec, name, types[name], base)
     name = spec.name if ".py" not in spec.name else Path(spec.name).name
     return BoundHarness(name, function, options, from_python.digest if from_python else None)
-
-
-def without_later_options(name: str, recorded: Mapping[str, Any]) -> dict[str, Any]:
-    """Recorded options, less those that a built-in harness has gained since the first release and that are not set.
-
-    Such options are keyword-only. So older runs and their shared rounds compare equal with today's.
-    """
-    later = (find(name, Path()).__kwdefaults__ or {}) if name in BUILT_IN else {}
-    return {
-        key: without_later_options(str(value.get("name")), value) if isinstance(value, dict) else value
-        for key, value in recorded.items()
-        if key not in later or value != _recorded(later[key])
-    }
 
 
 def _inner_spec(spec: Spec, option: str, inner: str) -> Spec:

@@ -1,7 +1,6 @@
 """The hash of a harness's code, by which a resumed run knows that it was edited."""
 
 import ast
-import hashlib
 import inspect
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -37,10 +36,13 @@ def module_files(module: ModuleType) -> set[Path]:
     return found
 
 
-def source_hash(files: Iterable[Path], other_digests: Iterable[bytes] = ()) -> str:
+def source_digest(file: Path) -> str:
     """Of the contents alone, so that it survives a move, and a checkout that changes line endings."""
-    digests = [hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).digest() for path in files]
-    return hash_of(b"".join(sorted([*digests, *other_digests])))
+    return hash_of(file.read_bytes().replace(b"\r\n", b"\n"))
+
+
+def source_hash(files: Iterable[Path]) -> str:
+    return hash_of(b"".join(sorted(bytes.fromhex(source_digest(file)) for file in files)))
 
 
 def _imported(path: Path, root: Path) -> Iterator[Path]:

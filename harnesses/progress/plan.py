@@ -5,41 +5,41 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.table import Table
 
-from evaluation.records.manifest import Budget, ScoringEntry
+from evaluation.records.conditions import Budget, ScoringEntry
 from evaluation.statistics.power import too_few_clusters
 from evaluation.summary.pairs import family
 from evaluation.words import by_reason, counted, listed
 from harnesses.gateway.settings import ModelSettings
+from harnesses.study.arms import NO_TIME_LIMIT
+from harnesses.study.models import sees_pictures
 from harnesses.study.plan import Plan
-from harnesses.study.resolve import NO_TIME_LIMIT, sees_pictures
 
 
 def print_plan(plan: Plan, scoring: ScoringEntry, done: int, console: Console) -> None:
-    study, manifest = plan.study, plan.manifest
+    manifest, budget = plan.manifest, plan.manifest.conditions.budget
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")
     table.add_row("Tasks", f"{len(plan.tasks)}: {listed(plan.tasks)}")
-    budgets = {label: _limits(entry.budget or study.budget) for label, entry in manifest.harnesses.items()}
-    usual = next(iter(budgets.values())) if len(set(budgets.values())) == 1 else _limits(study.budget)
-    harnesses = [label if budget == usual else f"{label} ({budget})" for label, budget in budgets.items()]
-    table.add_row("Harnesses", "\n".join(harnesses) if study.mode != "step" else "none: step mode")
-    models = (m.label if m.priced or study.replay_only else f"{m.label} (price unknown)" for m in study.models)
+    budgets = {label: _limits(entry.budget or budget) for label, entry in manifest.harnesses.items()}
+    usual = next(iter(budgets.values())) if len(set(budgets.values())) == 1 else _limits(budget)
+    harnesses = [label if limits == usual else f"{label} ({limits})" for label, limits in budgets.items()]
+    table.add_row("Harnesses", "\n".join(harnesses) if manifest.mode != "step" else "none: step mode")
+    models = (
+        m.label if m.priced or plan.config.replay_only else f"{m.label} (price unknown)" for m in plan.models.compared
+    )
     table.add_row("Models", "\n".join(models))
-    if study.judge:
-        table.add_row("Judge", study.judge.label)
-    if study.reviewer:
-        table.add_row("Reviewer", study.reviewer.label)
-    if study.user:
-        table.add_row("User", study.user.label)
+    for part in ("judge", "reviewer", "user"):
+        if model := getattr(plan.models, part):
+            table.add_row(part.title(), model.label)
     own = (name for task in plan.tasks.values() for name in plan.served[task.id].own_tools(task))
     if tools := dict.fromkeys([*own, *manifest.tools]):
         table.add_row("Tools", f"{len(tools)}: {listed(tools)}")
     table.add_row("Budget", f"{usual} for each trial")
-    repeats = f", with {study.repeats} repeats" if study.repeats > 1 else ""
+    repeats = f", with {manifest.repeats} repeats" if manifest.repeats > 1 else ""
     table.add_row("Trials", f"{plan.size:,}{repeats}" + (f"; {done:,} are done" if done else ""))
     console.print(table)
-    for warning in [*_warnings(plan), *missing_layout(scoring, study.judge)]:
+    for warning in [*_warnings(plan), *missing_layout(scoring, plan.models.judge)]:
         console.print(warning, style="yellow")
 
 

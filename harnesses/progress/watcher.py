@@ -30,7 +30,7 @@ class ConsoleWatcher:
             for warning in missing_layout(manifest.scoring, work.judge):
                 self.console.print(warning, style="yellow")
         elif isinstance(work, Comparison):
-            self._debugging = work.config.debug
+            self._debugging = work.plan.config.debug
             print_plan(work.plan, manifest.scoring, len(work.keys() & existing.scored), self.console)
             if dry_run:
                 self.console.print("", *work.estimate(manifest, existing, folder), sep="\n", soft_wrap=True)

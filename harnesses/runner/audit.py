@@ -13,7 +13,7 @@ from typing import NamedTuple, NoReturn
 
 from evaluation.messages import Image, Message, Usage
 from evaluation.records.audit import AUDIT, Audit, AuditedModel
-from evaluation.records.manifest import ScoringEntry
+from evaluation.records.conditions import ScoringEntry
 from evaluation.scoring.audit.findings import Findings
 from evaluation.scoring.audit.questions import REAL, Answers, Assignment, ask, assign, including, request_sizes
 from evaluation.scoring.audit.sample import LeafKey, Submission, sample

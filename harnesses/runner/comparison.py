@@ -10,15 +10,17 @@ from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey
 from harnesses.gateway.model import served
 from harnesses.gateway.settings import ModelSettings
-from harnesses.runner.grid import RunningModels, run_grid
+from harnesses.runner.grid import run_grid
 from harnesses.runner.interruption import Interruption
-from harnesses.runner.run import Finished, OpenRun, Report, Watcher, carry_out
+from harnesses.runner.run import Finished, OpenRun, Report, Watcher, run_work
+from harnesses.storage.bundle import copy_shared_results
 from harnesses.storage.run_folder import sources_dir
 from harnesses.storage.sources import keep_sources
-from harnesses.study.config import DEFAULT_CONCURRENCY, StudyConfig
+from harnesses.study.config import StudyConfig
 from harnesses.study.estimate import estimate
-from harnesses.study.plan import Plan, check_costs, make_plan
-from harnesses.study.resolve import resolve
+from harnesses.study.models import RunModels
+from harnesses.study.plan import Plan
+from harnesses.study.planning import make_plan
 from harnesses.study.resume import ExistingRun
 from harnesses.workers.machines import Machines, ThisMachine
 from harnesses.workers.ray import check_cluster, cluster
@@ -34,35 +36,29 @@ def run_comparison(
     exactly: frozenset[TrialKey] | None = None,
 ) -> Finished:
     """`exactly` limits the run to these trials, and spares none of them."""
-    # A debugged trial has no time limit and may get a person's help, so it is never added to an existing run.
-    out = None if config.debug and config.out and (config.out / MANIFEST).exists() else config.out
+    if config.debug and config.out and (config.out / MANIFEST).exists():
+        # A debugged trial has no time limit and may get a person's help, so it is never added to an existing run.
+        config = config.model_copy(update={"out": None})
 
     def plan() -> Comparison:
-        planned = replace(interruption.run(make_plan(resolve(config))), exactly=exactly)
-        if out and planned.study.recordings and planned.study.recordings.folder.resolve() == out.resolve():
-            raise InputError(f"--out {out} is the run that --replay follows: choose another folder.")
-        check_costs(planned, config.max_run_cost)
+        planned = replace(interruption.run(make_plan(config)), exactly=exactly)
+        if config.out and planned.recordings and planned.recordings.folder.resolve() == config.out.resolve():
+            raise InputError(f"--out {config.out} is the run that --replay follows: choose another folder.")
         if config.ray:
             check_cluster(config.ray, planned)
-        return Comparison(config, planned, machine or ThisMachine())
+        return Comparison(planned, machine or ThisMachine())
 
-    return carry_out(plan, out, watcher, interruption, dry_run=config.dry_run, max_cost=config.max_run_cost)
+    return run_work(plan, config.out, watcher, interruption, dry_run=config.dry_run, max_cost=config.max_run_cost)
 
 
 @dataclass(frozen=True)
 class Comparison:
-    config: StudyConfig
     plan: Plan
     machine: ThisMachine
 
     @property
-    def concurrency(self) -> int:
-        local = self.plan.uses_models and all(model.concurrency for model in self.plan.study.models)
-        return 1 if self.config.debug else self.config.concurrency or (1 if local else DEFAULT_CONCURRENCY)
-
-    @property
     def suite(self) -> Sequence[Task]:
-        return self.plan.study.suite
+        return self.plan.suite
 
     def keys(self) -> set[TrialKey]:
         return set(self.plan.keys())
@@ -84,7 +80,7 @@ class Comparison:
 
             rule = StopRule(manifest, records)
             left = [key for key in rule.order(left) if rule.decide(key) != "spare"]
-        return estimate(manifest, self.plan.study.models, left, records, self.concurrency)
+        return estimate(manifest, self.plan.models.compared, left, records, self.plan.concurrency)
 
     def check_keys(self) -> None:
         for model in self.plan.called_models:
@@ -96,46 +92,43 @@ class Comparison:
                 keep_sources(run.folder.path / sources_dir(label), sources.root, sources.files)
             if self.keys() <= run.existing.scored or run.cost.left <= 0:
                 return 0
-            run.folder.amend(concurrency=self.concurrency)
-            if self.plan.study.recordings:
-                self.plan.study.recordings.seed_cache(run.folder.path)
+            run.folder.amend(concurrency=self.plan.concurrency)
+            if self.plan.recordings:
+                copy_shared_results(self.plan.recordings.folder, run.folder.path)
             machines, models = self._machines(servers), self._serve(run, servers)
             self._record_weights(run, models)
             with watching() as report:
-                return run.interruption.run(run_grid(self.plan, run, models, machines, self.concurrency, report))
+                return run.interruption.run(run_grid(self.plan, run, models, machines, report))
 
     def _machines(self, servers: ExitStack) -> Machines:
-        if self.config.debug:
+        if self.plan.config.debug:
             from harnesses.workers.foreground import Foreground
 
             return Foreground()
-        return servers.enter_context(cluster(self.config.ray, self.plan)) if self.config.ray else self.machine
+        return servers.enter_context(cluster(self.plan.config.ray, self.plan)) if self.plan.config.ray else self.machine
 
-    def _serve(self, run: OpenRun, servers: ExitStack) -> RunningModels:
+    def _serve(self, run: OpenRun, servers: ExitStack) -> RunModels:
         """A model that is also the judge is loaded once."""
         running: dict[ModelSettings, ModelSettings] = {}
         for model in self.plan.called_models:
             running[model] = running.get(model) or servers.enter_context(served(model))
         self._record_windows(run, running)
-        study = self.plan.study
-        models = [running.get(model, model) for model in study.models]
-        others = (study.judge, study.reviewer, study.user)
-        return RunningModels(models, *(model and running.get(model, model) for model in others))
+        return self.plan.models.each(lambda model: running.get(model, model))
 
     def _record_windows(self, run: OpenRun, running: dict[ModelSettings, ModelSettings]) -> None:
         """Harnesses and the judge fit their requests to the window, so a replay must tell them the same one."""
-        recordings = self.plan.study.recordings
+        recordings = self.plan.recordings
         known = (recordings.manifest.trained_windows if recordings else {}) | run.folder.manifest.trained_windows
         for asked, loaded in running.items():
             if loaded.context_window and loaded.context_window != asked.context_window:
                 known[asked.entry().name] = loaded.context_window
         run.folder.amend(trained_windows=known)
 
-    def _record_weights(self, run: OpenRun, models: RunningModels) -> None:
+    def _record_weights(self, run: OpenRun, models: RunModels) -> None:
         """Refuses a local model whose weights are not those that the run's trials, or its recording, were made with."""
-        recordings = self.plan.study.recordings
+        recordings = self.plan.recordings
         known = (recordings.manifest.weights if recordings else {}) | run.folder.manifest.weights
-        for model in models.models:
+        for model in models.compared:
             if model.weights and known.setdefault(model.label, model.weights) != model.weights:
                 raise InputError(
                     f"{model.label} has other weights than the trials in --out or --replay were made with. "

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from evaluation.messages import Message, Usage
 from evaluation.records import counts
+from evaluation.records.conditions import ScoringEntry
 from evaluation.records.events import Event, RoundEvent, read_events
 from evaluation.records.folder import CHECKPOINTS, STATE, WORKSPACE
-from evaluation.records.manifest import ScoringEntry
 from evaluation.records.trial import TrialRecord
 from evaluation.scoring.revision import SCORER_REVISION
 from evaluation.scoring.scorer import Capacity, Scored, Scorer, Work

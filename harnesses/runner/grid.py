@@ -1,15 +1,14 @@
 """Runs the trials of a plan that the run folder still lacks."""
 
 import asyncio
-from collections.abc import Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from evaluation.records import counts
+from evaluation.records import counts, upgrade
+from evaluation.records.conditions import ScoringEntry
 from evaluation.records.events import Event, ToolEvent, read_events
 from evaluation.records.folder import WORKSPACE, iter_lines
-from evaluation.records.manifest import ScoringEntry
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.scorer import needs_judge
 from harnesses.execution.job import AskReview, Job, Reviewed, TrialOutcome
@@ -26,6 +25,7 @@ from harnesses.runner.simulated_user import SimulatedUser
 from harnesses.runner.written_folders import WrittenFolders
 from harnesses.storage import workspace
 from harnesses.storage.run_folder import RunFolder
+from harnesses.study.models import RunModels
 from harnesses.study.plan import Plan
 from harnesses.study.resume import ExistingRun
 from harnesses.workers.machines import Machines
@@ -36,34 +36,17 @@ from mcp_tools.core.cache import FolderCache
 from mcp_tools.documents.revision import READER_REVISION
 
 
-@dataclass(frozen=True)
-class RunningModels:
-    """The settings of the models once their servers are up."""
-
-    models: Sequence[ModelSettings]
-    judge: ModelSettings | None
-    reviewer: ModelSettings | None
-    user: ModelSettings | None
-
-
-async def run_grid(
-    plan: Plan,
-    run: OpenRun,
-    served: RunningModels,
-    machines: Machines,
-    concurrency: int,
-    report: Report,
-) -> int:
+async def run_grid(plan: Plan, run: OpenRun, served: RunModels, machines: Machines, report: Report) -> int:
     """Returns how many trials were spared. ModelUnusable, WorkerFailed, InputError or OSError stops the run."""
     existing, folder = run.existing, run.folder
     waiting = plan.keys_without(existing.scored)
-    every_model = [*served.models, *filter(None, [served.judge, served.reviewer, served.user])]
+    every_model = [*served.compared, *served.assisting]
     limits = RateLimits(run.cost)
-    gates = {model.label: limits.gate(model) for model in served.models}
-    cache = FolderCache(folder.path / "cache" / "calls")
+    gates = {model.label: limits.gate(model) for model in served.compared}
+    cache = FolderCache(calls := folder.path / "cache" / "calls", upgrade.cache_names(calls))
     setup = Setup(
-        harnesses=tuple(plan.study.harnesses),
-        models=tuple(served.models),
+        harnesses=tuple(plan.harnesses),
+        models=tuple(served.compared),
         uses_models=plan.uses_models,
         key_variables=(
             "OPENAI_API_KEY",
@@ -72,15 +55,15 @@ async def run_grid(
         ),
         source_hashes={label: entry.source_hash or "" for label, entry in plan.manifest.harnesses.items()},
         inputs={label: folder.manifest.harnesses[label].inputs for label in plan.manifest.harnesses},
-        tools=plan.study.tools,
+        tools=plan.tools,
         backends=plan.manifest.tools,
     )
-    at_once = min(concurrency, len(waiting))
+    at_once = min(plan.concurrency, len(waiting))
     scoring = folder.manifest.scoring
     async with AsyncExitStack() as stack:
 
         async def grader_of(model: ModelSettings | None, entry: ScoringEntry) -> Grader:
-            if plan.study.replay_only:
+            if plan.config.replay_only:
                 return Grader(folder, entry, AbsentJudge(model) if model else None)
             return await stack.enter_async_context(Grader.open(folder, entry, model, limits, run.dialects))
 
@@ -94,12 +77,12 @@ async def run_grid(
             return reviewed
 
         replies, user = RecordedReplies(plan, folder.path), None
-        if plan.manifest.user:
+        if user_entry := plan.manifest.conditions.user:
             player = None
-            if (playing := served.user) and not plan.study.replay_only:
+            if (playing := served.user) and not plan.config.replay_only:
                 player = Model(playing, limits.gate(playing), run.cost.spend, run.dialects.of(playing.label))
                 await stack.enter_async_context(aclosing(player))
-            user = SimulatedUser(plan.tasks, plan.manifest.user.model, player, cache, replies.repeat_of).reply
+            user = SimulatedUser(plan.tasks, user_entry.model, player, cache, replies.repeat_of).reply
 
         pool = Pool(
             machines,
@@ -111,7 +94,7 @@ async def run_grid(
         stack.callback(written.look, now=True)
         stack.push_async_callback(pool.close)
         judged = {task.id for task in plan.tasks.values() if needs_judge(task)}
-        rules: list[Rule] = [] if plan.study.replay_only else [UntriedJudge(judged, existing.unscored)]
+        rules: list[Rule] = [] if plan.config.replay_only else [UntriedJudge(judged, existing.unscored)]
         if plan.stops_early:
             from harnesses.runner.stop_rule import StopRule
 
@@ -132,7 +115,7 @@ class _Grid:
     replies: RecordedReplies
 
     async def trial(self, key: TrialKey) -> TrialRecord:
-        task, step_mode = self.plan.tasks[key.task], self.plan.study.mode == "step"
+        task, step_mode = self.plan.tasks[key.task], self.plan.manifest.mode == "step"
         controlled = self.plan.traits[key.harness].controlled
         record = self.existing.unscored.get(key)
         if record and not step_mode and (self.folder.path / record.dir / WORKSPACE).is_dir():

@@ -15,8 +15,8 @@ from harnesses.study.plan import Plan
 
 class RecordedReplies:
     def __init__(self, plan: Plan, folder: Path) -> None:
-        self._recordings = plan.study.recordings
-        self._forking = plan.study.fork_at is not None
+        self._recordings = plan.recordings
+        self._forking = plan.manifest.conditions.fork_at is not None
         self._followers = plan.followers
         self._folder = folder
         self._running: dict[TrialKey, asyncio.Event] = {}

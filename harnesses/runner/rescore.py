@@ -3,15 +3,16 @@
 import asyncio
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
 
+from evaluation.records.conditions import Analysis, Conditions, ModelEntry, ScoringEntry
 from evaluation.records.folder import WORKSPACE
-from evaluation.records.manifest import Analysis, Manifest, ModelEntry, ScoringEntry
+from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.scorer import Scorer, Work, needs_judge
 from harnesses.gateway.model import served
@@ -19,16 +20,16 @@ from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.grading import Grader
 from harnesses.runner.interruption import Interruption
-from harnesses.runner.rescore_inputs import Found, Source, read_sources
-from harnesses.runner.run import Finished, OpenRun, Report, Watcher, carry_out
+from harnesses.runner.rescore_inputs import Found, Source, read_sources, suite_of
+from harnesses.runner.run import Finished, OpenRun, Report, Watcher, run_work
 from harnesses.runner.scheduler import run_trials
 from harnesses.storage.run_folder import RunFolder, trial_dir
 from harnesses.study.config import ScoreConfig
-from harnesses.study.plan import check_judge, task_entry, versions
-from harnesses.study.resolve import analysis_of, model_named, scoring_entry, selected
-from harnesses.study.resume import ExistingRun
+from harnesses.study.models import judged_by, model_named
+from harnesses.study.planning import check_judge, task_entry, versions
+from harnesses.study.resume import ExistingRun, conditions_in_force, stored_manifest
 from tasks.errors import InputError
-from tasks.load import load_tasks
+from tasks.load import absolute_source, load_tasks, select
 from tasks.task import Task
 
 FINGERPRINT = "source.sha256"
@@ -38,7 +39,7 @@ Entry = TypeVar("Entry")
 
 
 def run_rescoring(config: ScoreConfig, watcher: Watcher, interruption: Interruption) -> Finished:
-    return carry_out(lambda: _plan(config), config.out, watcher, interruption)
+    return run_work(lambda: _plan(config), config.out, watcher, interruption)
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,8 @@ class Rescoring:
             self.judge.check()
 
     def do(self, run: OpenRun, watching: Callable[[], AbstractContextManager[Report]]) -> int:
+        for source in self.sources:
+            source.keep_for_bundles(run.folder.path)
         if waiting := [key for key in self.trials if key not in run.existing.scored]:
             with served(self.judge) if self.judge else nullcontext() as judge, watching() as report:
                 run.interruption.run(self._score_all(waiting, run, judge, report))
@@ -92,16 +95,18 @@ class Rescoring:
 
 
 def _plan(config: ScoreConfig) -> Rescoring:
-    suite = load_tasks(config.tasks)
+    suite = load_tasks(named := config.tasks or suite_of(config.from_))
     sources = read_sources(config.from_, suite)
     if any(source.path.resolve() == config.out.resolve() for source in sources):
         raise InputError(f"--out {config.out} is also a source: choose another folder, so that its scores are kept.")
     judge = model_named(config.judge)
-    tasks, scoring = selected(suite, config), scoring_entry(config, judge)
+    tasks = select(suite, config.only, config.limit)
     if len(modes := {source.mode for source in sources}) > 1:
         raise InputError("End-to-end and step-by-step results cannot be compared: score each into its own --out.")
     mode = modes.pop()
     runs = [source.run for source in sources if source.run]
+    conditions = _conditions(config, runs).model_copy(update={"mode": mode})
+    scoring = judged_by(conditions.scoring, judge)
     if len(runs) == len(sources):
         tasks = [task for task in tasks if any(task.id in run.tasks for run in runs)]
     found = [trial for source in sources for trial in source.trials]
@@ -125,30 +130,46 @@ def _plan(config: ScoreConfig) -> Rescoring:
     check_judge(judge, [kept[name] for name in sorted({trial.record.task for trial in trials})])
     # An outside result names its model and no more, so it may stand beside a run of that model.
     run_models = _union("model", [run.models for run in runs])
+    harnesses = _union("harness", [source.harnesses for source in sources])
     manifest = Manifest(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
-        mode=mode,
+        conditions=conditions.model_copy(
+            update={"scoring": scoring.model_copy(update={"reviewer": _reviewer(runs, scoring)})}
+        ),
+        analysis=config.reporting.over(_analysis(runs, harnesses)),
+        suite=absolute_source(named),
         repeats=max((run.repeats for run in runs), default=1),
         versions=runs[0].versions if runs else versions(),
         tasks={task.id: task_entry(task) for task in kept.values()},
         left_out={name: why for run in runs for name, why in run.left_out.items() if name not in kept} | left_out,
-        harnesses=_union("harness", [source.harnesses for source in sources]),
+        harnesses=harnesses,
         models={label: entry for source in sources for label, entry in source.models.items()} | run_models,
         tools=_union("tool", [run.tools for run in runs]),
         server_sources=_union("server of", [run.server_sources for run in runs]),
+        weights=_union("model", [run.weights for run in runs]),
+        trained_windows={name: window for run in runs for name, window in run.trained_windows.items()},
         missing_tools={name: why for run in runs for name, why in run.missing_tools.items()},
-        user=_union("simulated", [{"user": run.user} for run in runs if run.user]).get("user"),
-        scoring=scoring.model_copy(update={"reviewer": _reviewer(runs, scoring)}),
-        analysis=analysis_of(config).model_copy(update=_design(runs)),
     )
     return Rescoring(suite, sources, kept, {trial.record.key: trial for trial in trials}, manifest, judge)
 
 
-def _design(runs: Sequence[Manifest]) -> dict[str, object]:
+def _conditions(config: ScoreConfig, runs: Sequence[Manifest]) -> Conditions:
+    """The runs' own, which must agree. A rule of scoring is that of the flags, or else of `--out`, or else theirs."""
+    kept = stored_manifest(config.out)
+    rules = [dict(config.scoring.over((kept or run).scoring).flag_values()) for run in runs]
+    _union("scoring rule", rules, "name it with its flag")
+    _union("setting", [conditions_in_force(run) | {"scoring": None} for run in runs])
+    start = next((run for run in runs if run.conditions.user), runs[0] if runs else kept)
+    conditions = start.conditions if start else Conditions()
+    return conditions.model_copy(update={"scoring": config.scoring.over(kept.scoring if kept else conditions.scoring)})
+
+
+def _analysis(runs: Sequence[Manifest], labels: Container[str]) -> Analysis:
     """A run that stopped early lacks trials on purpose, and its verdicts must allow for its looks."""
-    stopped = next((run.analysis for run in runs if run.analysis.stop_early), Analysis())
+    first = max((run.analysis for run in runs), key=lambda each: each.stop_early, default=Analysis())
     ablations = {label: parts for run in runs for label, parts in run.analysis.ablations.items()}
-    return {"ablations": ablations, **stopped.model_dump(include={"stop_early", "seed", "margin"})}
+    renamed = {} if first.baseline in labels else {"baseline": None, "fail_if_worse": None}
+    return first.model_copy(update={"ablations": ablations, **renamed})
 
 
 def _reviewer(runs: Sequence[Manifest], scoring: ScoringEntry) -> ModelEntry | None:
@@ -165,14 +186,14 @@ def _needs_calls(task: Task) -> bool:
     return task.kind == "similarity" and not task.references
 
 
-def _union(what: str, tables: Sequence[Mapping[str, Entry]]) -> dict[str, Entry]:
+def _union(
+    what: str, tables: Sequence[Mapping[str, Entry]], way_out: str = "score them into separate folders"
+) -> dict[str, Entry]:
     union: dict[str, Entry] = {}
     for table in tables:
         for label, entry in table.items():
             if union.setdefault(label, entry) != entry:
-                raise InputError(
-                    f"The {what} {label} is not the same in all sources: score them into separate folders."
-                )
+                raise InputError(f"The {what} {label} is not the same in all sources: {way_out}.")
     return union
 
 
@@ -189,7 +210,8 @@ def _informed(run: Manifest, other: Manifest) -> Manifest:
     if not any(harness.budget for harness in run.harnesses.values()):
         known |= {"tools": other.tools, "missing_tools": other.missing_tools}
     if not _is_reviewed(run):
-        known["scoring"] = run.scoring.model_copy(update={"reviewer": other.scoring.reviewer})
+        scoring = run.scoring.model_copy(update={"reviewer": other.scoring.reviewer})
+        known["conditions"] = run.conditions.model_copy(update={"scoring": scoring})
     return run.model_copy(update=known)
 
 

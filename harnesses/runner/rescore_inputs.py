@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.importers import Result, read_results
+from evaluation.records.conditions import Mode, ModelEntry
 from evaluation.records.events import EVENTS, ToolEvent, event_line, read_events
 from evaluation.records.folder import (
     CHECKPOINTS,
@@ -20,10 +21,12 @@ from evaluation.records.folder import (
     read_manifest,
     read_trials,
 )
-from evaluation.records.manifest import HarnessEntry, Manifest, Mode, ModelEntry
+from evaluation.records.manifest import HarnessEntry, Manifest
 from evaluation.records.trial import Conduct, TrialRecord
 from harnesses.runner.newer_scorer import files_scored, lost_state
 from harnesses.storage import workspace
+from harnesses.storage.bundle import copy_shared_results
+from harnesses.storage.run_folder import sources_dir
 from mcp_tools.core.hashes import file_hash, hash_of
 from mcp_tools.core.text import well_formed
 from tasks.errors import InputError, suggest
@@ -63,10 +66,31 @@ class Source:
     """Ids that it has results for, and that the suite does not have."""
     run: Manifest | None = None
 
+    def keep_for_bundles(self, folder: Path) -> None:
+        """Copy a run's harnesses and shared results, so that it can be bundled with its new scores."""
+        if self.run:
+            copy_shared_results(self.path, folder, verdicts=False)
+            for before, label in zip(self.run.harnesses, self.harnesses, strict=True):
+                if (files := self.path / sources_dir(before)).is_dir() and not (folder / sources_dir(label)).exists():
+                    shutil.copytree(files, folder / sources_dir(label), symlinks=True)
+
+
+def suite_of(texts: Sequence[str]) -> str:
+    """The tasks that the sources have on record."""
+    paths = [Path(_spec(text).name).expanduser() for text in texts]
+    suites = {read_manifest(path).suite if (path / MANIFEST).is_file() else None for path in paths}
+    if len(suites) > 1 or not (suite := suites.pop()):
+        raise InputError("--tasks: it must be given, since the sources are not all runs of one known suite.")
+    return suite
+
+
+def _spec(text: str) -> Spec:
+    return Spec(text) if Path(text).exists() else Spec.parse(text)
+
 
 def read_sources(texts: Sequence[str], suite: Sequence[Task]) -> list[Source]:
     """From `PATH[,as=LABEL][,model=NAME]`. The label is the path's name, with its parent's if two share one."""
-    specs = [Spec(text) if Path(text).exists() else Spec.parse(text) for text in texts]
+    specs = list(map(_spec, texts))
     paths = [Path(spec.name).expanduser().absolute() for spec in specs]
     names = Counter(path.name for path in paths)
     labels = [f"{path.parent.name}/{path.name}" if names[path.name] > 1 else path.name for path in paths]
@@ -168,7 +192,7 @@ def _asks_the_same(task: Task, run: Manifest, folder: Path, record: TrialRecord)
     copies = {file: folder / WORKSPACE / file.path for file in task.files if file.path not in record.deliverables}
     same_files = all(file_hash(copy) == file_hash(file.source) for file, copy in copies.items() if copy.is_file())
     entry = run.tasks[task.id]
-    return same_files and (task.prompt, world_hash(task)) == (entry.prompt, entry.world_hash)
+    return same_files and (task.question, world_hash(task)) == (entry.prompt, entry.world_hash)
 
 
 def _rerun(path: Path, run: Manifest, record: TrialRecord, harness: HarnessEntry) -> Found:

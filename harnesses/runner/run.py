@@ -21,7 +21,6 @@ from harnesses.gateway.rate_limits import RunCost
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.newer_scorer import score_again
 from harnesses.storage.run_folder import RunFolder, check_usable
-from harnesses.study.plan import check_baseline
 from harnesses.study.resume import ExistingRun
 from harnesses.workers.machines import WorkerFailed
 from mcp_tools.core.errors import SettingsError
@@ -86,7 +85,7 @@ class FolderFailed(OSError):
     """The disk stopped the run. The message says how to go on."""
 
 
-def carry_out(
+def run_work(
     plan: Callable[[], RunWork],
     out: Path | None,
     watcher: Watcher,
@@ -100,7 +99,7 @@ def carry_out(
         work, out = plan(), out or _new_folder()
         if dry_run or not out.exists():
             check_usable(out)
-            check_baseline(manifest := work.manifest(existing := ExistingRun.of(out), out))
+            manifest = _manifest(work, existing := ExistingRun.of(out), out)
             if dry_run:
                 watcher.planned(work, manifest, existing, out, dry_run=True)
                 return Finished(None, summarize([], manifest))
@@ -117,11 +116,17 @@ def resume_advice(folder: Path) -> str:
     return f"repeat the command with --out {folder}"
 
 
+def _manifest(work: RunWork, existing: ExistingRun, folder: Path) -> Manifest:
+    manifest = work.manifest(existing, folder)
+    manifest.analysis.check_baseline(manifest.harnesses)
+    return manifest
+
+
 def _add_trials(
     work: RunWork, folder: RunFolder, watcher: Watcher, interruption: Interruption, max_cost: float | None
 ) -> tuple[int, RunCost]:
     existing, keys = ExistingRun.of(folder.path), work.keys()
-    check_baseline(manifest := work.manifest(existing, folder.path))
+    manifest = _manifest(work, existing, folder.path)
     watcher.planned(work, manifest, existing, folder.path, dry_run=False)
     cost = RunCost(max_cost, folder.spent() or existing.cost_usd, folder.note_spent)
     remove_answers(folder.path)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from evaluation.messages import Message
-from evaluation.records.manifest import ModelEntry
+from evaluation.records.conditions import ModelEntry
 from evaluation.records.requests import TRIAL_FOLDER
 from evaluation.records.trial import TrialKey
 from harnesses.execution.job import AskUser, UserReply

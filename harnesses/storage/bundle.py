@@ -13,11 +13,12 @@ from typing import NamedTuple
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from evaluation.records.manifest import FORMAT
 from evaluation.records.recording import Recording
 from evaluation.records.trial import TrialKey
+from mcp_tools.core.writing import write_whole
 from tasks.errors import InputError
 
-FORMAT = 1
 MOST_BYTES = 2**30
 MOST_FILES = 200_000
 ABOUT = "bundle.json"
@@ -53,7 +54,7 @@ class Bundle:
                     self._unpack(archive)
             about = json.loads((self.folder / ABOUT).read_bytes())
             self.made_by: str = about["made_by"]
-            if about["format"] != FORMAT:
+            if about["format"] > FORMAT:
                 raise InputError(f"{path} was made by gta-harness {self.made_by}, in a later format: upgrade.")
             self.verdicts = [Verdict(*each) for each in about["verdicts"]]
         except FileNotFoundError:
@@ -104,3 +105,10 @@ def shared_results(run: Path) -> Iterator[Path]:
             # Both are JSON lists. A result's starts with a string, and a first round's with an object.
             if content.read(2) == b'["':
                 yield file
+
+
+def copy_shared_results(origin: Path, run: Path, *, verdicts: bool = True) -> None:
+    """All are keyed by their input, so another run can use them."""
+    for file in shared_results(origin):
+        if (verdicts or file.suffix != ".json") and not (target := run / file.relative_to(origin)).exists():
+            write_whole(target, file.read_bytes())

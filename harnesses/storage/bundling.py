@@ -13,7 +13,7 @@ import yaml
 
 from evaluation.records.events import EVENTS, Event, ModelEvent, read_events
 from evaluation.records.folder import MANIFEST, TRIALS, read_manifest, read_trials, trial_folder
-from evaluation.records.manifest import SOURCES, Budget, HarnessEntry, Manifest
+from evaluation.records.manifest import FORMAT, SOURCES, HarnessEntry, Manifest
 from evaluation.records.recording import recording_of
 from evaluation.records.requests import TRIAL_FOLDER, message_text
 from evaluation.records.trial import TrialRecord
@@ -21,7 +21,6 @@ from evaluation.summary.build import summarize
 from harnesses.gateway.secrets import HIDDEN
 from harnesses.storage.bundle import (
     ABOUT,
-    FORMAT,
     MOST_BYTES,
     RECORDING_LINE,
     RECORDINGS,
@@ -58,7 +57,7 @@ def write_bundle(folder: Path, out: Path, tasks: str | None = None) -> None:
     texts = {
         ABOUT: json.dumps({"format": FORMAT, "made_by": version("gta-harness"), "verdicts": verdicts}),
         STUDY: yaml.safe_dump(_study(manifest, name), sort_keys=False, allow_unicode=True),
-        MANIFEST: manifest.model_copy(update={"command": None, "suite": name}).model_dump_json(indent=2),
+        MANIFEST: manifest.model_copy(update={"flags": {}, "suite": name}).model_dump_json(indent=2),
         TRIALS: "".join(f"{record.model_dump_json()}\n" for record in records),
     }
     private = _private_folders(folder, Path(source))
@@ -117,9 +116,11 @@ def _files_of(task: Task) -> Iterator[Path]:
 
 def _study(manifest: Manifest, tasks: str) -> dict[str, object]:
     """A config file for the run. It names no model: replay takes the recording's, and `--model` gives a live one."""
+    stored = {**dict(manifest.conditions.flag_values()), **dict(manifest.analysis.flag_values()), "fork_at": None}
     grid = {"tasks": tasks, "only": list(manifest.tasks), "repeats": manifest.repeats}
+    grid |= {name: value for name, value in stored.items() if value is not None}
     if manifest.mode == "step":
-        return {**grid, "mode": "step", **_limits(next(iter(manifest.harnesses.values())))}
+        return grid
     harnesses = []
     for label, entry in manifest.harnesses.items():
         if not entry.spec:
@@ -128,23 +129,19 @@ def _study(manifest: Manifest, tasks: str) -> dict[str, object]:
             )
         spec = Spec.parse(entry.spec.replace(SOURCES, sources_dir(label)))
         if not any(label in parts.values() for parts in manifest.analysis.ablations.values()):
-            harnesses.append(str(Spec(spec.name, {**spec.options, **_limits(entry), "as": label})))
+            harnesses.append(str(Spec(spec.name, {**spec.options, **_own_limits(entry, manifest), "as": label})))
     return {
         **grid,
         "harness": harnesses,
         "ablate": list(manifest.analysis.ablations),
         # A machine with more backends would offer more tools, and then no request would be a recorded one.
         "without_tool": sorted(manifest.missing_tools.keys() - manifest.tools.keys()),
-        **({"user_turns": manifest.user.turns} if manifest.user else {}),
-        **manifest.scoring.model_dump(
-            include={"threshold", "answer_rule", "judge_samples", "judge_pictures"}, exclude_defaults=True
-        ),
-        **manifest.analysis.model_dump(exclude={"ablations"}, exclude_defaults=True),
     }
 
 
-def _limits(entry: HarnessEntry) -> dict[str, str]:
-    return {name: str(value) for name, value in (entry.budget or Budget()).model_dump(exclude_defaults=True).items()}
+def _own_limits(entry: HarnessEntry, manifest: Manifest) -> dict[str, str]:
+    usual = dict(manifest.conditions.budget)
+    return {name: str(value) for name, value in entry.budget or () if value not in (None, usual[name])}
 
 
 def _recording_line(folder: Path, record: TrialRecord, private: Sequence[str]) -> bytes:

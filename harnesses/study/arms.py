@@ -1,26 +1,89 @@
-"""`--vary` and `--ablate`: further arms, made from the harnesses that were named."""
+"""The arms of a comparison: the harnesses that were named, and those that `--vary` and `--ablate` make of them."""
 
 import inspect
 import typing
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated
+from functools import reduce
+from pathlib import Path
+from typing import Annotated, Any
 
+from evaluation.records.conditions import Budget
+from evaluation.records.manifest import BetweenRounds, HarnessEntry, Manifest
+from harnesses.gateway.secrets import scrub
 from harnesses.loading.bind import HarnessChoice, MissingOption
 from harnesses.loading.find import option_type
-from harnesses.study.config import BudgetConfig
+from harnesses.loading.functions import GivenFunctions
+from harnesses.loading.named_paths import content_digest
+from harnesses.loading.portable import Portable
+from harnesses.study.config import StudyConfig
+from harnesses.study.values import checked, spec_of
 from tasks.errors import InputError, suggest
 from tasks.spec import Spec
+
+DEFAULT_HARNESSES = ("react", "langgraph")
+NO_TIME_LIMIT = 365 * 24 * 3600.0
+
+
+def chosen_arms(
+    config: StudyConfig, budget: Budget, stored: Manifest | None
+) -> tuple[list[HarnessChoice], dict[str, dict[str, str]]]:
+    """The arms, and `Analysis.ablations`. A label that `stored` has starts from the budget that it has there."""
+    kept = {label: entry.budget for label, entry in stored.harnesses.items() if entry.budget} if stored else {}
+    named = []
+    for given in config.harness or config.ablate or DEFAULT_HARNESSES:
+        choice = _named(given, config.harness_folder)
+        usual = config.conditions.budget.over(kept.get(choice.label, budget))
+        named.append(replace(choice, budget=choice.budget.over(usual)))
+    choices = reduce(varied, config.vary, named)
+    if config.debug:
+        choices = [replace(each, budget=Budget(timeout=NO_TIME_LIMIT).over(each.budget)) for each in choices]
+    arms = {label: ablated(choices, label) for label in config.ablate}
+    labels = {label: {part: arm.label for part, arm in parts.items()} for label, parts in arms.items()}
+    return [*choices, *(arm for parts in arms.values() for arm in parts.values())], labels
+
+
+def _named(given: Any, base: Path) -> HarnessChoice:
+    """Its budget has only the limits that are among its options."""
+    functions = GivenFunctions()
+    if not isinstance(given, str):
+        given = str(spec_of(given if isinstance(given, Mapping) else {"name": given}, functions.add))
+    spec = Spec.parse(given)
+    options = dict(spec.options)
+    if not (label := options.pop("as", given.strip())):
+        raise InputError(f"{given}: as= needs a label.")
+    limits = {name: options.pop(name) for name in Budget.model_fields if name in options}
+    return HarnessChoice(
+        label, Spec(spec.name, options), base, checked(Budget, limits, f"{given}: "), functions.by_name
+    )
+
+
+def harness_entry(choice: HarnessChoice, copy: Portable, named_paths: Mapping[str, list[Path]]) -> HarnessEntry:
+    harness = choice.bind()
+    traits = harness.traits()
+    between_rounds = BetweenRounds(tells=traits.gives_feedback, options=traits.feedback_options)
+    return HarnessEntry(
+        name=harness.name,
+        options=harness.recorded_options(),
+        budget=choice.budget,
+        spec=copy.spec and scrub(copy.spec),
+        sources=harness.sources(),
+        source_hash=harness.source_hash(),
+        inputs={option: content_digest(paths) for option, paths in named_paths.items()},
+        version=traits.version,
+        controlled=traits.controlled,
+        own_tools=traits.own_tools,
+        context=traits.context,
+        uses_model=traits.uses_model,
+        sees_rubric=traits.reviews or traits.reference,
+        between_rounds=between_rounds if traits.feedback_options else None,
+    )
 
 
 def with_option(choice: HarnessChoice, key: str, value: str) -> HarnessChoice:
     label = f"{choice.label},{key.replace('_', '-')}={value.replace(',', ',,')}"
-    if key in BudgetConfig.model_fields:
-        return replace(
-            choice,
-            label=label,
-            budget=choice.budget.model_copy(update=BudgetConfig.of({key: value}, "--vary ").limits()),
-        )
+    if key in Budget.model_fields:
+        return replace(choice, label=label, budget=checked(Budget, {key: value}, "--vary ").over(choice.budget))
     return replace(choice, label=label, spec=Spec(choice.spec.name, {**choice.spec.options, key: value}))
 
 
@@ -31,14 +94,14 @@ def varied(choices: Sequence[HarnessChoice], text: str) -> list[HarnessChoice]:
     values = [value.replace("\0", ",").strip() for value in listed.replace(",,", "\0").split(",")]
     if not key or not all(values):
         raise InputError(f"--vary {text}: write an option and its values, as in --vary turns=2,5,10.")
-    arms, known = [], dict.fromkeys(BudgetConfig.model_fields)
+    arms, known = [], dict.fromkeys(Budget.model_fields)
     for choice in choices:
         if key in choice.spec.options:
             raise InputError(f"--vary {key}: {choice.label} already sets it. Leave it out there.")
         # A harness that needs the option cannot be bound without it.
         options = _options(choice, {key: values[0]})
         known |= dict.fromkeys(options)
-        has_it = key in options or key in BudgetConfig.model_fields
+        has_it = key in options or key in Budget.model_fields
         arms += [with_option(choice, key, value) for value in values] if has_it else [choice]
     if key not in known:
         raise InputError(f"--vary {key}: no harness has that option. {suggest(key, known)}")

@@ -6,7 +6,8 @@ from math import inf
 from statistics import fmean
 
 from evaluation.records import counts
-from evaluation.records.manifest import Budget, Manifest
+from evaluation.records.conditions import Budget
+from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.statistics import ALPHA
 from evaluation.statistics.power import fewest_clusters, smallest_difference
@@ -64,7 +65,7 @@ def _most(manifest: Manifest, models: Mapping[str, ModelSettings], to_run: Count
         last_calls = ", and the call that takes each trial past its limit" * bool(overrun)
         in_all = f" ({_dollars(limit + overrun)} with those)" if 0 < overrun < inf else ""
         judging = " Judging comes on top." * bool(manifest.scoring.judge or manifest.scoring.reviewer)
-        user = " The simulated user's replies come on top." * bool(manifest.user)
+        user = " The simulated user's replies come on top." * bool(manifest.conditions.user)
         most = f"{_dollars(limit)}{last_calls}{in_all}"
         yield f"The {counted(to_run.total(), 'trial')} to run can cost at most {most}.{judging}{user}"
 

@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from evaluation.records.conditions import ModelEntry
 from evaluation.records.events import Event, read_events
 from evaluation.records.folder import read_held, read_manifest, read_trials, trial_folder
-from evaluation.records.manifest import Manifest, ModelEntry
+from evaluation.records.manifest import Manifest
 from evaluation.records.recording import Recording, recording_of
 from evaluation.records.requests import request_text, requests_of
 from evaluation.records.trial import TrialKey
 from evaluation.words import listed
-from harnesses.storage.bundle import Bundle, is_unzipped_bundle, shared_results
-from mcp_tools.core.writing import write_whole
+from harnesses.storage.bundle import Bundle, is_unzipped_bundle
 from tasks.errors import InputError, suggest
 from tasks.spec import Spec
 
@@ -48,6 +48,20 @@ class Recordings:
             raise InputError(f"--replay: {path} has no harness {named}. {suggest(named, manifest.harnesses)}")
         traces = {record.key: record.dir for record in (*read_held(folder), *read_trials(folder))}
         return cls(folder, manifest, traces, bundle, named)
+
+    @property
+    def settings(self) -> Manifest:
+        """Those that a replay starts from. Where the recorded run was forked is no setting of the replay."""
+        conditions = self.manifest.conditions.model_copy(update={"fork_at": None})
+        return self.manifest.model_copy(update={"conditions": conditions})
+
+    @property
+    def suite(self) -> str | None:
+        """A bundle's own tasks may bring code, so the user must name them."""
+        suite = self.manifest.suite
+        if self.bundle and suite and suite.startswith("tasks/"):
+            raise InputError(f"--replay: {self.bundle.path} has its own tasks. Unzip it, and add --tasks {suite}.")
+        return suite
 
     def match(self, run: Manifest, *, only: bool) -> None:
         """Choose the recorded harness for each of the run's, and refuse recordings of another model."""
@@ -92,15 +106,8 @@ class Recordings:
         ours, request = next(pair for pair in requests_of(events) if pair[0].failure == "unrecorded")
         for place, (event, recorded) in enumerate(requests_of(self._events(followed)), 1):
             if (event.number or place) == ours.number:
-                options = recorded.tool_choice is not None
-                return _first_change(*(request_text(each, options=options) for each in (recorded, request)))
+                return _first_change(request_text(recorded), request_text(request))
         return "The recorded trial had ended by then."
-
-    def seed_cache(self, run: Path) -> None:
-        """Give a run folder the recorded tool results, user's replies and verdicts. All are keyed by their input."""
-        for file in shared_results(self.folder):
-            if not (target := run / file.relative_to(self.folder)).exists():
-                write_whole(target, file.read_bytes())
 
     def followed(self, key: TrialKey, forking: bool) -> TrialKey:
         """The recorded trial to follow. When `forking`, a repeat that was not recorded follows the first."""

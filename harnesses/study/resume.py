@@ -5,20 +5,35 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from evaluation.records import counts
+from evaluation.records import counts, upgrade
+from evaluation.records.conditions import Conditions
 from evaluation.records.folder import MANIFEST, iter_lines, read_held, read_manifest
 from evaluation.records.manifest import HarnessEntry, Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.revision import SCORER_REVISION
-from harnesses.loading.bind import without_later_options
 from tasks.errors import InputError
 
 Entry = TypeVar("Entry")
 
-_PLAIN_WORDS = {
-    "source_hash": "its source was edited, or it is a built-in one that this version has revised",
-    "hash": "its text, files, state, servers or scoring were edited",
-}
+_JUDGING = ("judge", "reviewer", "judge_prompt_hash", "judge_samples", "judge_pictures", "renderer")
+_CONTENT = "the content "
+"""Starts the name of a digest, whose values would tell the reader nothing."""
+
+
+def stored_manifest(folder: Path | None) -> Manifest | None:
+    """That of a run folder which holds a trial."""
+    has_trials = folder and (folder / MANIFEST).exists() and (any(iter_lines(folder)) or any(read_held(folder)))
+    return read_manifest(folder) if folder and has_trials else None
+
+
+def conditions_in_force(run: Manifest) -> dict[str, Any]:
+    """The conditions, less the budget, which is each harness's, and those that have nothing to act on in this run."""
+    idle = {"budget"}
+    if not run.conditions.user:
+        idle |= {"user", "user_turns"}
+    if not run.server_sources:
+        idle.add("mcp_server_per_trial")
+    return run.conditions.model_dump(exclude=idle)
 
 
 @dataclass
@@ -73,55 +88,50 @@ class ExistingRun:
         harnesses = _only(old.harnesses, (key.harness for key in kept))
         models = _only(old.models, (key.model for key in kept))
 
-        def refuse(subject: str, before: Any, after: Any, way_out: str = "") -> None:
-            if changes := list(_changes(before, after)):
+        def refuse(subject: str, *before_and_after: Mapping[str, Any], way_out: str = "") -> None:
+            if changes := list(_changes(*before_and_after)):
                 raise InputError(
                     f"{folder} holds trials that new ones could not be compared with. {subject}: "
                     f"{'; '.join(changes[:4])}. Undo that, {way_out}or choose another --out."
                 )
 
-        refuse("The run", {"mode": old.mode}, {"mode": new.mode})
+        conditions = self._continued_conditions(old.conditions, new.conditions)
+        before, after = conditions_in_force(old), conditions_in_force(new.model_copy(update={"conditions": conditions}))
+        free = set() if self.judged else set(_JUDGING)
+        if not any(tasks[key.task].kind == "checkpoints" for key in self.scored if key.task in tasks):
+            free.add("threshold")
+        rules = before["scoring"].keys() - free
+        scorings = (_only(each.pop("scoring"), rules) for each in (before, after))
+        refuse("Scoring", *scorings, way_out="score it again with `score --from`, ")
+        shared = before.keys() & after.keys()
+        if not any(entry.has_user for entry in tasks.values()):
+            shared -= {"user", "user_turns"}
+        elif "user" in shared:
+            refuse("The simulated user", before["user"], after["user"])
+        refuse("The run", _only(before, shared), _only(after, shared))
         relabel = "give it a new label with as=NAME, "
         going_on = {
             label: _continued(harnesses[label], new.harnesses[label])
             for label in harnesses.keys() & new.harnesses.keys()
         }
-        for label, (before, after) in going_on.items():
-            refuse(f"Harness {label}", _comparable(before), _comparable(after), relabel)
+        for label, entries in going_on.items():
+            refuse(f"Harness {label}", *map(_comparable, entries), way_out=relabel)
         for label in models.keys() & new.models.keys():
-            refuse(f"Model {label}", models[label].model_dump(), new.models[label].model_dump(), relabel)
+            refuse(f"Model {label}", models[label].model_dump(), new.models[label].model_dump(), way_out=relabel)
         for name in tasks.keys() & new.tasks.keys():
-            refuse(f"Task {name}", {"hash": tasks[name].hash}, {"hash": new.tasks[name].hash}, "give it a new id, ")
+            hashes = (
+                {f"{_CONTENT}of its text, files, state or scoring": each[name].hash} for each in (tasks, new.tasks)
+            )
+            refuse(f"Task {name}", *hashes, way_out="give it a new id, ")
             if tasks[name].servers and new.tasks[name].servers:
-                was, now = ({"its server": ", ".join(each[name].servers)} for each in (tasks, new.tasks))
-                refuse(f"Task {name}", was, now)
-        if old.user and new.user and any(entry.has_user for entry in tasks.values()):
-            refuse("The simulated user", old.user.model_dump(), new.user.model_dump())
+                refuse(f"Task {name}", *({"its server": ", ".join(each[name].servers)} for each in (tasks, new.tasks)))
         old_tools = {name for entry in tasks.values() for name in (old.tools if entry.tools is None else entry.tools)}
         shared_tools = old_tools & old.tools.keys() & new.tools.keys()
         refuse("The tools", _only(old.tools, shared_tools), _only(new.tools, shared_tools))
         for name in sorted(shared_tools & old.server_sources.keys() & new.server_sources.keys()):
-            refuse(
-                f"The server of {name}",
-                {"its source": old.server_sources[name]},
-                {"its source": new.server_sources[name]},
-            )
-            refuse(
-                "The tools",
-                {"--mcp-server-per-trial": old.server_per_trial},
-                {"--mcp-server-per-trial": new.server_per_trial},
-            )
+            refuse(f"The server of {name}", *({"its source": each.server_sources[name]} for each in (old, new)))
         if all(any(entry.tools is None for entry in entries.values()) for entries in (tasks, new.tasks)):
             refuse("The tools", _availability(old, new), _availability(new, old))
-        scoring = new.scoring if new.scoring.judge or not self.judged else old.scoring
-        if old.scoring.judge:
-            scoring = scoring.model_copy(update={"renderer": old.scoring.renderer})
-        old_rule, new_rule = ({"--answer-rule": entry.answer_rule} for entry in (old.scoring, new.scoring))
-        refuse("Scoring", old_rule, new_rule, "score it again with `score --from`, ")
-        if any(tasks[key.task].kind == "checkpoints" for key in self.scored if key.task in tasks):
-            refuse("Scoring", {"threshold": old.scoring.threshold}, {"threshold": new.scoring.threshold})
-        if self.judged:
-            refuse("Scoring", old.scoring.model_dump(), scoring.model_dump(), "score it again with `score --from`, ")
         all_tasks = _merged(old.tasks, tasks, new.tasks)
         return new.model_copy(
             update={
@@ -137,8 +147,7 @@ class ExistingRun:
                 "tools": _only(old.tools, old_tools) | new.tools,
                 "server_sources": old.server_sources | new.server_sources,
                 "missing_tools": new.missing_tools or old.missing_tools,
-                "user": new.user or old.user,
-                "scoring": scoring,
+                "conditions": conditions,
                 "analysis": new.analysis.model_copy(
                     update={"ablations": old.analysis.ablations | new.analysis.ablations}
                 ),
@@ -149,22 +158,29 @@ class ExistingRun:
             }
         )
 
+    def _continued_conditions(self, old: Conditions, new: Conditions) -> Conditions:
+        """A command that needs no judge or user keeps the run's. A judge keeps the renderers that it began with."""
+        kept: tuple[str, ...] = () if new.scoring.judge or not self.judged else _JUDGING
+        kept += ("renderer",) * bool(old.scoring.judge)
+        scoring = new.scoring.model_copy(update={name: getattr(old.scoring, name) for name in kept})
+        return new.model_copy(update={"scoring": scoring, "user": new.user or old.user})
+
 
 def _continued(old: HarnessEntry, new: HarnessEntry) -> tuple[HarnessEntry, HarnessEntry]:
-    """The two entries, made comparable. Folders that the harness writes to keep their old digests.
-
-    An old entry that has no digest for an option is given today's.
-    """
+    """The two entries, made comparable. Folders that the harness writes to keep their old digests."""
     written = {option: digest for option, digest in old.inputs.items() if option in old.writes_to}
-    inputs = new.inputs | written
-    new = new.model_copy(update={"inputs": inputs, "writes_to": old.writes_to})
-    return old.model_copy(update={"inputs": inputs | old.inputs}), new
+    new = new.model_copy(update={"inputs": new.inputs | written, "writes_to": old.writes_to})
+    return upgrade.completed(old, new), new
 
 
 def _comparable(entry: HarnessEntry) -> dict[str, Any]:
-    contents = {f"the content that {option}= names": digest for option, digest in entry.inputs.items()}
-    options = {"options": without_later_options(entry.name, entry.options)}
-    return entry.model_dump(exclude={"inputs", "uses_model", "spec", "context"}) | contents | options
+    contents = {f"{_CONTENT}that {option}= names": digest for option, digest in entry.inputs.items()}
+    sources = {
+        name if source.startswith("revision") else f"{_CONTENT}of {name}": source
+        for name, source in entry.sources.items()
+    }
+    told = entry.model_dump(exclude={"inputs", "sources", "source_hash", "uses_model", "spec", "context"})
+    return told | contents | sources
 
 
 def _only(entries: Mapping[str, Entry], names: Iterable[str]) -> dict[str, Entry]:
@@ -191,8 +207,9 @@ def _changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[st
         if isinstance(old, dict) and isinstance(new, dict):
             yield from _changes(old, new)
         elif old != new:
-            plain = f"{key} was edited" if key.startswith("the content ") else _PLAIN_WORDS.get(key)
-            yield plain or f"{key} was {_shown(old)} and is now {_shown(new)}"
+            yield (
+                f"{key} was edited" if key.startswith(_CONTENT) else f"{key} was {_shown(old)} and is now {_shown(new)}"
+            )
 
 
 def _shown(value: object) -> object:

@@ -146,7 +146,7 @@ class Worker:
                 return TrialOutcome("infra_error", "outage", 0, error=clean(str(error)))
             if job.all_served:
                 job = replace(job, tools=tuple(dict.fromkeys([*job.tools, *tools.task_tools])))
-            conversation = Conversation(job, self.channel.ask) if job.user_turns else None
+            conversation = Conversation(job, self.channel.ask) if job.has_user else None
             doors = Doors(job, run.folder, self._models.get(job.key.model), tools, self._in_tool, conversation)
             return await self._run_with(doors)
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from mcp_tools.core.errors import SettingsError
-from mcp_tools.core.settings import CATEGORIES, add_tool_arguments, tool_settings
+from mcp_tools.core.flags import add_flags
+from mcp_tools.core.settings import CATEGORIES, ToolSettings
 
 TOKEN_VARIABLE = "MCP_TOKEN"
 
@@ -20,7 +21,7 @@ def add_serve_arguments(parser: argparse.ArgumentParser) -> None:
     add("--http", type=int, metavar="PORT", help="serve streamable HTTP instead of stdio; 0 takes a free port")
     add("--host", help=f"listen on this address instead of loopback; needs a token in {TOKEN_VARIABLE}")
     add("--return-images", action="store_true", help="a tool that makes a picture returns it, beside its path")
-    add_tool_arguments(parser)
+    add_flags(parser, ToolSettings)
 
 
 def workspace_folder(name: str) -> Path:
@@ -43,7 +44,7 @@ def serve(arguments: argparse.Namespace) -> None:
         raise SettingsError(f"Other machines can reach {host}, so it needs a token. Set {TOKEN_VARIABLE} to a secret.")
 
     async def run() -> None:
-        async with Toolbox(tool_settings(arguments)) as toolbox:
+        async with Toolbox(ToolSettings.from_flags(vars(arguments))) as toolbox:
             server = workspace_server(toolbox, workspace, arguments.category, images=arguments.return_images)
             await (serve_stdio(server) if arguments.http is None else serve_http(server, host, arguments.http, token))
 

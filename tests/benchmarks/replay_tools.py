@@ -18,7 +18,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from mcp_tools.core.settings import add_tool_arguments, tool_settings
+from mcp_tools.core.flags import add_flags
+from mcp_tools.core.settings import ToolSettings
 from tests.support.tools import connect
 
 SLOW = ("ImageDescription", "RegionAttributeDescription", "CountGivenObject", "MathOCR")
@@ -118,7 +119,7 @@ async def main(options):
     print("| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as workspace:
         shutil.copytree(dataset.parent / "image", Path(workspace, "image"))
-        async with connect(Path(workspace), **vars(tool_settings(options))) as tools:
+        async with connect(Path(workspace), **vars(ToolSettings.from_flags(vars(options)))) as tools:
             for name in options.tool or sorted(calls):
                 references = calls[name]
                 if (name in SLOW or options.tool) and options.sample:
@@ -138,5 +139,5 @@ if __name__ == "__main__":
     parser.add_argument("--sample", type=int, metavar="N", help=f"only N calls of each --tool, or of {', '.join(SLOW)}")
     parser.add_argument("--seed", type=int, default=0, help="of the sample")
     parser.add_argument("--misses", action="store_true", help="show each call that failed or disagreed")
-    add_tool_arguments(parser)
+    add_flags(parser, ToolSettings)
     asyncio.run(main(parser.parse_args()))

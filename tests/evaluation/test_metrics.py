@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from evaluation.metrics import CATEGORY_OF, gta_metrics, metrics_by_scenario
+from evaluation.records.conditions import Conditions, ScoringEntry
 from evaluation.records.grade import Grade
-from evaluation.records.manifest import Manifest, ScoringEntry, TaskEntry
+from evaluation.records.manifest import Manifest, TaskEntry
 from evaluation.records.trial import Conduct, TrialRecord
 from evaluation.scoring.scorer import Scorer, Work
 from mcp_tools.server.catalog import all_tools
@@ -27,7 +28,7 @@ def record(task, grade, **fields):
 
 
 def figures(records, **settings):
-    manifest = Manifest(**{"created": "", "tasks": {}, "harnesses": {}, "models": {}} | settings)
+    manifest = Manifest(created="", tasks={}, harnesses={}, models={}, conditions=Conditions(**settings))
     return {name: (round(value, 2), tasks) for name, (value, tasks) in gta_metrics(records, manifest).items()}
 
 

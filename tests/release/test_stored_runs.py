@@ -96,16 +96,13 @@ def test_every_trial_and_trace_is_exported(study):
     assert {round(100 * cell["score"], 1) for cell in cells} <= shown
 
 
-FORGETS = pytest.mark.xfail(reason="`score` starts from the defaults, and not from the run's settings", strict=True)
-
-
 @pytest.mark.parametrize(
     ("study", "flags"),
     [
         ("format_1", []),
         ("built_in_run", []),
         ("settings_run", ["--answer-rule", "strict", "--threshold", "8.5"]),
-        pytest.param("settings_run", [], marks=FORGETS),
+        ("settings_run", []),
     ],
     indirect=["study"],
 )

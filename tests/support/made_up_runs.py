@@ -4,8 +4,9 @@ import json
 
 import numpy as np
 
+from evaluation.records.conditions import Budget, ModelEntry
 from evaluation.records.grade import Grade
-from evaluation.records.manifest import Budget, HarnessEntry, Manifest, ModelEntry, TaskEntry
+from evaluation.records.manifest import HarnessEntry, Manifest, TaskEntry
 from evaluation.records.trial import Round, TrialRecord
 
 

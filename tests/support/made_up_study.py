@@ -2,7 +2,7 @@
 
 from evaluation.messages import Usage
 from evaluation.records.audit import AUDIT, Agreement, Audit, AuditedModel, Finding, Miss, ProbeResult, Survival
-from evaluation.records.manifest import Analysis
+from evaluation.records.conditions import Analysis
 from tests.support.made_up_runs import manifest_of, random_trials, write_run
 
 

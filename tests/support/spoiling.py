@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evaluation.records.manifest import Analysis
+from evaluation.records.conditions import Analysis
 from evaluation.records.server_signs import CALLS_IN_TEXT, PROMPT_CUT
 from evaluation.records.trial import Conduct
 from evaluation.summary.build import summarize

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evaluation.records.manifest import ScoringEntry
+from evaluation.records.conditions import ScoringEntry
 from evaluation.scoring.checkpoints import Mark, scored_tree
 from evaluation.scoring.checks import check_function, marks_for_no_work
 from evaluation.scoring.checks.state import Finding, empty_selections

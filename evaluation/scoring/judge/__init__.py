@@ -9,7 +9,7 @@ from statistics import median
 from weakref import WeakValueDictionary
 
 from evaluation.messages import Message, Usage
-from evaluation.records.manifest import ScoringEntry
+from evaluation.records.conditions import ScoringEntry
 from evaluation.scoring.checkpoints import Mark
 from evaluation.scoring.judge.evidence import Capacity, Evidence, gather_evidence
 from evaluation.scoring.judge.prompt import CORRECTION, INSTRUCTIONS, JUDGE_PROMPT_HASH, QUESTION, Verdict, read_verdict

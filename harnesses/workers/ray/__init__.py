@@ -17,7 +17,7 @@ def check_cluster(address: str, plan: Plan) -> None:
     if not find_spec("ray"):
         raise InputError("--ray needs Ray: pip install 'gta-harness[ray]'")
     if address != LOCAL and plan.uses_models:
-        for model in plan.study.models:
+        for model in plan.models.compared:
             if model.provider == "local":
                 raise InputError(
                     f"{model.label} is served on this machine's loopback, which other nodes cannot reach: "

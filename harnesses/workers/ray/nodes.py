@@ -40,8 +40,8 @@ class Nodes:
         self._actor_class = ray.remote(num_cpus=_RESERVED_CPUS, scheduling_strategy="SPREAD")(WorkerActor)
         # Ray itself insists on one Python, and llama.cpp runs only on this machine.
         self._versions = {k: v for k, v in plan.manifest.versions.items() if k not in ("python", "xllamacpp")}
-        names = [name for model in plan.study.models for name in model.variables]
-        names += [f"{model.provider.upper()}_BASE_URL" for model in plan.study.models if not model.base_url]
+        names = [name for model in plan.models.compared for name in model.variables]
+        names += [f"{model.provider.upper()}_BASE_URL" for model in plan.models.compared if not model.base_url]
         self._environment = {name: os.environ[name] for name in names if name in os.environ}
 
     def workers(self, concurrency: int) -> int:

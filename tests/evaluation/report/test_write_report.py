@@ -4,7 +4,7 @@ from evaluation.report import remove_answers, write_report
 from evaluation.report.previews import input_files, previews
 from harnesses.cli import main
 from harnesses.storage.run_folder import RunFolder
-from harnesses.study.plan import task_entry
+from harnesses.study.planning import task_entry
 from tasks.load import load_tasks
 from tests.support.made_up_runs import cell, manifest_of, read_summary, trial, write_run
 from tests.support.runs import write

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from evaluation.records.manifest import Analysis, HarnessEntry
+from evaluation.records.conditions import Analysis
+from evaluation.records.manifest import HarnessEntry
 from evaluation.summary.build import summarize
 from evaluation.summary.wording import percent
 from tests.support.made_up_runs import cell, manifest_of, random_trials, trial

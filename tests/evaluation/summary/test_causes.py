@@ -1,6 +1,7 @@
 import pytest
 
-from evaluation.records.manifest import Budget, HarnessEntry
+from evaluation.records.conditions import Budget
+from evaluation.records.manifest import HarnessEntry
 from evaluation.summary.build import summarize
 from tests.support.made_up_runs import cell, manifest_of, trial
 

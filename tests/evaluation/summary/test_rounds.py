@@ -3,7 +3,8 @@ import random
 import pytest
 
 from evaluation.messages import Usage
-from evaluation.records.manifest import Analysis, Budget, HarnessEntry
+from evaluation.records.conditions import Analysis, Budget
+from evaluation.records.manifest import HarnessEntry
 from evaluation.records.reveal import revealed
 from evaluation.records.trial import Conduct, Round
 from evaluation.summary.build import summarize

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from evaluation.records.manifest import Analysis, Budget, HarnessEntry
+from evaluation.records.conditions import Analysis, Budget
+from evaluation.records.manifest import HarnessEntry
 from evaluation.records.trial import Conduct
 from evaluation.summary.build import summarize
 from evaluation.summary.causes import failure

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from langchain_core.tracers.langchain import wait_for_all_tracers
 from langsmith.utils import get_env_var
 
+from evaluation.records.conditions import Budget, Conditions
 from evaluation.records.events import NoteEvent, ToolEvent, read_events
-from evaluation.records.manifest import Budget
 from evaluation.records.trial import TrialKey
 from harnesses import ContextOverflow, Tool, ToolCall, ToolResult
 from harnesses.builtin import langgraph
@@ -61,7 +61,15 @@ def run(server, tmp_path):
         for name, text in (files or {}).items():
             (folder / "workspace" / name).write_text(text)
         model = Model(ModelSettings.parse(Spec.parse(server.spec(api) + price)))
-        job = Job(TrialKey("task", "langgraph", "scripted", 0), prompt, (), tools, None, Budget(**limits), "")
+        job = Job(
+            TrialKey("task", "langgraph", "scripted", 0),
+            prompt,
+            (),
+            tools,
+            None,
+            Conditions(budget=Budget(**limits)),
+            "",
+        )
         async with Toolbox(ToolSettings()) as toolbox, aclosing(model):
             doors = Doors(job, folder, model, toolbox)
             backend = InProcessDoors(doors, rounds=None, loopback=None, model=ModelInfo("scripted", window))

@@ -10,8 +10,7 @@ import pytest
 from harnesses.cli import main
 from harnesses.cli.compare import add_arguments
 from harnesses.study.config import StudyConfig
-from harnesses.study.plan import make_plan
-from harnesses.study.resolve import resolve
+from harnesses.study.planning import make_plan
 from tests.support.runs import sums, write
 
 MODEL = "openai/m,base_url=http://127.0.0.1:1/v1"
@@ -27,7 +26,7 @@ def here(tmp_path, monkeypatch):
 def study(*words):
     parser = ArgumentParser()
     add_arguments(parser)
-    return resolve(StudyConfig.read(vars(parser.parse_args(words))))
+    return asyncio.run(make_plan(StudyConfig.read(vars(parser.parse_args(words)))))
 
 
 def test_with_no_arguments_it_plans_the_starter_comparison_and_leaves_a_key_alone(capsys, monkeypatch, tmp_path):
@@ -48,14 +47,14 @@ def test_the_help_puts_every_setting_in_a_group_and_the_everyday_ones_first(caps
     assert "\n" not in usage
     assert "options" not in groups
     assert next(iter(groups)) == "everyday flags"
-    assert groups["everyday flags"][:5] == ["tasks", "harness", "model", "out", "dry-run"]
+    assert groups["everyday flags"][:6] == ["tasks", "only", "limit", "harness", "model", "out"]
     assert max(map(len, groups.values())) < 10
     shown = [flag.replace("-", "_") for flags in groups.values() for flag in flags]
-    assert sorted(shown) == sorted([*StudyConfig.model_fields, "config"])
+    assert sorted(shown) == sorted(StudyConfig.flags())
 
 
 def test_harnesses_are_interleaved_and_take_turns_to_go_first():
-    plan = asyncio.run(make_plan(study("--tasks", "tasks.json", "--harness", "react", "noop", "--model", MODEL)))
+    plan = study("--tasks", "tasks.json", "--harness", "react", "noop", "--model", MODEL)
     order = [f"{key.task} {key.harness}" for key in plan.keys()]  # noqa: SIM118
     assert order == ["t0 react", "t0 noop", "t1 noop", "t1 react", "t2 react", "t2 noop"]
 
@@ -115,13 +114,14 @@ def test_a_config_file_says_what_the_flags_say_and_yields_to_them(tmp_path):
         count-similarity: yes
     """
     read = study("--config", str(write(tmp_path / "my study/study.yaml", config)), "--repeats", "5")
-    assert [task.id for task in read.tasks] == ["t0", "t2"]
+    assert list(read.tasks) == ["t0", "t2"]
     assert [(h.label, h.budget.max_model_calls, h.budget.max_tool_calls) for h in read.harnesses] == [
         ("react,protocol=text", 4, 7),
         ("fb", 9, 7),
     ]
     assert read.harnesses[1].spec.options == {"inner": "react", "inner.turns": "2", "reasons": "false"}
-    assert (read.repeats, read.analysis.count_similarity, read.harnesses[0].base) == (5, True, tmp_path / "my study")
+    assert (read.manifest.repeats, read.manifest.analysis.count_similarity) == (5, True)
+    assert read.harnesses[0].base == tmp_path / "my study"
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,9 @@ def test_a_threshold_moves_both_success_rates_and_is_not_mixed_with_another(judg
     assert main([*command, "kortix", "--threshold", "2.5"]) == 0
     assert {"Root SR": 100, "Leaf SR": 50}.items() <= summary()["cells"][0]["metrics"].items()
     assert "passes above 2.5" in capsys.readouterr().out
-    assert main([*command, "manus"]) == 2
+    assert main([*command, "manus", "--threshold", "7"]) == 2
+    assert main([*command, "manus"]) == 0
+    assert "passes above 2.5" in capsys.readouterr().out
 
 
 def test_a_missing_task_is_reported_and_is_no_zero(judge, capsys):

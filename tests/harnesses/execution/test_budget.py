@@ -1,7 +1,7 @@
 import pytest
 
 from evaluation.messages import Usage
-from evaluation.records.manifest import Budget
+from evaluation.records.conditions import Budget
 from harnesses.execution.budget import BudgetMeter
 
 

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from evaluation.messages import Message
-from evaluation.records.manifest import Budget
+from evaluation.records.conditions import Budget
 from harnesses.execution.budget import BudgetMeter
 from harnesses.gateway.call import ContextOverflow, ModelUnusable, ProviderDown, Request, RequestRefused
 from tests.support.gateway import CALCULATOR, HELLO, each_api

@@ -1,4 +1,4 @@
-from evaluation.records.manifest import Budget
+from evaluation.records.conditions import Budget
 from harnesses.loading.bind import HarnessChoice
 from harnesses.loading.portable import portable
 from tasks.spec import Spec

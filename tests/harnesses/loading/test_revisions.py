@@ -8,6 +8,7 @@ import re
 
 import pytest
 
+from evaluation.records import upgrade
 from harnesses import ContextOverflow, Finding, Message, Text, control
 from harnesses.external import hosted, lagent_driver, program
 from harnesses.loading.bind import bind
@@ -38,7 +39,7 @@ BEHAVIOUR = {
 }
 """A digest of what each revision asks for. Add a line with a new revision, and change none."""
 
-FIRST_RELEASE = {
+FORMAT_1 = {
     "react": "f051b6532085ce33",
     "langgraph": "22aba34a1a695726",
     "feedback": "81dfe38c6d3f6ba7",
@@ -172,10 +173,10 @@ def test_a_revision_asks_for_what_it_always_did(name, tmp_path, monkeypatch):
     assert digest == BEHAVIOUR.get((name, REVISIONS[name])), f"raise the revision of {name}: it now asks {behaviour}"
 
 
-@pytest.mark.parametrize(("spec", "released"), FIRST_RELEASE.items())
-def test_revision_1_has_the_hash_of_the_first_release_and_a_later_one_does_not(spec, released, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("spec", "released"), FORMAT_1.items())
+def test_format_1_s_hash_stands_for_revision_1_and_for_no_later_one(spec, released, tmp_path, monkeypatch):
     write(tmp_path / "agent.py", "async def run(trial):\n    return 'mine'\n")
     for revision in (1, 2):
         for name in REVISIONS:
             monkeypatch.setitem(REVISIONS, name, revision)
-        assert bind(Spec.parse(spec), tmp_path).source_hash().startswith(released) == (revision == 1)
+        assert upgrade._source_hash(bind(Spec.parse(spec), tmp_path).sources()).startswith(released) == (revision == 1)

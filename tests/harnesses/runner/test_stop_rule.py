@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from evaluation.records.manifest import Analysis
+from evaluation.records.conditions import Analysis
 from evaluation.summary.build import summarize
 from harnesses.runner.stop_rule import StopRule, why_not_extend
 from tests.support.made_up_runs import manifest_of, trial

@@ -1,8 +1,9 @@
 import pytest
 
+from evaluation.records.conditions import Budget
 from harnesses.api import InputError, compare
+from harnesses.study.arms import chosen_arms
 from harnesses.study.config import StudyConfig
-from harnesses.study.resolve import resolve
 from tests.support.model_server import ModelServer
 from tests.support.runs import sums, write
 
@@ -18,7 +19,7 @@ async def run(trial, arithmetic: bool = True, greeting: bool = True, verbose: bo
 
 
 def arms(**settings):
-    return {choice.label: choice for choice in resolve(StudyConfig.read(settings)).harnesses}
+    return {choice.label: choice for choice in chosen_arms(StudyConfig.read(settings), Budget(), None)[0]}
 
 
 def test_vary_makes_arms_of_the_harnesses_that_have_the_option():

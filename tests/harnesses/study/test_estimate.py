@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from evaluation.messages import Usage
-from evaluation.records.manifest import Budget, HarnessEntry
+from evaluation.records.conditions import Budget
+from evaluation.records.manifest import HarnessEntry
 from evaluation.records.trial import TrialKey
 from evaluation.statistics import ALPHA
 from evaluation.statistics.clusters import Clusters

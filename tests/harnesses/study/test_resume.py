@@ -122,8 +122,8 @@ def test_a_part_of_the_run_leaves_the_rest_in_the_summary(moved):
         ([], {"model": ",temperature=1"}, None, "temperature was not set and is now 1"),
         ([], {"harness": "agent.py:run,tries=2,as=a"}, None, "tries was 1 and is now 2"),
         ([], {"harness": "react,as=a"}, None, "name was agent.py:run and is now react"),
-        ([], {}, ("agent.py", "parts[0]", "parts[-1]"), "Harness a: its source was edited"),
-        ([], {}, ("helper.py", "Think", "Guess"), "Harness a: its source was edited"),
+        ([], {}, ("agent.py", "parts[0]", "parts[-1]"), "Harness a: the content of agent.py was edited"),
+        ([], {}, ("helper.py", "Think", "Guess"), "Harness a: the content of helper.py was edited"),
         ([], {}, ("tasks.json", "Compute 11 * 3", "Find 11 * 3"), "Task t1"),
     ],
 )

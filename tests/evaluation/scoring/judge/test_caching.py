@@ -5,7 +5,7 @@ from contextlib import aclosing
 
 import pytest
 
-from evaluation.records.manifest import ScoringEntry
+from evaluation.records.conditions import ScoringEntry
 from evaluation.scoring.scorer import Scorer
 from harnesses.gateway.model import Model
 from harnesses.gateway.settings import ModelSettings

@@ -9,7 +9,7 @@ from docx import Document
 from PIL import Image
 
 from evaluation.messages import Message, Usage
-from evaluation.records.manifest import ModelEntry, ScoringEntry
+from evaluation.records.conditions import ModelEntry, ScoringEntry
 from evaluation.scoring.judge.evidence import gather_evidence
 from evaluation.scoring.judge.prompt import read_verdict
 from evaluation.scoring.judge.room import Mentions

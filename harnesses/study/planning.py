@@ -1,0 +1,199 @@
+"""From what the user asked for to a plan. Nothing is spent here."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from importlib.metadata import PackageNotFoundError, version
+from platform import python_version
+
+from evaluation.records.conditions import Budget, Conditions, UserEntry
+from evaluation.records.manifest import HarnessEntry, Manifest, TaskEntry
+from evaluation.scoring.scorer import needs_judge
+from harnesses.gateway.secrets import scrub
+from harnesses.loading.portable import imported_versions, portable
+from harnesses.study.arms import chosen_arms, harness_entry
+from harnesses.study.config import StudyConfig
+from harnesses.study.environments import check_worlds, try_servers
+from harnesses.study.models import RunModels, judged_by, named_models, recorded_models
+from harnesses.study.offers import offer_tools
+from harnesses.study.plan import Plan
+from harnesses.study.recordings import Recordings
+from harnesses.study.resume import stored_manifest
+from harnesses.study.user_prompt import USER_PROMPT_HASH
+from harnesses.study.values import as_typed
+from harnesses.traits import Traits
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.server.toolbox import Toolbox
+from tasks.errors import InputError
+from tasks.load import absolute_source, load_tasks, select, task_hash, world_hash
+from tasks.task import Task
+
+STEP_LABEL = "step"
+"""Stands where a harness's label would, in step mode."""
+STARTER_MODEL_CALLS = 4
+"""The budget when neither tasks nor a model are named, which keeps the first run to minutes on a laptop."""
+
+_RECORDED_PACKAGES = ("gta-harness", "mcp", "openai", "anthropic", "langgraph", "genai-prices", "xllamacpp")
+
+
+async def make_plan(config: StudyConfig) -> Plan:
+    """What is not given is as in the run that is resumed, or else as in the one that is replayed."""
+    recordings = Recordings.open(config.replay) if config.replay else None
+    stored = stored_manifest(config.out) or (recordings.settings if recordings else None)
+    recorded = recordings.manifest if recordings and config.replay_only else None
+    conditions = config.conditions.over(stored.conditions if stored else _first_conditions(config))
+    _check_flags(config, conditions)
+    step_mode = conditions.mode == "step"
+
+    source = config.tasks or (recordings and recordings.suite) or "starter"
+    suite = load_tasks(source)
+    selected = select(suite, config.only, config.limit)
+    if recorded and not (config.only or config.limit):
+        selected = [task for task in selected if task.id in recorded.tasks] or selected
+    live = () if step_mode else selected
+    models = named_models(config, any(task.user for task in live))
+    if recorded:
+        labels = [model.label for model in models.compared] if config.model else list(recorded.models)
+        models = recorded_models(recorded, labels)
+    conditions = _played_by(conditions, models, recorded)
+    choices, ablations = ([], {}) if step_mode else chosen_arms(config, conditions.budget, stored)
+    _check_distinct("harnesses", [choice.label for choice in choices])
+    _check_distinct("models", [model.label for model in models.compared])
+
+    bound = {choice.label: choice.bind() for choice in choices}
+    named = {choice.label: bound[choice.label].named_paths(choice.base) for choice in choices}
+    sources = {choice.label: portable(choice) for choice in choices}
+    traits = {label: harness.traits() for label, harness in bound.items()} or {STEP_LABEL: Traits()}
+    entries = {each.label: harness_entry(each, sources[each.label], named[each.label]) for each in choices}
+
+    async with Toolbox(tools := _tool_settings(config, conditions, recorded)) as toolbox:
+        check_worlds(live, conditions.user is not None, traits)
+        served = await try_servers(live, toolbox)
+        offered, left_out = offer_tools(selected, conditions, toolbox, served)
+        server_sources = toolbox.server_sources()
+    tasks = {task.id: task for task in selected if task.id in offered}
+    _check_tasks(tasks, left_out, traits)
+    check_judge(models.judge, tasks.values())
+    used = set() if step_mode else {name for names in offered.values() for name in names}
+    offers_all = not step_mode and any(task.tools is None for task in tasks.values())
+    manifest = Manifest(
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        conditions=conditions,
+        repeats=recorded.repeats if recorded and "repeats" not in config.model_fields_set else config.repeats,
+        flags={name: tuple(map(scrub, values)) for name, values in as_typed(config).items() if name != "config"},
+        suite=absolute_source(source),
+        versions={name: found for choice in choices for name, found in imported_versions(choice).items()} | versions(),
+        tasks={task.id: task_entry(task, served[task.id].servers) for task in tasks.values()},
+        left_out=left_out,
+        harnesses=entries or {STEP_LABEL: HarnessEntry(name=STEP_LABEL, budget=conditions.budget)},
+        models={model.label: recorded.models[model.label] if recorded else model.entry() for model in models.compared},
+        tools={name: backend for name, backend in (toolbox.for_corpus() | toolbox.backends).items() if name in used},
+        server_sources={name: hashes for name, hashes in server_sources.items() if name in used},
+        missing_tools=toolbox.unavailable if offers_all else {},
+        analysis=config.analysis.model_copy(update={"ablations": ablations}),
+    )
+    if recordings:
+        recordings.match(manifest, only=config.replay_only)
+    paths = {(label, option): each for label, options in named.items() for option, each in options.items()}
+    plan = Plan(
+        config, manifest, suite, tasks, offered, served, tools, choices, traits, paths, sources, models, recordings
+    )
+    _check_costs(plan)
+    return plan
+
+
+def _first_conditions(config: StudyConfig) -> Conditions:
+    is_starter = config.tasks is None and not config.model
+    return Conditions(budget=Budget(max_model_calls=STARTER_MODEL_CALLS)) if is_starter else Conditions()
+
+
+def _played_by(conditions: Conditions, models: RunModels, recorded: Manifest | None) -> Conditions:
+    """With the judge, the reviewer and the user that this command has."""
+    if recorded:
+        theirs = recorded.conditions
+        rules = {name: getattr(conditions.scoring, name) for name in ("threshold", "answer_rule")}
+        return conditions.model_copy(update={"scoring": theirs.scoring.model_copy(update=rules), "user": theirs.user})
+    user = models.user and UserEntry(model=models.user.entry(), prompt_hash=USER_PROMPT_HASH)
+    scoring = judged_by(conditions.scoring, models.judge, models.reviewer)
+    return conditions.model_copy(update={"scoring": scoring, "user": user})
+
+
+def _tool_settings(config: StudyConfig, conditions: Conditions, recorded: Manifest | None) -> ToolSettings:
+    settled: dict[str, object] = {"mcp_server_per_trial": conditions.mcp_server_per_trial}
+    if recorded:
+        # A machine with more backends would offer more tools, and then no request would be a recorded one.
+        missing = recorded.missing_tools.keys() - recorded.tools.keys()
+        settled |= {"recorded": tuple(recorded.tools.items()), "without_tool": (*config.tools.without_tool, *missing)}
+    return config.tools.model_copy(update=settled)
+
+
+def task_entry(task: Task, servers: tuple[str, ...] = ()) -> TaskEntry:
+    return TaskEntry(
+        hash=task_hash(task),
+        prompt=task.question,
+        kind=task.kind,
+        cluster=task.cluster,
+        scenario=task.scenario,
+        tools=task.tools,
+        world_hash=world_hash(task),
+        servers=servers,
+        has_user=bool(task.user),
+        metadata=task.metadata,
+    )
+
+
+def versions() -> dict[str, str]:
+    found = {"python": python_version()}
+    for package in _RECORDED_PACKAGES:
+        with suppress(PackageNotFoundError):
+            found[package] = version(package)
+    return found
+
+
+def _check_flags(config: StudyConfig, conditions: Conditions) -> None:
+    if not config.replay and (config.replay_only or conditions.fork_at):
+        flag = "--fork-at" if conditions.fork_at else "--replay-only"
+        raise InputError(f"{flag} needs --replay PATH: the run to follow.")
+    if config.replay_only and conditions.fork_at:
+        raise InputError("--fork-at calls the model, and --replay-only forbids that: leave one out.")
+    if config.debug and config.ray:
+        raise InputError("--debug runs trials in this process: leave out --ray.")
+    if conditions.mode == "step" and config.harness:
+        raise InputError("--mode step tests the model alone, on the reference chain: leave out --harness.")
+
+
+def _check_distinct(what: str, labels: Sequence[str]) -> None:
+    for label, count in Counter(labels).items():
+        if count > 1:
+            raise InputError(f"Two {what} have the label {label}: give one another with as=NAME.")
+
+
+def _check_tasks(tasks: Mapping[str, Task], left_out: Mapping[str, str], traits: Mapping[str, Traits]) -> None:
+    if not tasks:
+        reason, _ = Counter(left_out.values()).most_common(1)[0]
+        raise InputError(f"None of the {len(left_out)} tasks can run: {reason}")
+    for label in (label for label in traits if traits[label].reference):
+        if lacking := [task.id for task in tasks.values() if not task.chain]:
+            raise InputError(f"{label} replays a reference solution, and task {lacking[0]} has none.")
+
+
+def check_judge(judge: object, tasks: Iterable[Task]) -> None:
+    if not judge and (judged := [task.id for task in tasks if needs_judge(task)]):
+        raise InputError(
+            f"{len(judged)} of the tasks, such as {judged[0]}, have checkpoints that only a judge can score: "
+            "add --judge MODEL."
+        )
+
+
+def _check_costs(plan: Plan) -> None:
+    limited = [("--max-run-cost", model) for model in plan.called_models if plan.config.max_run_cost]
+    budgets = (entry.budget for entry in plan.manifest.harnesses.values())
+    if not plan.config.replay_only and any(budget and budget.max_cost for budget in budgets):
+        limited += [("--max-cost", model) for model in plan.models.compared]
+    for flag, model in limited:
+        if not model.priced:
+            raise InputError(
+                f"{flag} cannot be enforced, since the price of {model.label} is not known: add "
+                "input_price= and output_price=, in dollars for a million tokens, or use --max-total-tokens."
+            )
