@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from mcp_tools.core.hashes import file_hash
 from tasks.suite import MissingFile, Suite, task_files
-from tasks.task import IMAGE_TOOLS, Checkpoint, Step, Task
+from tasks.task import IMAGE_TOOLS, Checkpoint, GtaWhitelist, Step, Task
 
 DATA_FILES = ("dataset.json", "end.json")
 
@@ -61,6 +61,8 @@ def read_gta(path: Path, data: dict[str, Any]) -> Suite:
                 suite.left_out[name] = str(error)
                 continue
             task = Task.model_validate(fields)
+            if task.answer:
+                task = task.model_copy(update={"answer": GtaWhitelist(**dict(task.answer))})
             makes_image = any(step.tool in IMAGE_TOOLS for step in task.chain)
             if not (task.checkpoints or task.answer or task.references or makes_image):
                 raise ValueError("it has no gt_answer, no sub_tasks and no call that makes an image")

@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, Field, NonNegativeFloat, model_validator
 from tasks.check import Check
 from tasks.environment import Environment
 from tasks.fields import Frozen, Groups, Typed, Words, as_list
+from tasks.matching.kinds import Key, Kind
 
 TaskKind = Literal["answer", "checkpoints", "similarity"]
 
@@ -27,16 +28,25 @@ class TaskFile(Frozen):
 
 
 class Whitelist(Frozen):
-    """Right when each `whitelist` group has an alias in the answer, and no `blacklist` alias is there."""
+    """Right when the answer gives an alias of each `whitelist` group, and no `blacklist` alias is there."""
 
     whitelist: Groups
     blacklist: Groups = ()
+    kind: Kind | None = None
+    """None leaves it to the form of each alias."""
 
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
         if not self.whitelist:
             raise ValueError("the whitelist is empty")
+        for group in self.whitelist if self.kind else ():
+            if alias := Key(group, self.kind).unreadable():
+                raise ValueError(f"{alias!r} cannot be read as a {self.kind}, so no answer could pass")
         return self
+
+
+class GtaWhitelist(Whitelist):
+    """One from GTA's data. It is a class and not a field, so that a task's hash does not depend on it."""
 
 
 class Checkpoint(Frozen):

@@ -45,10 +45,16 @@ class _Entry(Frozen):
     def _plain_answer(cls, given: Any) -> Any:
         if isinstance(given, list):
             raise ValueError(
-                "a list is ambiguous: write {whitelist: [a, b]} for both, or {whitelist: [[a, b]]} for either"
+                "a list is ambiguous: write {whitelist: [a, b]} for both, {whitelist: [[a, b]]} for either, "
+                "or {value: [a, b]} for exactly this list"
             )
         if isinstance(given, str) and not given.strip():
             return None
+        if isinstance(given, dict) and "value" in given and "whitelist" not in given:
+            rest, value = {key: each for key, each in given.items() if key != "value"}, given["value"]
+            if isinstance(value, list):
+                return {"kind": "list", **rest, "whitelist": "; ".join(map(str, value))}
+            return {**rest, "whitelist": value}
         return {"whitelist": given} if isinstance(given, str | int | float) else given
 
     @model_validator(mode="after")

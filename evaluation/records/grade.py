@@ -33,10 +33,14 @@ class Grade(BaseModel):
 
     score: float
     solved: bool | None
+    rule: str = _unless_empty("")
+    """The answer rule that gave the score, where the task has an answer."""
+    reason: str = _unless_empty("")
+    """What that rule found in the answer, as in "it ends on 13"."""
     official: float | None = _unless_empty(None)
     """The answer score by GTA's own rule, where the task has a whitelist or reference texts."""
     corrected: float | None = _unless_empty(None)
-    """The same by the corrected rule. Set only when `score` is by the strict rule."""
+    """The same by the corrected rule. Set only when `score` is by another."""
     strict: float | None = _unless_empty(None)
     """The same by the strict rule. A grade from before that rule has none."""
     calls: dict[str, CallCounts] = _unless_empty({})

@@ -8,36 +8,36 @@ from typing import NamedTuple
 
 from evaluation.metrics import CATEGORIES, CATEGORY_OF
 from evaluation.records.grade import CallCounts, Grade, StepCounts
-from evaluation.records.manifest import AnswerRule
 from evaluation.scoring.similarity import Similarity
 from evaluation.scoring.work import ScoringError, Work
-from tasks.answers import passes_corrected, passes_official, passes_strict
+from tasks.answers import AnswerRule, grade_answer, passes_corrected, passes_official, passes_strict, rule_for
 from tasks.task import IMAGE_TOOLS, Step, Task
 
-_LONG_ANSWER = 10_000
+_LONG_ANSWER = 2_000
 """Matching more characters than this would hold up the event loop."""
 
 
 class _Scores(NamedTuple):
-    """The score of one answer by each rule."""
+    """The score of one answer by the run's rule, and by each rule that has a metric."""
 
+    score: float
     official: float
     corrected: float
     strict: float
-
-    def by(self, rule: AnswerRule) -> float:
-        return self.strict if rule == "strict" else self.corrected
+    reason: str = ""
 
 
 async def grade_work(task: Task, work: Work, similarity: Similarity, rule: AnswerRule) -> Grade:
     calls = _call_counts(task.chain, work.steps) if task.chain and work.steps is not None else {}
     if task.answer or task.references:
-        scores = await _answer_scores(task, work.answer, similarity)
+        scores = await _answer_scores(task, work.answer, similarity, rule)
         return Grade(
-            score=scores.by(rule),
-            solved=scores.by(rule) == 1 if task.answer else None,
+            score=scores.score,
+            solved=scores.score == 1 if task.answer else None,
+            rule=rule_for(task.answer, rule) if task.answer else "",
+            reason=scores.reason,
             official=scores.official,
-            corrected=scores.corrected if rule == "strict" else None,
+            corrected=scores.corrected if rule != "corrected" else None,
             strict=scores.strict,
             calls=calls,
         )
@@ -62,20 +62,23 @@ async def grade_steps(task: Task, predicted: Sequence[Step], similarity: Similar
     right_answers: float = sum(bool(answer.strip()) for answer in answers)
     official = None
     if task.answer or task.references:
-        scores = [await _answer_scores(task, answer, similarity) for answer in answers]
-        right_answers, official = sum(each.by(rule) for each in scores), sum(each.official for each in scores)
+        scores = [await _answer_scores(task, answer, similarity, rule) for answer in answers]
+        right_answers, official = sum(each.score for each in scores), sum(each.official for each in scores)
     score = (counts.right_arguments + right_answers) / len(task.chain)
     return Grade(score=score, solved=None, official=official, steps=counts)
 
 
-async def _answer_scores(task: Task, answer: str, similarity: Similarity) -> _Scores:
+async def _answer_scores(task: Task, answer: str, similarity: Similarity, rule: AnswerRule) -> _Scores:
     if wanted := task.answer:
-        rules = (passes_official, passes_corrected, passes_strict)
-        if len(answer) > _LONG_ANSWER:
-            return await asyncio.to_thread(lambda: _Scores(*(rule(answer, wanted) for rule in rules)))
-        return _Scores(*(rule(answer, wanted) for rule in rules))
+
+        def by_each_rule() -> _Scores:
+            passed, reason = grade_answer(answer, task, rule)
+            official, corrected = passes_official(answer, wanted), passes_corrected(answer, wanted)
+            return _Scores(passed, official, corrected, corrected and passes_strict(answer, wanted), reason)
+
+        return await asyncio.to_thread(by_each_rule) if len(answer) > _LONG_ANSWER else by_each_rule()
     best = max(await similarity.cosines([(answer, text) for text in task.references])) if answer.strip() else 0
-    return _Scores(best, best, best)
+    return _Scores(best, best, best, best)
 
 
 async def _image_score(chain: Sequence[Step], steps: Sequence[Step], similarity: Similarity) -> float:

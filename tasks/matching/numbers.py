@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tasks.matching.wording import Span
@@ -21,9 +21,14 @@ UNIT = (
 )
 MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
 
+_WORD = (
+    "(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
+    "|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)"
+)
+_LARGE_WORD = "(?:hundred|thousand|million|billion)"
 _WORDS = (
-    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
-    *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
+    rf"(?:{_WORD}|a(?=[ ]{_LARGE_WORD}))"
+    rf"(?:[ ]{_LARGE_WORD}(?:[ ]and(?=[ ]{_WORD}))?|(?:(?<=ty)[ -]|(?<=ed|nd|on)[ ]){_WORD}\b){{0,12}}"
 )
 _MOST_DIGITS = 20
 """Arithmetic on a longer number could be slow, or overflow."""
@@ -68,7 +73,7 @@ def _pattern(literal: bool) -> re.Pattern[str]:
               (?:(?:[eE]|\ ?[×x*·]\ ?10\^)(?P<exponent>[-+]?\d\d?)(?!{ALPHANUMERIC}))? )
           (?:{free}\ ?(?: (?P<percent>%|(?i:per\ ?cent)) | (?P<scale>(?i:{"|".join(_SCALES)}))\b ))?
           (?(bracket)(?P<closed>\))?)
-        | {free}(?<![\w-])(?P<word>(?i:{"|".join(_WORDS)}))(?![\w-])""",
+        | {free}(?<![\w-])(?P<word>(?i:{_WORDS}))(?![\w-])""",
         re.VERBOSE,
     )
 
@@ -86,7 +91,7 @@ def figures(text: str, *, literal: bool = False, decimal_commas: bool = False) -
         if match["time"]:
             yield Figure(match.span(), ())
         elif match["word"]:
-            yield Figure(match.span(), (Decimal(_WORDS.index(match["word"].lower())),))
+            yield Figure(match.span(), _from_words(match["word"]))
         elif match["body"] and (not literal or _stands_alone(match)):
             readings, end = _unsigned(match, literal, decimal_commas), match.end()
             scale = match["scale"] or (word[1] if (word := _SCALE_WORD.match(text, end)) else "")
@@ -100,6 +105,16 @@ def figures(text: str, *, literal: bool = False, decimal_commas: bool = False) -
             elif match["closed"]:
                 readings += negated
             yield Figure((match.start(), end), tuple(readings), match["currency"] or "", bool(match["percent"]))
+
+
+@lru_cache(maxsize=4096)
+def _from_words(words: str) -> tuple[Reading, ...]:
+    from text_to_num import text2num
+
+    try:
+        return (Decimal(text2num(words.lower().replace("a ", "one ", 1), "en")),)
+    except ValueError:
+        return ()
 
 
 def _stands_alone(match: re.Match[str]) -> bool:

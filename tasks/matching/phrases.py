@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import date
 from functools import lru_cache
 from itertools import pairwise
 
+from tasks.matching.dates import dates, is_same_day, is_same_time, times
 from tasks.matching.numbers import DIGITS, UNIT, Figure, figures
 from tasks.matching.wording import Span
 from tasks.text import ALPHANUMERIC, FRACTION_SLASH, LETTER, plain
@@ -21,7 +21,6 @@ _NUMERIC = re.compile(
     rf"-?(?P<currency>[$€£¥])?(?!0\d)(?:{DIGITS}|(?:\d+ )?\d+{FRACTION_SLASH}\d+|[1-9]/[2-9])(?P<percent>%)?"
 )
 _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)*|{LETTER}+|(?<!{LETTER})-|-(?!{LETTER})|[^\s-]")
-_MONTHS = "january february march april may june july august september october november december"
 
 
 def spans(text: str, aliases: Iterable[str], *, literal: bool = False) -> Iterator[Span]:
@@ -32,6 +31,10 @@ def spans(text: str, aliases: Iterable[str], *, literal: bool = False) -> Iterat
             for figure in figures(text, literal=literal):
                 if wanted.readings[0] in figure.readings and (not sign or sign_of(text, figure) == sign):
                     yield figure.span
+        elif not literal and re.fullmatch(r"\d{4}-\d\d-\d\d", alias) and (day := next(dates(alias), None)):
+            yield from (each.span for each in dates(text) if is_same_day(each, day))
+        elif not literal and re.fullmatch(r"\d\d?:\d\d", alias) and (time := next(times(alias), None)):
+            yield from (each.span for each in times(text) if is_same_time(each.readings[:1], time.readings[:1]))
         elif alias:
             yield from (match.span() for match in _pattern(alias, literal).finditer(text))
 
@@ -62,8 +65,8 @@ def _pattern(alias: str, literal: bool) -> re.Pattern[str]:
     body += "".join(_gap(left, right, literal) + _token(right[0], literal) for left, right in pairwise(tokens))
     if stem != alias:
         body += r"[^\W_]*"
-    elif not literal:
-        body = _date(alias) or _time(alias) or body + "(?:e?s)?" * (len(alias) > 2 and alias[-1].isalpha())
+    elif not literal and len(alias) > 2 and alias[-1].isalpha():
+        body += "(?:e?s)?"
     word = rf"(?:{ALPHANUMERIC}|_)" if literal else ALPHANUMERIC
     # A word of a script without spaces may touch the next. So may a symbol, read freely.
     may_touch = rf"(?!{word})\w" if literal else rf"(?!{word})"
@@ -97,34 +100,3 @@ def _gap(left: re.Match[str], right: re.Match[str], literal: bool) -> str:
         return "" if not apart else r"[\s–-]+" if left[0].isalpha() and right[0].isalpha() else r"\s+"
     is_operator = (left.start() and left[0] in "-–—=+×/°") or right[0] in "-–—=+×/°%"
     return r"\s*" if apart or is_operator else ""
-
-
-def _date(alias: str) -> str | None:
-    try:
-        day = date.fromisoformat(alias) if re.fullmatch(r"\d{4}-\d\d-\d\d", alias) else None
-    except ValueError:
-        return None
-    if not day:
-        return None
-    d, m, year = f"0?{day.day}", f"0?{day.month}", f"(?:{day.year}|{day.year % 100:02})"
-    name = _MONTHS.split()[day.month - 1]
-    month, nth = rf"(?:{name}|{name[:4]}\.?|{name[:3]}\.?)", f"{d}(?:st|nd|rd|th)?"
-    this_year = rf"(?:[\s,-]+{day.year}|(?![\s,-]+(?:19|20)\d\d))"
-    forms = (
-        rf"{day.year}[-/.]{m}[-/.]{d}(?:T[\d:.]+Z?)?",
-        rf"(?:{d}[-/.]{m}|{m}[-/.]{d})[-/.]{year}",
-        rf"(?:{nth}[\s.-]+(?:of\s)?{month}|{month}\s+{nth}){this_year}",
-    )
-    return "|".join(forms)
-
-
-def _time(alias: str) -> str | None:
-    if not (time := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", alias)):
-        return None
-    hour, minute = int(time[1]), time[2]
-    half, other = ("p", "a") if hour > 11 else ("a", "p")
-    minutes = f"(?:[:.]{minute})" + ("?" if minute == "00" else "")
-    return (
-        rf"(?<![:.])0?{hour % 12 or 12}{minutes}(?::00)?\s?{half}\.?m"
-        rf"|(?<!\d:)0?{hour}[:h]{minute}(?::00)?(?!\s?{other}\.?m\b)"
-    )

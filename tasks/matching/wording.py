@@ -11,6 +11,13 @@ OR = r"\bor\b|或"
 HEDGE = rf"{OR}|\b(?:maybe|perhaps|possibly|otherwise|alternatively|(?:could|might|may) (?:also |well )?be)\b"
 FULL_STOP = r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:vs|Mr|Ms|Dr|St|Mt|ca)\.)(?<!\b(?:e\.g|i\.e|Mrs)\.)(?<!\b[Aa]pprox\.)"
 """The place after a mark that may end a sentence."""
+FUNCTION_WORDS = (
+    "an?|the|this|that|these|those|it|its|he|she|his|her|they|their|them|we|our|you|your|i|my|there|here|what|which|who"
+    "|when|where|why|how|and|or|nor|but|so|if|as|than|then|because|since|although|though|while|however|therefore|thus"
+    "|of|in|on|at|to|for|from|by|with|without|after|before|about|per|out|up|down|over|under|between|is|are|was|were|be"
+    "|been|has|have|had|do|does|did|will|would|can|could|should|might|must|not|no|yes|each|all|both|either|neither|some"
+    "|many|much|more|less|also|only|just|now|maybe|perhaps|possibly|probably|exactly|respectively|total|left|remains?"
+)
 
 _DENIED = re.compile(
     r"(?:\bnot|n't|\bnever|\bwhether(?: \w+){0,3}"
@@ -20,6 +27,12 @@ _DENIED = re.compile(
 _REJECTED = re.compile(
     r" (?:is|was|would be)(?: not (?:the answer|right|correct|it)|n't (?:right|correct)| wrong| incorrect)"
 )
+
+
+def content_words(text: str) -> set[str]:
+    """Their first letters only, so that `costs` is `cost`."""
+    words = re.findall(r"[^\W\d_]{3,}", text.lower().replace("n't", ""))
+    return {word.removesuffix("s")[:5] for word in words if not re.fullmatch(FUNCTION_WORDS, word)}
 
 
 def is_asserted(text: str, span: Span) -> bool:
