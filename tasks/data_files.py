@@ -22,7 +22,7 @@ _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 _TOO_MANY = f"it holds more than {MAX_YAML_VALUES:,} values"
 
 
-class _Decimal(float):
+class WrittenNumber(float):
     """A number that `str` gives back as it was typed, so that `answer: 16.80` and `id: 1.10` lose nothing."""
 
     def __init__(self, text: str) -> None:
@@ -73,7 +73,7 @@ def parse_data(text: str, path: Path) -> Any:
 
 def _json(text: str, lines_before: int = 0) -> Any:
     try:
-        value = json.loads(text, parse_float=_Decimal, object_pairs_hook=_mapping, strict=False)
+        value = json.loads(text, parse_float=WrittenNumber, object_pairs_hook=_mapping, strict=False)
     except json.JSONDecodeError as error:
         raise ValueError(f"line {lines_before + error.lineno}, column {error.colno}: not JSON ({error.msg})") from None
     except RecursionError:
@@ -154,14 +154,15 @@ class _Loader(Composer, yaml.CSafeLoader):
         return self.DEFAULT_SEQUENCE_TAG if kind is yaml.SequenceNode else self.DEFAULT_MAPPING_TAG
 
 
-_Loader.add_constructor("plain", lambda _, node: _typed(node.value))
+_Loader.add_constructor("plain", lambda _, node: typed_scalar(node.value))
 
 
-def _typed(text: str) -> Any:
+def typed_scalar(text: str) -> Any:
+    """A plain number, a truth value or null, or else the text."""
     if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text):
         return int(text)
     if re.fullmatch(r"-?(0|[1-9][0-9]*)\.[0-9]+", text):
-        return _Decimal(text)
+        return WrittenNumber(text)
     return _WORDS.get(text.lower(), text)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mcp_tools.core.hashes import file_hash, json_hash
-from tasks import archives
+from tasks import archives, tables
 from tasks.comments import cut_texts
 from tasks.data_files import is_json, parse_data, read_data
 from tasks.errors import InputError, note, suggest
@@ -25,6 +25,7 @@ from tasks.text_files import file_text
 
 _BUNDLED = Path(__file__).parent / "suites"
 _TASK_FILES = ("tasks.yaml", "tasks.yml", "tasks.json", "tasks.jsonl")
+_TABLES = ("tasks.csv", "tasks.tsv", "tasks.xlsx", "tasks.parquet", "metadata.jsonl", "metadata.parquet")
 
 
 def bundled_suites() -> list[str]:
@@ -33,7 +34,7 @@ def bundled_suites() -> list[str]:
 
 
 def load_tasks(source: str) -> list[Task]:
-    """The tasks of a bundled or downloaded suite, a GTA folder or zip file, or a task file."""
+    """The tasks of a bundled or downloaded suite, a GTA folder or zip file, a task file or a table."""
     suite = read_suite(source)
     if len(suite.problems) > 1:
         more = len(suite.problems) - 1
@@ -93,19 +94,32 @@ def _bundled(spec: Spec) -> Suite:
 def _read(path: Path, origin: str, options: Mapping[str, str]) -> Suite:
     if path.is_dir():
         own = (path / name for name in _TASK_FILES if (path / name).is_file())
-        if not (file := next(own, None) or archives.data_file(path)):
-            raise InputError(f"{origin} holds no tasks.yaml, dataset.json or end.json: name the task file itself.")
+        in_tables = (path / name for name in _TABLES if (path / name).is_file())
+        if not (file := next(own, None) or archives.data_file(path) or next(in_tables, None)):
+            raise InputError(
+                f"{origin} holds no tasks.yaml, tasks.csv, dataset.json or end.json: name the task file itself."
+            )
         path = file
-    if unknown := options.keys() - {"encoding"}:
-        raise InputError(f"{path} is not a table, so it takes no option {min(unknown)}.")
+    if path.suffix.lower() in tables.BINARY:
+        return tables.read_binary(path, options)
     text, doubt = file_text(path, options.get("encoding"))
-    data = parse_data(text, path)
-    suite = (
-        read_gta(path, data) if is_gta(data) else read_task_file(path, data, {} if is_json(path) else cut_texts(text))
-    )
+    suite = _from_text(text, path, options)
     if doubt:
         suite.tasks = [_doubted(task, f"{doubt}.") for task in suite.tasks]
     return suite
+
+
+def _from_text(text: str, path: Path, options: Mapping[str, str]) -> Suite:
+    if path.suffix.lower() in tables.DELIMITED:
+        return tables.read_delimited(path, text, options)
+    data = parse_data(text, path)
+    if is_json(path) and tables.is_table(data, options):
+        return tables.read_records(data, path, options, str(path))
+    if unknown := options.keys() - {"encoding"}:
+        raise InputError(f"{path} is not a table, so it takes no option {min(unknown)}.")
+    return (
+        read_gta(path, data) if is_gta(data) else read_task_file(path, data, {} if is_json(path) else cut_texts(text))
+    )
 
 
 def _doubted(task: Task, doubt: str) -> Task:
@@ -127,7 +141,9 @@ def absolute_source(source: str) -> str:
     """A suite's name unchanged, or a path made absolute, so that a stored run finds its tasks from any folder."""
     if source.partition(",")[0] in bundled_suites() or not (named := TaskSource.parse(source)).path.exists():
         return source
-    return str(named._replace(path=named.path.resolve()))
+    # A link keeps its name and its neighbours: in Hugging Face's cache, every file is a link to one without a suffix.
+    path = named.path.resolve() if named.path.is_dir() else named.path.parent.resolve() / named.path.name
+    return str(named._replace(path=path))
 
 
 def download(name: str, url: str | None, progress: Callable[[int, int | None], None]) -> int:
@@ -166,10 +182,10 @@ def select(
         wanted = {name for text in ([only] if isinstance(only, str) else only) for name in _named(str(text), ids)}
         tasks = [task for task in tasks if task.id in wanted]
     if split is not None:
-        if split not in (splits := dict.fromkeys(task.split for task in tasks if task.split)):
+        splits = dict.fromkeys(task.split for task in tasks if task.split)
+        if not (tasks := [task for task in tasks if task.split and task.split.casefold() == split.casefold()]):
             hint = suggest(split, splits) if splits else "Give the tasks a key or a column named split."
             raise InputError(f"No task {'that --only names ' if only else ''}is in the split {split}. {hint}")
-        tasks = [task for task in tasks if task.split == split]
     return list(tasks[:limit])
 
 

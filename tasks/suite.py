@@ -53,13 +53,19 @@ def task_files(names: list[str], listed_in: Path) -> tuple[TaskFile, ...]:
             raise MissingFile(f"there is no file {name} (looked for {source})")
         outside = ".." in written.parts or PureWindowsPath(name).anchor
         path = PurePosixPath(written.name if outside else written)
-        for file in files_under(source):
-            if file == listed_in.resolve():
-                raise ValueError(f"{name} would hand {listed_in.name}, and so the answers, to the harness")
+        found = files_under(source)
+        if listed_in.parent.resolve().is_relative_to(source) or any(_is_same(file, listed_in) for file in found):
+            raise ValueError(f"{name} would hand {listed_in.name}, and so the answers, to the harness")
+        for file in found:
             place = (path / file.relative_to(source).as_posix()).as_posix()
             if files.setdefault(place, file) != file:
                 raise ValueError(f"two files would both be {place} in the workspace: rename one")
     return tuple(TaskFile(path=path, source=source) for path, source in files.items())
+
+
+def _is_same(file: Path, other: Path) -> bool:
+    """Through links of either kind, and whatever the case of its name."""
+    return other.exists() and file.samefile(other)
 
 
 def files_under(path: Path) -> list[Path]:

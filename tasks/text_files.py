@@ -46,8 +46,10 @@ def file_text(path: Path, encoding: str | None = None) -> FileText:
         raise InputError(f"{path}: there is no encoding named {used}. Windows has cp1250 to cp1258.") from None
     except UnicodeError:
         text = None
-    if text is None or "\0" in text:
+    if text is None:
         raise InputError(f"{path} is not text in {encoding or 'a known encoding'}: save it as UTF-8.")
+    if "\0" in text:
+        raise InputError(f"{path} is not text: it holds NUL characters. Save it as UTF-8, without them.")
     doubt = None
     if not encoding and used not in UNICODE and not (doubt := _doubt(data, used)):
         note(f"{path} is not Unicode, and was read as {used}. If that is wrong, save it as UTF-8.")
