@@ -8,15 +8,31 @@ from tasks.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "This runs the code in the bundle, with your access."
+    parser.epilog = "The bundle's code runs confined: it cannot reach your files, your keys or the network."
     add = parser.add_argument
     add("bundle", type=Path, metavar="BUNDLE", help="a file from `export --format bundle`")
     add("--out", required=True, type=Path, metavar="DIR", help="a new run folder")
     add("--tasks", metavar="T", help="where GTA's tasks are, if `tasks download` has not fetched them")
-    add("--mcp-server", action="append", metavar="SERVER", help="as the run was given it")
+    add("--mcp-server", action="append", metavar="SERVER", help="as the run was given it; needs --sandbox none")
+    add("--sandbox", choices=("auto", "none"), default="auto", help="none runs the bundle's code with your own access")
 
 
 def run(arguments: Namespace) -> int:
+    from harnesses.runner.confined_bundle import reproduce_confined
+    from harnesses.storage.bundle import Bundle
+    from harnesses.storage.reproduction_folder import claimed
+
+    path, out = arguments.bundle.expanduser(), arguments.out.expanduser()
+    if path.is_dir():
+        raise InputError(f"{path} is a folder: give the zip file that `export --format bundle` wrote.")
+    bundle = Bundle(path)
+    with claimed(out, path):
+        if arguments.sandbox == "none":
+            return _reproduce(path, out, {"tasks": arguments.tasks, "mcp_server": arguments.mcp_server})
+        return reproduce_confined(bundle, out, arguments.tasks, uses_servers=bool(arguments.mcp_server))
+
+
+def _reproduce(path: Path, out: Path, more: dict[str, object]) -> int:
     from evaluation.report.terminal import print_summary
     from evaluation.words import counted
     from harnesses.progress.console import plain_console
@@ -24,13 +40,14 @@ def run(arguments: Namespace) -> int:
     from harnesses.runner.interruption import Interruption
     from harnesses.runner.reproduction import reproduce
     from harnesses.runner.run import FolderFailed
+    from harnesses.storage.reproduction_folder import mark_finished
 
-    console, more = plain_console(), {"tasks": arguments.tasks, "mcp_server": arguments.mcp_server}
-    watcher = ConsoleWatcher(console, plain_console(stderr=True))
+    console = plain_console()
     try:
-        result = reproduce(arguments.bundle.expanduser(), arguments.out.expanduser(), more, watcher, Interruption())
+        result = reproduce(path, out, more, ConsoleWatcher(console, plain_console(stderr=True)), Interruption())
     except FolderFailed as error:
-        raise InputError(f"{error.__cause__}. Once that is mended, repeat the command with a new --out.") from None
+        raise InputError(str(error)) from None
+    mark_finished(out)
     print_summary(result.finished.summary, console)
     if result.difference:
         print(

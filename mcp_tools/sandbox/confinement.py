@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -12,6 +13,7 @@ from pathlib import Path
 from mcp_tools.sandbox import landlock, seccomp
 from mcp_tools.sandbox.kernel import drop_privileges
 from mcp_tools.sandbox.landlock import Access
+from mcp_tools.sandbox.network import enter_own_network
 from mcp_tools.sandbox.seccomp import ABSENT, ALLOW, PRETEND, REFUSE, Argument, Rule
 
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
@@ -36,6 +38,10 @@ class Confinement:
     """Whether it may start processes, make links and change modes, as a shell must. Otherwise it stays one process."""
     listens: bool = False
     """Whether it may listen on Unix sockets in `write`, as Chromium must to start. It can then connect to nothing."""
+    own_network: bool = False
+    """Whether its network has only a loopback of its own. Ask `can_have_own_network` first."""
+    listed: tuple[Path, ...] = ()
+    """Folders in which it may see the names of files, as Python must to import from them."""
 
     def unavailable(self) -> str | None:
         """Why this machine cannot enforce it."""
@@ -51,6 +57,8 @@ class Confinement:
         """Confine this process and its descendants for good. It must have one thread."""
         if reason := self.unavailable():
             raise OSError(reason)
+        if self.own_network:
+            enter_own_network()
         drop_privileges()
         landlock.restrict(self._grants(), self.tcp_ports)
         rules = [*_network_rules(self.tcp_ports), *_kernel_rules(), *(() if self.programs else _one_process_rules())]
@@ -72,9 +80,16 @@ class Confinement:
         hidden = [path.resolve() for path in self.hide]
         for path in self.read:
             yield from _around(path.resolve(), hidden, read)
+        yield from ((path, Access.READ_DIR) for path in self.listed)
         yield from ((path, write) for path in self.write)
         yield from ((Path(device), Access.READ_FILE) for device in _DEVICES)
         yield Path(os.devnull), Access.WRITE
+
+
+def can_have_own_network() -> bool:
+    """Tried in another process, since an attempt that fails halfway cannot be undone."""
+    attempt = python_command(enter_own_network.__module__, enter_own_network.__name__)
+    return subprocess.run(attempt, capture_output=True, check=False).returncode == 0
 
 
 def python_command(module: str, function: str, *arguments: str) -> list[str]:
@@ -86,7 +101,7 @@ def python_command(module: str, function: str, *arguments: str) -> list[str]:
 
 def _launch(described: str, *arguments: str) -> None:
     fields = json.loads(described)
-    paths = {name: tuple(map(Path, fields[name])) for name in ("read", "write", "hide")}
+    paths = {name: tuple(map(Path, fields[name])) for name in ("read", "write", "hide", "listed")}
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     try:

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from mcp_tools.sandbox.confinement import Confinement
 from tasks.archives import cached
 from tests.support.manual import ROOT, blocks, commands, visible
 
@@ -45,7 +46,7 @@ def data_of(suite):
 
 
 def replay_faults(bundle):
-    flags = []
+    flags = ["--sandbox", "none"] if Confinement().unavailable() else []  # These bundles are the project's own.
     if suite := NEEDS_DATA.get(bundle):
         if not (data := data_of(suite)):
             print(

@@ -109,6 +109,12 @@ def installed() -> dict[str, str]:
     return {name: found.version for name in _KINDS if (found := _find(name))}
 
 
+def renderer_files() -> set[Path]:
+    """What must be readable for the installed renderers to run."""
+    programs = filter(None, (shutil.which(command) for kind in _KINDS.values() for command in kind.commands))
+    return {path for program in programs for path in _confinement(Path(program).resolve()).read}
+
+
 def advice(available: Collection[str]) -> list[str]:
     """A sentence for each renderer that is not among these: what the judge will miss, and how to get it."""
     reason = Confinement().unavailable()

@@ -156,7 +156,8 @@ def test_scoring_again_needs_the_state_and_the_same_world(world, tmp_path):
 def test_a_bundle_reproduces_with_no_model(world, tmp_path, capsys):
     write_bundle(world.out, tmp_path / "run.zip")
     world.server.play(Fault(500))
-    assert main(["reproduce", str(tmp_path / "run.zip"), "--out", str(tmp_path / "again")]) == 0, capsys.readouterr()
+    flags = ["--out", str(tmp_path / "again"), "--sandbox", "none"]  # The server needs variables, and writes its pid.
+    assert main(["reproduce", str(tmp_path / "run.zip"), *flags]) == 0, capsys.readouterr()
     assert scores(tmp_path / "again") == scores(world.out)
     assert not world.server.requests
 
