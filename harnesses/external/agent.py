@@ -4,15 +4,18 @@ import asyncio
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
 from typing import Any, Literal, NoReturn
 
 from harnesses import Trial, control
 from harnesses.external.program import Program, Sandbox, Session, failure
-from harnesses.traits import Traits
+from harnesses.traits import Traits, described_by
+from harnesses.trial import Harness
 from mcp_tools.sandbox.programs import Exit, NotStarted, supervised
 from tasks.errors import InputError
 
@@ -28,10 +31,45 @@ _VERSION_SECONDS = 120
 
 
 @dataclass(frozen=True)
+class AgentRun:
+    """One run of an agent, with the options that the user gave its harness."""
+
+    session: Session
+    program: Program
+    tools: Tools
+    tool_search: bool
+    real_name: bool
+
+
+@dataclass(frozen=True)
 class Agent:
     command: str
     package: str
     """On npm, at the version that the tests run."""
+    searches_tools: bool = False
+    """Whether it has the option `tool_search`."""
+
+    def harness(self, drive: Callable[[AgentRun], Awaitable[str]]) -> Harness:
+        """A harness with the options that all agents share, under the name of `drive`."""
+
+        @described_by(self.describe)
+        @wraps(drive, ("__module__", "__name__", "__qualname__"))
+        async def run(
+            trial: Trial,
+            tools: Tools = "mcp",
+            tool_search: bool = False,
+            real_name: bool = False,
+            program: Path | None = None,
+            allow: tuple[Path, ...] = (),
+            network: bool = False,
+            sandbox: Sandbox = "auto",
+        ) -> str:
+            session, found = await Session.open(trial, real_name), self.find(program, allow, network, sandbox)
+            return await drive(AgentRun(session, found, tools, tool_search, real_name))
+
+        options = signature(run, follow_wrapped=False).parameters.values()
+        vars(run)["__signature__"] = Signature([p for p in options if self.searches_tools or p.name != "tool_search"])
+        return run
 
     def find(self, program: Path | None, allow: tuple[Path, ...], network: bool, sandbox: Sandbox) -> Program:
         if not (found := program or shutil.which(self.command)):

@@ -1,53 +1,41 @@
 """Claude Code, through `claude --print`."""
 
 import json
-from pathlib import Path
 
-from harnesses import Trial
 from harnesses.external import agent
-from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, Tools
-from harnesses.external.program import Sandbox, Session, json_lines
-from harnesses.traits import described_by
+from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, AgentRun, Tools
+from harnesses.external.program import Session, json_lines
 
-CLAUDE_CODE = agent.Agent("claude", "@anthropic-ai/claude-code@2.1.358")
+CLAUDE_CODE = agent.Agent("claude", "@anthropic-ai/claude-code@2.1.358", searches_tools=True)
 
 # Approved by name, because it refuses the mode that approves everything when it runs as root.
 _NEED_APPROVAL = ("Bash", "Edit", "Write", "NotebookEdit", "Skill", "WebFetch")
 
 
-@described_by(CLAUDE_CODE.describe)
-async def run(
-    trial: Trial,
-    tools: Tools = "mcp",
-    tool_search: bool = False,
-    real_name: bool = False,
-    program: Path | None = None,
-    allow: tuple[Path, ...] = (),
-    network: bool = False,
-    sandbox: Sandbox = "auto",
-) -> str:
-    session = await Session.open(trial, real_name)
+@CLAUDE_CODE.harness
+async def run(given: AgentRun) -> str:
+    session = given.session
     config = session.home / "mcp.json"
     server = {"type": "http", "url": session.urls.mcp, "headers": session.authorization}
     arguments = ["--print", "--model", session.model, "--output-format", "json", "--no-session-persistence"]
     arguments += ["--mcp-config", str(config), "--strict-mcp-config"]
     # A task's own files must not configure it.
     arguments += ["--setting-sources", "user"]
-    if tools == "mcp":
-        arguments += ["--allowedTools", f"mcp__{SERVER}", "--tools", "ToolSearch" if tool_search else ""]
+    if given.tools == "mcp":
+        arguments += ["--allowedTools", f"mcp__{SERVER}", "--tools", "ToolSearch" if given.tool_search else ""]
     else:
         arguments += ["--permission-mode", "acceptEdits", "--allowedTools", f"mcp__{SERVER}", *_NEED_APPROVAL]
     exit = await session.run(
-        CLAUDE_CODE.find(program, allow, network, sandbox),
+        given.program,
         arguments,
-        _environment(session, tools, tool_search),
+        _environment(session, given.tools, given.tool_search),
         {config: json.dumps({"mcpServers": {SERVER: server}})},
     )
     result = next((line for line in json_lines(exit.stdout) if line.get("type") == "result"), {})
     if exit.status or not result or result.get("is_error"):
         agent.fail(session, exit, result.get("result") or result.get("errors"))
-    if not tool_search:
-        await agent.check_tools_were_offered(trial)
+    if not given.tool_search:
+        await agent.check_tools_were_offered(session.trial)
     return result.get("result") or ""
 
 

@@ -1,13 +1,10 @@
 """Codex, through `codex exec`."""
 
 import json
-from pathlib import Path
 
-from harnesses import Trial
 from harnesses.external import agent
-from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, Tools
-from harnesses.external.program import Sandbox, Session, json_lines
-from harnesses.traits import described_by
+from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, AgentRun, Tools
+from harnesses.external.program import Session, json_lines
 
 CODEX = agent.Agent("codex", "@openai/codex@0.177.3")
 
@@ -15,29 +12,22 @@ _ONLINE_FEATURES = ("apps", "plugins", "model_catalog_lookup")
 _OWN_TOOL_FEATURES = ("shell_tool", "shell_snapshot", "view_image", "goals", "multi_agent")
 
 
-@described_by(CODEX.describe)
-async def run(
-    trial: Trial,
-    tools: Tools = "mcp",
-    real_name: bool = False,
-    program: Path | None = None,
-    allow: tuple[Path, ...] = (),
-    network: bool = False,
-    sandbox: Sandbox = "auto",
-) -> str:
-    session = await Session.open(trial, real_name)
+@CODEX.harness
+async def run(given: AgentRun) -> str:
+    session = given.session
+    config = _config(session, given.tools, confined=given.program.sandbox == "auto")
     exit = await session.run(
-        CODEX.find(program, allow, network, sandbox),
+        given.program,
         ["exec", "--skip-git-repo-check", "--ephemeral", "--json", "-"],
         {**QUIET, "GATEWAY_TOKEN": session.urls.token},
-        {session.home / ".codex" / "config.toml": _config(session, tools, confined=sandbox == "auto")},
+        {session.home / ".codex" / "config.toml": config},
     )
     events = list(json_lines(exit.stdout))
     ending = events[-1] if events else {}
     if exit.status or ending.get("type") != "turn.completed":
         agent.fail(session, exit, ending.get("error", {}).get("message"))
-    if not real_name:  # For some models that it knows, it puts the tools behind a search.
-        await agent.check_tools_were_offered(trial)
+    if not given.real_name:  # For some models that it knows, it puts the tools behind a search.
+        await agent.check_tools_were_offered(session.trial)
     items = [event["item"] for event in events if event.get("type") == "item.completed"]
     return next((item["text"] for item in reversed(items) if item["type"] == "agent_message"), "")
 

@@ -15,6 +15,7 @@ from harnesses.external.pace import Limit, take_turn
 from harnesses.gateway.secrets import scrub
 from harnesses.traits import Traits
 from mcp_tools.backends.backoff import backoff
+from mcp_tools.core.paths import files_inside
 from tasks.errors import InputError
 
 _TRIES = 7
@@ -158,8 +159,7 @@ async def _stop(job: HostedTask, note: Callable[[str, str], None]) -> None:
 
 
 def workspace_files(trial: Trial) -> list[PurePosixPath]:
-    found = (path for path in trial.workspace.rglob("*") if path.is_file())
-    return sorted(PurePosixPath(path.relative_to(trial.workspace)) for path in found)
+    return [PurePosixPath(path.relative_to(trial.workspace)) for path in files_inside(trial.workspace)]
 
 
 async def save(workspace: Path, name: str, content: bytes) -> None:

@@ -9,30 +9,20 @@ from typing import Any
 
 from harnesses import Trial, control
 from harnesses.external import agent
-from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, Tools
-from harnesses.external.program import Sandbox, Session
-from harnesses.traits import described_by
+from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, AgentRun, Tools
+from harnesses.external.program import Session
 
-OPENCLAW = agent.Agent("openclaw", "openclaw@2026.9.6")
+OPENCLAW = agent.Agent("openclaw", "openclaw@2026.9.6", searches_tools=True)
 
 
-@described_by(OPENCLAW.describe)
-async def run(
-    trial: Trial,
-    tools: Tools = "mcp",
-    tool_search: bool = False,
-    real_name: bool = False,
-    program: Path | None = None,
-    allow: tuple[Path, ...] = (),
-    network: bool = False,
-    sandbox: Sandbox = "auto",
-) -> str:
-    session = await Session.open(trial, real_name)
+@OPENCLAW.harness
+async def run(given: AgentRun) -> str:
+    session = given.session
     config = session.home / "openclaw.json"
     arguments = ["agent", "exec", "--message-file", "-", "--config", str(config), "--model", f"gateway/{session.model}"]
-    arguments += ["--cwd", str(trial.workspace), "--timeout", str(PATIENCE_SECONDS), "--json"]
-    files = {config: json.dumps(_config(session, tools, tool_search))}
-    found = replace(OPENCLAW.find(program, allow, network, sandbox), write=(_lock_folder(trial),))
+    arguments += ["--cwd", str(session.trial.workspace), "--timeout", str(PATIENCE_SECONDS), "--json"]
+    files = {config: json.dumps(_config(session, given.tools, given.tool_search))}
+    found = replace(given.program, write=(_lock_folder(session.trial),))
     exit = await session.run(found, arguments, QUIET, files)
     try:
         result = json.loads(exit.stdout)
@@ -40,8 +30,8 @@ async def run(
         agent.fail(session, exit)
     if exit.status or not result.get("ok"):
         agent.fail(session, exit, (result.get("error") or {}).get("message"))
-    if not tool_search:
-        await agent.check_tools_were_offered(trial)
+    if not given.tool_search:
+        await agent.check_tools_were_offered(session.trial)
     return result.get("final") or ""
 
 

@@ -1,43 +1,32 @@
 """OpenCode, through `opencode run`."""
 
 import json
-from pathlib import Path
 from typing import Any
 
-from harnesses import Trial
 from harnesses.external import agent
-from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, Tools
-from harnesses.external.program import Sandbox, Session, json_lines
-from harnesses.traits import described_by
+from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, AgentRun, Tools
+from harnesses.external.program import Session, json_lines
 
 OPENCODE = agent.Agent("opencode", "opencode-ai@1.19.5")
 
 
-@described_by(OPENCODE.describe)
-async def run(
-    trial: Trial,
-    tools: Tools = "mcp",
-    real_name: bool = False,
-    program: Path | None = None,
-    allow: tuple[Path, ...] = (),
-    network: bool = False,
-    sandbox: Sandbox = "auto",
-) -> str:
-    session = await Session.open(trial, real_name)
+@OPENCODE.harness
+async def run(given: AgentRun) -> str:
+    session = given.session
     config = session.home / "opencode.json"
     switches = ("OPENCODE_DISABLE_MODELS_FETCH", "OPENCODE_DISABLE_PROJECT_CONFIG", "OPENCODE_DISABLE_LSP_DOWNLOAD")
     exit = await session.run(
-        OPENCODE.find(program, allow, network, sandbox),
+        given.program,
         # Without a title it spends a model call on one.
         ["run", "--format", "json", "--title", "trial", "--pure"],
         {**QUIET, "OPENCODE_CONFIG": str(config), **dict.fromkeys(switches, "1")},
-        {config: json.dumps(_config(session, tools))},
+        {config: json.dumps(_config(session, given.tools))},
     )
     events = list(json_lines(exit.stdout))
     ending = events[-1] if events else {}
     if exit.status or ending.get("type") in (None, "error"):
         agent.fail(session, exit, ending.get("error", {}).get("data", {}).get("message"))
-    await agent.check_tools_were_offered(trial)
+    await agent.check_tools_were_offered(session.trial)
     last_reply = ending["part"]["messageID"]
     texts = [event["part"] for event in events if event.get("type") == "text"]
     return "\n".join(part["text"] for part in texts if part["messageID"] == last_reply)

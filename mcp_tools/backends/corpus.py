@@ -1,18 +1,17 @@
 """Searching a folder of documents: passages ranked by BM25 in SQLite FTS5, the same on every run."""
 
-import hashlib
 import logging
 import re
 import sqlite3
 import threading
 from collections.abc import Iterator
-from functools import lru_cache
+from contextlib import suppress
 from pathlib import Path
 from unicodedata import normalize
 
 from mcp_tools.backends.web_search import Hit
 from mcp_tools.core.errors import BackendError, ToolError
-from mcp_tools.core.hashes import file_hash
+from mcp_tools.core.hashes import hash_of, remembered_file_hash
 from mcp_tools.core.paths import files_inside
 from mcp_tools.core.shared_models import load_once, turn
 from mcp_tools.core.text import well_formed
@@ -36,20 +35,11 @@ def files_in(folder: Path) -> list[Path]:
 
 def fingerprint(folder: Path) -> str:
     """A hash of the files' names and contents, which does not depend on where the folder lies."""
-    total = hashlib.sha256()
+    listed = []
     for path in files_in(folder):
-        try:
-            status = path.stat()
-            contents = _file_hash(path.absolute(), status.st_size, status.st_ctime_ns)
-        except OSError:
-            continue  # The index leaves it out too, and says so.
-        total.update(bytes(path.relative_to(folder)) + b"\0" + contents)
-    return total.hexdigest()
-
-
-@lru_cache(maxsize=100_000)
-def _file_hash(path: Path, *_version: int) -> bytes:
-    return bytes.fromhex(file_hash(path))
+        with suppress(OSError):  # The index leaves it out too, and says so.
+            listed.append(bytes(path.relative_to(folder)) + b"\0" + bytes.fromhex(remembered_file_hash(path)))
+    return hash_of(b"".join(listed))
 
 
 def search(folder: Path, query: str, count: int) -> list[Hit]:

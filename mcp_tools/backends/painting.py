@@ -11,7 +11,7 @@ from PIL import Image
 from mcp_tools.backends.choice import BackendChoice, choose
 from mcp_tools.backends.pytorch import diffusion_pipelines, running
 from mcp_tools.backends.retry import call_openai, encoded
-from mcp_tools.core.clock import abandoned
+from mcp_tools.core.clock import stop_if_abandoned
 from mcp_tools.core.errors import BackendError, SettingsError, ToolError, Unavailable
 from mcp_tools.core.settings import ToolSettings
 
@@ -72,9 +72,8 @@ def _diffuse(choice: BackendChoice, pipeline: Any, share: float, **inputs: objec
     """An edit runs only a `share` of its schedule, and none at all of a one-step model's."""
     import torch
 
-    def stop_if_abandoned(_pipeline: object, _step: int, _time: object, state: object) -> object:
-        if abandoned():
-            raise ToolError("The call was cancelled.")
+    def after_step(_pipeline: object, _step: int, _time: object, state: object) -> object:
+        stop_if_abandoned()
         return state
 
     if choice.guidance is not None:
@@ -84,7 +83,7 @@ def _diffuse(choice: BackendChoice, pipeline: Any, share: float, **inputs: objec
             **inputs,
             num_inference_steps=math.ceil(choice.steps / share),
             generator=torch.Generator().manual_seed(0),
-            callback_on_step_end=stop_if_abandoned,
+            callback_on_step_end=after_step,
         )
     # A pipeline's safety checker puts a black picture in place of one that it objects to.
     if any(getattr(made, "nsfw_content_detected", None) or ()):

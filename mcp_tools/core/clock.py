@@ -6,6 +6,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Protocol
 
+from mcp_tools.core.errors import ToolError
+
 
 class ToolClock(Protocol):
     """A trial's clock. It is paused for the whole of a call, and moved on by what the call's stopwatch counts."""
@@ -95,3 +97,8 @@ def abandoned() -> bool:
     """Whether the current call has timed out or was cancelled, so that nobody will read its result."""
     stopwatch = current_stopwatch.get()
     return bool(stopwatch and stopwatch.stopped)
+
+
+def stop_if_abandoned() -> None:
+    if abandoned():
+        raise ToolError("The call was cancelled.")

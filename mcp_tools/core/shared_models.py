@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
-from mcp_tools.core.clock import abandoned, waiting
+from mcp_tools.core.clock import stop_if_abandoned, waiting
 from mcp_tools.core.errors import BackendError, ToolError
 
 P = ParamSpec("P")
@@ -41,8 +41,7 @@ def turn(lock: "threading.Lock | threading.Semaphore") -> Iterator[None]:
     with waiting():
         lock.acquire()
     try:
-        if abandoned():
-            raise ToolError("The call was cancelled.")
+        stop_if_abandoned()
         yield
     finally:
         lock.release()

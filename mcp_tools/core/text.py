@@ -25,3 +25,8 @@ def to_utf8(text: str) -> bytes:
 
 def well_formed(text: str) -> str:
     return to_utf8(text).decode()
+
+
+def with_pairs_joined(text: str) -> str:
+    """Each pair of surrogates becomes the character that it stands for, and a lone one the replacement character."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

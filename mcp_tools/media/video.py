@@ -12,7 +12,7 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
 from PIL import Image
 
-from mcp_tools.core.clock import abandoned
+from mcp_tools.core.clock import stop_if_abandoned
 from mcp_tools.core.errors import OverLimit, ToolError
 from mcp_tools.media.audio import Audio, add_audio_stream, read_audio
 from mcp_tools.media.container import VideoTrack, created, decoded, moving_picture, opened, origin, probe, span
@@ -67,8 +67,7 @@ def write_video(path: Path, pictures: Iterable[Image.Image], fps: int | Fraction
         blocks = audio.frames() if audio else iter(())
         heard = 0
         for number, picture in enumerate(chain([first], pictures)):
-            if abandoned():
-                raise ToolError("The call was cancelled.")
+            stop_if_abandoned()
             frame = av.VideoFrame.from_ndarray(np.asarray(picture.convert("RGB")), format="rgb24").reformat(
                 stream.width, stream.height, "yuv420p", dst_colorspace="ITU709", dst_color_range=ColorRange.MPEG
             )

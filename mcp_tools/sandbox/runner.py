@@ -15,7 +15,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from mcp_tools.core.clock import abandoned, waiting, worked_elsewhere
+from mcp_tools.core.clock import stop_if_abandoned, waiting, worked_elsewhere
 from mcp_tools.core.errors import BackendError, ToolError, Unavailable
 from mcp_tools.core.settings import ToolSettings
 from mcp_tools.media.fonts import FONT_FOLDERS
@@ -63,8 +63,7 @@ def _follow(supervisor: "Connection[SandboxJob, JobProgress | JobResult]") -> Jo
     while supervisor.poll(_SILENT_SECONDS):
         if isinstance(message := supervisor.recv(), JobResult):
             return message
-        if abandoned():
-            raise ToolError("The call was cancelled.")
+        stop_if_abandoned()
         worked_elsewhere(message.seconds, asleep=message.asleep)
     raise TimeoutError(f"no word from it in {_SILENT_SECONDS} seconds")
 

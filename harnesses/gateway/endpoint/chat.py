@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from evaluation.messages import Image, Message, Text
+from evaluation.messages import Message
 from harnesses.gateway.call import Completion, Request, ToolChoice
 from harnesses.gateway.endpoint.exchange import Exchange, Problem, reply_schema
 from harnesses.gateway.wire import chat
@@ -39,23 +38,10 @@ class ChatExchange(Exchange):
         role = message["role"]
         if role == "assistant":
             return Message(role, tuple(chat.read_assistant(message)))
-        parts = self._content(message.get("content") or "")
+        parts = self.content(message.get("content") or "")
         if role == "tool":
             return self.result(message["tool_call_id"], parts)
         return Message("system" if role == "developer" else role, parts)
-
-    def _content(self, content: str | list[Json]) -> tuple[Text | Image, ...]:
-        if isinstance(content, str):
-            return (Text(content),)
-        return tuple(replace(self._part(part), marks=self.marks(part)) for part in content)
-
-    def _part(self, part: Json) -> Text | Image:
-        if part["type"] == "text":
-            return Text(part["text"])
-        if part["type"] == "image_url":
-            image = part["image_url"]
-            return self.image(image if isinstance(image, str) else image["url"])
-        return self.left_out(f"content of type {part['type']:.40}")
 
     @cached_property
     def _head(self) -> Json:

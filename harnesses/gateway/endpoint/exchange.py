@@ -97,6 +97,20 @@ class Exchange(ABC):
         self.dropped.append(what)
         return Text(f"[Left out, because it cannot be passed on: {what}.]")
 
+    def content(self, content: str | list[Json]) -> tuple[Text | Image, ...]:
+        """What a user or a tool says, in either of OpenAI's formats."""
+        if isinstance(content, str):
+            return (Text(content),)
+        return tuple(replace(self._content_part(part), marks=self.marks(part)) for part in content)
+
+    def _content_part(self, part: Json) -> Text | Image:
+        if part["type"] in ("text", "input_text", "output_text"):
+            return Text(part["text"])
+        if part["type"] in ("image_url", "input_image"):
+            image = part.get("image_url")
+            return self.image(image["url"] if isinstance(image, dict) else image)
+        return self.left_out(f"content of type {part['type']:.40}")
+
     def image(self, url: str | None) -> Image | Text:
         # Fetching an address would give a confined agent a way out, whether the gateway did it or the provider.
         head, found, data = (url or "").partition(";base64,")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from evaluation.messages import Image, Message, Part, Reasoning, Text, Tool, ToolCall
+from evaluation.messages import Message, Part, Reasoning, Text, Tool, ToolCall
 from harnesses.gateway.call import Completion, Request, ToolChoice
 from harnesses.gateway.endpoint.exchange import OVERFLOW, Exchange, Problem, named_event, reply_schema
 from harnesses.gateway.endpoint.memory import Memory
@@ -90,9 +90,9 @@ class ResponsesExchange(Exchange):
     def _message(self, item: Json) -> Message | None:
         kind = item.get("type") or "message"
         if kind == "message" and item["role"] != "assistant":
-            return Message("system" if item["role"] == "developer" else item["role"], self._content(item["content"]))
+            return Message("system" if item["role"] == "developer" else item["role"], self.content(item["content"]))
         if kind in ("function_call_output", "custom_tool_call_output"):
-            return self.result(item["call_id"], self._content(item["output"]))
+            return self.result(item["call_id"], self.content(item["output"]))
         if kind in _STREAMED:
             arguments = item["arguments"] if kind == "function_call" else json.dumps({"input": item["input"]})
             return Message("assistant", (ToolCall(item["call_id"], _flat_name(item), arguments),))
@@ -101,18 +101,6 @@ class ResponsesExchange(Exchange):
         if kind != "message" and "tools" not in item:
             self.dropped.append(f"items of type {kind:.40}")
         return None
-
-    def _content(self, content: str | list[Json]) -> tuple[Text | Image, ...]:
-        if isinstance(content, str):
-            return (Text(content),)
-        return tuple(replace(self._part(part), marks=self.marks(part)) for part in content)
-
-    def _part(self, part: Json) -> Text | Image:
-        if part["type"] in ("input_text", "output_text", "text"):
-            return Text(part["text"])
-        if part["type"] == "input_image":
-            return self.image(part.get("image_url"))
-        return self.left_out(f"content of type {part['type']:.40}")
 
     def whole(self, completion: Completion) -> Json:
         reply, usage = completion.message, completion.usage

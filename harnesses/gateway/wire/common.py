@@ -12,7 +12,7 @@ import pydantic_core
 from evaluation.messages import Image, Message, Part, Reasoning, Text, ToolCall, ToolResult
 from harnesses.gateway.call import Request, Tokens
 from harnesses.gateway.wire import inline_reasoning, stop_reasons
-from mcp_tools.core.text import to_utf8
+from mcp_tools.core.text import to_utf8, with_pairs_joined
 
 Json = dict[str, Any]
 
@@ -35,7 +35,7 @@ def to_json(value: Any) -> bytes:
 def mended(body: Json) -> Json:
     """The body less any half of a surrogate pair, which JSON can carry and a UTF-8 record cannot."""
     text = json.dumps(body, ensure_ascii=False)
-    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    whole = with_pairs_joined(text)
     return body if whole == text else json.loads(whole)
 
 

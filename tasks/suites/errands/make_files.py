@@ -1,4 +1,4 @@
-"""Make the errands suite's files again: `python -m tasks.suites.errands.make_files [FOLDER]`.
+"""Make the errands suite's pictures, workbooks and PDFs again: `python -m tasks.suites.errands.make_files [FOLDER]`.
 
 A run records the hash of each file, and another version of a library may draw other bytes. So use another folder,
 unless the suite is meant to change.
@@ -12,7 +12,7 @@ from random import Random
 from PIL import Image, ImageDraw
 
 from tasks.suites.starter.make_files import draw_receipt, draw_sign
-from tasks.suites.workflows.documents import csv_file, pdf_file, xlsx_file
+from tasks.suites.workflows.documents import pdf_file, xlsx_file
 from tasks.suites.workflows.pictures import font, scan
 
 GREEN, BLUE, RED, SLATE = "#14532d", "#1e3a8a", "#7f1d1d", "#1f2937"
@@ -151,64 +151,8 @@ def make_pictures(folder: Path) -> None:
 
 
 def make_tables(folder: Path) -> None:
-    def csv(name: str, rows: str) -> None:
-        (folder / name).write_bytes(csv_file(table(rows)))
-
     def xlsx(name: str, **sheets: str) -> None:
         (folder / name).write_bytes(xlsx_file({title: table(rows) for title, rows in sheets.items()}))
-
-    csv(
-        "phones.csv",
-        "department,site,extension; Payroll,South,4127; Legal,North,4906; Purchasing,North,4358; "
-        "Payroll,North,4382; Legal,South,4615; Payroll,East,4771; Security,North,4240; Purchasing,East,4533",
-    )
-    csv(
-        "walks.csv",
-        "walk,length_km,dogs_allowed; Ravensgill,11.2,yes; Oxclose,19.6,no; Whinfell,16.4,yes; "
-        "Larkmoor,7.8,yes; Stonebeck,17.9,no; Harthope,14.7,yes; Cragside,9.3,no; Millrace,5.1,yes",
-    )
-    csv(
-        "tracking.csv",
-        "parcel,scanned,town; 881,2025-03-04 08:10,Dover; 907,2025-03-06 17:45,Carlisle; "
-        "881,2025-03-06 06:30,Kettering; 907,2025-03-04 11:20,Swindon; 881,2025-03-05 21:55,Luton; "
-        "907,2025-03-05 09:05,Stafford; 881,2025-03-04 19:40,Maidstone",
-    )
-    csv(
-        "steps.csv",
-        "day,steps,floors; Monday,8412,9; Tuesday,10937,14; Wednesday,6205,4; Thursday,12764,21; "
-        "Friday,9148,11; Saturday,7331,6; Sunday,11080,17",
-    )
-    csv(
-        "donations.csv",
-        "source,fund,dollars; Bake sale,Roof,640; Concert,Organ,1830; Quiz night,Roof,455; "
-        "Fun run,Garden,972; Auction,Roof,2318; Book stall,Organ,287; Open day,Roof,1275; Plant sale,Garden,516",
-    )
-    csv(
-        "shades.csv",
-        "shade,colour_name; 4117,Oyster; 4127,Pewter; 4171,Damson; 4172,Samphire; 4217,Saffron; "
-        "4271,Heather; 4712,Flint; 4721,Apricot",
-    )
-    csv("delivered.csv", "spice,jars; Nutmeg,6; Cumin,12; Allspice,4; Paprika,10; Cloves,4; Ginger,8; Cardamom,6")
-    csv("timesheet.csv", "day,hours_worked; Monday,8.5; Tuesday,9; Wednesday,10.5; Thursday,7.5; Friday,9.5")
-    csv(
-        "basket.csv",
-        "item,department,dollars; Hose,garden,64; Kettle,kitchen,46; Wheelbarrow,garden,118; "
-        "Towels,bathroom,29; Spade,garden,37",
-    )
-    csv(
-        "movements.csv",
-        "product,movement,quantity; Red brick,sold,415; Paving slab,sold,126; "
-        "Red brick,received,960; Roof tile,received,700; Red brick,sold,738; Roof tile,sold,352",
-    )
-    csv("cargo.csv", "item,count,kg_each; Crate,6,48; Sack,14,23; Drum,3,117")
-    csv("firings.csv", "month,hours_switched_on; January,14; February,11.5; March,16.5")
-    csv("classes.csv", "class,children,adults; Otters,27,3; Badgers,24,3; Herons,31,4")
-    csv("takings.csv", "item,number_sold,dollars_each; Loaf,46,4.5; Bun,38,3.25; Cake,17,12")
-    csv(
-        "keys.csv",
-        "key,building; 358,Alder Court; 385,Rowan House; 538,Mill Wharf; 583,Tanners Yard; "
-        "835,Chapel Mews; 853,Quay View",
-    )
 
     xlsx(
         "courses.xlsx",

@@ -1,4 +1,4 @@
-"""Make the starter suite's files again: `python tasks/suites/starter/make_files.py [FOLDER]`."""
+"""Make the starter suite's pictures and PDFs again: `python tasks/suites/starter/make_files.py [FOLDER]`."""
 
 import sys
 from pathlib import Path
@@ -59,10 +59,6 @@ def make_files(folder: Path) -> None:
         ["Monday to Friday 22:40", "Saturday 23:15", "Sunday 18:25", "Enquiries: 555-0142"],
     )
     draw_sign(folder / "parking.png", "#1e3a8a", "MILL LANE CAR PARK", ["$2.35 per hour", "Pay at the machine"])
-    (folder / "stock.csv").write_bytes(
-        b"item,in_stock\noffice chair,58\nbookshelf,21\ndesk lamp,137\nnotebook,482\nmonitor stand,96\n"
-    )
-    (folder / "rainfall.csv").write_bytes(b"month,rain_mm\nMarch,71.4\nApril,58.9\nMay,86.3\nJune,47.3\n")
     write_letter(
         folder / "booking.pdf",
         "Harbour View Hotel: booking confirmation",

@@ -102,8 +102,8 @@ def test_pasting_the_files_passes_no_task_under_the_strict_rule_and_needs_no_bla
 
 def test_the_script_makes_the_files_that_the_tasks_name(suite, tmp_path):
     make_files.make_files(tmp_path)
-    assert {path.name for path in tmp_path.iterdir()} == {file.path for task in suite for file in task.files}
-    assert all(path.read_bytes() == (FOLDER / path.name).read_bytes() for path in tmp_path.glob("*.csv"))
+    named = {file.path for task in suite for file in task.files if not file.path.endswith(".csv")}
+    assert {path.name for path in tmp_path.iterdir()} == named
 
 
 @pytest.mark.real

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
+from mcp_tools.core.text import with_pairs_joined
 from mcp_tools.documents.read.layout import lowered, raised
 from mcp_tools.documents.read.pdf.geometry import WIDE_GAP, Box, PageText, turned
 
@@ -156,4 +157,4 @@ def _spelled(word: list[tuple[_Glyph, int]]) -> str:
         letters = "".join(glyph.text for glyph, _ in part)
         text += raised(letters) if side > 0 else lowered(letters) if side else letters
     # PDFium gives a character outside the basic plane as two surrogates.
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return with_pairs_joined(text)

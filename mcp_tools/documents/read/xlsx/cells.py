@@ -10,6 +10,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils import coordinate_to_tuple
 from openpyxl.utils.datetime import from_ISO8601
 
+from mcp_tools.core.text import with_pairs_joined
 from mcp_tools.documents.read.layout import struck
 from mcp_tools.documents.read.office.number_formats import moment, shown
 from mcp_tools.documents.read.office.package import Element, PackagePart, is_on, value
@@ -135,7 +136,7 @@ def _unescaped(text: str) -> str:
     if "_x" not in text:
         return text
     text = re.sub(r"_x([0-9A-Fa-f]{4})_", lambda found: chr(int(found[1], 16)), text)
-    return re.sub(r"\r\n?", "\n", text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    return re.sub(r"\r\n?", "\n", with_pairs_joined(text))
 
 
 def _is_struck(element: Element, path: str = "") -> bool:
