@@ -10,6 +10,7 @@ import sys
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import SimpleNamespace
 
 from mcp import Client
 
@@ -92,6 +93,14 @@ class Clock:
 
     def adjust(self, seconds):
         self.seconds += seconds
+
+
+def still_time(monkeypatch):
+    """The time that tools are charged by stands still, until a test moves `now`."""
+    time = SimpleNamespace(now=0)
+    for name in ("unloaded_time", "processor_time"):
+        monkeypatch.setattr(f"mcp_tools.server.execution.{name}", lambda: lambda: time.now)
+    return time
 
 
 @contextmanager

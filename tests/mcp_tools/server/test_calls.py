@@ -9,12 +9,13 @@ import pytest
 from PIL import Image
 
 from mcp_tools.core.cache import FolderCache
+from mcp_tools.core.clock import current_stopwatch
 from mcp_tools.core.errors import BackendError, InvalidCall, SettingsError, ToolError
 from mcp_tools.core.outcome import MAX_RESULT_CHARS, cut
 from mcp_tools.core.settings import ToolSettings
 from mcp_tools.core.tool import Box, InputFile, InputFiles, Json, NamedOutput, Output, load_once, tool
 from mcp_tools.server.toolbox import Toolbox
-from tests.support.tools import Clock, connect, run
+from tests.support.tools import Clock, connect, run, still_time
 
 
 @tool("Forms", backend="test")
@@ -244,8 +245,9 @@ async def test_slow_calls_hold_up_no_others_and_end_at_their_limit(tmp_path):
     assert {outcome.text for outcome in await asyncio.gather(*slow)} == {"True"}
 
 
-async def test_a_model_loads_once_and_off_the_clock(tmp_path):
+async def test_a_model_loads_once_and_off_the_clock(tmp_path, monkeypatch):
     loads, release, clock = [], threading.Event(), Clock()
+    time, stopwatches = still_time(monkeypatch), []
 
     @load_once
     def model():
@@ -254,14 +256,18 @@ async def test_a_model_loads_once_and_off_the_clock(tmp_path):
 
     @tool("Heavy", backend="test")
     def heavy() -> str:
+        stopwatches.append(current_stopwatch.get())
         return model()
 
     calls = asyncio.gather(*(run(heavy, tmp_path, clock=clock) for _ in range(3)))
-    await asyncio.sleep(0.5)
+    async with asyncio.timeout(60):
+        while sum(each._waits for each in stopwatches) < 3:
+            await asyncio.sleep(0.01)
+    time.now += 100
     release.set()
     assert [outcome.text for outcome in await calls] == ["loaded"] * 3
     assert (loads, clock.pauses) == ([True], 0)
-    assert clock.seconds < 0.25
+    assert clock.seconds == 0
 
 
 def test_a_model_that_does_not_load_is_the_backends_fault():

@@ -4,16 +4,19 @@ import asyncio
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 
+from mcp_tools.core import load
 from mcp_tools.core.tool import tool
+from mcp_tools.sandbox import supervisor
 from mcp_tools.sandbox.protocol import Limits
 from mcp_tools.sandbox.runner import run_job
 from mcp_tools.server import core_queue
 from mcp_tools.server.core_queue import core_taken
-from tests.support.load import measures_waits, neighbours, one_core, spin
-from tests.support.tools import Clock, run
+from tests.support.load import measures_waits, one_core
+from tests.support.tools import Clock, run, still_time
 
 pytestmark = measures_waits
 
@@ -23,25 +26,35 @@ def own_queue(tmp_path, monkeypatch):
     monkeypatch.setattr(core_queue, "user_cache_path", lambda _: tmp_path)
 
 
-@pytest.mark.parametrize("work", ["light", "heavy", "mixed", "sandboxed"])
-async def test_neighbours_are_not_charged_and_fire_no_limit(tmp_path, work):
-    @tool("Spin", backend="test", timeout=0.6, work=work)
-    def spinner() -> str:
-        if work == "sandboxed":
-            source = f"import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); {spin(0.2)}"
-            run_job("solver", tmp_path, confined=False, limits=Limits(seconds=0.6), source=source)
-        else:
-            exec(spin(0.2), {})
+async def test_a_wait_for_a_core_is_not_charged_and_fires_no_limit(tmp_path, monkeypatch):
+    machine, clock = SimpleNamespace(now=0, waited=0), Clock()
+    monkeypatch.setattr(load, "time", SimpleNamespace(monotonic=lambda: machine.now))
+    monkeypatch.setattr(load, "thread_wait", lambda _: machine.waited)
+
+    @tool("Crowded", backend="test", timeout=5)
+    async def crowded() -> str:
+        machine.now, machine.waited = 100, 98
+        await asyncio.sleep(2 * load.SAMPLE_SECONDS)
         return "done"
 
-    await run(spinner, tmp_path)  # The sandbox's warm process outlives the test, and must not be held to one core.
-    clock = Clock()
-    with one_core(), neighbours(4):
-        assert (await run(spinner, tmp_path, clock=clock)).text == "done"
-    assert 0.15 < clock.seconds < 0.6
+    assert (await run(crowded, tmp_path, clock=clock)).text == "done"
+    assert clock.seconds == 2
 
 
-async def test_heavy_calls_take_turns_off_the_clock_and_light_ones_pass(tmp_path):
+def test_a_sandboxed_job_is_not_charged_its_waits_for_a_core(monkeypatch):
+    machine, sent = SimpleNamespace(now=0, waited=0), []
+    monkeypatch.setattr(supervisor, "time", SimpleNamespace(monotonic=lambda: machine.now))
+    monkeypatch.setattr(supervisor, "thread_wait", lambda _: machine.waited)
+    monkeypatch.setattr(load.TreeWait, "sample", lambda _, also: 90 + also)
+    timer = supervisor._Timer(SimpleNamespace(send=sent.append))
+    machine.now, machine.waited = 100, 8
+    timer.excuse_own_wait()
+    timer.report()
+    assert timer.seconds == sent[0].seconds == 2
+
+
+async def test_heavy_calls_take_turns_off_the_clock_and_light_ones_pass(tmp_path, monkeypatch):
+    time = still_time(monkeypatch)
     release, started, clock = threading.Event(), [], Clock()
 
     def work() -> str:
@@ -52,12 +65,15 @@ async def test_heavy_calls_take_turns_off_the_clock_and_light_ones_pass(tmp_path
         heavy = [tool(name, backend="test", work="heavy")(work) for name in "AB"]
         calls = asyncio.gather(*(run(each, tmp_path, clock=clock) for each in heavy))
         assert (await run(tool("Light", backend="test", work="light")(lambda: "passed"), tmp_path)).text == "passed"
+        while not started:
+            await asyncio.sleep(0.01)
         await asyncio.sleep(0.3)
         assert len(started) == 1
+        time.now += 7
         release.set()
         await calls
     assert len(started) == 2
-    assert clock.seconds < 0.1
+    assert clock.seconds == 7
 
 
 async def test_a_sleeping_program_gives_up_its_core(tmp_path):

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,6 +13,7 @@ from mcp_tools.core.errors import BackendError, SettingsError
 from mcp_tools.core.settings import ToolSettings
 from mcp_tools.server.toolbox import Toolbox
 from mcp_tools.server.user import server
+from mcp_tools.server.user.connection import Connection
 from tests.support.runs import is_running, write
 from tests.support.tools import Clock
 
@@ -62,14 +64,22 @@ async def blocking(toolbox, workspace, **more):
     return call
 
 
-async def test_the_trial_after_one_that_blocked_the_server_gets_a_new_one(script, tmp_path):
+async def test_the_trial_after_one_that_blocked_the_server_gets_a_new_one(script, tmp_path, monkeypatch):
+    machine, close = SimpleNamespace(now=0), Connection.close
+
+    async def close_slowly(connection):
+        machine.now += 100
+        await close(connection)
+
+    monkeypatch.setattr(Connection, "close", close_slowly)
+    monkeypatch.setattr("mcp_tools.server.user.traffic.time", SimpleNamespace(monotonic=lambda: machine.now))
     async with sharing(script) as toolbox:
         first, clock = (await do(toolbox, "os.getpid()", tmp_path / "a")).text, Clock()
         (await blocking(toolbox, tmp_path / "a")).cancel()
         await asyncio.sleep(0)
         assert (await do(toolbox, "6 * 7", tmp_path / "b", clock)).text == "42"
         assert not is_running(int(first))
-        assert clock.seconds < 1  # Ending the old one alone takes two.
+        assert (machine.now, clock.seconds) == (100, 0)
         assert not toolbox.was_disturbed(tmp_path / "a")
         assert not toolbox.was_disturbed(tmp_path / "b")
 
