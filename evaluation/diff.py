@@ -16,7 +16,7 @@ Place = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Step:
+class TraceStep:
     event: ModelEvent | ToolEvent
     texts: Mapping[Aspect, str]
     """What is compared, in the order in which it happened."""
@@ -25,8 +25,8 @@ class Step:
 @dataclass(frozen=True)
 class Pair:
     place: Place
-    a: Step | None
-    b: Step | None
+    a: TraceStep | None
+    b: TraceStep | None
 
     @property
     def differences(self) -> list[Aspect]:
@@ -47,9 +47,9 @@ def align(a: Sequence[Event], b: Sequence[Event]) -> list[Pair]:
     return [Pair(place, ours.get(place), theirs.get(place)) for place in sorted(ours.keys() | theirs.keys())]
 
 
-def _steps(events: Sequence[Event], options: bool) -> dict[Place, Step]:
+def _steps(events: Sequence[Event], options: bool) -> dict[Place, TraceStep]:
     requests = (request if options else replace(request, tool_choice=None) for _, request in requests_of(events))
-    steps: dict[Place, Step] = {}
+    steps: dict[Place, TraceStep] = {}
     replies: dict[int, Message | None] = {}
     calls: dict[int, list[ToolEvent]] = {}
     number = 0
@@ -58,14 +58,14 @@ def _steps(events: Sequence[Event], options: bool) -> dict[Place, Step]:
             number = event.number or len(replies) + 1
             replies[number] = event.reply
             reply = message_text(event.reply) if event.reply else settled(f"error: {event.error}")
-            steps[number, 0] = Step(event, {"request": request_text(next(requests)), "reply": reply})
+            steps[number, 0] = TraceStep(event, {"request": request_text(next(requests)), "reply": reply})
         elif isinstance(event, ToolEvent):
             calls.setdefault(number, []).append(event)
     for number, made in calls.items():
         for position, event in enumerate(_as_asked(made, replies.get(number)), 1):
             call = f"{event.name} {json.dumps(event.arguments, ensure_ascii=False, sort_keys=True)}"
             result = f"{'error' if event.error else 'result'}: {event.text}"
-            steps[number, position] = Step(event, {"call": settled(call), "result": settled(result)})
+            steps[number, position] = TraceStep(event, {"call": settled(call), "result": settled(result)})
     return steps
 
 

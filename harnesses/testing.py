@@ -26,6 +26,7 @@ from harnesses.study.values import checked
 from harnesses.trial import Finding, ModelInfo
 from mcp_tools.core.cache import FolderCache
 from mcp_tools.core.settings import ToolSettings
+from mcp_tools.core.writing import write_whole
 from mcp_tools.server.toolbox import Toolbox
 from tasks.spec import Spec
 
@@ -114,8 +115,7 @@ def try_harness(
     with tempfile.TemporaryDirectory(prefix="gta-harness-") as scratch:
         (workspace := Path(scratch, "trial", WORKSPACE)).mkdir(parents=True)
         for name, content in files.items():
-            (workspace / name).parent.mkdir(parents=True, exist_ok=True)
-            (workspace / name).write_bytes(content.encode() if isinstance(content, str) else content)
+            write_whole(workspace / name, content)
         answer = in_foreground(lambda interruption: interruption.run(run(workspace.parent)))
         events = read_events(workspace.parent)
         made = [event for event in events if isinstance(event, ToolEvent)]

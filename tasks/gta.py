@@ -37,7 +37,7 @@ class _Message(Dialog):
     resources: list[dict[str, Any] | str] | None = None
 
 
-class _Entry(BaseModel):
+class _GtaEntry(BaseModel):
     dialogs: list[_Message]
     files: list[dict[str, Any] | str] | None = None
     tools: list[dict[str, Any] | str] | None = None
@@ -56,7 +56,7 @@ def read_gta(path: Path, data: dict[str, Any]) -> Suite:
         fields: dict[str, Any] = {}
         with suite.reading(f"{path}: task {name}", fields):
             try:
-                fields.update(_fields(_Entry.model_validate(given), path), id=name, cluster=name)
+                fields.update(_fields(_GtaEntry.model_validate(given), path), id=name, cluster=name)
             except MissingFile as error:
                 suite.left_out[name] = str(error)
                 continue
@@ -71,7 +71,7 @@ def read_gta(path: Path, data: dict[str, Any]) -> Suite:
     return suite
 
 
-def _fields(entry: _Entry, path: Path) -> dict[str, Any]:
+def _fields(entry: _GtaEntry, path: Path) -> dict[str, Any]:
     # GTA's runner of outside agents takes the attachments from the first message.
     attached = entry.files or (entry.dialogs[0].resources if entry.dialogs else None)
     fields = {

@@ -6,16 +6,16 @@ from pathlib import Path
 from evaluation.importers.eval_pack import read_eval_pack
 from evaluation.importers.folders import is_result_folder, read_result_folder
 from evaluation.importers.opencompass import read_predictions
-from evaluation.importers.result import Result, Results
+from evaluation.importers.result import ImportedResults, Result
 from tasks.data_files import read_data
 from tasks.errors import InputError
 from tasks.fields import explain
 from tasks.task import Task
 
-__all__ = ["Result", "Results", "read_results"]
+__all__ = ["ImportedResults", "Result", "read_results"]
 
 
-def read_results(path: Path, suite: Sequence[Task]) -> Results:
+def read_results(path: Path, suite: Sequence[Task]) -> ImportedResults:
     """`suite` is all of the tasks in their order, since OpenCompass numbers them by it."""
     if not path.exists():
         raise InputError(f"There is no file or folder {path}.")

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 from math import isnan
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 from evaluation.importers.bare_scores import BareTrial
 from evaluation.records.trial import Cause
 from evaluation.words import counted, listed
+from mcp_tools.core.hashes import hash_of
 from tasks.errors import InputError
 
 LONGEST_VALUE = 24
@@ -100,7 +100,7 @@ def _shown(setup: Setup, varied: Mapping[str, list[str]]) -> str:
 
 def _short(value: Any) -> str:
     text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
-    return text if len(text) <= LONGEST_VALUE else f"#{sha256(text.encode(errors='replace')).hexdigest()[:6]}"
+    return text if len(text) <= LONGEST_VALUE else f"#{hash_of(text)[:6]}"
 
 
 def _label(*parts: str) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator
 
-from evaluation.importers.result import Result, Results
+from evaluation.importers.result import ImportedResults, Result
 from evaluation.records.folder import MANIFEST, WORKSPACE
 from tasks.fields import Several, Words, as_list
 from tasks.gta import Dialog, steps_of
@@ -32,7 +32,7 @@ class _Pack(BaseModel):
     tasks: list[_PackEntry]
 
 
-def read_eval_pack(path: Path, data: dict[str, Any], suite: Sequence[Task]) -> Results:
+def read_eval_pack(path: Path, data: dict[str, Any], suite: Sequence[Task]) -> ImportedResults:
     pack = _Pack.model_validate(data)
     if pack.schema_version != 1:
         raise ValueError(f"its schema_version is {pack.schema_version}, and only 1 is known")
@@ -48,7 +48,7 @@ def read_eval_pack(path: Path, data: dict[str, Any], suite: Sequence[Task]) -> R
         placed = {file.relative_to(root).as_posix(): file for file in files}
         doubts = _doubts(entry, tasks[name]) if name in tasks else ()
         results[name] = Result(answers[-1] if answers else "", placed, doubts=doubts)
-    return Results("an eval-pack", results)
+    return ImportedResults("an eval-pack", results)
 
 
 def _doubts(entry: _PackEntry, task: Task) -> tuple[str, ...]:

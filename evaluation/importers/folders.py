@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from evaluation.importers.result import Result, Results
+from evaluation.importers.result import ImportedResults, Result
 from mcp_tools.core.paths import is_inside
 from tasks.data_files import read_text
 from tasks.errors import InputError
@@ -13,8 +13,8 @@ def is_result_folder(folder: Path) -> bool:
     return any(map(_holds_a_result, folder.iterdir()))
 
 
-def read_result_folder(folder: Path) -> Results:
-    return Results(
+def read_result_folder(folder: Path) -> ImportedResults:
+    return ImportedResults(
         "result folders", {each.name: _result(each) for each in sorted(folder.iterdir()) if _holds_a_result(each)}
     )
 

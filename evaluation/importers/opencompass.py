@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from evaluation.importers.result import Result, Results
+from evaluation.importers.result import ImportedResults, Result
 from tasks.fields import explain
 from tasks.gta import Dialog, steps_of
 from tasks.task import Step, Task
@@ -13,7 +13,7 @@ from tasks.task import Step, Task
 _DIALOGS = TypeAdapter(list[Dialog])
 
 
-def read_predictions(data: dict[str, Any], suite: Sequence[Task]) -> Results:
+def read_predictions(data: dict[str, Any], suite: Sequence[Task]) -> ImportedResults:
     by_position = {str(position): task for position, task in enumerate(suite)}
     results, modes = {}, set()
     for index, entry in data.items():
@@ -34,7 +34,7 @@ def read_predictions(data: dict[str, Any], suite: Sequence[Task]) -> Results:
         results[task.id] = Result(answer, steps=tuple(step for step in steps if step.tool or not end_to_end))
     if len(modes) > 1:
         raise ValueError("it mixes end-to-end and step-by-step predictions")
-    return Results("OpenCompass predictions", results, "step" if False in modes else "end-to-end")
+    return ImportedResults("OpenCompass predictions", results, "step" if False in modes else "end-to-end")
 
 
 def _check_belongs(index: str, entry: dict[str, Any], task: Task) -> None:

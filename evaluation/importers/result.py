@@ -20,7 +20,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Results:
+class ImportedResults:
     layout: str
     by_task: Mapping[str, Result]
     mode: Mode = "end-to-end"

@@ -1,4 +1,4 @@
-"""The files of a run folder: their names, reading them, and replacing one safely."""
+"""The files of a run folder: their names, and reading them."""
 
 import json
 import os
@@ -82,16 +82,6 @@ def _cause(error: Exception) -> str:
         return f"it lacks {error}" if isinstance(error, KeyError) else str(error)
     first = error.errors()[0]
     return f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    """A reader sees the old file or the new one, never a part. Two writers at once do not disturb each other."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        partial.write_bytes(data)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def read_start(path: Path, limit: int) -> bytes:

@@ -19,7 +19,7 @@ FEWEST_TIMED_TURNS = 3
 
 
 @dataclass(frozen=True)
-class Stop:
+class TrialStop:
     status: Status
     reason: str
     cause: Cause
@@ -31,7 +31,7 @@ class BudgetMeter:
         self.clock = TrialClock(limit=budget.timeout)
         self.model_calls = 0
         self.tool_calls = 0
-        self.stop: Stop | None = None
+        self.stop: TrialStop | None = None
         self.stopped = asyncio.Event()
         self._tokens = _Spend(budget.max_total_tokens)
         self._cost = _Spend(budget.max_cost)
@@ -96,7 +96,7 @@ class BudgetMeter:
     def end(self, status: Status, reason: str, cause: Cause = "outage") -> None:
         """End the trial. The first cause stands, but an outage overrides it, so that no harness is scored on one."""
         if self.stop is None or (status == "infra_error" and self.stop.status != "infra_error"):
-            self.stop = Stop(status, scrub(reason), cause)
+            self.stop = TrialStop(status, scrub(reason), cause)
             self.stopped.set()
 
     def charge(self, usage: Usage, now: float) -> None:

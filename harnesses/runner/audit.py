@@ -40,7 +40,7 @@ REPLY_TOKENS = 150
 
 
 @dataclass(frozen=True)
-class Examinee:
+class ModelUnderAudit:
     """A judge, and all that it is asked."""
 
     model: ModelSettings
@@ -58,7 +58,7 @@ class AuditPlan:
     run: FinishedRun
     sampled: Sequence[Submission]
     labels: Mapping[LeafKey, bool]
-    examinees: Sequence[Examinee]
+    examinees: Sequence[ModelUnderAudit]
     """The judge under audit, and then the one to hold it against, if any."""
     rescorer: int | None
     """The place in `examinees` of the judge that scores the whole run again."""
@@ -101,7 +101,7 @@ def plan_audit(
         # Two servers may offer different models under one name, and a judge may be held against itself.
         cache = run.folder / UNFINISHED / hash_of(f"{place} {model.base_url}")[:8]
         scoring = run.manifest.scoring.model_copy(update={**changes, "judge": model.entry()})
-        examinees.append(Examinee(model, assignments, scoring, cache, run.folder / "cache" / "pages"))
+        examinees.append(ModelUnderAudit(model, assignments, scoring, cache, run.folder / "cache" / "pages"))
     return AuditPlan(run, sampled, labels, examinees, rescorer)
 
 

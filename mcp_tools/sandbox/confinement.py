@@ -14,7 +14,7 @@ from mcp_tools.sandbox import landlock, seccomp
 from mcp_tools.sandbox.kernel import drop_privileges
 from mcp_tools.sandbox.landlock import Access
 from mcp_tools.sandbox.network import enter_own_network
-from mcp_tools.sandbox.seccomp import ABSENT, ALLOW, PRETEND, REFUSE, Argument, Rule
+from mcp_tools.sandbox.seccomp import ABSENT, ALLOW, PRETEND, REFUSE, Argument, SyscallRule
 
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 _FIRST_RECENT_CALL = 424  # From Linux 5.1 on. Python needs none of them, so new ways out start closed.
@@ -128,66 +128,68 @@ def _around(path: Path, hidden: Sequence[Path], access: Access) -> Iterator[tupl
             yield entry, access
 
 
-def _network_rules(tcp_ports: Sequence[int] | None) -> Iterator[Rule]:
+def _network_rules(tcp_ports: Sequence[int] | None) -> Iterator[SyscallRule]:
     for family in (socket.AF_INET, socket.AF_INET6):
         if tcp_ports is None:
-            yield Rule(ALLOW, "socket", (Argument(0, family),))
+            yield SyscallRule(ALLOW, "socket", (Argument(0, family),))
         elif tcp_ports:
             # Landlock's ports bind only plain TCP: not UDP, multipath TCP, or data sent with the first packet.
             stream = Argument(1, socket.SOCK_STREAM, _SOCKET_TYPE_MASK)
             for protocol in (0, socket.IPPROTO_TCP):
-                yield Rule(ALLOW, "socket", (Argument(0, family), stream, Argument(2, protocol)))
+                yield SyscallRule(ALLOW, "socket", (Argument(0, family), stream, Argument(2, protocol)))
     if tcp_ports is None or tcp_ports:
-        yield Rule(ALLOW, "socket", (Argument(0, socket.AF_NETLINK), Argument(2, socket.NETLINK_ROUTE)))
+        yield SyscallRule(ALLOW, "socket", (Argument(0, socket.AF_NETLINK), Argument(2, socket.NETLINK_ROUTE)))
     if tcp_ports is not None:
-        yield Rule(REFUSE, "listen")
-        yield Rule(REFUSE, "sendmsg", (Argument(2, _MSG_FASTOPEN, _MSG_FASTOPEN),))
-        yield Rule(REFUSE, "sendto sendmmsg", (Argument(3, _MSG_FASTOPEN, _MSG_FASTOPEN),))
+        yield SyscallRule(REFUSE, "listen")
+        yield SyscallRule(REFUSE, "sendmsg", (Argument(2, _MSG_FASTOPEN, _MSG_FASTOPEN),))
+        yield SyscallRule(REFUSE, "sendto sendmmsg", (Argument(3, _MSG_FASTOPEN, _MSG_FASTOPEN),))
     # Event loops need a connected pair. A datagram pair could also send to any named socket.
     for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET):
-        yield Rule(ALLOW, "socketpair", (Argument(0, socket.AF_UNIX), Argument(1, kind, _SOCKET_TYPE_MASK)))
-    yield Rule(REFUSE, "socket socketpair")
+        yield SyscallRule(ALLOW, "socketpair", (Argument(0, socket.AF_UNIX), Argument(1, kind, _SOCKET_TYPE_MASK)))
+    yield SyscallRule(REFUSE, "socket socketpair")
 
 
-def _listening_rules() -> Iterator[Rule]:
-    yield Rule(ALLOW, "socket", (Argument(0, socket.AF_UNIX), Argument(1, socket.SOCK_STREAM, _SOCKET_TYPE_MASK)))
-    yield Rule(ALLOW, "listen")
-    yield Rule(REFUSE, "connect")
+def _listening_rules() -> Iterator[SyscallRule]:
+    yield SyscallRule(
+        ALLOW, "socket", (Argument(0, socket.AF_UNIX), Argument(1, socket.SOCK_STREAM, _SOCKET_TYPE_MASK))
+    )
+    yield SyscallRule(ALLOW, "listen")
+    yield SyscallRule(REFUSE, "connect")
 
 
-def _kernel_rules() -> Iterator[Rule]:
-    yield Rule(ABSENT, "io_uring_setup")  # Its operations would pass this filter unseen.
-    yield Rule(REFUSE, "add_key keyctl request_key bpf perf_event_open userfaultfd setns unshare syslog")
-    yield Rule(REFUSE, "shmget shmat shmctl semget semop semtimedop semctl msgget msgsnd msgrcv msgctl")
-    yield Rule(REFUSE, "mq_open mq_unlink")
-    yield Rule(REFUSE, "ioctl", (Argument(1, _TIOCSTI),))
+def _kernel_rules() -> Iterator[SyscallRule]:
+    yield SyscallRule(ABSENT, "io_uring_setup")  # Its operations would pass this filter unseen.
+    yield SyscallRule(REFUSE, "add_key keyctl request_key bpf perf_event_open userfaultfd setns unshare syslog")
+    yield SyscallRule(REFUSE, "shmget shmat shmctl semget semop semtimedop semctl msgget msgsnd msgrcv msgctl")
+    yield SyscallRule(REFUSE, "mq_open mq_unlink")
+    yield SyscallRule(REFUSE, "ioctl", (Argument(1, _TIOCSTI),))
     if landlock.abi() < 3:  # It did not yet cover truncation.
         emptying = os.O_RDONLY | os.O_TRUNC, os.O_ACCMODE | os.O_TRUNC
-        yield Rule(REFUSE, "truncate")
-        yield Rule(REFUSE, "open", (Argument(1, *emptying),))
-        yield Rule(REFUSE, "openat", (Argument(2, *emptying),))
+        yield SyscallRule(REFUSE, "truncate")
+        yield SyscallRule(REFUSE, "open", (Argument(1, *emptying),))
+        yield SyscallRule(REFUSE, "openat", (Argument(2, *emptying),))
 
 
-def _one_process_rules() -> Iterator[Rule]:
+def _one_process_rules() -> Iterator[SyscallRule]:
     # RLIMIT_NPROC does not bind root, and counts all of an ordinary user's processes.
-    yield Rule(ALLOW, "clone", (Argument(0, _CLONE_THREAD, _CLONE_THREAD),))
-    yield Rule(REFUSE, "clone fork vfork execve execveat")
+    yield SyscallRule(ALLOW, "clone", (Argument(0, _CLONE_THREAD, _CLONE_THREAD),))
+    yield SyscallRule(REFUSE, "clone fork vfork execve execveat")
 
-    yield Rule(ALLOW, "kill tgkill", (Argument(0, os.getpid()),))
-    yield Rule(ALLOW, "prlimit64", (Argument(0, 0),))
-    yield Rule(REFUSE, "kill tgkill tkill rt_sigqueueinfo rt_tgsigqueueinfo prlimit64 setpriority ioprio_set")
-    yield Rule(REFUSE, "sched_setaffinity sched_setattr sched_setparam sched_setscheduler")
+    yield SyscallRule(ALLOW, "kill tgkill", (Argument(0, os.getpid()),))
+    yield SyscallRule(ALLOW, "prlimit64", (Argument(0, 0),))
+    yield SyscallRule(REFUSE, "kill tgkill tkill rt_sigqueueinfo rt_tgsigqueueinfo prlimit64 setpriority ioprio_set")
+    yield SyscallRule(REFUSE, "sched_setaffinity sched_setattr sched_setparam sched_setscheduler")
     for command in (_F_SETOWN, _F_SETOWN_EX, _F_SETLEASE):
-        yield Rule(REFUSE, "fcntl", (Argument(1, command),))
+        yield SyscallRule(REFUSE, "fcntl", (Argument(1, command),))
     for request in (_TCGETS, _FIONREAD, _FIONBIO, _FIONCLEX, _FIOCLEX):
-        yield Rule(ALLOW, "ioctl", (Argument(1, request),))
-    yield Rule(REFUSE, "ioctl")
+        yield SyscallRule(ALLOW, "ioctl", (Argument(1, request),))
+    yield SyscallRule(REFUSE, "ioctl")
 
     # These take memory and disk that the limits do not count.
-    yield Rule(ABSENT, "memfd_create fallocate")
+    yield SyscallRule(ABSENT, "memfd_create fallocate")
     # Landlock does not cover a file's attributes. Refusing outright would break shutil.copy.
-    yield Rule(PRETEND, "chmod fchmod fchmodat chown fchown lchown fchownat")
-    yield Rule(PRETEND, "setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr")
+    yield SyscallRule(PRETEND, "chmod fchmod fchmodat chown fchown lchown fchownat")
+    yield SyscallRule(PRETEND, "setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr")
     # Path.touch creates a file only once setting its time to now has failed.
-    yield Rule(REFUSE, "utimensat", (Argument(2, 0),))
-    yield Rule(PRETEND, "utime utimes futimesat utimensat")
+    yield SyscallRule(REFUSE, "utimensat", (Argument(2, 0),))
+    yield SyscallRule(PRETEND, "utime utimes futimesat utimensat")

@@ -51,7 +51,7 @@ class Argument(NamedTuple):
     mask: int = 0xFFFF_FFFF
 
 
-class Rule(NamedTuple):
+class SyscallRule(NamedTuple):
     action: int
     calls: str
     """Names, separated by spaces."""
@@ -68,7 +68,7 @@ def supported() -> bool:
     return True
 
 
-def restrict(rules: Iterable[Rule], *, absent_from: int) -> None:
+def restrict(rules: Iterable[SyscallRule], *, absent_from: int) -> None:
     """Calls numbered `absent_from` or more are absent, as are those of other architectures. The rest are allowed."""
     machine = platform.machine()
     column = list(_ARCHITECTURES).index(machine)
@@ -89,7 +89,7 @@ def restrict(rules: Iterable[Rule], *, absent_from: int) -> None:
     call("prctl", _SET_SECCOMP, _FILTER_MODE, struct.pack("HP", len(program), ctypes.addressof(code)), 0, 0)
 
 
-def _compile(number: int, rule: Rule) -> list[bytes]:
+def _compile(number: int, rule: SyscallRule) -> list[bytes]:
     """Built from the end, so that each test knows how far it is to the next rule."""
     block = [_instruction(_RETURN, rule.action)]
     for position, value, mask in rule.when:

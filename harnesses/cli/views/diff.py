@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from evaluation.diff import Aspect, Pair, Step, align
+from evaluation.diff import Aspect, Pair, TraceStep, align
 from evaluation.records.events import EVENTS, Event, ModelEvent, read_events
 from evaluation.records.folder import read_manifest, read_trials, trial_folder
 from evaluation.records.trial import TrialRecord
@@ -106,7 +106,7 @@ def _place(pair: Pair) -> str:
     return f"tool call {number}.{position}" if position else f"model call {number}"
 
 
-def _brief(step: Step | None) -> str:
+def _brief(step: TraceStep | None) -> str:
     if step is None:
         return ""
     if isinstance(step.event, ModelEvent):

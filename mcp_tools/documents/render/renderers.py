@@ -1,6 +1,5 @@
 """The programs that draw documents: which are installed, and how they run confined."""
 
-import asyncio
 import os
 import re
 import shutil
@@ -16,7 +15,7 @@ from pathlib import Path
 from mcp_tools.core.errors import BackendError, ToolError
 from mcp_tools.documents.formats import Format, format_of
 from mcp_tools.sandbox.confinement import Confinement
-from mcp_tools.sandbox.programs import Exit, Launch, NotStarted, supervised
+from mcp_tools.sandbox.programs import Launch, NotStarted, run_within
 from mcp_tools.sandbox.system import system_files
 
 
@@ -91,7 +90,7 @@ class Renderer:
         )
         title = _KINDS[self.name].title
         try:
-            ending, late = _turns.submit(lambda: asyncio.run(_within(seconds, launch))).result()
+            ending, late = _turns.submit(run_within, seconds, launch).result()
         except NotStarted as error:
             raise RendererMissing(f"{title} did not start: {error}") from error
         if ending and ending.status == 0:
@@ -178,14 +177,3 @@ def _font_settings(folders: Sequence[Path]) -> str:
     """The system's fonts and those that come with this package, without which many scripts are drawn as boxes."""
     added = "".join(f"<dir>{escape(str(folder))}</dir>" for folder in folders)
     return f'<fontconfig><include ignore_missing="yes">/etc/fonts/fonts.conf</include>{added}</fontconfig>'
-
-
-async def _within(seconds: float, launch: Launch) -> tuple[Exit | None, bool]:
-    """How the program ended, and whether that was at the time limit."""
-    kept: list[Exit] = []
-    try:
-        return await asyncio.wait_for(supervised(launch, kept.append), seconds), False
-    except TimeoutError:
-        # On a busy machine the supervisor may still be ending the program's processes.
-        await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
-        return next(iter(kept), None), True
