@@ -15,7 +15,7 @@ class Frozen(BaseModel):
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
         if isinstance(given, dict):
-            refuse_unknown(given, cls.model_fields)
+            refuse_unknown(given, cls.__pydantic_fields__)  # `model_fields` is a slow property.
         return given
 
 

@@ -111,10 +111,12 @@ class Task(Frozen):
 
     @model_validator(mode="after")
     def _has_a_sound_tree(self) -> Self:
+        if not self.checkpoints:
+            return self
         for name, count in Counter(node.id for top in self.checkpoints for node in top.nodes()).items():
             if count > 1:
                 raise ValueError(f"checkpoint {name}: {count} checkpoints have this id")
-        if self.checkpoints and not any(top.weight for top in self.checkpoints):
+        if not any(top.weight for top in self.checkpoints):
             raise ValueError(f"the weights of {', '.join(top.id for top in self.checkpoints)} are all zero")
         for leaf in self.leaves():
             for wanted in leaf.check.state if leaf.check else ():

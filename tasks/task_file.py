@@ -67,6 +67,7 @@ class _Entry(Frozen):
 
 
 ENTRY_KEYS = frozenset(_Entry.model_fields)
+_TASK_KEYS = frozenset(Task.model_fields)
 
 
 def read_task_file(path: Path, entries: Any, cuts: Mapping[int, str]) -> Suite:
@@ -123,7 +124,8 @@ def _task(entry: _Entry, path: Path) -> Task:
         "checkpoints": tuple(_anchored(node, path.parent) for node in entry.checkpoints),
         "environment": _environment(entry, path.parent.resolve() / path.name) if entry.state or entry.servers else None,
     }
-    return Task.model_validate({key: value for key, value in entry if key in Task.model_fields} | resolved)
+    given = {key: getattr(entry, key) for key in entry.model_fields_set & _TASK_KEYS}
+    return Task.model_validate(given | {key: value for key, value in resolved.items() if value})
 
 
 def _keyed_by_letter(entry: _Entry) -> Whitelist:

@@ -1,6 +1,8 @@
 """Tasks from a table, with a task in each row."""
 
-from collections.abc import Mapping
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -38,10 +40,24 @@ def is_table(data: Any, options: Mapping[str, str]) -> bool:
     return bool(options.keys() - {"encoding"}) or not any("id" in row and "prompt" in row for row in data)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Rows hold no cycles, and searching them for some is a third of the time that a large table takes."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def read_delimited(path: Path, text: str, options: Mapping[str, str]) -> Suite:
     return _suite(delimited_table(path, text, partial(Columns.fit, options=options)), path, options, str(path))
 
 
+@_without_collecting()
 def read_binary(path: Path, options: Mapping[str, str]) -> Suite:
     match path.suffix.lower():
         case ".parquet":
@@ -53,6 +69,7 @@ def read_binary(path: Path, options: Mapping[str, str]) -> Suite:
     return _suite(table, path, options, str(path))
 
 
+@_without_collecting()
 def read_records(rows: Any, path: Path, options: Mapping[str, str], origin: str) -> Suite:
     """From a DataFrame or a list of mappings. The files that they name are relative to the folder of `path`."""
     return _suite(records_table(rows, origin), path, options, origin)

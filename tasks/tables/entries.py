@@ -28,6 +28,8 @@ class Entries:
         [answer] = columns.of.get("answer", [""])
         self._spellings = Spellings(table, answer, options) if self._tidies else None
         self._choice_reading: str | None = None
+        # The answer is read last, since it rests on the choices and would be blamed for a fault in them.
+        self._in_order = sorted(columns.of.items(), key=lambda item: item[0] == "answer")
 
     def settle_choices(self) -> None:
         """Raises ValueError if the answers could name the choices in two ways."""
@@ -41,7 +43,7 @@ class Entries:
     def entry(self, row: Row, position: int) -> dict[str, Any]:
         """Raises ValueError, which names the column."""
         entry: dict[str, Any] = {"id": str(position)}
-        for key, names in self._columns.of.items():
+        for key, names in self._in_order:
             if cells := self._cells(row, key):
                 try:
                     entry[key] = self._value(key, cells, row)
