@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 
 from evaluation.exporters.rows import TRIAL_COLUMNS, trial_rows
+from evaluation.summary.typesetting import as_text
 
 
 def write_csv(folder: Path, out: Path) -> None:
@@ -11,11 +12,3 @@ def write_csv(folder: Path, out: Path) -> None:
         writer = csv.writer(file)
         writer.writerow(TRIAL_COLUMNS)
         writer.writerows(map(as_text, row.values()) for row in trial_rows(folder))
-
-
-def as_text(value: object) -> object:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    if not isinstance(value, str):
-        return value
-    text = value.replace("\0", "")
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from evaluation.records.conditions import Analysis
 from evaluation.records.folder import read_manifest, read_trials
-from evaluation.records.manifest import Analysis
 from evaluation.report.answers import answer_keys, without_answers
-from evaluation.report.audit import audit_data
+from evaluation.report.audit import read_audit
 from evaluation.report.documents import pack_documents
 from evaluation.report.page import render_page
 from evaluation.report.pictures import carried_pictures
 from evaluation.report.traces import pack_traces
 from evaluation.summary.build import summarize
 from evaluation.summary.schema import Summary
+from evaluation.summary.sections.findings import Findings
 from mcp_tools.core.text import to_utf8
 from mcp_tools.core.writing import write_whole
 from tasks.task import Task
@@ -36,9 +37,10 @@ def write_report(
         "traces": traces,
         "documents": pack_documents(folder, trials, inline=bool(traces["inline"]), unlimited=all_previews),
         "pictures": carried_pictures(folder, trials if traces["inline"] else ()),
-        "audit": audit_data(folder, trials),
     }
-    page = render_page(folder.resolve().name, summary, manifest, trials, beside, answer_keys(tasks, manifest))
+    judge = manifest.conditions.scoring.judge
+    run = Findings(summary, trials, read_audit(folder), judge.name if judge else None)
+    page = render_page(folder.resolve().name, run, manifest, beside, answer_keys(tasks, manifest))
     write_whole(folder / REPORT, to_utf8(page))
     return summary
 

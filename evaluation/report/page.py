@@ -2,7 +2,7 @@
 
 import hashlib
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 
@@ -12,16 +12,17 @@ from evaluation.records.manifest import Manifest
 from evaluation.records.requests import INCIDENTAL
 from evaluation.records.trial import TrialRecord
 from evaluation.report.commands import cell_command
-from evaluation.summary.causes import ENDINGS, failure
-from evaluation.summary.glossary import METRICS
-from evaluation.summary.schema import Summary
-from evaluation.summary.typesetting import LATEX
+from evaluation.report.markup import drawn, saves
+from evaluation.summary.causes import failure
+from evaluation.summary.glossary import FAILURES
+from evaluation.summary.sections import full
+from evaluation.summary.sections.findings import Findings
+from evaluation.summary.sections.scores import task_scores
 
 ASSETS = Path(__file__).with_name("assets")
 LIBRARIES = ("vendor/d3.min.js", "vendor/plot.umd.min.js")
 SCRIPTS = (
-    *("base", "address", "tables", "figures"),
-    *("verdicts", "evidence", "scores", "charts", "rounds", "audit", "matrix"),
+    *("base", "address", "results", "charts", "figures", "matrix"),
     *("loading", "files", "align", "steps", "trial", "viewer", "main"),
 )
 """Joined in this order into one module, because a page opened from a file cannot import."""
@@ -29,24 +30,20 @@ PROMPT_START = 240
 
 
 def render_page(
-    name: str,
-    summary: Summary,
-    manifest: Manifest,
-    trials: Sequence[TrialRecord],
-    beside: Mapping[str, object],
-    answers: Mapping[str, object],
+    name: str, run: Findings, manifest: Manifest, beside: Mapping[str, object], answers: Mapping[str, object]
 ) -> str:
     """`beside` is what was read from the rest of the run folder."""
     data = {
         "name": name,
-        "summary": summary,
-        "run": manifest.model_dump(exclude={"tasks"}),
-        "glossary": METRICS,
-        "endings": ENDINGS,
-        "latex": LATEX,
+        "baseline": run.summary.baseline,
+        "sections": [
+            {"id": each.id, "name": each.name, "title": each.title, "nodes": list(drawn(blocks, each.title))}
+            for each, blocks in full(run)
+        ],
+        "run": manifest.model_dump(exclude={"tasks", "conditions"}) | dict(manifest.conditions),
         "incidental": INCIDENTAL.pattern,
         **beside,
-        **_index(summary, manifest, trials),
+        **_index(run, manifest),
     }
     libraries = ";\n".join(map(_asset, LIBRARIES))
     script = "\n".join(_asset(f"{name}.js") for name in SCRIPTS)
@@ -66,8 +63,9 @@ def _as_json(data: object) -> str:
     return to_json(data, inf_nan_mode="null").decode().replace("<", "\\u003c")
 
 
-def _index(summary: Summary, manifest: Manifest, trials: Sequence[TrialRecord]) -> dict[str, object]:
+def _index(run: Findings, manifest: Manifest) -> dict[str, object]:
     """Just what the matrix of tasks needs, as rows; the rest of a trial is in its trace."""
+    summary, trials = run.summary, run.trials
     cells = {(cell.harness, cell.model): number for number, cell in enumerate(summary.cells)}
     samples = {(trial.harness, trial.model): trial for trial in trials}
     tasks = {trial.task: trial for trial in trials}
@@ -75,11 +73,14 @@ def _index(summary: Summary, manifest: Manifest, trials: Sequence[TrialRecord]) 
     prompts = {task: entry.prompt[:PROMPT_START] for task, entry in manifest.tasks.items()}
 
     def row(trial: TrialRecord) -> tuple[object, ...]:
-        gain = trial.rounds[-1].score - trial.rounds[0].score if len(trial.rounds) > 1 else None
         cell = cells[trial.harness, trial.model]
-        return numbers[trial.task], cell, trial.repeat, trial.score, trial.solved, failure(trial), gain
+        return numbers[trial.task], cell, trial.repeat, trial.score, trial.solved, failure(trial)
 
     return {
+        "cells": [{"harness": harness, "model": model} for harness, model in cells],
+        "shortModels": list(map(run.short, run.models)),
+        "failures": [cause for cause in FAILURES if any(cell.failures.get(cause) for cell in summary.cells)],
+        "taskScores": saves(task_scores(run, list(numbers))) if numbers else {},
         "tasks": [(task, prompts.get(task, ""), tasks[task].scenario, tasks[task].kind) for task in numbers],
         "trials": list(map(row, trials)),
         "commands": [cell_command(manifest, samples[cell]) if cell in samples else None for cell in cells],

@@ -1,13 +1,13 @@
 """What one harness spends against another, on the same tasks."""
 
 from collections.abc import Sequence
-from math import ceil, log10
 
 from evaluation.statistics import Interval
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import TIE, ratio_interval, unbounded_interval
 from evaluation.summary.sample import CellTrials, task_mean
 from evaluation.summary.schema import CostVerdict, TokenDifference
+from evaluation.summary.units import TIMES
 from evaluation.summary.wording import interval_name
 
 
@@ -48,17 +48,12 @@ def _spent(side: CellTrials, tasks: Sequence[str], name: str) -> Clusters | None
     return Clusters.of(means, side.cluster_names(tasks)) if tasks and len(means) == len(tasks) else None
 
 
+def dearer_first(a: str, b: str, ratio: float, ci: Interval | None) -> tuple[str, str, float, Interval | None]:
+    return (b, a, 1 / ratio, (1 / ci[1], 1 / ci[0]) if ci and ci[0] > 0 else None) if ratio < 1 else (a, b, ratio, ci)
+
+
 def _in_words(a: str, b: str, measure: str, ratio: float, ci: Interval | None, ci_level: float) -> str:
-    if ratio < 1:
-        a, b, ratio, ci = b, a, 1 / ratio, (1 / ci[1], 1 / ci[0]) if ci and ci[0] > 0 else None
+    a, b, ratio, ci = dearer_first(a, b, ratio, ci)
     spends = "costs {} times as much" if measure == "cost_usd" else "takes {} times as many tokens"
-    interval = (
-        f"{interval_name(ci_level)} {_times(ci[0])} to {_times(ci[1])}" if ci else "too few tasks for an interval"
-    )
-    return f"{a} {spends.format(_times(ratio))} as {b} ({interval})"
-
-
-def _times(ratio: float) -> str:
-    """A ratio with enough decimals that it never rounds to 1, which would hide a verdict."""
-    near_one = TIE < abs(ratio - 1) < 0.005
-    return f"{ratio:,.{ceil(-log10(abs(ratio - 1))) if near_one else 2 if ratio < 10 else 0}f}"
+    interval = f"{interval_name(ci_level)} {TIMES.between(ci)}" if ci else "too few tasks for an interval"
+    return f"{a} {spends.format(TIMES(ratio))} as {b} ({interval})"

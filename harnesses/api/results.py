@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import io
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from evaluation.report.markup import as_html
 from evaluation.report.terminal import print_summary
 from evaluation.summary.schema import Summary
+from evaluation.summary.sections import brief
 from harnesses.progress.console import plain_console
 from tasks.errors import InputError, suggest
 
@@ -49,26 +50,5 @@ class Results:
         return text.getvalue().strip("\n")
 
     def _repr_html_(self) -> str:
-        import pandas as pd
-
-        summary, rows = self._summary, []
-        for cell in summary.cells:
-            shown = cell.score is not None and not cell.mostly_unscored
-            rows.append(
-                {
-                    **cell.model_dump(include={"harness", "model", "tasks"}),
-                    "score": f"{100 * (cell.score or 0):.1f}" if shown else "n/a",
-                    "95% CI": f"{100 * cell.ci[0]:.0f} to {100 * cell.ci[1]:.0f}" if shown and cell.ci else "n/a",
-                    **{
-                        name: "n/a" if mean is None else f"{mean:,.4f}".rstrip("0").rstrip(".")
-                        for name, mean in cell.spend
-                    },
-                }
-            )
-        table = pd.DataFrame(rows).to_html(index=False) if rows else "<p>No trial has finished.</p>"
-        said = [f"<p>{escape(note)}</p>" for note in summary.notes]
-        for each in summary.comparisons:
-            caveats = "".join(f"<li>{escape(caveat.text)}</li>" for caveat in each.caveats)
-            said.append(f"<p><b>{escape(each.model)}:</b> {escape(each.verdict)}</p><ul>{caveats}</ul>")
         # Without these classes, Jupyter would typeset what stands between two dollar signs.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{"".join(said)}</div>'
+        return f'<div class="tex2jax_ignore mathjax_ignore">{as_html(brief(self._summary))}</div>'

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluation.exporters.table import as_text
 from evaluation.importers.csv_rows import clean, read_rows
 from evaluation.records.folder import WORKSPACE, read_manifest, read_trials, trial_folder
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialRecord
 from evaluation.scoring.audit.sample import LeafKey, Submission
 from evaluation.scoring.work import Work
+from evaluation.summary.typesetting import as_text
 from evaluation.words import listed
 from mcp_tools.core.paths import is_file_inside
 from mcp_tools.core.writing import drafting

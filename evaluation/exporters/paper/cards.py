@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from evaluation.exporters.paper.table import Table
-from evaluation.records.manifest import Budget, HarnessEntry, Manifest
+from evaluation.records.conditions import Budget
+from evaluation.records.manifest import HarnessEntry, Manifest
 from evaluation.records.trial import TrialRecord
+from evaluation.summary.blocks import Table
 from evaluation.summary.schema import Summary
 from evaluation.words import by_reason, counted, listed
 
-MOST_CAVEATS = 8
+MOST_NOTES = 8
 
 
 def harness_cards(manifest: Manifest, summary: Summary, trials: Sequence[TrialRecord]) -> list[Table]:
@@ -31,9 +32,9 @@ def _card(
         ("Budget", _budget(entry.budget)),
         ("Context handling", entry.context or "not declared"),
         ("Versions", _pairs(versions, " ") or "not recorded"),
-        *(("Caveat", text) for text in _caveats(label, entry, summary) or ["none found"]),
+        *(("Note", text) for text in _notes(label, entry, summary)),
     ]
-    return Table(f"Harness card: {label}.", ["Harness", label], rows, labels=2)
+    return Table(f"Harness card: {label}", [{"Item": item, "Description": text} for item, text in rows])
 
 
 def _pairs(values: Mapping[str, object], joint: str = "=") -> str:
@@ -64,19 +65,19 @@ def _budget(budget: Budget | None) -> str:
     return f"{listed(limits)} for each trial"
 
 
-def _caveats(label: str, entry: HarnessEntry, summary: Summary) -> list[str]:
+def _notes(label: str, entry: HarnessEntry, summary: Summary) -> list[str]:
     traits = {
         "It ran elsewhere, so its model, tools and budget were not held equal.": not entry.controlled,
         "It is reviewed against the rubric, or handed the reference solution.": entry.sees_rubric,
     }
     several = len(summary.models) > 1
     found = by_reason(
-        ((each.b if each.a == label else each.a) + f" on {each.model}" * several, caveat.text)
+        ((each.b if each.a == label else each.a) + f" on {each.model}" * several, text)
         for each in summary.comparisons
         if label in (each.a, each.b)
-        for caveat in each.caveats
+        for text in filter(None, [each.withheld, *(caveat.text for caveat in each.caveats), *each.facts])
     )
     texts = [text for text, holds in traits.items() if holds]
     texts += [f"Against {listed(others, 4)}: {text}" for text, others in found.items()]
-    more = len(texts) - MOST_CAVEATS
-    return [*texts[:MOST_CAVEATS], f"And {more:,} more, in summary.json."] if more > 0 else texts
+    more = len(texts) - MOST_NOTES
+    return [*texts[:MOST_NOTES], f"And {more:,} more, in summary.json."] if more > 0 else texts

@@ -2,14 +2,13 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const answers = JSON.parse(document.getElementById("answers").textContent);
-const { summary, run } = data;
-const cells = summary.cells;
+const { cells, run } = data;
 const unique = (values) => [...new Set(values)];
 const harnesses = unique(cells.map((cell) => cell.harness));
 const models = unique(cells.map((cell) => cell.model));
 const tasks = data.tasks.map(([id, prompt, scenario, kind]) => ({ id, prompt, scenario, kind, trials: new Map() }));
-const trialsByNumber = data.trials.map(([task, cell, repeat, score, solved, failure, gain], number) => {
-  const trial = { task: tasks[task], cell: cells[cell], number, repeat, score, solved, failure, gain };
+const trialsByNumber = data.trials.map(([task, cell, repeat, score, solved, failure], number) => {
+  const trial = { task: tasks[task], cell: cells[cell], number, repeat, score, solved, failure };
   const byCell = trial.task.trials;
   byCell.set(
     trial.cell,
@@ -19,8 +18,6 @@ const trialsByNumber = data.trials.map(([task, cell, repeat, score, solved, fail
 });
 
 const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefined);
-const mostlyUnscored = (cell) => 2 * cell.unscored > cell.trials;
-const hasScore = (cell) => cell.score !== null && !mostlyUnscored(cell);
 const cellName = (cell) => (models.length > 1 ? `${cell.harness} on ${cell.model}` : cell.harness);
 
 /** An element from "tag.class.class", optional attributes, and children. Children that are null or false are left out. */
@@ -37,47 +34,21 @@ function h(selector, ...children) {
   return element;
 }
 
+// Results come already written. These write the facts of one trial, in the forms of evaluation/summary/units.py.
 const MISSING = "n/a";
-const orMissing = (format) => (value) => (value == null ? MISSING : format(value));
-const whole = orMissing((value) => Math.round(value).toLocaleString("en"));
-const decimal = orMissing((value) => value.toFixed(1));
-const outOf100 = orMissing((value) => (100 * value).toFixed(1));
-const percent = orMissing((value) => `${Math.round(100 * value)}%`);
-const tokens = orMissing((value) => (value < 1e4 ? whole(value) : d3.format(".3~s")(value)));
-const dollars = orMissing((value) =>
-  value >= 0.1 ? d3.format("$,.2f")(value) : value ? d3.format("$.2~r")(value) : "$0",
-);
-const duration = orMissing((value) => {
-  if (value < 1) return value < 0.001 ? "<1 ms" : `${Math.round(1000 * value)} ms`;
-  return value < 120 ? `${value.toFixed(1)} s` : `${(value / 60).toFixed(1)} min`;
-});
+const whole = (value) => Math.round(value).toLocaleString("en");
+const decimal = (value) => value.toFixed(1);
+const tokens = (value) =>
+  value < 1e4 ? whole(value) : value < 999_950 ? `${decimal(value / 1e3)}k` : `${(value / 1e6).toFixed(2)}M`;
+const dollars = (value) => (value < 0.0001 ? "<$.0001" : `$${value.toFixed(value >= 0.1 ? 2 : 4)}`);
+const duration = (value) => {
+  if (value < 1) return value < 0.001 ? "<1ms" : `${whole(1000 * value)}ms`;
+  return value < 120 ? `${decimal(value)}s` : `${decimal(value / 60)}min`;
+};
 const bytes = (size) => (size < 1e6 ? `${(size / 1e3).toFixed(1)} kB` : `${(size / 1e6).toFixed(1)} MB`);
-const range = orMissing(([low, high]) => `${Math.round(100 * low)}–${Math.round(100 * high)}`);
 const counted = (count, noun, plural = `${noun}s`) => `${whole(count)} ${count === 1 ? noun : plural}`;
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-// What is not zero never rounds to zero, which would seem to change a verdict.
-const signed = orMissing((value) =>
-  Math.abs(value) < 1e-9 ? "0" : d3.format(Math.abs(value) < 0.001 ? "+.1r" : "+.1f")(100 * value),
-);
-
-const between = orMissing((ci) => ci.map(signed).join(" to "));
 const shortened = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
-
-/** A level of confidence, with enough digits to stay below 100. */
-const levelName = (level) =>
-  `${+(100 * level).toFixed(Math.max(1, -Math.floor(Math.log10(100 * (1 - level)) + 1e-9)))}%`;
-
-/** A column of the `ci` of these rows. Its heading names their level, or each does where they differ. */
-function intervalColumn(rows, format = signed) {
-  const level = (row) => levelName(row.ci_level ?? 0.95);
-  const levels = unique(rows.filter((row) => row.ci).map(level));
-  const show = (row) =>
-    row.ci ? [row.ci.map(format).join(" to "), levels.length > 1 && h("small", level(row))] : MISSING;
-  return [levels.length === 1 ? `${levels[0]} interval` : "Interval", show];
-}
-// After an early stop, a cell's interval is at the level of the look that stopped it.
-const stopsEarly = summary.comparisons.some((each) => each.stop);
-const cellIntervals = stopsEarly ? "intervals of at least 95%" : "95% intervals";
 
 // A harness has one colour and one shape throughout, so that either tells it from the others.
 const SHAPES = ["circle", "square", "triangle", "diamond2", "star", "cross", "wye"];
@@ -96,30 +67,8 @@ function mark(harness) {
 const breakable = (label) => label.split(/(?<=[,/])/).map((piece) => [piece, h("wbr")]);
 const harnessLabel = (harness) => h("span.harness", mark(harness), h("span", breakable(harness)));
 
-/** A model's label without its provider, where that still tells it from the others. */
-function shortModel(model) {
-  const short = (label) => label.replace(/^[\w./-]*\/(?=.)/, "");
-  return unique(models.map(short)).length === models.length ? short(model) : model;
-}
+const shortModel = (model) => data.shortModels[models.indexOf(model)];
 const modelChoices = (labels) => labels.map((model) => [model, shortModel(model)]);
-
-/** An estimate and its interval on a line from `from` to `to`, with a rule at zero when that is inside. */
-function intervalBar(value, interval, { from = 0, to = 1, colour = "var(--ink)", hollow = false } = {}) {
-  if (value == null) return "";
-  const at = (x) => (100 * (x - from)) / (to - from);
-  return h(
-    "span.interval",
-    { "aria-hidden": "true", style: `color:${colour}` },
-    from < 0 && h("i.zero", { style: `left:${at(0)}%` }),
-    h("i.span", { style: `left:${at(interval[0])}%;right:${100 - at(interval[1])}%` }),
-    h(`i.dot.${hollow ? "hollow" : ""}`, { style: `left:${at(value)}%` }),
-  );
-}
-const ruler = (...labels) =>
-  h(
-    "span.ruler",
-    labels.map((label) => h("span", label)),
-  );
 
 function section(id, title, lead, ...content) {
   return h(
@@ -130,13 +79,6 @@ function section(id, title, lead, ...content) {
     content,
   );
 }
-
-const noteList = (notes) =>
-  notes.some(Boolean) &&
-  h(
-    "ul.notes",
-    notes.filter(Boolean).map((note) => h("li", note)),
-  );
 
 /** A disclosure whose content is made when it is first opened. */
 function disclosure(title, content, open = false) {

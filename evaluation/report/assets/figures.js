@@ -2,48 +2,25 @@
 
 const SAVED_WIDTH = 640;
 
-/** A figure that is drawn again when its width changes, or by `redraw`. `caption` may be a function. */
-function figure(title, caption, options, ...controls) {
-  const words = () => (typeof caption === "function" ? caption() : caption);
-  const canvas = h("div.canvas", { role: "img" });
-  const below = h("figcaption");
-  const plot = (width) =>
-    Plot.plot({ width, height: 300, marginTop: 28, marginBottom: 42, marginRight: 24, ...options(width) });
+/** A figure that is drawn again when its width changes. */
+function figure(chart) {
+  const { title, caption, points, sideways } = chart;
+  const shown = sideways ? [] : harnesses.filter((harness) => points.some((point) => point.harness === harness));
+  const canvas = h("div.canvas", { role: "img", "aria-label": `${title}. ${caption}` });
+  canvas.style.height = `${heightOf(chart)}px`;
   let width = 0;
-  const redraw = () => {
-    canvas.ariaLabel = `${title}. ${words()}`;
-    below.textContent = words();
-    if (width) canvas.replaceChildren(plot(width));
-  };
   new ResizeObserver(([{ contentRect }]) => {
-    if (!contentRect.width || contentRect.width === width) return;
+    if (contentRect.width && contentRect.width !== width) canvas.replaceChildren(plotOf(chart, contentRect.width));
     width = contentRect.width;
-    redraw();
   }).observe(canvas);
-  redraw();
-  const save = saveButton("SVG", title, "svg", () => standalone(plot(SAVED_WIDTH), title, words()));
-  const element = h("figure.card", h("div.bar", h("h3", title), controls), canvas, below, h("p.save", save));
-  return Object.assign(element, { redraw });
-}
-
-/** A figure with a drop-down. `caption` and `options` take what is chosen. */
-function figureOf(label, choices, title, caption, options) {
-  let [[chosen]] = choices;
-  const choose = (choice) => {
-    chosen = choice;
-    element.redraw();
-  };
-  const element = figure(
-    title,
-    () => caption(chosen),
-    () => options(chosen),
-    chooser(label, choices, chosen, choose),
-  );
-  return element;
+  const save = saveButton("SVG", title, "svg", () => standalone(chart, shown));
+  const legend = h("p.legend", shown.map(harnessLabel));
+  return h("figure.card", h("div.bar", h("h3", title)), legend, canvas, h("figcaption", caption), h("p.save", save));
 }
 
 /** The chart on white, with its title, its legend and its caption, and every colour written out. */
-function standalone(chart, title, caption) {
+function standalone(chart, shown) {
+  const { title, caption } = chart;
   const svg = d3.create("svg").attr("font-family", "Helvetica, Arial, sans-serif").attr("font-size", 12);
   const ruler = h("canvas").getContext("2d");
   ruler.font = "12px Helvetica, Arial, sans-serif";
@@ -65,16 +42,14 @@ function standalone(chart, title, caption) {
     if (x > 12 && x + width > SAVED_WIDTH - 12) [x, y] = [12, y + 17];
     return (x += width) - width;
   };
-  const drawn = new Set(Array.from(chart.querySelectorAll("[fill], [stroke]"), paints).flat());
-  const shown = chart.scale("color")?.domain.filter((harness) => drawn.has(colourOf(harness))) ?? [];
   if (shown.length) y += 18;
   for (const harness of shown) {
     const left = room(36 + ruler.measureText(harness).width);
     place(mark(harness), left, y - 12);
     write(harness, left + 20, y);
   }
-  place(chart, 0, y + 4);
-  [x, y] = [12, y + 324];
+  place(plotOf(chart, SAVED_WIDTH), 0, y + 4);
+  [x, y] = [12, y + 24 + heightOf(chart)];
   const words = caption.split(" ").map((word) => (room(ruler.measureText(`${word} `).width), [y, word]));
   for (const [line, group] of d3.group(words, ([line]) => line))
     write(group.map(([, word]) => word).join(" "), 12, line).attr("fill", "var(--muted)");
@@ -91,4 +66,3 @@ function standalone(chart, title, caption) {
   // XML cannot hold control characters, which a label may have.
   return new XMLSerializer().serializeToString(svg.node()).replace(/[\0-\x08\v\f\x0e-\x1f]/g, "?");
 }
-const paints = (element) => [element.getAttribute("fill"), element.getAttribute("stroke")];

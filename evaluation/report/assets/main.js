@@ -89,7 +89,7 @@ function heading() {
     run.repeats > 1 && `${run.repeats} repeats`,
     counted(data.trials.length, "trial"),
     run.mode === "step" && "step by step",
-    summary.baseline && `baseline ${summary.baseline}`,
+    data.baseline && `baseline ${data.baseline}`,
     data.name,
     run.created.slice(0, 10),
   ];
@@ -102,26 +102,11 @@ function heading() {
   return h("header.title", h("h1", title), h("p.muted", facts.filter(Boolean).join(" · ")));
 }
 
-const SECTIONS = {
-  Verdicts: verdictsSection,
-  Rounds: roundsSection,
-  Scores: scoresSection,
-  Metrics: metricsSection,
-  Differences: differencesSection,
-  Stopping: stoppingSection,
-  Parts: ablationSection,
-  Variance: varianceSection,
-  Cost: costSection,
-  Scenarios: scenariosSection,
-  Failures: failuresSection,
-  Audit: auditSection,
-  Tasks: tasksSection,
-  Settings: settingsSection,
-};
-const sections = Object.entries(SECTIONS)
-  .filter(([name]) => cells.length || ["Verdicts", "Settings"].includes(name))
-  .map(([name, draw]) => [name, draw()])
-  .filter(([, element]) => element);
+const sections = [
+  ...data.sections.map(({ id, name, title, nodes }) => [name, section(id, title, null, nodes.map(drawn))]),
+  ...(cells.length ? [["Tasks", tasksSection()]] : []),
+  ["Settings", settingsSection()],
+];
 
 document.title = `${data.name} · gta-harness`;
 document.body.append(

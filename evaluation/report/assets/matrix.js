@@ -85,18 +85,16 @@ function matrixView(shown, found, failure) {
   }
   addRows(PAGE);
   window.onbeforeprint = () => addRows(found.length);
-  const asText = () => [
-    ["Task", ...shown.map(cellName)],
-    ...found.map((task) => [task.id, ...shown.map((cell) => outOf100(meanScore(task.trials.get(cell))))]),
-  ];
-  return [scroller("Tasks against harnesses", h("table.matrix", matrixHead(shown), body), asText), more];
+  const kept = new Set(found);
+  const table = h("table.matrix", matrixHead(shown), body);
+  return [scroller("Tasks against harnesses", table, data.taskScores, (number) => kept.has(tasks[number])), more];
 }
 
 function tasksSection() {
   const choices = {
     model: models,
     scenario: unique(tasks.map((task) => task.scenario).filter(Boolean)).sort(),
-    failure: Object.keys(FAILURES).filter((cause) => cells.some((cell) => cell.failures[cause])),
+    failure: data.failures,
   };
   // With many cells, only the first model's are shown until the address has every=1.
   const filterOf = (place) => {

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import Progress
-from rich.table import Table
-from rich.text import Text
 
-from evaluation.records.audit import Agreement, Audit, ProbeResult
-from evaluation.words import counted, listed
+from evaluation.records.audit import Agreement, Audit
+from evaluation.report.terminal import print_blocks
+from evaluation.summary.blocks import Sentence
+from evaluation.summary.sections.audit import audit_finding, probes
+from evaluation.words import counted
 from harnesses.runner.audit import REPLY_TOKENS, AuditPlan, Estimate
 
 
@@ -39,33 +40,13 @@ def audit_progress(plan: AuditPlan) -> Iterator[Callable[[], None]]:
 
 
 def print_audit(audit: Audit, console: Console) -> None:
-    table = Table("probe", "the judge is shown", "right score", "wrong", "", box=None, pad_edge=False)
-    for column in (0, 3, 4):
-        table.columns[column].no_wrap = True
-    for probe in audit.probes:
-        wrong = f"{probe.wrong:,} of {probe.leaves:,}" if probe.leaves else ""
-        table.add_row(probe.name, probe.shown, probe.expected, wrong, _outcome(probe))
-    console.print(table)
+    print_blocks([probes(audit)], console)
     console.print()
     for line in _findings(audit):
         console.print(line, soft_wrap=True)
     for note in audit.notes:
         console.print(note, style="yellow", soft_wrap=True)
-    failed = [probe.name for probe in audit.probes if probe.passed is False]
-    made = counted(sum(probe.passed is not None for probe in audit.probes), "probe")
-    outcome = (
-        f"fails {len(failed)} of {made}: {listed(failed, len(failed))}"
-        if failed
-        else f"passes the {made} that could be made"
-    )
-    sampled = counted(audit.trials, "trial")
-    console.print(f"\nOn {sampled}, {audit.judge.label} {outcome}.", style="bold", soft_wrap=True)
-
-
-def _outcome(probe: ProbeResult) -> Text:
-    if probe.passed is None:
-        return Text("not made", "dim")
-    return Text("passed", "green") if probe.passed else Text("FAILED", "bold red")
+    print_blocks([Sentence(audit_finding(audit), "title")], console)
 
 
 def _findings(audit: Audit) -> Iterator[str]:

@@ -4,8 +4,8 @@ from contextlib import aclosing
 
 from rich.console import Console
 
-from evaluation.report.terminal.figures import dollars
-from evaluation.report.terminal.layout import say
+from evaluation.report.terminal import say
+from evaluation.summary.units import DOLLARS
 from evaluation.words import counted, listed
 from harnesses.gateway.call import Tokens
 from harnesses.gateway.doctor import examine
@@ -35,7 +35,7 @@ async def print_examination(settings: ModelSettings, probe_tokens: int) -> bool:
     console.print()
     if (usage := exam.usage).calls:
         tokens = f", {usage.input_tokens + usage.output_tokens:,} tokens" if exam.counts else ""
-        cost = f", {dollars(sum(exam.costs))}" if exam.costs else ""
+        cost = f", {DOLLARS(sum(exam.costs))}" if exam.costs else ""
         say(console, f"Spent: {counted(usage.calls, 'call')}{tokens}{cost}.")
     if spoilt:
         say(console, f"This server would spoil a run. Mend it first: {listed(spoilt)}.")
@@ -48,7 +48,7 @@ def _cost_of_window(exam: Examination) -> str:
     if not sends_long_prompt(exam):
         return ""
     price = exam.settings.price
-    cost = f"up to about {dollars(2 * price.cost(Tokens(exam.probe_tokens, 0)))}" if price else "price unknown"
+    cost = f"up to about {DOLLARS(2 * price.cost(Tokens(exam.probe_tokens, 0)))}" if price else "price unknown"
     return (
         f"The window and the cache are tried with a prompt of {exam.probe_tokens:,} tokens, sent twice ({cost}). "
         "--probe-tokens changes its length."

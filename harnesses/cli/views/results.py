@@ -4,12 +4,11 @@ import os
 import sys
 from collections.abc import Callable
 
-from rich.console import Console
-from rich.table import Table
-
 from evaluation.report import REPORT
-from evaluation.report.terminal import print_summary
-from evaluation.summary.schema import Summary
+from evaluation.report.terminal import print_blocks, print_summary
+from evaluation.summary.blocks import Sentence
+from evaluation.summary.sections.findings import Findings
+from evaluation.summary.sections.scores import metrics
 from harnesses.progress.console import plain_console
 from harnesses.progress.watcher import ConsoleWatcher
 from harnesses.runner.interruption import Interruption
@@ -29,7 +28,8 @@ def show_run(run: Callable[[Watcher, Interruption], Finished], *, rescored: bool
         return 0
     print_summary(finished.summary, console)
     if rescored:
-        _print_metrics(finished.summary, console)
+        for table in metrics(Findings(finished.summary)):
+            print_blocks([Sentence(table.title, "title"), table], console)
     console.print(f"\nReport: {finished.folder / REPORT}", soft_wrap=True)
     if finished.unscored:
         advice = "To try them again,"
@@ -39,7 +39,11 @@ def show_run(run: Callable[[Watcher, Interruption], Finished], *, rescored: bool
             f"{finished.unscored:,} of the trials have no score. {advice} {resume_advice(finished.folder)}",
             soft_wrap=True,
         )
-    return finished.summary.exit_status if rescored or finished.summary.gate else int(bool(finished.unscored))
+    return (
+        finished.summary.exit_status
+        if rescored or finished.summary.gate
+        else int(bool(finished.unscored) or finished.summary.withholds)
+    )
 
 
 def print_hosted_hint() -> None:
@@ -48,18 +52,3 @@ def print_hosted_hint() -> None:
         if os.environ.get(variable):
             print(f"\n{variable} is set, and was not used. To compare on a paid model, add:")
             print(f"  --model {model} --max-cost 0.50")
-
-
-def _print_metrics(summary: Summary, console: Console) -> None:
-    cells = [cell for cell in summary.cells if cell.metrics and not cell.mostly_unscored]
-    table = Table("GTA's metrics", box=None, pad_edge=False)
-    for cell in cells:
-        table.add_column(f"{cell.harness}\n{cell.model}", justify="right", overflow="fold")
-        table.add_column("tasks", justify="right", style="dim")
-    for name in dict.fromkeys(name for cell in cells for name in cell.metrics):
-        figures = [
-            (f"{c.metrics[name]:.2f}", str(c.metric_tasks[name])) if name in c.metrics else ("", "") for c in cells
-        ]
-        table.add_row(name, *(text for figure in figures for text in figure))
-    if cells:
-        console.print("", table)

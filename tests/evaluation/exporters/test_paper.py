@@ -2,7 +2,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from evaluation.records.manifest import Budget, HarnessEntry
+from evaluation.records.conditions import Budget
+from evaluation.records.manifest import HarnessEntry
 from harnesses.cli import main
 from tests.support.latex import ODD_LABEL, compiled
 from tests.support.made_up_runs import cell, manifest_of, random_trials, write_run
@@ -26,7 +27,7 @@ def test_tables_charts_and_cards(tmp_path):
     assert "| c | n/a | n/a |" in files["scores.md"]
     assert "\\_a minus \\$b\\$ & +50.0 &" in files["comparisons.tex"]
     first, second, _ = files["harness-cards.md"].split("Harness card:")[1:]
-    for fact in ("turns=3", "5 model calls", "OCR", "It forgets.", "Against \\$b\\$"):
+    for fact in ("turns=3", "5 model calls", "OCR", "It forgets.", "Against c: "):
         assert fact in first
     assert "not declared" in second
     for chart in ("scores.svg", "score-against-cost.svg"):
@@ -47,4 +48,4 @@ def test_the_latex_compiles_whatever_the_labels(tmp_path):
         text for run in (odd, made_up_study(tmp_path / "study")) for name, text in export(run).items() if ".tex" in name
     ]
     assert len(tables) == 11
-    assert "Output written" in compiled(tmp_path, *tables)
+    assert "Overfull" not in compiled(tmp_path, *tables)

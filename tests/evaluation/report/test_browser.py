@@ -75,7 +75,7 @@ def test_hostile_text_stays_text_and_an_agents_page_does_not_run(page, run):
 
 def test_a_feedback_study_shows_its_gains_and_each_rounds_work(page, tmp_path):
     visit(page, feedback_run(tmp_path).folder)
-    expect(page.locator(".gains")).to_contain_text("A second attempt alone (retry) gains 0, and the feedback adds 25")
+    expect(page.locator("#rounds")).to_contain_text("A second attempt alone (retry) gains 0, and the feedback adds 25")
     expect(page.locator("#rounds .canvas svg")).to_have_count(2)
     expect(page.get_by_label("Gains", exact=True).get_by_role("row", name="retry")).to_contain_text("2 of 62 of 2")
     expect(page.get_by_label("Gains at reveal=0.5").locator("tbody tr")).to_have_count(3)

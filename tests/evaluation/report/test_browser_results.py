@@ -27,12 +27,11 @@ def test_tables_are_saved_whole_with_the_summarys_figures(page, rich):
     expected = {(cell["harness"], cell["model"]): 100 * cell["score"] for cell in read_summary(rich)["cells"]}
     assert scores == pytest.approx(expected, abs=0.051)
     assert len(rows_of(page, "Tasks against harnesses")) == 44
+    page.get_by_label("Search tasks").fill("car park")
+    assert [row["Task"] for row in rows_of(page, "Tasks against harnesses")] == ["parking"]
     assert "| strong | careful\\_planner,with=notes | 9.1 |" in table_as(page, "Scores", "Markdown")
-    assert {row["Interval"].split()[-1] for row in rows_of(page, "Paired differences")} == {
-        "(95%)",
-        "(97.5%)",
-        "(98.3%)",
-    }
+    levels = {row["Difference level (%)"] for row in rows_of(page, "Paired differences")}
+    assert levels == {"95", "97.5", "98.33333333"}
     assert [row["Rank group"] for row in rows_of(page, "Scores")[:3]] == ["1", "2", "1"]
 
 
@@ -42,7 +41,7 @@ def test_saved_tables_keep_a_label_as_text(page, tmp_path):
     assert rows_of(page, "Scores")[0]["Harness"] == f"'{ODD_LABEL}"
     tables = [saved(page, button) for button in page.get_by_role("button", name="LaTeX").all()]
     assert len(tables) >= 6
-    assert "Output written" in compiled(tmp_path, *tables)
+    assert "Overfull" not in compiled(tmp_path, *tables)
 
 
 def test_a_saved_chart_needs_nothing_from_the_page_also_in_the_dark(page, rich):
@@ -50,9 +49,9 @@ def test_a_saved_chart_needs_nothing_from_the_page_also_in_the_dark(page, rich):
     visit(page, rich)
     page.get_by_label("Measure").select_option("Seconds")
     charts = [saved(page, button) for button in page.get_by_role("button", name="SVG").all()]
-    assert len(charts) == 6
+    assert len(charts) == 8
     assert not any(word in chart for chart in charts for word in ("var(", "currentColor", "light-dark"))
-    by_model, by_cost = map(ElementTree.fromstring, charts[3:5])
+    by_model, by_cost = map(ElementTree.fromstring, charts[5:7])
     assert {"react", LONG_LABEL, "reviewed", "Seconds for a trial →"} <= set(by_cost.itertext())
     lines = by_model.find(".//*[@aria-label='line']")
     assert [line.get("stroke") for line in lines] == ["rgb(42, 111, 214)", "rgb(217, 98, 15)", "rgb(12, 145, 114)"]
@@ -76,7 +75,7 @@ def test_the_theme_is_kept_metrics_are_explained_and_rounds_link_to_trials(page,
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
     for name in read_summary(rich)["cells"][0]["metrics"]:
         expect(page.locator("#metrics .footnote")).to_contain_text(f"{name}: ")
-    page.locator("#rounds").get_by_role("link", name="page-1").click()
+    page.locator("#rounds").get_by_role("link", name="page-1").first.click()
     expect(page.locator(".trial.focused .rounds > details")).to_have_count(2)
     assert page.errors == []
 
@@ -94,7 +93,7 @@ def test_causes_costs_the_stop_the_ablation_and_the_audit(page, tmp_path):
     assert lead["Comes from trials in which"] == "no-plan overflowed its context"
     assert float(lead["Points"]) == pytest.approx(100 * first.lead_parts[0].diff, abs=0.051)
     expect(page.locator("#stopping")).to_contain_text(summary.savings.text)
-    expect(page.locator("#stopping .canvas [aria-label=dot] circle")).to_have_count(len(first.stop.looks))
+    expect(page.locator("#stopping .canvas [aria-label=dot] path")).to_have_count(len(first.stop.looks))
     findings = [part.finding for ablation in summary.ablations for part in ablation.parts]
     assert [row["Finding"] for row in rows_of(page, "Parts of whole")] == findings
     expect(page.get_by_label("Verdicts under another judge")).to_contain_text("changes")

@@ -154,7 +154,7 @@ def test_on_a_phone_a_tap_opens_that_trial_and_nothing_is_hidden_without_a_hint(
     }).map(word => word.textContent)"""
     assert page.locator(".harness > span").evaluate_all(broken) == []
 
-    page.locator("tr", has=page.get_by_text("t1", exact=True)).locator("td").nth(1).click()
+    page.locator(".matrix tr", has=page.get_by_text("t1", exact=True)).locator("td").nth(1).click()
     shown = page.locator(".trial:visible")
     expect(shown).to_have_attribute("aria-label", f"{LONG_LABEL} on strong")
     expect(shown.locator("header")).to_contain_text("✗ Wrong answer")

@@ -3,7 +3,7 @@ from io import BytesIO, StringIO, TextIOWrapper
 from rich.console import Console
 
 from evaluation.messages import Usage
-from evaluation.records.manifest import Analysis
+from evaluation.records.conditions import Analysis
 from evaluation.records.trial import Conduct
 from evaluation.report.terminal import print_summary
 from evaluation.summary.build import summarize
@@ -44,6 +44,7 @@ def test_long_labels_fit_80_columns_and_cut_no_figure():
     assert "…" not in text
     assert len(row(text, "react")) == 9
     assert "interaction" in text
+    assert [line for line in text.splitlines() if line.endswith(" ")] == []
 
 
 def test_rounds_have_a_table_only_in_a_run_that_has_them():
@@ -52,9 +53,9 @@ def test_rounds_have_a_table_only_in_a_run_that_has_them():
     trials = [in_rounds(n, "a-long-label," * 4, [0, 0], [10, 0], [10, 0], [10, 10], **reviewed) for n in range(8)]
     text = printed([*trials, in_rounds(0, "b", [10, 0], [0, 0])], terminal=True)
     rounds = text.partition("Rounds")[2]
-    assert row(rounds, "b") == ["b", "50.0", "0.0", "0.0", "-50.0", "-100", "to", "100", "0/1", "1/1"]
+    assert " ".join(row(rounds, "b")) == "b 50.0 0.0 0.0 -50.0 -100 to 100 0 of 1 1 of 1"
     assert "took 900 tokens a trial ($0.25), beside the agent's" in " ".join(rounds.split())
-    assert "revealed 50%" in rounds
+    assert "reveal=0.5" in rounds
     assert max(map(len, text.splitlines())) <= 80
     assert "round" not in printed(cell("a", [1]) + cell("b", [0])).lower()
 
@@ -73,26 +74,26 @@ def test_an_ascii_terminal_gets_ascii():
 
 def test_many_harnesses_give_a_sorted_table_and_few_lines():
     trials = [each for n in range(10) for each in cell(f"h{n}", [1] * 6 * n + [0] * (60 - 6 * n))]
-    text = printed([*trials, *cell("odd", [0] * 60, conduct=Conduct(images_sent=1))])
+    text = printed([*trials, *cell("odd", [0] * 60, conduct=Conduct(own_tool_calls=1))])
     assert text.splitlines()[4].split()[0] == "h9"
     assert [row(text, name)[4] for name in ("h9", "h8", "h7")] == ["1", "1", "2"]
-    assert "odd sent images" in text
+    assert "odd used tools of its own" in text
     assert len(text.splitlines()) < 30
 
 
 def test_an_ablation_is_one_table():
     trials = cell("whole", [1] * 20, input_tokens=900) + cell("no-plan", [0] * 10 + [1] * 10, input_tokens=600)
     text = printed(trials, terminal=True, analysis=Analysis(ablations={"whole": {"plan": "no-plan"}}))
-    assert row(text, "plan")[:2] + row(text, "plan")[5:] == ["plan", "+50.0", "+300", "+300", "to", "+300", "helps"]
+    assert row(text, "plan")[:2] + row(text, "plan")[5:] == ["plan", "+50.0", "+300", "(+300", "to", "+300)", "helps"]
     assert "Verdicts" not in text
 
 
 def test_a_caveat_about_the_whole_harness_is_said_once_for_all_its_parts():
-    causes = {"whole": "forced_answer", "no-plan": "forced_answer", "no-review": None}
-    trials = [each for arm, cause in causes.items() for each in cell(arm, [1] * 20, cause=cause, model_calls=5)]
+    own = {"whole": 1, "no-plan": 1, "no-review": 0}
+    trials = [each for arm, calls in own.items() for each in cell(arm, [1] * 20, conduct=Conduct(own_tool_calls=calls))]
     parts = {"plan": "no-plan", "review": "no-review"}
     text = printed(trials, analysis=Analysis(ablations={"whole": parts}))
-    assert [line.partition(" had to")[0].strip() for line in text.splitlines() if "last turn" in line] == [
+    assert [line.partition(" used")[0].strip() for line in text.splitlines() if "of its own" in line] == [
         "! every part: whole",
         "! plan: no-plan",
     ]

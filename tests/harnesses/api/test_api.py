@@ -118,7 +118,7 @@ async def test_inside_a_running_loop_it_resumes_and_refuses_an_edited_constant(r
     assert compare(**settings, max_model_calls=10).summary == results.summary
     assert len(server.requests) == calls
     monkeypatch.setitem(globals(), "GREETING", "Reply: ")
-    with pytest.raises(InputError, match="its source was edited"):
+    with pytest.raises(InputError, match=r"the content of .* was edited"):
         await compare_async(**settings, max_model_calls=10)
 
 

@@ -1,0 +1,61 @@
+"""What each output tells of a run. To add a table, write a function that yields it, and name the function here."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from evaluation.summary.blocks import Block
+from evaluation.summary.schema import Summary
+from evaluation.summary.sections import audit, evidence, parts, rounds, scores, spend, variance, verdicts
+from evaluation.summary.sections.findings import Findings
+
+Builder = Callable[[Findings], Iterable[Block]]
+
+
+class Section(NamedTuple):
+    id: str
+    name: str
+    """For a menu."""
+    title: str
+    builders: tuple[Builder, ...]
+
+
+FULL = (
+    Section("ablations", "Parts", "What each part adds", (parts.parts,)),
+    Section("verdicts", "Verdicts", "Verdicts", (verdicts.gate, verdicts.verdicts)),
+    Section("rounds", "Rounds", "Round by round", (rounds.rounds,)),
+    Section("scores", "Scores", "Scores", (scores.scores,)),
+    Section("metrics", "Metrics", "GTA metrics", (scores.metrics,)),
+    Section("differences", "Differences", "Paired differences", (evidence.differences,)),
+    Section("stopping", "Stopping", "Stopping early", (evidence.savings, evidence.stopping)),
+    Section("variance", "Variance", "Harness or model?", (variance.variance, variance.variance_table)),
+    Section("cost", "Cost", "What it cost", (spend.spend,)),
+    Section("scenarios", "Scenarios", "Scores by scenario", (scores.scenarios,)),
+    Section("failures", "Failures", "Why trials failed", (scores.failures,)),
+    Section("audit", "Audit", "Can the judge be trusted?", (audit.audit,)),
+)
+"""The report. Its tables that have a `file` are also the export for a paper."""
+
+BRIEF: tuple[Builder, ...] = (
+    scores.brief_scores,
+    variance.brief_variance,
+    rounds.brief_rounds,
+    verdicts.brief_verdicts,
+    parts.brief_parts,
+    variance.order_changes,
+    evidence.savings,
+    verdicts.gate,
+)
+"""The terminal and the notebook."""
+
+
+def full(run: Findings) -> Iterator[tuple[Section, list[Block]]]:
+    """The sections that apply to the run."""
+    for section in FULL:
+        blocks = [block for build in section.builders for block in build(run)]
+        if blocks and (run.summary.cells or section.id == "verdicts"):
+            yield section, blocks
+
+
+def brief(summary: Summary) -> list[Block]:
+    run = Findings(summary)
+    return [block for build in BRIEF for block in build(run)]
