@@ -1,11 +1,11 @@
 """The files that a task's servers are made of. They are hashed with the task, and travel with it."""
 
-import ast
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from mcp_tools.core.imports import imports_in
 from tasks.environment import Environment, Server
 from tasks.suite import files_under
 
@@ -72,21 +72,13 @@ def _is_source(file: Path, folder: Path) -> bool:
 def _used_by(file: Path, roots: list[Path]) -> Iterator[Path]:
     if file.suffix not in _SCRIPTS:
         return
-    source = file.read_bytes()
-    for name in _QUOTED_PATH.findall(source.decode(errors="replace")):
+    for name in _QUOTED_PATH.findall(file.read_bytes().decode(errors="replace")):
         # JavaScript may leave out the ending of `./orders.js`.
         endings = ("", file.suffix, f"/index{file.suffix}") if name.startswith(".") else ("",)
         yield from (file.parent / f"{name}{ending}" for ending in endings)
-    try:
-        nodes = list(ast.walk(ast.parse(source))) if file.suffix == ".py" else []
-    except (SyntaxError, ValueError):  # The server will say so when it is started.
-        return
-    for node in nodes:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            level, package = (node.level, node.module or "") if isinstance(node, ast.ImportFrom) else (0, "")
-            for root in file.parents[level - 1 : level] if level else roots:
-                for alias in node.names:
-                    yield from _modules(root, f"{package}.{alias.name}".lstrip("."))
+    for level, name in imports_in(file) if file.suffix == ".py" else ():
+        for root in file.parents[level - 1 : level] if level else roots:
+            yield from _modules(root, name)
 
 
 def _modules(root: Path, name: str) -> Iterator[Path]:

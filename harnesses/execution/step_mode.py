@@ -64,7 +64,7 @@ def _as_step(reply: Message, tools: Sequence[Tool], files: set[str]) -> Step:
         arguments = as_object(call.arguments)
         failed = all(tool.name != call.name for tool in tools)
         if not failed:
-            all_tools()[call.name].signature.validate(arguments, _Imagined(files))
+            all_tools()[call.name].signature.validate(arguments, _ReferenceWorkspace(files))
     except ToolError:
         failed = True
     return Step(tool=call.name or "?", arguments=arguments, thought=reply.text, failed=failed)
@@ -77,7 +77,7 @@ def _files_at(task: Task, number: int) -> set[str]:
     return {file.path for file in task.files} | results | named
 
 
-class _Imagined(Workspace):
+class _ReferenceWorkspace(Workspace):
     """A workspace in which these files would exist, had the reference chain been run."""
 
     def __init__(self, files: set[str]) -> None:

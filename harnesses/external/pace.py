@@ -8,6 +8,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from mcp_tools.core.hashes import hash_of
+from mcp_tools.core.writing import write_whole
 
 
 class Limit(NamedTuple):
@@ -28,5 +29,5 @@ def book(url: str, limit: Limit) -> float:
     with FileLock(file.with_suffix(".lock")):
         booked = [float(line) for line in file.read_text().split()] if file.exists() else []
         turn = max(time.time(), booked[-limit.requests] + limit.seconds if len(booked) >= limit.requests else 0)
-        file.write_text("\n".join(map(str, [*booked, turn][-limit.requests :])))
+        write_whole(file, "\n".join(map(str, [*booked, turn][-limit.requests :])))
     return turn

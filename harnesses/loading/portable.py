@@ -1,10 +1,8 @@
 """A harness as it can be run from a copy of its files, on any machine."""
 
-import ast
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
@@ -16,6 +14,7 @@ from harnesses.loading.bind import BoundHarness, HarnessChoice
 from harnesses.loading.find import BUILT_IN, built_in_name
 from harnesses.loading.named_paths import files_under, paths_in
 from harnesses.loading.source_hash import is_installed, source_files
+from mcp_tools.core.imports import imports_in
 from tasks.spec import Spec
 
 MOST_FILES = 500
@@ -74,7 +73,7 @@ def imported_versions(choice: HarnessChoice) -> dict[str, str]:
     names: set[str] = set()
     for _, harness in choice.bind().nested():
         if _is_users(harness):
-            names |= {name for file in source_files(harness.function) for name in _top_level_imports(file)}
+            names |= {name for file in source_files(harness.function) for level, name in imports_in(file) if not level}
         elif harness.code_digest:
             names |= {
                 getattr(value, "__module__", None) or getattr(value, "__name__", "")
@@ -114,12 +113,3 @@ def _few_files(paths: list[Path]) -> set[Path] | None:
     found = (file for path in paths for file in (files_under(path) if path.is_dir() else [path]))
     files = {file for file in islice(found, MOST_FILES + 1) if file.is_file() and not file.name.startswith(".")}
     return files if len(files) <= MOST_FILES and sum(file.stat().st_size for file in files) <= MOST_BYTES else None
-
-
-def _top_level_imports(file: Path) -> Iterator[str]:
-    with suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                yield node.module

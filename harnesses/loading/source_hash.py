@@ -1,6 +1,5 @@
 """The hash of a harness's code, by which a resumed run knows that it was edited."""
 
-import ast
 import inspect
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from mcp_tools.core.hashes import hash_of
+from mcp_tools.core.imports import imports_in
 
 
 def source_files(function: Callable[..., Any]) -> set[Path]:
@@ -46,22 +46,11 @@ def source_hash(files: Iterable[Path]) -> str:
 
 
 def _imported(path: Path, root: Path) -> Iterator[Path]:
-    try:
-        tree = ast.parse(path.read_bytes())
-    except (SyntaxError, ValueError):
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            folder, names = root, [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            folder = path.parents[min(node.level, len(path.parents)) - 1] if node.level else root
-            names = [node.module or "", *(f"{node.module or ''}.{alias.name}" for alias in node.names)]
-        else:
-            continue
-        for name in names:
-            stem = folder.joinpath(*name.split("."))
-            if stem != root and not is_framework(stem):
-                yield from (file for file in (Path(f"{stem}.py"), stem / "__init__.py") if file.is_file())
+    for level, name in imports_in(path):
+        folder = path.parents[min(level, len(path.parents)) - 1] if level else root
+        stem = folder.joinpath(*name.split("."))
+        if stem != root and not is_framework(stem):
+            yield from (file for file in (Path(f"{stem}.py"), stem / "__init__.py") if file.is_file())
 
 
 def is_installed(file: Path) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from harnesses.gateway.secrets import scrub
+from mcp_tools.core.writing import write_whole
 
 _WORD = re.compile(rb"[\w.~+/=:@?&-]{8,}")
 
@@ -20,8 +21,7 @@ def keep_sources(target: Path, root: Path, files: Collection[Path]) -> None:
     for file in files:
         if (copy := target / file.relative_to(root)) == file:
             continue
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(without_keys(file.read_bytes()))
+        write_whole(copy, without_keys(file.read_bytes()))
         copy.chmod(0o755 if os.access(file, os.X_OK) else 0o644)
 
 

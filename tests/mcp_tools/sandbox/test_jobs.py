@@ -170,3 +170,9 @@ def test_a_warm_process_that_died_is_replaced(workspace):
     warm.kill()
     os.waitid(os.P_PID, warm.pid, os.WEXITED | os.WNOWAIT)
     assert printed(workspace, "print('again')") == "again"
+
+
+def test_unconfined_code_leaves_no_process_behind_even_in_a_session_of_its_own(workspace):
+    source = "import subprocess\ndef solution(): return subprocess.Popen(['sleep', '99'], start_new_session=True).pid"
+    pid = int(run_job("solver", workspace, confined=False, source=source).content)
+    assert not psutil.pid_exists(pid)
