@@ -1,7 +1,7 @@
 """The tables, sentences and charts in which results are told. `sections` builds them, and each output draws them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import ceil
 from typing import Literal, NamedTuple
 
@@ -76,11 +76,14 @@ class Table:
     file: str = ""
     """With this name, it is a file of the export for a paper."""
 
-    def only(self, headings: Mapping[str, str], model: str | None = None) -> "Table":
-        """These columns under new headings, with no caption. With `model`, only that model's rows."""
-        rows = (row for row in self.rows if model is None or row.get(MODEL) in (model, None))
-        kept = [{new: row.get(old) for old, new in headings.items()} for row in rows]
-        return Table(self.title, kept, headings.get(self.main, ""))
+    def only(self, headings: Mapping[str, str]) -> "Table":
+        """These columns under new headings, with no caption and no bars."""
+
+        def plain(entry: Entry) -> Entry:
+            return replace(entry, bar=None) if isinstance(entry, Quantity) else entry
+
+        rows = [{new: plain(row.get(old)) for old, new in headings.items()} for row in self.rows]
+        return Table(self.title, rows, headings.get(self.main, ""))
 
 
 Tone = Literal["plain", "title", "lead", "footnote", "note", "strong", "good", "warning", "bad"]
