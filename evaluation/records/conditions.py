@@ -63,6 +63,7 @@ class Conditions(Settings, title=FEEDBACK_AND_USERS):
     mode: Mode = flag("end-to-end", "step is GTA's step-by-step mode, which has no harness")
     user: UserEntry | None = None
     user_turns: int = flag(20, "how many messages the simulated user answers in a trial", "N", ge=1)
+    quote_rubric: bool = flag(False, "let reviews quote requirements and reasons whole, expected values included")
     fork_at: int | None = flag(
         None, "make model call N, counted from 1, and all after it live", "N", group=REPLAY, ge=1
     )

@@ -39,6 +39,7 @@ def manifest(data: dict[str, Any]) -> dict[str, Any]:
         "mode": data.get("mode", "end-to-end"),
         "user": user,
         "user_turns": user["turns"] if user else 20,
+        "quote_rubric": any(entry.get("sees_rubric") for entry in harnesses.values()),
         "fork_at": flags.get("fork-at", [None])[0],
         "mcp_server_per_trial": data.get("server_per_trial", False),
     }

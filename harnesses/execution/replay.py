@@ -89,7 +89,7 @@ class Replay:
 
     async def _in_recorded_order(self, call: RecordedCall) -> None:
         """Parallel calls end in their recorded order, since a harness may use their results as they come."""
-        place = self._recording.index(call)
+        place = [other.number for other in self._recording].index(call.number)
         earlier = [other for other in self._recording[:place] if _overlap(call, other)]
         if earlier or any(_overlap(call, other) for other in self._recording[place + 1 :]):
             await asyncio.sleep(_GATHERING_SECONDS)

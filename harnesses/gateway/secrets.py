@@ -10,6 +10,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -59,25 +60,22 @@ def guard(variable: str) -> None:
     _key_variables.add(variable)
 
 
-def guard_passwords(settings: object) -> None:
-    """Hide the passwords of a command line or of options wherever else they turn up."""
-    if isinstance(settings, Mapping):
-        for name, value in settings.items():
-            if isinstance(value, str) and _is_secret(name, value):
-                passwords.add(re.sub(r"^(Bearer|Basic) ", "", value))
-            guard_passwords(value)
-    elif isinstance(settings, str):
+def guard_passwords(settings: object, name: str = "") -> None:
+    """Hide the passwords of a command line, or of options at any depth, wherever else they turn up."""
+    for inner_name, value in _named(settings, name):
+        guard_passwords(value, inner_name)
+    if isinstance(settings, str):
+        if _is_secret(name, settings):
+            passwords.add(re.sub(r"^(Bearer|Basic) ", "", settings))
         passwords.update(settings[start:end] for start, end in _password_spans(settings))
         passwords.update(value for pattern in _SURELY_SECRET for value in pattern.findall(settings))
 
 
 def hide_passwords(settings: Any, name: str = "") -> Any:
     """A command line, or options at any depth, less the values that their names or their look mark as secret."""
-    if isinstance(settings, Mapping):
-        return {key: hide_passwords(value, str(key)) for key, value in settings.items()}
-    if isinstance(settings, list | tuple):
-        flags = ["", *(item.lstrip("-") if str(item).startswith("--") else "" for item in settings)]
-        return type(settings)(map(hide_passwords, settings, (flag or name for flag in flags)))
+    if isinstance(settings, Mapping | list | tuple):
+        hidden = [hide_passwords(value, inner_name) for inner_name, value in _named(settings, name)]
+        return dict(zip(settings, hidden, strict=True)) if isinstance(settings, Mapping) else type(settings)(hidden)
     if isinstance(settings, str | int) and _is_secret(name, str(settings)):
         return HIDDEN
     if not isinstance(settings, str):
@@ -161,6 +159,17 @@ def _is_secret(name: str, value: str) -> bool:
     if _is_plain(value):
         return False
     return bool(_KEY_NAME.search(name) or (_DOUBTFUL_NAME.search(name) and _RANDOM.fullmatch(value)))
+
+
+def _named(settings: object, name: str) -> list[tuple[str, object]]:
+    """The parts of a mapping or a list, each with its key, or with the flag that stands before it."""
+    if isinstance(settings, Mapping):
+        return [(str(key), value) for key, value in settings.items()]
+    items = list(settings) if isinstance(settings, list | tuple) else []
+    return [
+        (str(before).lstrip("-") if re.fullmatch(r"--?[\w-]+", str(before)) and str(item)[:1] != "-" else name, item)
+        for before, item in pairwise(["", *items])
+    ]
 
 
 def _password_spans(line: str) -> list[tuple[int, int]]:

@@ -11,9 +11,11 @@ from evaluation.records.events import Event, ToolEvent, read_events
 from evaluation.records.folder import WORKSPACE, iter_lines
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.scorer import needs_judge
+from harnesses.execution.closed_files import MAY_READ_ANSWERS
 from harnesses.execution.job import AskReview, Job, Reviewed, TrialOutcome
 from harnesses.gateway.model import Model
 from harnesses.gateway.rate_limits import RateLimits
+from harnesses.gateway.secrets import Secrets, passwords
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.grading import AbsentJudge, Grader
 from harnesses.runner.judge_rule import UntriedJudge
@@ -34,6 +36,7 @@ from harnesses.workers.protocol import Setup
 from harnesses.workers.services import WorkerServices
 from mcp_tools.core.cache import FolderCache
 from mcp_tools.documents.revision import READER_REVISION
+from tasks.answer_files import answer_files
 
 
 async def run_grid(plan: Plan, run: OpenRun, served: RunModels, machines: Machines, report: Report) -> int:
@@ -43,7 +46,10 @@ async def run_grid(plan: Plan, run: OpenRun, served: RunModels, machines: Machin
     every_model = [*served.compared, *served.assisting]
     limits = RateLimits(run.cost)
     gates = {model.label: limits.gate(model) for model in served.compared}
-    cache = FolderCache(calls := folder.path / "cache" / "calls", upgrade.cache_names(calls))
+    calls, known = folder.path / "cache" / "calls", Secrets()
+    cache = FolderCache(calls, upgrade.cache_names(calls), private=lambda value: known.within(value.decode("latin-1")))
+    own_code = {file for source in plan.sources.values() for file in source.files if file.suffix == ".py"}
+    MAY_READ_ANSWERS.set(True)
     setup = Setup(
         harnesses=tuple(plan.harnesses),
         models=tuple(served.compared),
@@ -57,6 +63,8 @@ async def run_grid(plan: Plan, run: OpenRun, served: RunModels, machines: Machin
         inputs={label: folder.manifest.harnesses[label].inputs for label in plan.manifest.harnesses},
         tools=plan.tools,
         backends=plan.manifest.tools,
+        passwords=frozenset(passwords),
+        answer_files=tuple(answer_files(plan.manifest.suite or "", plan.suite) - own_code),
     )
     at_once = min(plan.concurrency, len(waiting))
     scoring = folder.manifest.scoring
@@ -72,7 +80,7 @@ async def run_grid(plan: Plan, run: OpenRun, served: RunModels, machines: Machin
             reviewer = await grader_of(served.reviewer, scoring.model_copy(update={"judge": scoring.reviewer}))
 
         async def answer_review(asked: AskReview) -> Reviewed:
-            reviewed = await review(plan.tasks[asked.task], asked, reviewer.scorer, scoring.threshold)
+            reviewed = await review(plan.tasks[asked.task], asked, reviewer.scorer, folder.manifest.conditions)
             reviewer.check_judge()
             return reviewed
 
@@ -100,7 +108,7 @@ async def run_grid(plan: Plan, run: OpenRun, served: RunModels, machines: Machin
 
             rules.insert(0, stop_rule := StopRule(folder.manifest, iter_lines(folder.path)))
             waiting = stop_rule.order(waiting)
-        grid = _Grid(plan, existing, folder, pool, grader, written, replies)
+        grid = _Grid(plan, existing, folder, pool, grader, written, replies, known)
         return await run_trials(waiting, grid.trial, at_once, run.cost, report, rules)
 
 
@@ -113,6 +121,7 @@ class _Grid:
     grader: Grader
     written: WrittenFolders
     replies: RecordedReplies
+    secrets: Secrets
 
     async def trial(self, key: TrialKey) -> TrialRecord:
         task, step_mode = self.plan.tasks[key.task], self.plan.manifest.mode == "step"
@@ -137,6 +146,7 @@ class _Grid:
         task = self.plan.tasks[job.key.task]
         scratch.mkdir(parents=True, exist_ok=True)
         workspace.seal_trial(scratch)
+        self.secrets.hide_in_files(workspace.made_files(scratch, job.files))
         deliverables = workspace.deliverables(scratch / WORKSPACE, job.files)
         events = read_events(scratch)
         usage = counts.usage(events)

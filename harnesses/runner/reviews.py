@@ -3,11 +3,14 @@
 import asyncio
 from collections.abc import Collection, Iterable, Iterator
 
+from evaluation.records.conditions import Conditions
 from evaluation.records.folder import STATE, WORKSPACE
 from evaluation.records.grade import ScoredCheckpoint
 from evaluation.records.reveal import revealed
 from evaluation.scoring.scorer import Scorer, Work
+from evaluation.scoring.withholding import withhold
 from harnesses.execution.job import AskReview, Reviewed
+from harnesses.gateway.secrets import Secrets
 from harnesses.storage import workspace
 from harnesses.trial import Finding
 from tasks.task import Checkpoint, Task
@@ -16,12 +19,13 @@ RIGHT_ANSWER = "The final answer is right."
 """The one checkpoint of a task with a plain answer."""
 
 
-async def review(task: Task, asked: AskReview, scorer: Scorer, threshold: float) -> Reviewed:
+async def review(task: Task, asked: AskReview, scorer: Scorer, conditions: Conditions) -> Reviewed:
     if task.kind == "similarity":
         # Likeness has no pass mark, so nothing can be said to fail.
         return Reviewed(())
     work = asked.folder / WORKSPACE
     deliverables = await asyncio.to_thread(workspace.deliverables, work, task.files)
+    await asyncio.to_thread(Secrets().hide_in_files, (work / name for name in deliverables))
     shown = revealed(task.id, (leaf.id for leaf in task.leaves()), asked.reveal)
     # Hidden leaves are not even scored: they must not decide when the loop ends.
     visible = task.model_copy(update={"checkpoints": tuple(_pruned(task.checkpoints, shown))})
@@ -31,8 +35,19 @@ async def review(task: Task, asked: AskReview, scorer: Scorer, threshold: float)
         return Reviewed((), scored.judge_usage, scored.error or "The review failed.")
     if not scored.tree:
         return Reviewed(() if scored.grade.solved else (Finding("answer", RIGHT_ANSWER, ""),))
-    failed = (leaf for leaf in _leaves(scored.tree) if (leaf.score or 0) <= threshold)
-    return Reviewed(tuple(Finding(leaf.id, leaf.requirements, leaf.reason) for leaf in failed), scored.judge_usage)
+    failed = (leaf for leaf in _leaves(scored.tree) if (leaf.score or 0) <= conditions.scoring.threshold)
+    findings = (Finding(leaf.id, leaf.requirements, leaf.reason) for leaf in failed)
+    told = (finding if conditions.quote_rubric else _without_answers(finding, task) for finding in findings)
+    return Reviewed(tuple(told), scored.judge_usage)
+
+
+def _without_answers(finding: Finding, task: Task) -> Finding:
+    leaf = next(leaf for leaf in task.leaves() if leaf.id == finding.id)
+    reason = finding.reason if leaf.check else withhold(finding.reason, leaf, task)
+    # A built-in check's reason never tells the value. A function's may, in words that only it knows.
+    if leaf.check and leaf.check.python:
+        reason = ""
+    return Finding(finding.id, withhold(finding.requirement, leaf, task), reason)
 
 
 def _pruned(nodes: Iterable[Checkpoint], shown: Collection[str]) -> Iterator[Checkpoint]:

@@ -80,6 +80,12 @@ def deliverables(workspace: Path, files: Iterable[TaskFile]) -> tuple[str, ...]:
     return tuple(sorted(found - {file.path for file in files if _is_unchanged(workspace, file)}))
 
 
+def made_files(trial: Path, files: Iterable[TaskFile]) -> Iterator[Path]:
+    """The deliverables in a trial's folder, rounds included."""
+    for workspace in (trial / WORKSPACE, *trial.glob(f"{ROUNDS}/*")):
+        yield from (workspace / name for name in deliverables(workspace, files))
+
+
 def unchanged_inputs(trial: Path, files: Iterable[TaskFile]) -> dict[str, TaskFile]:
     """The copies of the task's files in a trial's folder, rounds included, by their paths in it."""
     return {

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from evaluation.records.conditions import Budget
 from evaluation.records.manifest import BetweenRounds, HarnessEntry, Manifest
-from harnesses.gateway.secrets import scrub
+from harnesses.gateway.secrets import hide_passwords
 from harnesses.loading.bind import HarnessChoice, MissingOption
 from harnesses.loading.find import option_type
 from harnesses.loading.functions import GivenFunctions
@@ -50,7 +50,7 @@ def _named(given: Any, base: Path) -> HarnessChoice:
         given = str(spec_of(given if isinstance(given, Mapping) else {"name": given}, functions.add))
     spec = Spec.parse(given)
     options = dict(spec.options)
-    if not (label := options.pop("as", given.strip())):
+    if not (label := options.pop("as", hide_passwords(given.strip()))):
         raise InputError(f"{given}: as= needs a label.")
     limits = {name: options.pop(name) for name in Budget.model_fields if name in options}
     return HarnessChoice(
@@ -66,7 +66,7 @@ def harness_entry(choice: HarnessChoice, copy: Portable, named_paths: Mapping[st
         name=harness.name,
         options=harness.recorded_options(),
         budget=choice.budget,
-        spec=copy.spec and scrub(copy.spec),
+        spec=copy.spec,
         sources=harness.sources(),
         source_hash=harness.source_hash(),
         inputs={option: content_digest(paths) for option, paths in named_paths.items()},
@@ -81,7 +81,7 @@ def harness_entry(choice: HarnessChoice, copy: Portable, named_paths: Mapping[st
 
 
 def with_option(choice: HarnessChoice, key: str, value: str) -> HarnessChoice:
-    label = f"{choice.label},{key.replace('_', '-')}={value.replace(',', ',,')}"
+    label = f"{choice.label}," + hide_passwords(f"{key.replace('_', '-')}={value.replace(',', ',,')}")
     if key in Budget.model_fields:
         return replace(choice, label=label, budget=checked(Budget, {key: value}, "--vary ").over(choice.budget))
     return replace(choice, label=label, spec=Spec(choice.spec.name, {**choice.spec.options, key: value}))

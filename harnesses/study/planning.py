@@ -10,13 +10,13 @@ from platform import python_version
 from evaluation.records.conditions import Budget, Conditions, UserEntry
 from evaluation.records.manifest import HarnessEntry, Manifest, TaskEntry
 from evaluation.scoring.scorer import needs_judge
-from harnesses.gateway.secrets import scrub
 from harnesses.loading.portable import imported_versions, portable
 from harnesses.study.arms import chosen_arms, harness_entry
 from harnesses.study.config import StudyConfig
 from harnesses.study.environments import check_worlds, try_servers
 from harnesses.study.models import RunModels, judged_by, named_models, recorded_models
 from harnesses.study.offers import offer_tools
+from harnesses.study.passwords import guard_run, spare_expected
 from harnesses.study.plan import Plan
 from harnesses.study.recordings import Recordings
 from harnesses.study.resume import stored_manifest
@@ -39,6 +39,7 @@ _RECORDED_PACKAGES = ("gta-harness", "mcp", "openai", "anthropic", "langgraph", 
 
 async def make_plan(config: StudyConfig) -> Plan:
     """What is not given is as in the run that is resumed, or else as in the one that is replayed."""
+    guard_run(config)
     recordings = Recordings.open(config.replay) if config.replay else None
     stored = stored_manifest(config.out) or (recordings.settings if recordings else None)
     recorded = recordings.manifest if recordings and config.replay_only else None
@@ -51,6 +52,7 @@ async def make_plan(config: StudyConfig) -> Plan:
     selected = select(suite, config.only, config.limit)
     if recorded and not (config.only or config.limit):
         selected = [task for task in selected if task.id in recorded.tasks] or selected
+    spare_expected(selected)
     live = () if step_mode else selected
     models = named_models(config, any(task.user for task in live))
     if recorded:
@@ -81,7 +83,7 @@ async def make_plan(config: StudyConfig) -> Plan:
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         conditions=conditions,
         repeats=recorded.repeats if recorded and "repeats" not in config.model_fields_set else config.repeats,
-        flags={name: tuple(map(scrub, values)) for name, values in as_typed(config).items() if name != "config"},
+        flags={name: tuple(values) for name, values in as_typed(config).items() if name != "config"},
         suite=absolute_source(source),
         versions={name: found for choice in choices for name, found in imported_versions(choice).items()} | versions(),
         tasks={task.id: task_entry(task, served[task.id].servers) for task in tasks.values()},

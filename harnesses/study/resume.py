@@ -11,6 +11,7 @@ from evaluation.records.folder import MANIFEST, iter_lines, read_held, read_mani
 from evaluation.records.manifest import HarnessEntry, Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.revision import SCORER_REVISION
+from harnesses.gateway.secrets import hide_passwords
 from tasks.errors import InputError
 
 Entry = TypeVar("Entry")
@@ -33,6 +34,8 @@ def conditions_in_force(run: Manifest) -> dict[str, Any]:
         idle |= {"user", "user_turns"}
     if not run.server_sources:
         idle.add("mcp_server_per_trial")
+    if not any(entry.sees_rubric for entry in run.harnesses.values()):
+        idle.add("quote_rubric")
     return run.conditions.model_dump(exclude=idle)
 
 
@@ -180,7 +183,7 @@ def _comparable(entry: HarnessEntry) -> dict[str, Any]:
         for name, source in entry.sources.items()
     }
     told = entry.model_dump(exclude={"inputs", "sources", "source_hash", "uses_model", "spec", "context"})
-    return told | contents | sources
+    return told | {"options": hide_passwords(entry.options)} | contents | sources
 
 
 def _only(entries: Mapping[str, Entry], names: Iterable[str]) -> dict[str, Entry]:
