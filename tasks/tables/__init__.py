@@ -82,7 +82,7 @@ def _suite(table: Table, path: Path, options: Mapping[str, str], origin: str) ->
         raise InputError(f"{origin} has no tasks below its header.")
     entries, suite = Entries(replace(table, rows=rows), columns, options, path.parent), Suite(file=path)
     try:
-        entries.settle_choices()
+        entries.settle_answers()
     except ValueError as error:
         raise InputError(f"{origin}: {error}.") from None
     for position, row in enumerate(rows, 1):

@@ -31,8 +31,11 @@ class Entries:
         # The answer is read last, since it rests on the choices and would be blamed for a fault in them.
         self._in_order = sorted(columns.of.items(), key=lambda item: item[0] == "answer")
 
-    def settle_choices(self) -> None:
-        """Raises ValueError if the answers could name the choices in two ways."""
+    def settle_answers(self) -> None:
+        """What only the whole column shows. Raises ValueError if it has no answers, or names choices in two ways."""
+        answers = [cell for row in self._table.rows for cell in self._cells(row, "answer")]
+        if answers.count("?") > max(len(answers) / 2, 1):
+            raise ValueError("its answers are ?, so they are withheld. Of GAIA, use the validation split")
         keyed = []
         for row in self._table.rows if "choices" in self._columns.of else ():
             with suppress(ValueError):  # `entry` reports it, with the row.
@@ -120,8 +123,6 @@ class Entries:
             if self._answer_is and not letters:
                 raise ValueError(f"{key!r} is not the {self._answer_is} of a choice")
             return f"({letters[0]})" if len(letters) == 1 else key
-        if key == "?" and self._answers_are_withheld:
-            raise ValueError("every answer is ?, so they are withheld. Of GAIA, use the validation split")
         # GSM8K and its like give the working, and then the answer on a line that starts with ####.
         key = key.rpartition("\n#### ")[2]
         kinds = self._cells(row, "answer_kind")
@@ -129,11 +130,6 @@ class Entries:
         if not (self._spellings and is_amount_or_date):
             return key
         return self._spellings.standard(key, row.cells.get(self._columns.of["prompt"][-1], ""))
-
-    @cached_property
-    def _answers_are_withheld(self) -> bool:
-        answers = [cell for row in self._table.rows for cell in self._cells(row, "answer")]
-        return answers.count("?") > max(len(answers) / 2, 1)
 
     def _file_names(self, cell: Any) -> list[str]:
         """A name may hold a comma or a semicolon."""

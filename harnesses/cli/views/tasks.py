@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
 from rich import progress
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
-from rich.table import Table
 
-from evaluation.words import counted
+from evaluation.words import counted, listed
 from harnesses.progress.console import plain_console
 from tasks import archives
-from tasks.answers import passes_corrected, passes_official
+from tasks.answers import AnswerRule, grade_answer, passes_corrected, passes_official
 from tasks.errors import InputWarning, suggest
 from tasks.load import bundled_suites, download, load_tasks, read_suite, refuse_doubts, select
-from tasks.task import ASK_USER, Checkpoint, Task
+from tasks.task import ASK_USER, Checkpoint, GtaWhitelist, Task
 
 
 def list_suites() -> int:
@@ -31,16 +31,15 @@ def list_suites() -> int:
 
 
 def list_tasks(source: str) -> int:
-    tasks, console = load_tasks(source), plain_console()
-    table = Table(box=None, pad_edge=False)
-    table.add_column("id", overflow="fold")
-    table.add_column("scored by", no_wrap=True)
-    table.add_column("files", justify="right")
-    room = max(console.width - max(len(task.id) for task in tasks) - 28, 20)
-    table.add_column("prompt", no_wrap=True, overflow="ellipsis", max_width=room)
-    for task in tasks:
-        table.add_row(task.id, _scored_by(task), str(len(task.files)), " ".join(task.prompt.split()))
-    console.print(table)
+    """Laid out here, since Rich takes a quarter of a minute over a table of 50,000 rows."""
+    tasks, console_width = load_tasks(source), plain_console().width
+    rows = [(task.id, _scored_by(task), str(len(task.files)), " ".join(task.prompt.split())) for task in tasks]
+    rows.insert(0, ("id", "scored by", "files", "prompt"))
+    ids, kinds = (max(cell_len(row[at]) for row in rows) for at in (0, 1))
+    room = max(console_width - ids - kinds - 11, 20)
+    for name, kind, files, prompt in rows:
+        shown = prompt if cell_len(prompt) <= room else f"{set_cell_size(prompt, room - 1)}…"
+        print(f"{set_cell_size(name, ids)}  {kind:{kinds}}  {files:>5}  {shown}")
     print(f"\n{counted(len(tasks), 'task')} in {counted(len({task.cluster for task in tasks}), 'cluster')}")
     return 0
 
@@ -109,9 +108,7 @@ def check_suite(source: str) -> int:
     ]
     print(*problems, sep="\n", end="\n" if problems else "")
     if flawed := [task.id for task in suite.tasks if _only_official_rule_fails(task)]:
-        print(
-            f"note: GTA's own rule, and so AnsAcc, rejects the right answer of {', '.join(flawed)}; the score does not."
-        )
+        print(f"note: GTA's own rule, and so AnsAcc, rejects the right answer of {listed(flawed)}; the score does not.")
     for note in (
         *(each.message for each in caught if each.category is InputWarning),
         *_unknown_tools(suite.tasks),
@@ -126,7 +123,9 @@ def check_suite(source: str) -> int:
 def _faults(task: Task) -> Iterator[str]:
     if task.doubt:
         yield task.doubt
-    if task.answer and not passes_corrected(answer := _reference_answer(task), task.answer):
+    # GTA's reference answers were written for containment. Without a chain there is only the key, and its blacklist.
+    rule: AnswerRule = "given" if task.chain and not isinstance(task.answer, GtaWhitelist) else "corrected"
+    if task.answer and not grade_answer(answer := _reference_answer(task), task, rule).passed:
         yield (
             f"its reference answer {shorten(answer, 60)!r} fails its own whitelist"
             if answer
