@@ -25,6 +25,8 @@ _LATER_OPTIONS: dict[str, dict[str, Any]] = {
     "command": {"args": []},
 }
 """The options that early folders lack, with the values that those harnesses then had."""
+_PDF_READER, _EARLIER_PDF_READER = "PDFium and RapidOCR", "PDFium, pdfplumber and RapidOCR"
+"""Two names of one backend of ReadPDF."""
 
 
 def manifest(data: dict[str, Any]) -> dict[str, Any]:
@@ -43,7 +45,8 @@ def manifest(data: dict[str, Any]) -> dict[str, Any]:
         "fork_at": flags.get("fork-at", [None])[0],
         "mcp_server_per_trial": data.get("server_per_trial", False),
     }
-    return data | {"format": 2, "flags": flags, "conditions": conditions, "harnesses": harnesses}
+    tools = {name: backend.replace(_EARLIER_PDF_READER, _PDF_READER) for name, backend in data.get("tools", {}).items()}
+    return data | {"format": 2, "flags": flags, "conditions": conditions, "harnesses": harnesses, "tools": tools}
 
 
 def _flags(command: str) -> dict[str, list[str]]:
@@ -130,7 +133,7 @@ def cache_names(folder: Path) -> Callable[[str], str]:
 
 
 def _first_round_name(key: str) -> str:
-    _, identity, *trial, conditions = json.loads(key)
+    _, identity, *trial, conditions = json.loads(key.replace(_PDF_READER, _EARLIER_PDF_READER))
     (name, options, sources, *inputs), end = json.JSONDecoder().raw_decode(identity)
     harness = [name, _without_later_options(name, options), _source_hash(sources), *inputs]
     budget = conditions["budget"] | ({"timeout": 1800} if conditions["budget"]["timeout"] == 1800 else {})

@@ -82,7 +82,7 @@ def read_pptx(file: InputFile, part: Part = 1) -> str:
     return _part(file, pptx.read(file), part)
 
 
-@tool("ReadPDF", backend="PDFium, pdfplumber and RapidOCR", cached=True, cache_key=_revision, timeout=300, work="heavy")
+@tool("ReadPDF", backend="PDFium and RapidOCR", cached=True, cache_key=_revision, timeout=300, work="heavy")
 def read_pdf(file: InputFile, page: Annotated[int, Field(ge=1), "first page"] = 1, part: Part = 1) -> str:
     """Read the text and tables of a PDF, scanned or not."""
     from mcp_tools.documents.read import pdf
