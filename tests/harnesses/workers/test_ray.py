@@ -42,6 +42,9 @@ async def run(trial, greeting: Path):
     trial.note("node", os.environ.get("NODE", "none"))
     return result if "3" not in result else "no idea"
 
+async def peeks(trial):
+    return Path(os.environ["TASK_FILE"]).read_text()
+
 async def crashes(trial):
     (trial.workspace / "made.txt").write_text("so far")
     os._exit(7)
@@ -154,10 +157,13 @@ def starts_its_own(folder):
         return calculating(seen)
 
     with ModelServer(script) as server:
-        flags = ["--tasks", sums(folder, 1), "--harness", "react", "agent.py:crashes", "--concurrency", 1]
+        flags = ["--tasks", sums(folder, 1), "--harness", "react", "agent.py:crashes", "agent.py:peeks"]
+        flags += ["--concurrency", 1]
         flags += ["--model", server.spec(key_env="MY_KEY"), "--ray", "local"]
-        run = compare(folder, *flags, env={"RAY_TMPDIR": logs.name, "HOME": logs.name, "MY_KEY": KEY})
+        env = {"RAY_TMPDIR": logs.name, "HOME": logs.name, "MY_KEY": KEY, "TASK_FILE": str(folder / "tasks.json")}
+        run = compare(folder, *flags, env=env)
     assert (run.status, run.trial(harness="react")["score"]) == (0, 1), run
+    assert "It holds expected answers" in run.trial(harness="agent.py:peeks")["error"]
     crashed = run.trial(harness="agent.py:crashes")
     assert (crashed["status"], crashed["deliverables"]) == ("harness_error", ["made.txt"]), crashed
     assert {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}, listening
