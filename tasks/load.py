@@ -76,13 +76,6 @@ def read_suite(source: str) -> Suite:
     return _read(archives.unpacked(path) if path.suffix.lower() == ".zip" and path.is_file() else path, source, options)
 
 
-def own_task_file(source: str) -> Path | None:
-    """The file that `source` names, unless it holds GTA's tasks or lies in an archive."""
-    path = Path(source).expanduser().resolve()
-    file = next((path / name for name in _TASK_FILES if (path / name).is_file()), path)
-    return file if file.is_file() and file.suffix.lower() != ".zip" and not is_gta(read_data(file)) else None
-
-
 def _bundled(spec: Spec) -> Suite:
     if not (_BUNDLED / spec.name / "tasks.yaml").exists():
         return Suite(import_module(f"tasks.suites.{spec.name}").load(spec.options))

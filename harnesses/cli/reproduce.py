@@ -3,8 +3,12 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tasks.errors import InputError
+
+if TYPE_CHECKING:
+    from harnesses.storage.bundle import Bundle
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,11 +32,11 @@ def run(arguments: Namespace) -> int:
     bundle = Bundle(path)
     with claimed(out, path):
         if arguments.sandbox == "none":
-            return _reproduce(path, out, {"tasks": arguments.tasks, "mcp_server": arguments.mcp_server})
+            return _reproduce(bundle, out, {"tasks": arguments.tasks, "mcp_server": arguments.mcp_server})
         return reproduce_confined(bundle, out, arguments.tasks, uses_servers=bool(arguments.mcp_server))
 
 
-def _reproduce(path: Path, out: Path, more: dict[str, object]) -> int:
+def _reproduce(bundle: "Bundle", out: Path, more: dict[str, object]) -> int:
     from evaluation.report.terminal import print_summary
     from evaluation.words import counted
     from harnesses.progress.console import plain_console
@@ -40,14 +44,12 @@ def _reproduce(path: Path, out: Path, more: dict[str, object]) -> int:
     from harnesses.runner.interruption import Interruption
     from harnesses.runner.reproduction import reproduce
     from harnesses.runner.run import FolderFailed
-    from harnesses.storage.reproduction_folder import mark_finished
 
     console = plain_console()
     try:
-        result = reproduce(path, out, more, ConsoleWatcher(console, plain_console(stderr=True)), Interruption())
+        result = reproduce(bundle, out, more, ConsoleWatcher(console, plain_console(stderr=True)), Interruption())
     except FolderFailed as error:
         raise InputError(str(error)) from None
-    mark_finished(out)
     print_summary(result.finished.summary, console)
     if result.difference:
         print(

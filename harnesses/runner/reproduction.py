@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluation.records.folder import MANIFEST, read_manifest, read_trials
+from evaluation.records.folder import read_manifest, read_trials
 from evaluation.records.trial import TrialRecord
 from evaluation.summary.build import summarize
 from harnesses.runner.comparison import run_comparison
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.run import Finished, Watcher
 from harnesses.storage.bundle import STUDY, Bundle
+from harnesses.storage.reproduction_folder import mark_finished
+from harnesses.storage.run_folder import RunFolder
 from harnesses.study.config import StudyConfig
-from tasks.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -28,22 +29,16 @@ class Reproduced:
 
 
 def reproduce(
-    path: Path, out: Path, more: dict[str, object], watcher: Watcher, interruption: Interruption
+    bundle: Bundle, out: Path, more: dict[str, object], watcher: Watcher, interruption: Interruption
 ) -> Reproduced:
-    """`more` are settings of `compare` that a bundle cannot hold."""
-    if (out / MANIFEST).exists():
-        raise InputError(
-            f"{out} already holds a run, whose scores would stand unchecked: choose a new folder for --out."
-        )
-    if path.is_dir():
-        raise InputError(f"{path} is a folder: give the zip file that `export --format bundle` wrote.")
-    bundle = Bundle(path)
+    """`out` must have been claimed. `more` are settings of `compare` that a bundle cannot hold."""
     manifest, records = read_manifest(bundle.folder), read_trials(bundle.folder)
-    settings = {"config": bundle.folder / STUDY, "replay": path, "replay_only": True, "out": out}
+    settings = {"config": bundle.folder / STUDY, "replay": bundle.folder, "replay_only": True, "out": out}
     # A run that was stopped, or put together from several commands, holds only a part of its grid.
     keys = frozenset(record.key for record in records)
     finished = run_comparison(StudyConfig.read(settings | more), watcher, interruption, exactly=keys)
-    shutil.copytree(bundle.folder, out / "bundle", ignore=shutil.ignore_patterns("cache", "__pycache__"))
+    _keep(bundle, out)
+    mark_finished(out)
     scored = [record for record in records if record.score is not None]
 
     def differences() -> Iterator[str]:
@@ -62,6 +57,17 @@ def reproduce(
                 yield f'The bundle says "{stated.verdict}", and here it is "{verdict.verdict if verdict else ""}"'
 
     return Reproduced(finished, bundle.made_by, len(scored), len(bundle.verdicts), next(differences(), None))
+
+
+def _keep(bundle: Bundle, out: Path) -> None:
+    """Later commands find the run's tasks in this copy, once the unpacked bundle is gone."""
+    kept = out.resolve() / "bundle"
+    shutil.copytree(bundle.folder, kept, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
+    shutil.rmtree(kept / "cache", ignore_errors=True)
+    manifest, unpacked = read_manifest(out), bundle.folder.resolve()
+    if manifest.suite and (suite := Path(manifest.suite)).is_relative_to(unpacked):
+        with RunFolder.locked(out) as folder:
+            folder.begin(manifest.model_copy(update={"suite": str(kept / suite.relative_to(unpacked))}))
 
 
 def _shown(record: TrialRecord | None) -> str:

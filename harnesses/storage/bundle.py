@@ -1,5 +1,6 @@
 """A bundle: one zip file from which a run can be replayed, with no model. It is laid out like a run folder."""
 
+import errno
 import json
 import shutil
 import tempfile
@@ -16,6 +17,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from evaluation.records.manifest import FORMAT
 from evaluation.records.recording import Recording
 from evaluation.records.trial import TrialKey
+from mcp_tools.core.cache import OFFERED
 from mcp_tools.core.writing import write_whole
 from tasks.errors import InputError
 
@@ -24,6 +26,7 @@ MOST_FILES = 200_000
 ABOUT = "bundle.json"
 STUDY = "study.yaml"
 RECORDINGS = "recordings.jsonl"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 RECORDING_LINE: TypeAdapter[tuple[TrialKey, Recording]] = TypeAdapter(
     tuple[TrialKey, Recording], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
@@ -69,6 +72,13 @@ class Bundle:
             TypeError,
             RuntimeError,
         ) as error:
+            if isinstance(error, OSError) and error.errno in _NO_ROOM:
+                raise InputError(
+                    f"There is no room to unpack {path} in {tempfile.gettempdir()} ({error.strerror}). "
+                    "Free some, or set TMPDIR to another folder."
+                ) from None
+            if isinstance(error, PermissionError):
+                raise InputError(f"Cannot open {error.filename}: {error.strerror}.") from None
             raise InputError(f"{path} is damaged, or is no bundle ({error}). Fetch or export it again.") from None
 
     def recording(self, key: TrialKey) -> Recording:
@@ -97,18 +107,24 @@ def is_unzipped_bundle(folder: Path) -> bool:
     return (folder / ABOUT).is_file()
 
 
-def shared_results(run: Path) -> Iterator[Path]:
-    """The files of a run's cache that hold a tool's result, a user's reply or a verdict, and not a first round."""
-    yield from run.glob("cache/verdicts/*.json")
+def judge_verdicts(run: Path) -> Iterator[Path]:
+    return run.glob("cache/verdicts/*.json")
+
+
+def tool_results(run: Path) -> Iterator[Path]:
+    """The files of a run's cache that hold a tool's result or a user's reply, and not a first round."""
     for file in run.glob("cache/calls/[0-9a-f]*"):
         with file.open("rb") as content:
-            # Both are JSON lists. A result's starts with a string, and a first round's with an object.
+            # Both are JSON lists. A result's starts with its text, and a first round's with an object.
             if content.read(2) == b'["':
                 yield file
 
 
 def copy_shared_results(origin: Path, run: Path, *, verdicts: bool = True) -> None:
-    """All are keyed by their input, so another run can use them."""
-    for file in shared_results(origin):
-        if (verdicts or file.suffix != ".json") and not (target := run / file.relative_to(origin)).exists():
-            write_whole(target, file.read_bytes())
+    """All are keyed by their input, so another run can use them. A verdict is that run's only once it is used."""
+    places = {file: run / file.relative_to(origin) for file in tool_results(origin)}
+    if verdicts:
+        places |= {file: run / "cache/verdicts" / OFFERED / file.name for file in judge_verdicts(origin)}
+    for file, place in places.items():
+        if not place.exists():
+            write_whole(place, file.read_bytes())

@@ -1,17 +1,15 @@
-"""Writes a run as a bundle, with no key, no path of this machine, and nothing of GTA's own tasks."""
+"""Writes a run as a bundle, with no key, no path of this machine, and nothing of GTA's tasks or of those not run."""
 
 import json
-import os
 import re
-import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
 import yaml
 
-from evaluation.records.events import EVENTS, Event, ModelEvent, read_events
+from evaluation.records.events import EVENTS, Event, ModelEvent, ToolEvent, read_events
 from evaluation.records.folder import MANIFEST, TRIALS, read_manifest, read_trials, trial_folder
 from evaluation.records.manifest import FORMAT, SOURCES, HarnessEntry, Manifest
 from evaluation.records.recording import recording_of
@@ -26,15 +24,19 @@ from harnesses.storage.bundle import (
     RECORDINGS,
     STUDY,
     Verdict,
-    shared_results,
+    judge_verdicts,
+    tool_results,
 )
+from harnesses.storage.bundled_files import harness_files, task_files
 from harnesses.storage.run_folder import sources_dir
 from harnesses.storage.sources import without_keys
+from mcp_tools.core.hashes import hash_of
+from mcp_tools.core.outcome import cut
 from tasks.errors import InputError, note
-from tasks.load import bundled_suites, load_tasks, own_task_file, task_hash
-from tasks.server_files import server_files
+from tasks.load import bundled_suites, read_suite, task_hash
+from tasks.source import TaskSource
 from tasks.spec import Spec
-from tasks.task import Task
+from tasks.suite import Suite
 
 _SCRATCH = "/gta-harness-00000000/0"
 
@@ -44,15 +46,13 @@ def write_bundle(folder: Path, out: Path, tasks: str | None = None) -> None:
     manifest, records = read_manifest(folder), read_trials(folder)
     if not (source := tasks or manifest.suite):
         raise InputError(f"{folder} has no record of its sources. Repeat its `compare` command once, which adds that.")
-    name, files = _tasks(source, _same_tasks(source, manifest, folder))
+    suite = _same_tasks(source, manifest, folder)
+    name, files = _tasks(source, suite, manifest)
     if name.startswith("gta-"):
         manifest = manifest.model_copy(
             update={"tasks": {key: entry.model_copy(update={"prompt": ""}) for key, entry in manifest.tasks.items()}}
         )
-    sources = (file for label in manifest.harnesses for file in (folder / sources_dir(label)).rglob("*"))
-    files |= {
-        file.relative_to(folder).as_posix(): file for file in (*sources, *shared_results(folder)) if file.is_file()
-    }
+    files |= dict(harness_files(folder, manifest, suite))
     verdicts = [[getattr(each, name) for name in Verdict._fields] for each in summarize(records, manifest).comparisons]
     texts = {
         ABOUT: json.dumps({"format": FORMAT, "made_by": version("gta-harness"), "verdicts": verdicts}),
@@ -60,28 +60,45 @@ def write_bundle(folder: Path, out: Path, tasks: str | None = None) -> None:
         MANIFEST: manifest.model_copy(update={"flags": {}, "suite": name}).model_dump_json(indent=2),
         TRIALS: "".join(f"{record.model_dump_json()}\n" for record in records),
     }
-    private = _private_folders(folder, Path(source))
-    made = {path: _cleaned(text, private) for path, text in texts.items()}
-    made[RECORDINGS] = b"\n".join(_recording_line(folder, record, private) for record in records)
-    if sum(file.stat().st_size for file in files.values()) + sum(map(len, made.values())) > MOST_BYTES:
+    private = _private_folders(folder, TaskSource.parse(source).path)
+    files |= {path: _cleaned(text, private) for path, text in texts.items()}
+    lines, returned = [], set()
+    for record in records:
+        events = _trace(folder, record)
+        lines.append(_recording_line(record, events, private))
+        returned |= {hash_of(event.text) for event in events if isinstance(event, ToolEvent)}
+    files[RECORDINGS] = b"\n".join(lines)
+    # A run that followed another, or scored a part of it, also holds what tools returned on that one's other tasks.
+    results = (file for file in tool_results(folder) if _was_returned(file, returned))
+    files |= {file.relative_to(folder).as_posix(): file for file in (*results, *judge_verdicts(folder))}
+    _write_zip(out, files)
+
+
+def _was_returned(result: Path, returned: Collection[str]) -> bool:
+    text = json.loads(result.read_bytes())[0]
+    return hash_of(text) in returned or hash_of(cut(text)) in returned
+
+
+def _write_zip(out: Path, files: Mapping[str, Path | bytes]) -> None:
+    if sum(len(each) if isinstance(each, bytes) else each.stat().st_size for each in files.values()) > MOST_BYTES:
         raise InputError(f"The bundle would pass its limit of {MOST_BYTES >> 20:,} MB: the tasks' files are too large.")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
-        with zipfile.ZipFile(
-            part := Path(scratch, "part"), "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
-        ) as archive:
-            for path, content in made.items():
-                archive.writestr(path, content)
-            for path, file in files.items():
-                archive.write(file, path)
-        part.replace(out)
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for path, content in files.items():
+            if isinstance(content, Path):
+                archive.write(content, path)
+            else:
+                member = zipfile.ZipInfo(path)
+                member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+                archive.writestr(member, content, zipfile.ZIP_DEFLATED)
 
 
-def _same_tasks(source: str, manifest: Manifest, folder: Path) -> list[Task]:
-    """The run's tasks, which must be in `source` as they were run."""
-    suite = [task for task in load_tasks(source) if task.id in manifest.tasks]
-    hashes = {task.id: task_hash(task) for task in suite}
+def _same_tasks(source: str, manifest: Manifest, folder: Path) -> Suite:
+    """The suite, in which the run's tasks must be as they were run."""
+    suite = read_suite(source)
+    hashes = {task.id: task_hash(task) for task in suite.tasks if task.id in manifest.tasks}
     for name, entry in manifest.tasks.items():
+        if name not in hashes and suite.problems:
+            raise InputError(suite.problems[0])
         if hashes.get(name) != entry.hash:
             raise InputError(
                 f"Task {name} of {source} is not the one that {folder} ran. Name the run's tasks with --tasks."
@@ -89,29 +106,13 @@ def _same_tasks(source: str, manifest: Manifest, folder: Path) -> list[Task]:
     return suite
 
 
-def _tasks(source: str, suite: Sequence[Task]) -> tuple[str, dict[str, Path]]:
+def _tasks(source: str, suite: Suite, manifest: Manifest) -> tuple[str, dict[str, Path | bytes]]:
     """What the bundle's `tasks` setting is, and the files to add for it."""
     if source.partition(",")[0] in bundled_suites():
         return source, {}
-    if not (task_file := own_task_file(source)):
-        return "gta-workflow" if any(task.checkpoints for task in suite) else "gta-atomic", {}
-    files = {task_file, *(file for task in load_tasks(source) for file in _files_of(task))}
-    root, text = Path(os.path.commonpath([file.parent for file in files])), task_file.read_bytes()
-    if any(os.fsencode(f"{file.parent}/") in text for file in files if file.parent.name):
-        raise InputError(
-            f"{task_file} names a file by its absolute path, which no other machine has: make it relative."
-        )
-    placed = {f"tasks/{file.relative_to(root).as_posix()}": file for file in files}
-    return f"tasks/{task_file.relative_to(root).as_posix()}", placed
-
-
-def _files_of(task: Task) -> Iterator[Path]:
-    yield from (file.source for file in task.files)
-    yield from (file for file in (task.corpus.rglob("*") if task.corpus else ()) if file.is_file())
-    if environment := task.environment:
-        yield from (*server_files(environment), *filter(None, [environment.state]), *environment.state_entries())
-    checks = (leaf.check.python.rpartition(":")[0] for leaf in task.leaves() if leaf.check and leaf.check.python)
-    yield from (Path(place) for place in checks if place.endswith(".py"))
+    if not suite.file:
+        return "gta-workflow" if any(task.checkpoints for task in suite.tasks) else "gta-atomic", {}
+    return task_files(suite, manifest.tasks)
 
 
 def _study(manifest: Manifest, tasks: str) -> dict[str, object]:
@@ -144,11 +145,15 @@ def _own_limits(entry: HarnessEntry, manifest: Manifest) -> dict[str, str]:
     return {name: str(value) for name, value in entry.budget or () if value not in (None, usual[name])}
 
 
-def _recording_line(folder: Path, record: TrialRecord, private: Sequence[str]) -> bytes:
+def _trace(folder: Path, record: TrialRecord) -> list[Event]:
     trace = trial_folder(folder, record.dir)
     events = read_events(trace)
     if record.model_calls and not events:
         raise InputError(f"{trace / EVENTS} is missing, and holds replies that the bundle needs: copy the whole run.")
+    return events
+
+
+def _recording_line(record: TrialRecord, events: Sequence[Event], private: Sequence[str]) -> bytes:
     line = RECORDING_LINE.dump_json((record.key, recording_of(events))).decode()
     # A reply that is changed no longer matches the next request, so a path that the model made up must stay.
     told = [name for name in private if f"{name}/" in repr(record.key) or not _model_wrote_first(f"{name}/", events)]

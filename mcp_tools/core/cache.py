@@ -14,6 +14,9 @@ from mcp_tools.core.hashes import file_hash, hash_of
 from mcp_tools.core.workspace import Workspace
 from mcp_tools.core.writing import write_whole
 
+OFFERED = "offered"
+"""The folder within a cache for values of another run. Each moves into the cache when it is first asked for."""
+
 
 class Cache(Protocol):
     async def claim(self, key: str) -> bytes | None:
@@ -43,8 +46,11 @@ class FolderCache:
 
     def get(self, key: str) -> bytes | None:
         if self._folder:
+            file = self._folder / self._file_name(key)
             with suppress(OSError):
-                return (self._folder / self._file_name(key)).read_bytes()
+                if not file.exists():
+                    (self._folder / OFFERED / file.name).replace(file)
+                return file.read_bytes()
         return self._unwritten.get(key)
 
     def put(self, key: str, value: bytes) -> None:

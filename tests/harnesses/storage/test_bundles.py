@@ -1,9 +1,13 @@
 """Bundles of runs that hold only a part of their grid: stopped early, half finished, or made in several commands."""
 
+import errno
 import json
+import resource
 import shutil
+import signal
 import subprocess
 import sys
+import time
 import zipfile
 
 import pytest
@@ -19,6 +23,14 @@ from harnesses import Message
 async def run(trial, check: bool = True, spare: bool = True):
     said = await trial.chat([Message.user(trial.prompt)])
     return (await trial.chat([Message.user(f"{said.text} Checked: {check}.")])).text
+"""
+WAITING = """
+import asyncio, os
+
+async def run(trial):
+    while "11 * 3" in trial.prompt and os.path.exists(bytes.fromhex("{gate}")):
+        await asyncio.sleep(0.05)
+    return "22"
 """
 
 
@@ -124,3 +136,42 @@ def test_a_reply_that_is_changed_to_hide_a_key_is_named(tmp_path, capsys):
     with zipfile.ZipFile(export(run)) as archive:
         assert b"invented-key" not in archive.read("recordings.jsonl")
     assert "A reply to react on task t0 held text like a key" in capsys.readouterr().err
+
+
+def test_a_bundle_that_there_is_no_room_to_unpack_is_not_called_damaged(half):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512))
+
+    command = [sys.executable, "-B", "-m", "harnesses", "analyze", export(half)]
+    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit)
+    assert (done.returncode, "no room to unpack" in done.stderr) == (2, True), done.stderr
+
+
+def test_an_export_that_fails_leaves_the_earlier_bundle(half, monkeypatch):
+    def fill(archive, *_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = (bundle := export(half)).read_bytes()
+    monkeypatch.setattr(zipfile.ZipFile, "writestr", fill)
+    assert main(["export", str(half.folder), "--format", "bundle", "--out", str(bundle)]) == 2
+    assert (bundle.read_bytes(), list(bundle.parent.glob(".*"))) == (before, [])
+
+
+def test_an_interrupted_reproduction_goes_on_and_no_other_run_is_taken_for_one(half, tmp_path):
+    sums(tmp_path)
+    gate, out = tmp_path / "gate", tmp_path / "again"
+    write(tmp_path / "waiting.py", WAITING.format(gate=bytes(gate).hex()))
+    run = compare(tmp_path, "--tasks", "tasks.json", "--harness", "waiting.py:run", "--model", half.server.spec())
+    command = [sys.executable, "-m", "harnesses", "reproduce", export(run), "--out", out]
+    gate.touch()
+    with subprocess.Popen(command) as first:
+        while first.poll() is None and not any(file.stat().st_size for file in out.glob("trials.jsonl")):
+            time.sleep(0.05)
+        first.send_signal(signal.SIGINT)
+    assert first.returncode == 130
+    gate.unlink()
+    kept = (out / "trials.jsonl").read_bytes()
+    assert main(["reproduce", str(export(half)), "--out", str(out)]) == 2
+    assert subprocess.run(command).returncode == 0
+    assert (out / "trials.jsonl").read_bytes().startswith(kept)
+    assert main(list(map(str, command[3:]))) == 2
