@@ -123,7 +123,8 @@ class _Steps:
         if waiting is None:
             self.steps.append({"source": "agent", "message": "", "llm_call_count": 0, "tool_calls": [made]})
             self._unanswered.append(waiting := (self.steps[-1], made))
-        self._answer(waiting, event.text, {"seconds": event.seconds, "error": event.error})
+        content = self._content([Text(event.text), *event.images])
+        self._answer(waiting, content, {"seconds": event.seconds, "error": event.error})
 
     def _agent(self, message: Message, **fields: object) -> Json:
         step: Json = {"source": "agent", "message": message.text, **fields}

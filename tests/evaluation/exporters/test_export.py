@@ -8,7 +8,7 @@ import pytest
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from evaluation.messages import Message, ToolCall, ToolResult, Usage
+from evaluation.messages import Image, Message, ToolCall, ToolResult, Usage
 from evaluation.records.events import EVENTS, ModelEvent, ToolEvent, event_line
 from evaluation.records.manifest import HarnessEntry
 from evaluation.report import write_report
@@ -93,7 +93,7 @@ def outside_agent(tmp_path):
             usage=Usage(1, 9, 4, 2),
         ),
         ToolEvent(**timing, name="OCR", arguments={"image": "a.png"}, text="words"),
-        ToolEvent(**timing, name="Calculator", arguments={"expression": "1"}, text="1"),
+        ToolEvent(**timing, name="Calculator", arguments={"expression": "1"}, text="1", images=(Image(b"plot"),)),
         ModelEvent(**timing, new=(results,), sent=((0, 3),), reply=None, usage=Usage(), error="overflow"),
     ]
     run = write_run(tmp_path / "run", [trial("t", "a", 1, dir="trials/t"), trial("u", "a", 1, dir="trials/u")])
@@ -113,6 +113,8 @@ def test_atif_keeps_each_result_with_the_call_that_asked_for_it(outside_agent, t
     assert asked["tool_calls"][1]["extra"] == {"raw": '{"a":'}
     assert asked["metrics"].items() >= {"prompt_tokens": 9, "cached_tokens": 4, "completion_tokens": 2}.items()
     assert (direct["llm_call_count"], direct["tool_calls"][0]["function_name"]) == (0, "Calculator")
+    said, shown = direct["observation"]["results"][0]["content"]
+    assert (said["text"], (tmp_path / "atif/t" / shown["source"]["path"]).read_bytes()) == ("1", b"plot")
     assert (failed["extra"]["error"], answer["message"]) == ("overflow", "42")
 
 
@@ -144,6 +146,6 @@ def test_harbor_accepts_the_trajectories(validate, outside_agent, tmp_path):
             done = validate(path)
             assert done.returncode == 0, done.stdout + done.stderr
 
-    (image,) = (tmp_path / "atif").rglob("*.png")
+    image = min((tmp_path / "atif").rglob("*.png"))
     image.unlink()
     assert validate(image.with_name("trajectory.json")).returncode == 1
