@@ -87,6 +87,8 @@ class Message:
     """Whether the model refused in this reply, or the provider filtered it."""
     stop_reason: str | None = field(default=None, repr=False, compare=False)
     """Why this reply ended, in the provider's own word."""
+    stop_sequence: str | None = field(default=None, repr=False, compare=False)
+    """The one that ended this reply. Most providers in OpenAI's formats do not say."""
 
     @classmethod
     def system(cls, text: str) -> "Message":
@@ -147,6 +149,8 @@ class Usage:
     estimated_tokens: int = 0
     estimated_cost_usd: float = 0.0
     """Of those calls, from the length of their text. Limits count them, and no result shows them."""
+    cache_write_tokens: int = 0
+    """The part of the input that was written to a cache."""
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
@@ -158,6 +162,7 @@ class Usage:
             self.unmetered_calls + other.unmetered_calls,
             self.estimated_tokens + other.estimated_tokens,
             self.estimated_cost_usd + other.estimated_cost_usd,
+            self.cache_write_tokens + other.cache_write_tokens,
         )
 
     @property

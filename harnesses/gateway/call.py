@@ -53,6 +53,9 @@ class Tokens:
     cache_write: int = 0
     cache_write_1h: int = 0
     """The part of `cache_write` that is kept for an hour, at a higher price."""
+    service_tier: str | None = None
+    speed: str | None = None
+    """Both as the reply names them: a provider may serve, and bill, another tier than was asked for."""
 
 
 @dataclass(frozen=True)

@@ -191,7 +191,8 @@ class Model:
 
     def _usage(self, tokens: Tokens) -> Usage:
         price = self.settings.price
-        return Usage(1, tokens.input, tokens.cache_read, tokens.output, price.cost(tokens) if price else None)
+        cost = price.cost(tokens) if price else None
+        return Usage(1, tokens.input, tokens.cache_read, tokens.output, cost, cache_write_tokens=tokens.cache_write)
 
     def _estimate(self, request: Request, reply: Message) -> Usage:
         """For a call that came with no counts, so that limits on tokens and cost still hold."""
@@ -210,8 +211,9 @@ def _charge(clock: Clock | None, seconds: float) -> None:
 def _cut(message: Message, stop: tuple[str, ...]) -> Message:
     """End the reply at its first stop sequence, so that they work alike on providers that have none."""
     for index, part in enumerate(message.parts):
-        if isinstance(part, Text) and (found := [part.text.index(end) for end in stop if end and end in part.text]):
-            text = part.text[: min(found)]
+        if isinstance(part, Text) and (found := [end for end in stop if end and end in part.text]):
+            first = min(found, key=part.text.index)
+            text = part.text.partition(first)[0]
             kept = (*message.parts[:index], *([replace(part, text=text)] if text else []))
-            return replace(message, parts=kept, truncated=False)
+            return replace(message, parts=kept, truncated=False, stop_sequence=first)
     return message

@@ -60,7 +60,9 @@ class Listing:
             cache_write_tokens=tokens.cache_write,
             cache_write_1h_tokens=tokens.cache_write_1h,
         )
-        return float(info.calc_price(usage, provider).total_price)
+        served = {"service_tier": tokens.service_tier, "speed": tokens.speed}
+        context = {name: value for name, value in served.items() if value}
+        return float(info.calc_price(usage, provider, price_context=context).total_price)
 
 
 @cache

@@ -90,11 +90,12 @@ class AnthropicExchange(Exchange):
         reply, usage = completion.message, completion.usage
         return self._message(
             content=anthropic.write_blocks(self.own_parts(reply)),
-            stop_reason=_stop_reason(reply),
+            stop_reason=(reason := _stop_reason(reply)),
+            stop_sequence=reply.stop_sequence if reason == "stop_sequence" else None,
             usage={
-                "input_tokens": usage.input_tokens - usage.cached_tokens,
+                "input_tokens": usage.input_tokens - usage.cached_tokens - usage.cache_write_tokens,
                 "cache_read_input_tokens": usage.cached_tokens,
-                "cache_creation_input_tokens": 0,
+                "cache_creation_input_tokens": usage.cache_write_tokens,
                 "output_tokens": usage.output_tokens,
             },
         )
@@ -120,7 +121,7 @@ class AnthropicExchange(Exchange):
             for delta in deltas:
                 yield named_event("content_block_delta", index=index, delta=delta)
             yield named_event("content_block_stop", index=index)
-        ending = {"stop_reason": message["stop_reason"], "stop_sequence": None}
+        ending = {"stop_reason": message["stop_reason"], "stop_sequence": message["stop_sequence"]}
         yield named_event("message_delta", delta=ending, usage=message["usage"])
         yield named_event("message_stop")
 
@@ -142,7 +143,9 @@ def _stop_reason(reply: Message) -> str:
         return (
             reply.stop_reason if reply.stop_reason in ("model_context_window_exceeded", "pause_turn") else "max_tokens"
         )
-    return "tool_use" if reply.tool_calls else "end_turn"
+    if reply.tool_calls:
+        return "tool_use"
+    return "stop_sequence" if reply.stop_sequence else "end_turn"
 
 
 def _blocks(content: str | list[Json]) -> list[Json]:

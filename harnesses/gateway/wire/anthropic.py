@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from evaluation.messages import Image, Message, Part, Reasoning, Text, Tool, ToolCall, ToolResult
@@ -140,6 +141,7 @@ def read_block(block: Json) -> Part | None:
 
 def read_reply(body: Json) -> tuple[Message, Tokens | None]:
     message = common.reply_message(filter(None, map(read_block, body["content"] or ())), body.get("stop_reason"))
+    message = replace(message, stop_sequence=body.get("stop_sequence"))
     usage = body.get("usage") or {}
     if usage.get("input_tokens") is None:
         return message, None
@@ -147,7 +149,8 @@ def read_reply(body: Json) -> tuple[Message, Tokens | None]:
     hour = (usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens")
     # Here `input_tokens` leaves out what the cache took or gave.
     total = usage["input_tokens"] + read + written
-    return message, common.counted(total, usage.get("output_tokens"), read, written, hour)
+    tokens = common.counted(total, usage.get("output_tokens"), read, written, hour)
+    return message, tokens and replace(tokens, service_tier=usage.get("service_tier"), speed=usage.get("speed"))
 
 
 _DELTAS = {

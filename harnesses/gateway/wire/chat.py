@@ -1,6 +1,7 @@
 """OpenAI's Chat Completions, as OpenAI and compatible servers write it."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from evaluation.messages import Image, Message, Part, Reasoning, Text, Tool, ToolCall, ToolResult
@@ -129,7 +130,8 @@ def read_reply(body: Json) -> tuple[Message, Tokens | None]:
     if reason == "error":  # A router gives the model's own reason beside its own.
         reason = f"error, {choice.get('native_finish_reason') or choice.get('error') or 'no reason given'}"
     message = common.reply_message(read_assistant(said), reason, refusal=bool(said.get("refusal")))
-    return message, _read_usage(body.get("usage") or {})
+    tokens = _read_usage(body.get("usage") or {})
+    return message, tokens and replace(tokens, service_tier=body.get("service_tier"))
 
 
 def _read_usage(usage: Json) -> Tokens | None:
@@ -159,8 +161,8 @@ def join_stream(events: list[Json]) -> Json:
     }
     message["reasoning_details"] = _join_details(item for d in deltas for item in d.get("reasoning_details") or ())
     message["tool_calls"] = _join_calls(piece for delta in deltas for piece in delta.get("tool_calls") or ())
-    usage = next((event["usage"] for event in reversed(events) if event.get("usage")), None)
-    return {"choices": [{**last, "message": message}] if choices else [], "usage": usage}
+    latest = {key: event[key] for event in events for key in ("usage", "service_tier") if event.get(key)}
+    return {"choices": [{**last, "message": message}] if choices else [], **latest}
 
 
 def _join_calls(pieces: Iterable[Json]) -> list[Json]:

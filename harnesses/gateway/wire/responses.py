@@ -107,12 +107,13 @@ def read_reply(body: Json) -> tuple[Message, Tokens | None]:
         message = replace(message, truncated=True)
     usage = body.get("usage") or {}
     details = usage.get("input_tokens_details") or {}
-    return message, common.counted(
+    tokens = common.counted(
         usage.get("input_tokens"),
         usage.get("output_tokens"),
         details.get("cached_tokens"),
         details.get("cache_write_tokens"),
     )
+    return message, tokens and replace(tokens, service_tier=body.get("service_tier"))
 
 
 def has_content(event: Json) -> bool:

@@ -103,6 +103,22 @@ async def test_a_slow_model_and_a_late_error_in_a_stream_that_is_kept_alive(serv
     assert len(door.requests) == 2
 
 
+@each_api
+@streamed_or_not
+async def test_a_caller_is_told_of_cache_writes_and_of_its_stop_sequence(server, open_door, call_from, api, stream):
+    server.play(Say("One END two STOP", usage=(1000, 20), cached=600, cache_written=300))
+    messages = call_from("anthropic", await open_door(api)).client.messages
+    asked = {"model": "m", "max_tokens": 9, "messages": [{"role": "user", "content": "Go."}]}
+    if stream:
+        async with messages.stream(**asked, stop_sequences=["STOP", "END"]) as events:
+            reply = await events.get_final_message()
+    else:
+        reply = await messages.create(**asked, stop_sequences=["STOP", "END"])
+    assert (reply.content[0].text, reply.stop_reason, reply.stop_sequence) == ("One ", "stop_sequence", "END")
+    used = reply.usage
+    assert (used.input_tokens, used.cache_read_input_tokens, used.cache_creation_input_tokens) == (100, 600, 300)
+
+
 async def test_tokens_are_counted_without_a_model_call(server, open_door, call_from):
     door = await open_door()
     said = [{"role": "user", "content": "word " * 400}]

@@ -1,11 +1,15 @@
 import pickle
+from importlib import import_module
 
 import pytest
 
 from harnesses.gateway.call import Tokens
 from harnesses.gateway.secrets import scrub
+from harnesses.gateway.wire import anthropic
 from tasks.errors import InputError
 from tests.support.gateway import settings
+from tests.support.model_formats import BODIES, EVENTS
+from tests.support.model_server import Say
 
 MILLION_EACH = Tokens(1_000_000, 1_000_000)
 
@@ -97,6 +101,24 @@ def test_listed_prices_and_windows():
     assert sonnet.context_window == 200_000
     assert settings("anthropic/claude-sonnet-4-5,context_window=5000").context_window == 5000
     assert not settings("openai/no-such-model").priced
+
+
+@pytest.mark.parametrize("api", ["chat", "responses"])
+@pytest.mark.parametrize(("tier", "factor"), [("priority", 2), ("flex", 0.5), ("default", 1), ("unheard-of", 1)])
+def test_a_call_costs_what_the_tier_that_served_it_does(api, tier, factor):
+    wire, price = import_module(f"harnesses.gateway.wire.{api}"), settings("openai/gpt-5").price
+    body = BODIES[api](Say("Hi.", usage=(1000, 100)), "m", 1) | {"service_tier": tier}
+    events = [event | {"service_tier": tier} for event in EVENTS[api](body) if isinstance(event, dict)]
+    for reply in (body, wire.join_stream(events)):
+        assert price.cost(wire.read_reply(reply)[1]) == pytest.approx(factor * price.cost(Tokens(1000, 100)))
+
+
+def test_anthropic_names_its_stop_sequence_and_its_speed():
+    body = BODIES["anthropic"](Say("Hi.", usage=(1000, 100)), "m", 1) | {"stop_sequence": "END"}
+    body["usage"]["speed"] = "fast"
+    message, tokens = anthropic.read_reply(body)
+    price = settings("anthropic/claude-opus-5-5").price
+    assert (message.stop_sequence, price.cost(tokens) > price.cost(Tokens(1000, 100))) == ("END", True)
 
 
 def test_a_base_url_is_priced_by_its_host_or_by_the_user():
