@@ -48,6 +48,7 @@ def _environment(session: Session, tools: Tools, tool_search: bool) -> dict[str,
         "CLAUDE_CODE_TMPDIR": str(session.scratch / "tmp"),
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         **dict.fromkeys(("API_TIMEOUT_MS", "MCP_TIMEOUT", "MCP_TOOL_TIMEOUT"), str(PATIENCE_SECONDS * 1000)),
+        "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": "0",  # Or it would abort a tool that is silent for five minutes.
     }
     if tools == "mcp":  # Or its prompt would tell the model to keep notes with a tool that it lacks.
         environment["CLAUDE_CODE_DISABLE_AUTO_MEMORY"] = "1"

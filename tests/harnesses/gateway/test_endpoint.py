@@ -119,6 +119,12 @@ async def test_a_caller_is_told_of_cache_writes_and_of_its_stop_sequence(server,
     assert (used.input_tokens, used.cache_read_input_tokens, used.cache_creation_input_tokens) == (100, 600, 300)
 
 
+async def test_a_responses_caller_is_told_of_cache_writes(server, open_door, call_from):
+    server.play(Say("Hi.", usage=(1000, 20), cache_written=300))
+    reply = await call_from("responses", await open_door("anthropic")).client.responses.create(model="m", input="Go.")
+    assert (reply.usage.input_tokens, reply.usage.input_tokens_details.cache_write_tokens) == (1000, 300)
+
+
 async def test_tokens_are_counted_without_a_model_call(server, open_door, call_from):
     door = await open_door()
     said = [{"role": "user", "content": "word " * 400}]

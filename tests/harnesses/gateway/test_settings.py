@@ -100,6 +100,7 @@ def test_listed_prices_and_windows():
     assert sonnet.price.cost(Tokens(1000, 0, 0, 600, 400)) == pytest.approx((400 * 3 + 200 * 3.75 + 400 * 6) / 1e6)
     assert sonnet.context_window == 200_000
     assert settings("anthropic/claude-sonnet-4-5,context_window=5000").context_window == 5000
+    assert all(settings(f"anthropic/claude-{name}-5-6").priced for name in ("opus", "sonnet"))
     assert not settings("openai/no-such-model").priced
 
 
