@@ -9,7 +9,7 @@ REVISIONS = {
     "echo": 1,
     "command": 1,
     "openclaw": 1,
-    "claude-code": 1,
+    "claude-code": 2,
     "codex": 1,
     "opencode": 1,
     "lagent": 1,

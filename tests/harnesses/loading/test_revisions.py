@@ -31,6 +31,7 @@ BEHAVIOUR = {
     ("command", 1): "795aa5fd6284",
     ("openclaw", 1): "de5db364f177",
     ("claude-code", 1): "f06767785110",
+    ("claude-code", 2): "c4e5a35e7e7a",
     ("codex", 1): "5c96226612d3",
     ("opencode", 1): "6dc8b68df1a5",
     ("lagent", 1): "230b6f6d45e3",
