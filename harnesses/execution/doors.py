@@ -31,7 +31,7 @@ from harnesses.gateway.call import (
     RequestRefused,
 )
 from harnesses.gateway.secrets import scrub
-from harnesses.storage.room import is_about_a_full_disk
+from harnesses.storage.room import lacks_room
 from mcp_tools.core.outcome import Outcome
 from mcp_tools.server.toolbox import Toolbox, no_such_tool
 
@@ -76,6 +76,8 @@ class Doors:
         self.stateful_tools = {*toolbox.task_tools, *([TOOL.name] if conversation else [])}
         self._conversation = conversation
         self.unusable: ModelUnusable | None = None
+        self.short_of_room = False
+        """Whether the disk was found full at some moment of the trial."""
         self.in_flight: set[asyncio.Task[Any]] = set()
         self._model = model
         self._toolbox = toolbox
@@ -177,6 +179,7 @@ class Doors:
                     usage=usage,
                 )
                 self.recorder.record(event)
-            if outcome.error == "backend" or (outcome.error and is_about_a_full_disk(outcome.text)):
+            self.short_of_room |= outcome.error in ("failed", "backend") and lacks_room(self.folder)
+            if outcome.error == "backend" or (outcome.error and self.short_of_room):
                 self.meter.end("infra_error", f"{name}: {outcome.text}")
             return outcome

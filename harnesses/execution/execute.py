@@ -13,7 +13,7 @@ from harnesses.execution.debugging import open_debugger
 from harnesses.execution.hosts import OnOwnThread, OnThisLoop
 from harnesses.execution.in_process import InProcessDoors, clean
 from harnesses.execution.job import TrialOutcome
-from harnesses.storage.room import is_about_a_full_disk
+from harnesses.storage.room import lacks_room
 from harnesses.trial import Harness
 
 GRACE_SECONDS = 2
@@ -38,6 +38,7 @@ async def execute(harness: Harness, backend: InProcessDoors, *, trusted_to_yield
                 returned.answer = await harness(trial)
             except BaseException as error:
                 returned.error = error
+                doors.short_of_room |= isinstance(error, Exception) and lacks_room(doors.folder)
                 if doors.job.debug and not meter.stop:
                     open_debugger(_first(error))
 
@@ -80,8 +81,6 @@ async def execute(harness: Harness, backend: InProcessDoors, *, trusted_to_yield
     doors.recorder.note("traceback", _traceback(returned.error))
     error = _first(returned.error)
     described = clean(f"{type(error).__name__}: {error}".removesuffix(": "))[:2000]
-    if is_about_a_full_disk(described):
-        return TrialOutcome("infra_error", "outage", seconds, error=described)
     return TrialOutcome("harness_error", _cause_of_error(meter), seconds, error=described)
 
 

@@ -1,8 +1,8 @@
-"""Whether a disk is full, or was."""
+"""Whether a disk is full."""
 
 import errno
-import os
 import shutil
+import tempfile
 from pathlib import Path
 
 LEAST_FREE_BYTES = 2**20
@@ -13,6 +13,11 @@ def is_full(folder: Path) -> bool:
     return bool(disk.total) and disk.free < LEAST_FREE_BYTES
 
 
-def is_about_a_full_disk(error: str) -> bool:
-    """Goes by the error's text, since the error may have come from another process."""
-    return any(os.strerror(number).lower() in error.lower() for number in (errno.ENOSPC, errno.EDQUOT))
+def lacks_room(folder: Path) -> bool:
+    """Also tries a write, since neither a quota nor a lack of inodes shows in the free space."""
+    try:
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            probe.write(b"x")
+        return is_full(folder)
+    except OSError as error:
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)

@@ -30,7 +30,7 @@ from harnesses.execution.waiting import FairLoop
 from harnesses.gateway import secrets
 from harnesses.gateway.model import Model
 from harnesses.loading.bind import BoundHarness
-from harnesses.storage.room import is_about_a_full_disk, is_full
+from harnesses.storage.room import is_full, lacks_room
 from harnesses.storage.workspace import fill
 from harnesses.trial import ModelInfo, Trial
 from harnesses.workers.channel import Channel
@@ -55,7 +55,6 @@ class Worker:
         self._ready: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._running: set[Doors] = set()
         self._had_company: set[Doors] = set()
-        self._short_of_room: set[Doors] = set()
         self._models: dict[str, Model] = {}
         self._info: dict[str, ModelInfo] = {}
         self._loopback = Loopback()
@@ -111,7 +110,8 @@ class Worker:
         while True:
             self._tell_state()
             if self._running and is_full(self._scratch):
-                self._short_of_room |= self._running
+                for doors in self._running:
+                    doors.short_of_room = True
             await asyncio.sleep(HEARTBEAT_SECONDS)
 
     def _tell_state(self) -> None:
@@ -162,7 +162,7 @@ class Worker:
             if is_full(self._scratch):
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self._scratch.parent))
             # A harness that could not write its files has not had a fair trial, whatever it made of the error.
-            if doors in self._short_of_room or (ended.cause == "outage" and is_about_a_full_disk(ended.error or "")):
+            if doors.short_of_room or (ended.cause == "outage" and lacks_room(self._scratch)):
                 ended = replace(ended, again="the disk was full")
             busy = time.process_time() - processor > (time.monotonic() - began) / 2
             late = ended.cause == "budget_time"
@@ -173,7 +173,6 @@ class Worker:
             await rounds.share_first(ending)
             self._running.discard(doors)
             self._had_company.discard(doors)
-            self._short_of_room.discard(doors)
             doors.recorder.close()
 
     async def _execute(self, backend: InProcessDoors) -> TrialOutcome:

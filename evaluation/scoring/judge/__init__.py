@@ -68,9 +68,12 @@ class Judge:
         self._asking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def judge(self, task: Task, work: Work, purpose: Purpose) -> Judgement:
-        """Mark the leaves that have no check."""
+        """Mark the leaves that have no check. Empty work earns nothing, however lavish the judge."""
         evidence = await asyncio.to_thread(self.evidence, task, work)
-        return await self.mark(evidence, [leaf for leaf in task.leaves() if not leaf.check], purpose)
+        leaves = [leaf for leaf in task.leaves() if not leaf.check]
+        if evidence.is_empty:
+            return Judgement({leaf.id: Mark(0, "The work is empty.") for leaf in leaves})
+        return await self.mark(evidence, leaves, purpose)
 
     def evidence(self, task: Task, work: Work) -> Evidence:
         """What this judge is shown of the work. It blocks."""

@@ -56,6 +56,8 @@ class Evidence:
     message: Message
     digest: str
     cut: tuple[str, ...]
+    is_empty: bool = False
+    """Whether neither the answer nor any deliverable holds anything."""
 
 
 def gather_evidence(
@@ -96,7 +98,11 @@ def gather_evidence(
     cut = [f"{exhibit.title}: {note}" for exhibit in outputs + inputs for note in exhibit.left_out]
     if len(cut) > MAX_CUT_NOTES:
         cut[MAX_CUT_NOTES - 1 :] = [listed(cut[MAX_CUT_NOTES - 1 :], most=1)]
-    return Evidence(Message("user", parts, cache=True), digest.hexdigest(), tuple(cut))
+    return Evidence(Message("user", parts, cache=True), digest.hexdigest(), tuple(cut), all(map(_is_blank, outputs)))
+
+
+def _is_blank(exhibit: "Exhibit") -> bool:
+    return not (exhibit.text.strip() or exhibit.picture_count or exhibit.sound or exhibit.left_out)
 
 
 def _exhibits(

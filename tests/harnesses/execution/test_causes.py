@@ -8,15 +8,14 @@ from tests.support.runs import compare, write
 MINE = """
 import asyncio
 from contextlib import suppress
-from pathlib import Path
 from harnesses import Message, RequestRefused, Tool
 
-async def run(trial, scratch: str):
+async def run(trial):
     word = trial.prompt
     if word == "never_started":
-        import not_installed
-    if word == "disk" and not (mark := Path(scratch)).exists():
-        mark.touch()
+        raise KeyError(word)
+    if word == "disk":
+        await trial.call_tool("No space left on device", {})
         raise OSError(28, "No space left on device")
     if word == "budget_time":
         await asyncio.sleep(600)
@@ -35,7 +34,7 @@ async def run(trial, scratch: str):
 """
 CAUSES = ["answered", "never_started", "crashed", "overflow", "reply_cut", "refused", "turn_limit"]
 CAUSES += ["budget_model_calls", "budget_tool_calls", "budget_tokens", "budget_cost", "budget_time"]
-EXPECTED = {cause: cause for cause in CAUSES} | {"swallowed": "overflow", "disk": "answered"}
+EXPECTED = {cause: cause for cause in CAUSES} | {"swallowed": "overflow", "disk": "crashed"}
 
 
 def model(seen):
@@ -60,7 +59,7 @@ def run(tmp_path_factory):
     with ModelServer(model) as server:
         flags = ["--tasks", "tasks.json", "--model", server.spec(input_price=0, output_price=1000), "--timeout", 6]
         flags += ["--max-model-calls", 3, "--max-tool-calls", 5, "--max-total-tokens", 4000, "--max-cost", 1]
-        return compare(folder, *flags, "--harness", f"mine.py:run,scratch={folder / 'mark'},as=mine", "react")
+        return compare(folder, *flags, "--harness", "mine.py:run,as=mine", "react")
 
 
 def test_each_ending_has_its_cause(run):
@@ -68,8 +67,8 @@ def test_each_ending_has_its_cause(run):
     assert run.trial(task="Go on", harness="react")["cause"] == "forced_answer"
 
 
-def test_a_trial_that_a_briefly_full_disk_failed_ran_again(run):
-    assert (run.status, run.trial(task="disk", harness="mine")["score"]) == (0, 1)
+def test_words_about_a_full_disk_do_not_make_one(run):
+    assert (run.status, run.trial(task="disk", harness="mine")["score"]) == (0, 0)
 
 
 def test_tools_of_its_own_are_recorded_although_never_called(run):

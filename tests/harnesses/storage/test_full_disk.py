@@ -69,3 +69,34 @@ def fills_both_disks(folder):
 @pytest.mark.real
 def test_a_full_disk_stops_the_run_costs_no_harness_its_score_and_resumes(tmp_path):
     isolated(fills_both_disks, tmp_path)
+
+
+FILLS_ONCE = """
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+async def run(trial, mark: str):
+    if Path(mark).exists():
+        return "22"
+    Path(mark).touch()
+    with tempfile.TemporaryFile(buffering=0) as filler:
+        with suppress(OSError):
+            while filler.write(bytes(2**20)):
+                pass
+        await trial.call_tool("Calculator", {"expression": "1 / 0"})
+    return "I could not."
+"""
+
+
+def fills_the_disk_for_a_moment(folder):
+    write(folder / "mine.py", FILLS_ONCE)
+    mount_memory(scratch := folder / "scratch", "9m")
+    flags = ["--tasks", sums(folder, 1), "--harness", f"mine.py:run,mark={folder / 'mark'}"]
+    run = compare(folder, *flags, "--model", "openai/no,base_url=http://127.0.0.1:1/v1", env={"TMPDIR": str(scratch)})
+    assert (run.status, run.trial()["score"]) == (0, 1), run
+
+
+@pytest.mark.real
+def test_a_trial_that_met_a_briefly_full_disk_runs_again(tmp_path):
+    isolated(fills_the_disk_for_a_moment, tmp_path)

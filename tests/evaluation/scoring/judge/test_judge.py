@@ -61,6 +61,23 @@ async def judged(folder, *replies, of=None, capacity=None, **scoring):
     return judge, await Scorer(ScoringEntry(**scoring), judge, capacity=capacity).score(of or task(), work(folder))
 
 
+@pytest.mark.parametrize(
+    ("answer", "name", "score"),
+    [("", None, 0), (" \n", "a.md", 0), ("", "a.docx", 0), ("", "a.png", 1), ("Done.", None, 1)],
+)
+async def test_empty_work_earns_nothing_from_a_lavish_judge(tmp_path, answer, name, score):
+    makers = {
+        "a.md": lambda path: path.write_text("\n"),
+        "a.docx": Document().save,
+        "a.png": Image.new("L", (9, 9)).save,
+    }
+    if name:
+        makers[name](tmp_path / name)
+    judge = Judge(10)
+    scored = await Scorer(ScoringEntry(), judge).score(task(), work(tmp_path, answer))
+    assert (scored.grade.score, len(judge.requests)) == (score, score)
+
+
 @pytest.mark.parametrize("suffix", [*FORMATS, "py", "txt"])
 async def test_a_phrase_in_each_type_of_deliverable_reaches_the_judge(tmp_path, suffix):
     path, phrase = tmp_path / f"report.{suffix}", "purple walrus quota"
