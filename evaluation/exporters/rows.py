@@ -1,15 +1,18 @@
 """A run as tidy rows: of trials, of leaf checkpoints and of events. What was not measured is None."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from evaluation.records.events import Event, ModelEvent, NoteEvent, ReviewEvent, ToolEvent, read_events
 from evaluation.records.folder import read_checkpoints, read_manifest, read_trials, trial_folder
-from evaluation.records.trial import TrialKey
-from evaluation.summary.build import samples_by_cell
+from evaluation.records.manifest import Manifest
+from evaluation.records.table_plan import TablePlan
+from evaluation.records.trial import TrialKey, TrialRecord
+from evaluation.summary.build import keeping_stops, samples_by_cell
 from evaluation.summary.causes import failure
+from evaluation.summary.sample import Grid
 
 Row = dict[str, Any]
 
@@ -25,15 +28,17 @@ SPEND = {
 }
 """Maps each column to a measure of spend. The column is empty when that measure is unknown."""
 DETAIL = ("answer", "error", "dir", "cause", "replayed_calls")
-TRIAL_COLUMNS = (*IDENTITY, "failure", *SPEND, *DETAIL, "user_cost_usd", "metadata")
+TRIAL_COLUMNS = (*IDENTITY, "failure", *SPEND, *DETAIL, "user_cost_usd", "metadata", "spoiled", "plan")
 LEAF_COLUMNS = (*TrialKey._fields, "leaf", "score", "passed", "weight", "requirements", "reason")
 EVENT_COLUMNS = (*TrialKey._fields, "step", "type", "at", "seconds", "name", "arguments", "text", "error")
 USAGE_COLUMNS = ("input_tokens", "cached_tokens", "output_tokens", "cost_usd")
 
 
 def trial_rows(folder: Path) -> Iterator[Row]:
-    manifest = read_manifest(folder)
-    for sample in samples_by_cell(read_trials(folder), manifest, manifest.analysis).values():
+    manifest, trials = read_manifest(folder), read_trials(folder)
+    grid = samples_by_cell(trials, manifest, manifest.analysis)
+    plan = _plan(manifest, trials, grid)
+    for sample in grid.values():
         for trial in sample.trials:
             known = {name for name, measure in sample.measures.items() if measure(trial) is not None}
             metadata = manifest.tasks[trial.task].metadata if trial.task in manifest.tasks else None
@@ -44,7 +49,24 @@ def trial_rows(folder: Path) -> Iterator[Row]:
                 **{column: getattr(trial, column) for column in DETAIL},
                 "user_cost_usd": trial.user_usage.cost_usd if trial.user_usage else None,
                 "metadata": json.dumps(metadata, ensure_ascii=False) if metadata else None,
+                "spoiled": sample.spoiled.get(trial.key),
+                "plan": plan,
             }
+
+
+def _plan(manifest: Manifest, trials: Sequence[TrialRecord], grid: Grid) -> str | None:
+    """None for a run whose rows tell all. Without it, a part of a run would pass for a sample of a fixed size."""
+    analysis = manifest.analysis
+    lacks = any(len(sample.trials) < len(manifest.tasks) * sample.asked.repeats for sample in grid.values())
+    if not (analysis.stop_early or lacks):
+        return None
+    counted = [task for task in manifest.tasks.values() if analysis.count_similarity or task.kind != "similarity"]
+    return TablePlan(
+        tasks=len(counted),
+        clusters=len({task.cluster for task in counted}),
+        repeats=manifest.repeats,
+        analysis=keeping_stops(trials, manifest).model_copy(update={"fail_if_worse": None}),
+    ).model_dump_json(exclude_defaults=True)
 
 
 def leaf_rows(folder: Path) -> Iterator[Row]:

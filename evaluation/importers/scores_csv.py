@@ -27,9 +27,9 @@ SUMS_UP = r"(?:(?:grand|overall) )?(?:averages?|avg|mean|median|(?:sub)?totals?|
 Numbered = tuple[int, Row]
 
 
-def read_table(path: Path, max_score: float, notes: list[str]) -> list[BareTrial]:
-    """Without a `repeat` column, rows that agree on the rest are repeats."""
-    rows = list(read_rows(path, REQUIRED, ("repeat", *OF_TASK, *COUNTS, *AMOUNTS)))
+def read_table(path: Path, max_score: float, notes: list[str], plans: set[str]) -> list[BareTrial]:
+    """Without a `repeat` column, rows that agree on the rest are repeats. `plans` gains that column's values."""
+    rows = list(read_rows(path, REQUIRED, ("repeat", "spoiled", "plan", *OF_TASK, *COUNTS, *AMOUNTS)))
     if sums := _summing_rows(rows, max_score):
         where = f"row{'s' * (len(sums) > 1)} {listed(map(str, sorted(sums)))} of {path.name}"
         notes.append(f"Passed over as an average or a total, and no task: {where}.")
@@ -38,6 +38,7 @@ def read_table(path: Path, max_score: float, notes: list[str]) -> list[BareTrial
         try:
             if number not in sums:
                 table.add(number, row)
+                plans.add(row.get("plan", "") if row.get("plan", "").startswith('{"tasks":') else "")
         except ValueError as error:
             raise InputError(f"{path}, row {number}: {error}") from None
     if not table.trials:
@@ -141,7 +142,8 @@ class _Table:
         repeat = row.get("repeat", str(number))
         if repeat in repeats:
             raise ValueError(f"the same task, harness, model and repeat as row {repeats[repeat][0]}. Delete one.")
-        repeats[repeat] = number, _score(row["score"], self.max_score), self._spend(number, row)
+        score = None if "plan" in row and row.get("spoiled") else _score(row["score"], self.max_score)
+        repeats[repeat] = number, score, self._spend(number, row)
 
     def _spend(self, number: int, row: Row) -> dict[str, float | None]:
         found: dict[str, float] = {}

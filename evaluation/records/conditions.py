@@ -77,6 +77,13 @@ class Reporting(Settings, title="verdicts"):
     count_similarity: bool = flag(False, "also count the tasks that are scored by likeness")
 
 
+class StopTaken(Record):
+    model: str
+    a: str
+    b: str
+    clusters: int
+
+
 class Analysis(Reporting):
     """Choices that change the summary and no trial, so a resumed run may change them."""
 
@@ -90,6 +97,8 @@ class Analysis(Reporting):
     )
     ablations: dict[str, dict[str, str]] = {}
     """For a whole harness's label, each of its parts and the label of the arm that lacks it."""
+    stops: tuple[StopTaken, ...] = ()
+    """Where comparisons stopped, when that was decided by other scores than these."""
 
     @property
     def score_margin(self) -> float | None:

@@ -60,7 +60,7 @@ def steps(events: Sequence[Event]) -> tuple[Step, ...]:
     )
 
 
-def conduct(events: Sequence[Event], door_tools: Sequence[str]) -> Conduct:
+def conduct(events: Sequence[Event], door_tools: Sequence[str], window: int | None = None) -> Conduct:
     calls = [event for event in events if isinstance(event, ToolEvent)]
     chats = [event for event in events if isinstance(event, ModelEvent)]
     topics = [event.topic for event in events if isinstance(event, NoteEvent)]
@@ -77,7 +77,7 @@ def conduct(events: Sequence[Event], door_tools: Sequence[str]) -> Conduct:
         reviews=sum(isinstance(event, ReviewEvent) for event in events),
         turn_limit="turn_limit" in topics,
         dropped=tuple(dict.fromkeys(item for chat in chats for item in chat.dropped)),
-        server_signs=server_signs(chats),
+        server_signs=server_signs(chats, window),
     )
 
 

@@ -22,14 +22,15 @@ _LEAST_LOSS = 300
 """In tokens. A smaller shortfall may be the chat template's doing."""
 
 
-def server_signs(chats: Sequence[ModelEvent]) -> tuple[str, ...]:
+def server_signs(chats: Sequence[ModelEvent], window: int | None = None) -> tuple[str, ...]:
+    """`window` is the context window that the harness was told of."""
     replies = [chat.reply for chat in chats if chat.reply]
     reasons = dict.fromkeys(reply.stop_reason for reply in replies if reply.stop_reason)
     signs = [f"{UNKNOWN_STOP}{reason:.40}" for reason in reasons if reason.lower() not in STOP_REASONS]
     if not any(reply.tool_calls for reply in replies) and _has_calls_in_text(chats):
         signs.append(CALLS_IN_TEXT)
     counts = [chat.usage.input_tokens for chat in chats if chat.usage.input_tokens]
-    if (len(counts) == 1 or len(set(counts)) > 1) and _has_cut_prompt(chats):
+    if (len(counts) == 1 or len(set(counts)) > 1) and _has_cut_prompt(chats, window):
         signs.append(PROMPT_CUT)
     return tuple(signs)
 
@@ -51,7 +52,7 @@ def _has_calls_in_text(chats: Sequence[ModelEvent]) -> bool:
     return any(has_call_in_text(reply.text, tools) for reply, tools in whole)
 
 
-def _has_cut_prompt(chats: Sequence[ModelEvent]) -> bool:
+def _has_cut_prompt(chats: Sequence[ModelEvent], window: int | None) -> bool:
     """Whether a prompt was counted as far fewer tokens than it has words, or grew while its count did not."""
     texts = [_text(message) for chat in chats for message in (*chat.new, *filter(None, [chat.reply]))]
     ends = [0, *accumulate(map(len, texts))]
@@ -61,9 +62,11 @@ def _has_cut_prompt(chats: Sequence[ModelEvent]) -> bool:
         if not (tokens := chat.usage.input_tokens) or not chat.sent:
             continue
         sent = (text for start, end in chat.sent for text in texts[start:end])
+        characters = sum(ends[end] - ends[start] for start, end in chat.sent)
+        if window and characters > 4 * window:  # An overflow, and so the harness's own.
+            continue
         # Words are counted only when the length is suspect, which spares healthy calls.
-        suspect = sum(ends[end] - ends[start] for start, end in chat.sent) > 4 * (tokens + _LEAST_LOSS)
-        if suspect and 0.7 * _pieces(sent) > tokens + _LEAST_LOSS:
+        if characters > 4 * (tokens + _LEAST_LOSS) and 0.7 * _pieces(sent) > tokens + _LEAST_LOSS:
             return True
         if len(chat.sent) == 1 and (chat.tools is None or chat.sent[0][0] not in largest):
             start, end = chat.sent[0]

@@ -1,7 +1,7 @@
 """When a comparison may stop: a group-sequential test of paired scores, with repeated confidence intervals."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil, sqrt
@@ -77,6 +77,12 @@ class Look:
     tests: tuple[PairedTest, ...]
     """The test of the scores. With unscored trials there are two: the worst case for each side."""
     margin: float | None
+    stop: int | None = None
+    """The number of clusters at which the comparison stops, where other scores have already decided that."""
+
+    @property
+    def may_stop(self) -> bool:
+        return self.stop in (None, self.clusters)
 
     @property
     def clusters(self) -> int:
@@ -104,6 +110,11 @@ class Look:
     @cached_property
     def outcome(self) -> Outcome | None:
         """None means that the comparison goes on."""
+        if not self.may_stop:
+            return None
+        return self._by_the_rule() or ("undecided" if self.stop else None)
+
+    def _by_the_rule(self) -> Outcome | None:
         if self.p <= self.level:
             return "winner"
         if self.margin and is_within(self.interval(), self.margin):
@@ -137,13 +148,20 @@ class Look:
 
 
 def follow(
-    design: Design, pairs: Sequence[tuple[Arm, Arm]], places: NDArray[np.intp], margin: float | None = None
+    design: Design,
+    pairs: Sequence[tuple[Arm, Arm]],
+    places: NDArray[np.intp],
+    margin: float | None = None,
+    stops: Mapping[int, int] | None = None,
 ) -> list[list[Look]]:
     """The looks that each pair has had. `places` has the place in the order of each task's cluster.
 
     The pairs share the error rate, and one that finds a winner passes its part on to the rest: Holm's procedure, as
     Maurer and Bretz carry it over to several looks.
+
+    `stops` fixes where some pairs stop, by their index. A repeated interval holds however its look was chosen.
     """
+    stops = {index: size for index, size in (stops or {}).items() if size in design.sizes}
     history: list[list[Look]] = [[] for _ in pairs]
     going, unrejected = list(range(len(pairs))), len(pairs)
     for number, size in enumerate(design.sizes):
@@ -151,9 +169,12 @@ def follow(
             break
         tests = {index: _tests(*pairs[index], places, size, last=size == design.sizes[-1]) for index in going}
         while tests:
-            looks = {index: Look(design, number, ALPHA / unrejected, each, margin) for index, each in tests.items()}
-            best = min(looks, key=lambda index: looks[index].p)
-            if looks[best].p <= looks[best].level:
+            alpha = ALPHA / unrejected
+            looks = {
+                index: Look(design, number, alpha, each, margin, stops.get(index)) for index, each in tests.items()
+            }
+            best = min(looks, key=lambda index: (not looks[index].may_stop, looks[index].p))
+            if looks[best].may_stop and looks[best].p <= looks[best].level:
                 looks, unrejected = {best: looks[best]}, unrejected - 1
             for index, look in looks.items():
                 history[index].append(look)

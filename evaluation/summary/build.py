@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from evaluation.records.conditions import Analysis
 from evaluation.records.manifest import Manifest
+from evaluation.records.table_plan import TablePlan
 from evaluation.records.trial import TrialRecord
 from evaluation.summary.ablation import ablations
 from evaluation.summary.cells import describe_cell, with_frontier
@@ -12,21 +13,24 @@ from evaluation.summary.gate import gate
 from evaluation.summary.notes import notes
 from evaluation.summary.ranks import with_rank_groups
 from evaluation.summary.rounds import describe_rounds
-from evaluation.summary.sample import CellTrials, Grid, asked_of
+from evaluation.summary.sample import CellTrials, Grid, asked_by, asked_of
 from evaluation.summary.savings import savings
 from evaluation.summary.schema import Comparison, Progress, Summary
 from evaluation.summary.spoilage import spoiled
-from evaluation.summary.stopping import Course
+from evaluation.summary.stopping import Course, stops_taken
 from evaluation.summary.variance import describe_variance
 from tasks.errors import InputError, suggest
 
 
 def summarize(
-    trials: Sequence[TrialRecord], manifest: Manifest | None = None, analysis: Analysis | None = None
+    trials: Sequence[TrialRecord],
+    manifest: Manifest | None = None,
+    analysis: Analysis | None = None,
+    plan: TablePlan | None = None,
 ) -> Summary:
-    """Without a manifest the trials are bare scores from elsewhere. `analysis` overrides the manifest's."""
+    """Without a manifest the trials are bare scores, perhaps with a `plan`. `analysis` overrides the manifest's."""
     analysis = analysis or (manifest.analysis if manifest else Analysis())
-    grid = dict(samples_by_cell(trials, manifest, analysis))
+    grid = dict(samples_by_cell(trials, manifest, analysis, plan))
     harnesses = list(dict.fromkeys([*(manifest.harnesses if manifest else ()), *(harness for harness, _ in grid)]))
     if analysis.baseline is not None and analysis.baseline not in harnesses:
         raise InputError(f"The baseline {analysis.baseline} is not a harness. {suggest(analysis.baseline, harnesses)}")
@@ -66,7 +70,20 @@ def summarize(
     return summary.model_copy(update={"gate": checked, "notes": tuple(notes(summary, grid, manifest))})
 
 
-def samples_by_cell(trials: Sequence[TrialRecord], manifest: Manifest | None, analysis: Analysis) -> Grid:
+def keeping_stops(trials: Sequence[TrialRecord], manifest: Manifest) -> Analysis:
+    """The run's analysis, fixed to the stops that these scores gave.
+
+    Applied afresh to other scores, the rule would drop trials that ran, or await trials that were spared.
+    """
+    analysis = manifest.analysis
+    if not analysis.stop_early:
+        return analysis
+    return analysis.model_copy(update={"stops": stops_taken(samples_by_cell(trials, manifest, analysis), analysis)})
+
+
+def samples_by_cell(
+    trials: Sequence[TrialRecord], manifest: Manifest | None, analysis: Analysis, plan: TablePlan | None = None
+) -> Grid:
     """The cells that have trials, model by model, in the order in which the user named them."""
     cells: dict[tuple[str, str], list[TrialRecord]] = {}
     for trial in trials:
@@ -75,9 +92,10 @@ def samples_by_cell(trials: Sequence[TrialRecord], manifest: Manifest | None, an
     harnesses = dict.fromkeys([*entries, *(harness for harness, _ in cells)])
     models = dict.fromkeys([*(manifest.models if manifest else ()), *(model for _, model in cells)])
     reasons = spoiled(trials)
+    asked = dict.fromkeys(harnesses, asked_by(plan, trials)) if plan else {h: asked_of(h, manifest) for h in harnesses}
     return {
         (harness, model): CellTrials(
-            harness, model, entries.get(harness), own, analysis.count_similarity, asked_of(harness, manifest), reasons
+            harness, model, entries.get(harness), own, analysis.count_similarity, asked[harness], reasons
         )
         for model in models
         for harness in harnesses

@@ -8,12 +8,17 @@ from statistics import fmean
 from typing import NamedTuple
 
 from evaluation.records.manifest import HarnessEntry, Manifest, TaskEntry
+from evaluation.records.table_plan import TablePlan
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.statistics import ALPHA
 from evaluation.statistics.clusters import Clusters
 from evaluation.summary.schema import Spend
+from tasks.task import TaskKind
 
 Measure = Callable[[TrialRecord], float | None]
+
+UNNAMED = "\0"
+"""Starts the name of a stand-in for a task or a cluster that did not run. They come last in the order of a stop."""
 
 
 def tokens(trial: TrialRecord) -> int | None:
@@ -60,6 +65,19 @@ def asked_of(harness: str, manifest: Manifest | None) -> Asked:
         return Asked({}, 0)
     entry = manifest.harnesses.get(harness)
     return Asked(manifest.tasks, 0 if entry and entry.budget is None else manifest.repeats)
+
+
+def asked_by(plan: TablePlan, trials: Iterable[TrialRecord]) -> Asked:
+    """The tasks of a run's export, and a stand-in for each that the run did not reach."""
+
+    def entry(cluster: str, kind: TaskKind = "answer") -> TaskEntry:
+        return TaskEntry(hash="", prompt="", kind=kind, cluster=cluster)
+
+    tasks = {trial.task: entry(trial.cluster, trial.kind) for trial in trials}
+    seen = [task.cluster for task in tasks.values() if plan.analysis.count_similarity or task.kind != "similarity"]
+    clusters = max(1, plan.clusters - len(set(seen)))
+    tasks |= {f"{UNNAMED}{n}": entry(f"{UNNAMED}{n % clusters}") for n in range(plan.tasks - len(seen))}
+    return Asked(tasks, plan.repeats)
 
 
 class Range(NamedTuple):

@@ -26,4 +26,6 @@ def savings(cells: Sequence[Cell], seed: int) -> Savings:
             f"Stopping early {'spared' if live else 'would have spared'} {spared:,} of {counted(planned, 'trial')} "
             f"({points(spared / planned)}%){', about ' if amounts else ''}{' and '.join(amounts)}."
         )
+    if live and (unused := sum(cell.unused for cell in cells)):
+        text += f" Another {counted(unused, 'trial')} lay past a stop and ran all the same, and count in no score."
     return Savings(seed=seed, planned=planned, spared=spared, tokens=tokens, cost_usd=cost, text=text)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import gcd
 
@@ -16,7 +16,7 @@ NO_PARSER = (
 )
 SMALL_WINDOW = (
     "The token counts show that the server cut the prompt to fit its window. Raise the server's window "
-    "(Ollama: OLLAMA_CONTEXT_LENGTH), and give the model the same context_window=."
+    "(Ollama: OLLAMA_CONTEXT_LENGTH), or begin a new run that tells harnesses of it with context_window=."
 )
 LEAST_WINDOW = 2000
 """A smaller count that never varies is made up. A larger one may be a window that every prompt fills."""
@@ -46,6 +46,7 @@ class Spoilage:
 
     def __init__(self, trials: Iterable[TrialRecord] = ()) -> None:
         self._servers: defaultdict[str, _Server] = defaultdict(_Server)
+        self._suspects: dict[TrialKey, TrialRecord] = {}
         for trial in trials:
             self.add(trial)
 
@@ -58,6 +59,19 @@ class Spoilage:
             server.counted_trials += 1
             server.common_count = gcd(server.common_count, trial.input_tokens)
         server.cut_did_harm |= PROMPT_CUT in conduct.server_signs and trial.score != 1
+        if trial.score is not None and (conduct.server_signs or trial.status == "harness_error"):
+            self._suspects[trial.key] = trial
+        elif self._suspects:
+            self._suspects.pop(trial.key, None)
+
+    def unscored(self) -> list[TrialRecord]:
+        """Each spoiled trial that has a score, as it should stand: with none, and with the reason as its error."""
+        cleared = {"status": "infra_error", "cause": "outage", "score": None, "solved": None, "grade": None}
+        return [
+            trial.model_copy(update={**cleared, "rounds": (), "error": reason})
+            for trial in self._suspects.values()
+            if (reason := self.reason(trial))
+        ]
 
     def reason(self, trial: TrialRecord) -> str | None:
         """What spoiled the trial, and the remedy. A crash, a hang or an overflow is the harness's own."""
@@ -71,10 +85,9 @@ class Spoilage:
         return _failed_setup(trial) if trial.status == "harness_error" else None
 
 
-def spoiled(trials: Sequence[TrialRecord]) -> dict[TrialKey, str]:
+def spoiled(trials: Iterable[TrialRecord]) -> dict[TrialKey, str]:
     """The reason for each spoiled trial that has a score."""
-    spoilage = Spoilage(trials)
-    return {trial.key: reason for trial in trials if trial.score is not None and (reason := spoilage.reason(trial))}
+    return {trial.key: trial.error or "" for trial in Spoilage(trials).unscored()}
 
 
 def _has_made_up_count(trial: TrialRecord, server: _Server) -> bool:

@@ -6,13 +6,13 @@ from math import nan
 
 import numpy as np
 
-from evaluation.records.conditions import Analysis
+from evaluation.records.conditions import Analysis, StopTaken
 from evaluation.records.manifest import TaskEntry
 from evaluation.records.trial import TrialRecord
 from evaluation.statistics import ALPHA
 from evaluation.statistics.sequential import Arm, Design, Look, follow, shuffled
 from evaluation.summary.pairs import Pair, family
-from evaluation.summary.sample import CellTrials
+from evaluation.summary.sample import UNNAMED, CellTrials, Grid
 
 
 class TaskOrder:
@@ -21,7 +21,8 @@ class TaskOrder:
         counted = {tasks[name].cluster for name in self.counted}
         self.clusters = len(counted)
         found, passed = {}, 0
-        for rank, cluster in enumerate(shuffled((task.cluster for task in tasks.values()), analysis.seed)):
+        clusters = shuffled((task.cluster for task in tasks.values()), analysis.seed)
+        for rank, cluster in enumerate(sorted(clusters, key=lambda name: name.startswith(UNNAMED))):
             found[cluster] = rank, min(passed, max(0, self.clusters - 1))
             passed += cluster in counted
         self.ranks = {name: found[task.cluster][0] for name, task in tasks.items()}
@@ -42,7 +43,10 @@ class Course:
         self.design = Design.of(self.order.clusters, len(pairs))
         arms = {sample.harness: self._arm(sample) for sample in samples}
         places = np.array([self.order.places[task] for task in self.order.counted], dtype=np.intp)
-        found = follow(self.design, [(arms[a], arms[b]) for a, b in pairs], places, analysis.score_margin)
+        models = {sample.model for sample in samples}
+        taken = {frozenset((stop.a, stop.b)): stop.clusters for stop in analysis.stops if stop.model in models}
+        stops = {index: size for index, pair in enumerate(pairs) if (size := taken.get(frozenset(pair)))}
+        found = follow(self.design, [(arms[a], arms[b]) for a, b in pairs], places, analysis.score_margin, stops)
         self.looks: dict[Pair, list[Look]] = dict(zip(pairs, found, strict=True))
 
     @property
@@ -74,3 +78,14 @@ class Course:
             highest=np.array([each.high if each else nan for each in ranges]),
             ended=min(lacking, default=self.order.clusters),
         )
+
+
+def stops_taken(grid: Grid, analysis: Analysis) -> tuple[StopTaken, ...]:
+    """Where each comparison stopped. With these in its `analysis`, a run keeps its stops under other scores."""
+    stops = []
+    for model in dict.fromkeys(model for _, model in grid):
+        course = Course([sample for sample in grid.values() if sample.model == model], analysis)
+        for (a, b), looks in course.looks.items():
+            if looks and looks[-1].outcome:
+                stops.append(StopTaken(model=model, a=a, b=b, clusters=looks[-1].clusters))
+    return tuple(stops)

@@ -42,9 +42,10 @@ def run(arguments: Namespace) -> int:
         analysis = analysis.over(manifest.analysis)
         summary = summarize(read_trials(bundle.folder), manifest, analysis)
     else:
-        trials, notes = read_scores(arguments.paths, arguments.max_score, arguments.scorer)
+        trials, notes, plan = read_scores(arguments.paths, arguments.max_score, arguments.scorer)
+        analysis = analysis.over(plan.analysis) if plan else analysis
         analysis.check_baseline({trial.harness for trial in trials})
-        summary = summarize(trials, analysis=analysis)
+        summary = summarize(trials, analysis=analysis, plan=plan)
         summary = summary.model_copy(update={"notes": (*notes, *summary.notes)})
     if arguments.json:
         print(summary.model_dump_json(indent=2, ensure_ascii=True))

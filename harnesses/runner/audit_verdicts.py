@@ -6,7 +6,7 @@ from evaluation.records.audit import Finding, Survival
 from evaluation.records.trial import TrialRecord
 from evaluation.scoring.audit.sample import LeafKey, Submission
 from evaluation.scoring.checkpoints import Mark, scored_tree
-from evaluation.summary.build import summarize
+from evaluation.summary.build import keeping_stops, summarize
 from evaluation.summary.schema import Comparison
 from harnesses.runner.audit_inputs import FinishedRun
 
@@ -25,7 +25,8 @@ def survival(run: FinishedRun, marks: Mapping[LeafKey, Mark]) -> tuple[Survival,
     rescored = {each.record.key: _rescored(each, marks, threshold) for each in run.submissions if each.record.grade}
     gaps = {(key.harness, key.model) for key, trial in rescored.items() if trial.score is None}
     before = summarize(run.trials, run.manifest).comparisons
-    again = summarize([rescored.get(trial.key, trial) for trial in run.trials], run.manifest).comparisons
+    trials = [rescored.get(trial.key, trial) for trial in run.trials]
+    again = summarize(trials, run.manifest, keeping_stops(run.trials, run.manifest)).comparisons
     after = {(each.model, each.a, each.b): each for each in again}
     return tuple(
         Survival(

@@ -19,6 +19,7 @@ from harnesses.gateway.secrets import Secrets, passwords
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.grading import AbsentJudge, Grader
 from harnesses.runner.judge_rule import UntriedJudge
+from harnesses.runner.lasting_fault import LastingFault
 from harnesses.runner.recorded_replies import RecordedReplies
 from harnesses.runner.reviews import review
 from harnesses.runner.run import OpenRun, Report
@@ -102,14 +103,20 @@ async def run_grid(plan: Plan, run: OpenRun, served: RunModels, machines: Machin
         stack.callback(written.look, now=True)
         stack.push_async_callback(pool.close)
         judged = {task.id for task in plan.tasks.values() if needs_judge(task)}
-        rules: list[Rule] = [] if plan.config.replay_only else [UntriedJudge(judged, existing.unscored)]
+        # What a recording lacks costs nothing, so a replay runs whole.
+        lasting = LastingFault(existing.spoilage, existing.failed, 0 if plan.config.replay_only else len(waiting))
+        rules: list[Rule] = [lasting] if plan.config.replay_only else [lasting, UntriedJudge(judged, existing.unscored)]
         if plan.stops_early:
             from harnesses.runner.stop_rule import StopRule
 
             rules.insert(0, stop_rule := StopRule(folder.manifest, iter_lines(folder.path)))
             waiting = stop_rule.order(waiting)
         grid = _Grid(plan, existing, folder, pool, grader, written, replies, known)
-        return await run_trials(waiting, grid.trial, at_once, run.cost, report, rules)
+        spared = await run_trials(waiting, grid.trial, at_once, run.cost, report, rules)
+    # Only now is it known which signs were the server's doing. A bundle is reproduced with the scores that it has.
+    for record in existing.spoilage.unscored() if plan.exactly is None else ():
+        folder.append(record)
+    return spared
 
 
 @dataclass(frozen=True)
@@ -151,7 +158,7 @@ class _Grid:
         events = read_events(scratch)
         usage = counts.usage(events)
         measured = self.plan.traits[job.key.harness].controlled
-        priced = "price" in self.plan.manifest.models[job.key.model].settings
+        settings = self.plan.manifest.models[job.key.model].settings
         replayed = counts.replayed_usage(events)
         record = TrialRecord(
             **job.key._asdict(),
@@ -171,11 +178,11 @@ class _Grid:
             cached_tokens=usage.cached_tokens,
             output_tokens=usage.output_tokens,
             unmetered_calls=usage.unmetered_calls,
-            cost_usd=usage.cost_usd if priced and measured else None,
+            cost_usd=usage.cost_usd if "price" in settings and measured else None,
             seconds=round(ending.seconds, 3),
             dir=self.folder.keep(job.key, scratch, job.files),
             deliverables=deliverables,
-            conduct=counts.conduct(events, job.tools),
+            conduct=counts.conduct(events, job.tools, settings.get("context_window")),
             review_usage=counts.review_usage(events),
             user_usage=counts.user_usage(events),
             reveal=counts.reveal(events),

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from evaluation.records.conditions import Analysis, Conditions, ModelEntry, ScoringEntry
-from evaluation.records.folder import WORKSPACE
+from evaluation.records.folder import WORKSPACE, read_trials
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.scorer import Scorer, Work, needs_judge
+from evaluation.summary.build import keeping_stops
 from harnesses.gateway.model import served
 from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.settings import ModelSettings
@@ -136,7 +137,7 @@ def _plan(config: ScoreConfig) -> Rescoring:
         conditions=conditions.model_copy(
             update={"scoring": scoring.model_copy(update={"reviewer": _reviewer(runs, scoring)})}
         ),
-        analysis=config.reporting.over(_analysis(runs, harnesses)),
+        analysis=config.reporting.over(_analysis(sources, harnesses)),
         suite=absolute_source(named),
         repeats=max((run.repeats for run in runs), default=1),
         versions=runs[0].versions if runs else versions(),
@@ -164,12 +165,14 @@ def _conditions(config: ScoreConfig, runs: Sequence[Manifest]) -> Conditions:
     return conditions.model_copy(update={"scoring": config.scoring.over(kept.scoring if kept else conditions.scoring)})
 
 
-def _analysis(runs: Sequence[Manifest], labels: Container[str]) -> Analysis:
+def _analysis(sources: Sequence[Source], labels: Container[str]) -> Analysis:
     """A run that stopped early lacks trials on purpose, and its verdicts must allow for its looks."""
-    first = max((run.analysis for run in runs), key=lambda each: each.stop_early, default=Analysis())
-    ablations = {label: parts for run in runs for label, parts in run.analysis.ablations.items()}
+    runs = [keeping_stops(read_trials(source.path), source.run) for source in sources if source.run]
+    first = max(runs, key=lambda each: each.stop_early, default=Analysis())
+    ablations = {label: parts for run in runs for label, parts in run.ablations.items()}
+    stops = tuple(stop for run in runs if run.seed == first.seed for stop in run.stops)
     renamed = {} if first.baseline in labels else {"baseline": None, "fail_if_worse": None}
-    return first.model_copy(update={"ablations": ablations, **renamed})
+    return first.model_copy(update={"ablations": ablations, "stops": stops, **renamed})
 
 
 def _reviewer(runs: Sequence[Manifest], scoring: ScoringEntry) -> ModelEntry | None:

@@ -63,7 +63,7 @@ class StopRule:
         for key, record in self._records.items():
             if key.model == model:
                 trials.setdefault(key.harness, []).append(record)
-        similarity, reasons = self._manifest.analysis.count_similarity, spoiled(list(self._records.values()))
+        similarity, reasons = self._manifest.analysis.count_similarity, spoiled(self._records.values())
         return [
             CellTrials(harness, model, entry, trials[harness], similarity, asked_of(harness, self._manifest), reasons)
             for harness, entry in self._manifest.harnesses.items()

@@ -91,6 +91,8 @@ class RunFolder:
                 raise
         if record.score is not None:
             self.scored.add(record.key)
+        else:
+            self.scored.discard(record.key)
         if record.kind != "answer":
             self._held(record).unlink(missing_ok=True)
 

@@ -11,6 +11,7 @@ from evaluation.records.folder import MANIFEST, iter_lines, read_held, read_mani
 from evaluation.records.manifest import HarnessEntry, Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.revision import SCORER_REVISION
+from evaluation.summary.spoilage import Spoilage
 from harnesses.gateway.secrets import hide_passwords
 from tasks.errors import InputError
 
@@ -49,6 +50,9 @@ class ExistingRun:
     """Trials whose agent has finished, and which only need scoring."""
     outdated: dict[TrialKey, TrialRecord] = field(default_factory=dict)
     """Trials that an older scorer scored, where a newer one may differ."""
+    failed: set[TrialKey] = field(default_factory=set)
+    """Trials that have ended without a valid score at some time."""
+    spoilage: Spoilage = field(default_factory=Spoilage)
     judged: bool = False
     cost_usd: float = 0
     """What the scored trials cost."""
@@ -61,7 +65,10 @@ class ExistingRun:
         costs: dict[TrialKey, float] = {}
         for record in iter_lines(folder):
             existing.add(record)
+            existing.spoilage.add(record)
             costs[record.key] = counts.dollars(record) if record.score is not None else 0
+        for record in existing.spoilage.unscored():
+            existing.add(record)
         existing.cost_usd = sum(costs.values())
         for record in read_held(folder):
             if record.key not in existing.scored:
@@ -78,8 +85,10 @@ class ExistingRun:
             can_differ = record.kind != "similarity" and record.grade and not record.grade.steps
             if can_differ and record.scorer_revision < SCORER_REVISION:
                 self.outdated[record.key] = record
-        elif record.agent_status:
-            self.unscored[record.key] = record
+        else:
+            self.failed.add(record.key)
+            if record.agent_status:
+                self.unscored[record.key] = record
 
     def extended(self, new: Manifest, folder: Path) -> Manifest:
         """The manifest of the old trials and the new together. Settings that no finished trial rests on may change."""

@@ -4,7 +4,7 @@ import pytest
 
 from evaluation.messages import Usage
 from evaluation.records.conditions import Analysis, Budget
-from evaluation.records.manifest import HarnessEntry
+from evaluation.records.manifest import BetweenRounds, HarnessEntry
 from evaluation.records.reveal import revealed
 from evaluation.records.trial import Conduct, Round
 from evaluation.summary.build import summarize
@@ -17,7 +17,8 @@ REVIEWED = {"conduct": Conduct(reviews=1), "reveal": 0.5}
 
 def feedback(mode, budget=None, **options):
     options = {"inner": {"name": "react"}, "mode": mode, "rounds": 3, "reveal": 1.0, "reasons": True} | options
-    return HarnessEntry(name="feedback", options=options, budget=budget or Budget())
+    between = BetweenRounds(tells=mode != "retry", options=("mode", "reveal", "reasons"))
+    return HarnessEntry(name="feedback", options=options, budget=budget or Budget(), between_rounds=between)
 
 
 def summary_of(trials, baseline=None, **harnesses):

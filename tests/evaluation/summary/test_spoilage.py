@@ -11,7 +11,7 @@ from tests.support import made_up_runs
 LOG = "A line of the log. " * 400  # About 2,400 tokens.
 
 
-def trial(*turns):
+def trial(*turns, window=None):
     """Each turn is what the user adds, the input tokens that the server counts, and the reply."""
     numbers, messages, events = MessageNumbers(), (), []
     for said, tokens, reply in turns:
@@ -23,7 +23,7 @@ def trial(*turns):
         events.append(ModelEvent(at=0, seconds=0, new=new, sent=sent, tools=tools, reply=reply, usage=Usage(1, tokens)))
     fixed = {"task": "t", "cluster": "t", "harness": "h", "model": "m", "status": "completed", "score": 0, "dir": ""}
     counts = {"model_calls": len(turns), "input_tokens": sum(tokens for _, tokens, _ in turns)}
-    return TrialRecord(**fixed, **counts, conduct=conduct(events, ["Calculator"]))
+    return TrialRecord(**fixed, **counts, conduct=conduct(events, ["Calculator"], window))
 
 
 def said(*trials):
@@ -56,6 +56,11 @@ def test_a_cut_prompt():
     assert "OLLAMA_CONTEXT_LENGTH" in said(trial((LOG, 90, "What?")))
     assert "cut the prompt" in said(trial((LOG * 3, 7200, "a"), (LOG, 7210, "b")))
     assert "cut the prompt" in said(trial((LOG * 4, 4096, "a")), trial((LOG * 5, 4096, "a")))
+
+
+def test_a_prompt_beyond_the_window_that_the_harness_knew_is_its_own_overflow():
+    assert not said(trial((LOG * 3, 90, "What?"), window=4096))
+    assert said(trial((LOG * 3, 90, "What?"), window=32768))
 
 
 def test_once_a_cut_has_done_harm_the_cut_trials_that_succeeded_go_too():

@@ -125,7 +125,7 @@ def test_an_unchanged_run_asks_no_model_and_gives_the_same_records(study, server
     assert again.trial(task="t0", harness="mine")["seconds"] >= 0.1
     assert not (again.folder / "spent.txt").exists()
     assert "which saved" in again.stdout
-    assert "no fresh sample" in json.dumps(again.json("summary.json")["comparisons"])
+    assert "replayed recorded replies" in again.json("summary.json")["comparisons"][0]["verdict"]
 
 
 def test_editing_the_last_step_pays_for_one_call_in_five(study, server):

@@ -6,6 +6,8 @@ import time
 
 import pytest
 
+from evaluation.records.folder import read_manifest
+from harnesses.cli import main
 from tests.support.runs import command, compare, sums, write
 
 AGENTS = """
@@ -62,3 +64,9 @@ def test_another_seed_is_refused_and_a_loss_fails_the_gate(run):
     refused = compare(run.folder.parent, *FLAGS, "--seed", 4)
     assert (refused.status, "change --seed from 3" in refused.stderr) == (2, True)
     assert compare(run.folder.parent, *FLAGS, "--baseline", "good", "--fail-if-worse", 5).status == 3
+
+
+def test_score_keeps_the_stop(run, tmp_path):
+    main(["score", "--from", str(run.folder), "--answer-rule", "strict", "--out", str(tmp_path / "again")])
+    (stop,) = read_manifest(tmp_path / "again").analysis.stops
+    assert 2 * stop.clusters == len(run.trials)

@@ -1,0 +1,14 @@
+"""The `plan` column of a run's CSV export: what the rows alone do not tell of a run that did not run whole."""
+
+from pydantic import Field
+
+from evaluation.records.conditions import Analysis
+from evaluation.records.trial import Record
+
+
+class TablePlan(Record):
+    tasks: int = Field(ge=0, le=10**6)
+    clusters: int = Field(ge=0, le=10**6)
+    """How many of each the run asked for, of those that count in verdicts. It names none that did not run."""
+    repeats: int = Field(ge=1)
+    analysis: Analysis = Analysis()
