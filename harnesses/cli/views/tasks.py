@@ -108,7 +108,8 @@ def check_suite(source: str) -> int:
     ]
     print(*problems, sep="\n", end="\n" if problems else "")
     if flawed := [task.id for task in suite.tasks if _only_official_rule_fails(task)]:
-        print(f"note: GTA's own rule, and so AnsAcc, rejects the right answer of {listed(flawed)}; the score does not.")
+        names = listed(flawed, 20)
+        print(f"note: GTA's own rule, and so AnsAcc, rejects the right answer of {names}; the score does not.")
     for note in (
         *(each.message for each in caught if each.category is InputWarning),
         *_unknown_tools(suite.tasks),

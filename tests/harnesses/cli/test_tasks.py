@@ -144,4 +144,4 @@ def test_check_finds_the_known_flaws_of_gta_atomic(gta_data, capsys):
     assert main(["tasks", "check", str(gta_data / "gta-atomic")]) == 1
     first, second, note, _ = capsys.readouterr().out.splitlines()
     assert (first[:8], second[:8]) == ("task 115", "task 211")
-    assert "19, 67, 69, 71, 72, 83, 94, 170, 171, 198, 206;" in note
+    assert "19, 67, 69, 71, 72, 83, 94, 170, 171, 198 and 206;" in note
