@@ -199,9 +199,9 @@ def _named(text: str, ids: Mapping[str, None]) -> Iterator[str]:
 def task_hash(task: Task) -> str:
     """Of all that the task asks and expects, and of its files' content, wherever they lie."""
     content = task.model_dump(mode="json", exclude={"files", "corpus", "environment"}, exclude_defaults=True)
-    content["files"] = {file.path: file_hash(file.source) for file in task.files}
+    content["files"] = {file.path: _file_hash(file.source) for file in task.files}
     if corpus := task.corpus:
-        content["corpus"] = {file.relative_to(corpus).as_posix(): file_hash(file) for file in files_under(corpus)}
+        content["corpus"] = {file.relative_to(corpus).as_posix(): _file_hash(file) for file in files_under(corpus)}
     if task.environment:
         content["environment"] = world_hash(task)
     _hash_functions(content.get("checkpoints", ()))
@@ -219,12 +219,17 @@ def world_hash(task: Task) -> str | None:
 
 
 def _hashes(files: Iterable[Path], folder: Path) -> dict[str, str]:
-    return {os.path.relpath(file, folder): _shared_file_hash(file, file.stat().st_ctime_ns) for file in files}
+    return {os.path.relpath(file, folder): _file_hash(file) for file in files}
 
 
-@lru_cache(maxsize=4096)
-def _shared_file_hash(file: Path, changed_at: int) -> str:
-    """Many tasks may start from one large state."""
+def _file_hash(file: Path) -> str:
+    """Many tasks may share a corpus or a state, and a run checks a task's files after each of its trials."""
+    status = file.stat()
+    return _hash_of_version(file, status.st_size, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=2**17)
+def _hash_of_version(file: Path, size: int, changed_at: int) -> str:
     return file_hash(file)
 
 

@@ -67,7 +67,9 @@ class Conditions(Settings, title=FEEDBACK_AND_USERS):
     fork_at: int | None = flag(
         None, "make model call N, counted from 1, and all after it live", "N", group=REPLAY, ge=1
     )
-    mcp_server_per_trial: bool = flag(False, "start the servers of --mcp-server afresh for each trial", group="tools")
+    mcp_server_per_trial: bool = flag(
+        True, "start the servers of --mcp-server afresh for each trial (default: on)", group="tools"
+    )
 
 
 class Reporting(Settings, title="verdicts"):

@@ -52,6 +52,8 @@ class HarnessEntry(Record):
     """For each option that names files or folders, a digest of their content."""
     writes_to: tuple[str, ...] = ()
     """Those of these options that name a folder which the harness was seen to write to."""
+    used_files: dict[str, str] = {}
+    """The digest of each file that it was seen to read, or "written", by its path from the harness's own folder."""
     version: str | None = None
     """The version of the outside program, where the harness wraps one."""
     controlled: bool = True
@@ -85,6 +87,8 @@ class Manifest(Record):
     models: dict[str, ModelEntry]
     weights: dict[str, str] = {}
     """For each local model that has been loaded, the SHA-256 of its GGUF file."""
+    served_as: dict[str, str] = {}
+    """For each model behind a server, the name in its replies."""
     trained_windows: dict[str, int] = {}
     """By a local model's name, the context window that it was trained for, where that is less than was asked."""
     dialects: dict[str, tuple[str, ...]] = {}

@@ -1,7 +1,7 @@
 """What a trial is given, and what it hands back. No expected answer is among them."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from evaluation.messages import Usage
@@ -34,6 +34,8 @@ class Job:
     all_served: bool = False
     """Whether every tool of the task's servers is offered, also one that they have only in this task's state."""
     has_user: bool = False
+    has_private_server: bool = False
+    """Whether it is offered a tool of a server of `--mcp-server` that is started for it alone."""
 
     @property
     def budget(self) -> Budget:
@@ -56,6 +58,8 @@ class TrialOutcome:
     """Other trials may have spoiled it: they kept its worker busy as its time ran out, or broke a shared server."""
     again: str | None = None
     """Why the trial was unfair and must be run again, as when the disk was full."""
+    used_files: dict[str, str] = field(default_factory=dict)
+    """As in `HarnessEntry`."""
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,8 @@ class Rounds:
         job = self._doors.job
         if self._meter.model_calls or self._meter.tool_calls or self._claimed:
             return None
-        if job.environment or job.has_user:  # What a server or the user remembers cannot be handed over.
+        # What a server or the user remembers cannot be handed over.
+        if job.environment or job.has_user or job.has_private_server:
             return None
         conditions = job.conditions.model_dump(mode="json", exclude={"scoring", "user"})
         key = json.dumps(["first round", identity, job.key.task, job.key.model, job.key.repeat, job.origin, conditions])

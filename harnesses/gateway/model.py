@@ -71,6 +71,8 @@ class Model:
         lost_before = self._lost
         try:
             answer = await self._answer(self._stale.removed_from(request), clock)
+            if answer.reply.model and not self.settings.routed:
+                await self.dialects.answered_as(str(answer.reply.model))
         except ModelUnusable as error:
             raise ModelUnusable(f"{self.settings.label}: {error}") from None
         except GaveUp as failure:

@@ -65,6 +65,7 @@ class RemoteOptions(Options):
         None, description="the name of the environment variable that holds the key", repr=False
     )
     stream: Flag = None
+    routed: Flag = None
     cache: Flag = None
     stall: float | None = Field(None, ge=0.01, description="a number from 0.01 up")
     rpm: Count = None

@@ -48,6 +48,8 @@ class ModelSettings:
     """The environment variable that holds each further header."""
     bearer: bool = False
     """Whether a Messages server takes its key as OpenAI does. Only a dialect sets it."""
+    routed: bool = False
+    """Whether the user accepts replies from several models under this one name."""
     stream: bool = True
     retries: int = 7
     backoff: float = 0.5

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import sys
 import typing
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -19,7 +20,7 @@ from harnesses.loading.find import BUILT_IN, built_in_name, find, option_type
 from harnesses.loading.functions import GivenFunction
 from harnesses.loading.named_paths import paths_in
 from harnesses.loading.revisions import REVISIONS
-from harnesses.loading.source_hash import source_digest, source_files
+from harnesses.loading.source_hash import is_installed, source_digest, source_files
 from harnesses.traits import Traits, traits_of
 from harnesses.trial import Harness, Trial
 from mcp_tools.core.hashes import hash_of
@@ -69,6 +70,17 @@ class BoundHarness:
     @property
     def built_in(self) -> bool:
         return all(harness.name in BUILT_IN for _, harness in self.nested())
+
+    @property
+    def is_confined(self) -> bool:
+        """Whether it can write nowhere but in its trial's folder."""
+        return self.built_in and all(harness.options.get("sandbox") != "none" for _, harness in self.nested())
+
+    def home(self, base: Path) -> Path:
+        """The folder of the user's own code in it, or else `base`."""
+        own = (each.function for _, each in self.nested() if not each.code_digest and not built_in_name(each.function))
+        files = (getattr(sys.modules.get(function.__module__), "__file__", None) for function in own)
+        return next((Path(file).parent for file in files if file and not is_installed(Path(file))), base)
 
     def traits(self) -> Traits:
         traits = traits_of(self.function, self.options)

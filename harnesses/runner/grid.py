@@ -1,7 +1,7 @@
 """Runs the trials of a plan that the run folder still lacks."""
 
 import asyncio
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AsyncExitStack, aclosing, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from harnesses.gateway.model import Model
 from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.secrets import Secrets, passwords
 from harnesses.gateway.settings import ModelSettings
+from harnesses.runner.edits import EditWatch
 from harnesses.runner.grading import AbsentJudge, Grader
 from harnesses.runner.judge_rule import UntriedJudge
 from harnesses.runner.lasting_fault import LastingFault
@@ -25,7 +26,6 @@ from harnesses.runner.reviews import review
 from harnesses.runner.run import OpenRun, Report
 from harnesses.runner.scheduler import Rule, run_trials
 from harnesses.runner.simulated_user import SimulatedUser
-from harnesses.runner.written_folders import WrittenFolders
 from harnesses.storage import workspace
 from harnesses.storage.run_folder import RunFolder
 from harnesses.study.models import RunModels
@@ -99,8 +99,7 @@ async def run_grid(plan: Plan, run: OpenRun, served: RunModels, machines: Machin
             lambda: WorkerServices(gates, run.cost, cache, answer_review, run.dialects, user),
             at_once,
         )
-        written = WrittenFolders(plan.named_paths, folder)
-        stack.callback(written.look, now=True)
+        edits = stack.enter_context(closing(EditWatch(plan, folder)))
         stack.push_async_callback(pool.close)
         judged = {task.id for task in plan.tasks.values() if needs_judge(task)}
         # What a recording lacks costs nothing, so a replay runs whole.
@@ -111,7 +110,7 @@ async def run_grid(plan: Plan, run: OpenRun, served: RunModels, machines: Machin
 
             rules.insert(0, stop_rule := StopRule(folder.manifest, iter_lines(folder.path)))
             waiting = stop_rule.order(waiting)
-        grid = _Grid(plan, existing, folder, pool, grader, written, replies, known)
+        grid = _Grid(plan, existing, folder, pool, grader, edits, replies, known)
         spared = await run_trials(waiting, grid.trial, at_once, run.cost, report, rules)
     # Only now is it known which signs were the server's doing. A bundle is reproduced with the scores that it has.
     for record in existing.spoilage.unscored() if plan.exactly is None else ():
@@ -126,7 +125,7 @@ class _Grid:
     folder: RunFolder
     pool: Pool
     grader: Grader
-    written: WrittenFolders
+    edits: EditWatch
     replies: RecordedReplies
     secrets: Secrets
 
@@ -136,11 +135,12 @@ class _Grid:
         record = self.existing.unscored.get(key)
         if record and not step_mode and (self.folder.path / record.dir / WORKSPACE).is_dir():
             return await self.grader.grade(task, record, controlled=controlled)
-        with self.replies.running(key):
+        with self.replies.running(key), self.edits.running(key) as used_files:
             job = replace(self.plan.job(key), recording=await self.replies.recording(key))
             async with self.pool.run(job) as (ending, scratch):
                 record, events = await asyncio.to_thread(self._collect, job, ending, scratch)
-        self.written.look()
+            used_files |= ending.used_files
+        await self.edits.check(key, used_files)
         if record.status == "infra_error":
             self.folder.append(record := await asyncio.to_thread(self.replies.explained, record, events))
             return record

@@ -131,7 +131,7 @@ def _add_trials(
     cost = RunCost(max_cost, folder.spent() or existing.cost_usd, folder.note_spent)
     remove_answers(folder.path)
     folder.begin(manifest)
-    dialects = RunDialects(manifest.dialects, lambda known: folder.amend(dialects=known))
+    dialects = RunDialects(manifest.dialects, manifest.served_as, folder.amend)
     if existing.outdated:
         for record in interruption.run(score_again(existing.outdated.values(), work.suite, folder)):
             existing.add(record)

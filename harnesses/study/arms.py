@@ -16,6 +16,7 @@ from harnesses.loading.find import option_type
 from harnesses.loading.functions import GivenFunctions
 from harnesses.loading.named_paths import content_digest
 from harnesses.loading.portable import Portable
+from harnesses.loading.used_files import as_they_are_now
 from harnesses.study.config import StudyConfig
 from harnesses.study.values import checked, spec_of
 from tasks.errors import InputError, suggest
@@ -58,9 +59,12 @@ def _named(given: Any, base: Path) -> HarnessChoice:
     )
 
 
-def harness_entry(choice: HarnessChoice, copy: Portable, named_paths: Mapping[str, list[Path]]) -> HarnessEntry:
+def harness_entry(
+    choice: HarnessChoice, copy: Portable, named_paths: Mapping[str, list[Path]], resumed: Manifest | None
+) -> HarnessEntry:
     harness = choice.bind()
     traits = harness.traits()
+    used = stored.used_files if resumed and (stored := resumed.harnesses.get(choice.label)) else {}
     between_rounds = BetweenRounds(tells=traits.gives_feedback, options=traits.feedback_options)
     return HarnessEntry(
         name=harness.name,
@@ -70,6 +74,7 @@ def harness_entry(choice: HarnessChoice, copy: Portable, named_paths: Mapping[st
         sources=harness.sources(),
         source_hash=harness.source_hash(),
         inputs={option: content_digest(paths) for option, paths in named_paths.items()},
+        used_files=as_they_are_now(used, harness.home(choice.base)),
         version=traits.version,
         controlled=traits.controlled,
         own_tools=traits.own_tools,

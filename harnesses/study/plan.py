@@ -107,6 +107,8 @@ class Plan:
             environment=task.environment,
             all_served=self.served[task.id].is_all_offered(task),
             has_user=bool(task.user),
+            has_private_server=conditions.mcp_server_per_trial
+            and not self.manifest.server_sources.keys().isdisjoint(self.offered[task.id]),
             may_review=self.traits[key.harness].reviews,
             reference=task.chain if self.traits[key.harness].reference else (),
             step_task=task.model_copy(update=without_answers) if conditions.mode == "step" else None,

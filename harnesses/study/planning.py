@@ -41,7 +41,8 @@ async def make_plan(config: StudyConfig) -> Plan:
     """What is not given is as in the run that is resumed, or else as in the one that is replayed."""
     guard_run(config)
     recordings = Recordings.open(config.replay) if config.replay else None
-    stored = stored_manifest(config.out) or (recordings.settings if recordings else None)
+    resumed = stored_manifest(config.out)
+    stored = resumed or (recordings.settings if recordings else None)
     recorded = recordings.manifest if recordings and config.replay_only else None
     conditions = config.conditions.over(stored.conditions if stored else _first_conditions(config))
     _check_flags(config, conditions)
@@ -67,7 +68,7 @@ async def make_plan(config: StudyConfig) -> Plan:
     named = {choice.label: bound[choice.label].named_paths(choice.base) for choice in choices}
     sources = {choice.label: portable(choice) for choice in choices}
     traits = {label: harness.traits() for label, harness in bound.items()} or {STEP_LABEL: Traits()}
-    entries = {each.label: harness_entry(each, sources[each.label], named[each.label]) for each in choices}
+    entries = {each.label: harness_entry(each, sources[each.label], named[each.label], resumed) for each in choices}
 
     async with Toolbox(tools := _tool_settings(config, conditions, recorded)) as toolbox:
         check_worlds(live, conditions.user is not None, traits)
@@ -92,6 +93,7 @@ async def make_plan(config: StudyConfig) -> Plan:
         models={model.label: recorded.models[model.label] if recorded else model.entry() for model in models.compared},
         tools={name: backend for name, backend in (toolbox.for_corpus() | toolbox.backends).items() if name in used},
         server_sources={name: hashes for name, hashes in server_sources.items() if name in used},
+        served_as=recordings.manifest.served_as if recordings else {},
         missing_tools=toolbox.unavailable if offers_all else {},
         analysis=config.analysis.model_copy(update={"ablations": ablations}),
     )

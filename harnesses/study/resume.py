@@ -165,6 +165,7 @@ class ExistingRun:
                 ),
                 "concurrency": old.concurrency,
                 "weights": _only(old.weights, models),
+                "served_as": new.served_as | _without(old.served_as, old.models.keys() - models.keys()),
                 "trained_windows": old.trained_windows,
                 "dialects": old.dialects,
             }
@@ -191,13 +192,18 @@ def _comparable(entry: HarnessEntry) -> dict[str, Any]:
         name if source.startswith("revision") else f"{_CONTENT}of {name}": source
         for name, source in entry.sources.items()
     }
-    told = entry.model_dump(exclude={"inputs", "sources", "source_hash", "uses_model", "spec", "context"})
+    contents |= {f"{_CONTENT}of {name}": digest for name, digest in entry.used_files.items()}
+    told = entry.model_dump(exclude={"inputs", "used_files", "sources", "source_hash", "uses_model", "spec", "context"})
     return told | {"options": hide_passwords(entry.options)} | contents | sources
 
 
 def _only(entries: Mapping[str, Entry], names: Iterable[str]) -> dict[str, Entry]:
     wanted = set(names)
     return {name: entry for name, entry in entries.items() if name in wanted}
+
+
+def _without(entries: Mapping[str, Entry], names: Iterable[str]) -> dict[str, Entry]:
+    return _only(entries, entries.keys() - set(names))
 
 
 def _merged(old: Mapping[str, Entry], kept: Mapping[str, Entry], new: Mapping[str, Entry]) -> dict[str, Entry]:

@@ -30,6 +30,7 @@ from harnesses.execution.waiting import FairLoop
 from harnesses.gateway import secrets
 from harnesses.gateway.model import Model
 from harnesses.loading.bind import BoundHarness
+from harnesses.loading.used_files import FileWatch
 from harnesses.storage.room import is_full, lacks_room
 from harnesses.storage.workspace import fill
 from harnesses.trial import ModelInfo, Trial
@@ -59,6 +60,7 @@ class Worker:
         self._info: dict[str, ModelInfo] = {}
         self._loopback = Loopback()
         self._harnesses: dict[str, BoundHarness] = {}
+        self._files = FileWatch(scratch)
         self._tool_calls = 0
 
     async def serve(self, connection: socket.socket) -> None:
@@ -92,7 +94,7 @@ class Worker:
                 self._toolbox = await stack.enter_async_context(Toolbox(setup.tools, RemoteCache(self.channel)))
                 _check_backends(self._toolbox, setup.backends)
                 withhold(setup.key_variables)
-                self._harnesses = {choice.label: choice.bind() for choice in setup.harnesses}
+                self._harnesses = {choice.label: self._files.bind(choice) for choice in setup.harnesses}
                 for label, harness in self._harnesses.items():
                     harness.know_inputs(setup.inputs[label])
                     if harness.source_hash() != setup.source_hashes[label]:
@@ -179,7 +181,8 @@ class Worker:
         job = backend.doors.job
         if (task := job.step_task) is None:
             harness = self._harnesses[job.key.harness]
-            return await execute(harness, backend, trusted_to_yield=harness.built_in)
+            watched, used_files = self._files.watched(job.key.harness, harness)
+            return replace(await execute(watched, backend, trusted_to_yield=harness.built_in), used_files=used_files())
         from harnesses.execution.step_mode import predict_steps
 
         predicted: list[Step] = []

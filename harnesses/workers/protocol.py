@@ -68,6 +68,12 @@ class Learnt:
 
 
 @dataclass(frozen=True)
+class AnsweredAs:
+    model: str
+    name: str
+
+
+@dataclass(frozen=True)
 class Spend:
     dollars: float
 

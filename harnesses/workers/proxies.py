@@ -6,14 +6,16 @@ from typing import Any
 
 from harnesses.gateway.dialects.learnt import KnownDialects
 from harnesses.workers.channel import Channel
-from harnesses.workers.protocol import Claim, EnterGate, Learnt, LeaveGate, Settle, Spend
+from harnesses.workers.protocol import AnsweredAs, Claim, EnterGate, Learnt, LeaveGate, Settle, Spend
 
 
 class RemoteGate:
     def __init__(self, channel: Channel, model: str) -> None:
         self._channel = channel
         self._model = model
-        self.dialects = KnownDialects(tell=lambda form: channel.tell(Learnt(model, form)))
+        self.dialects = KnownDialects(
+            (), lambda form: channel.tell(Learnt(model, form)), lambda name: channel.ask(AnsweredAs(model, name))
+        )
 
     async def enter(self) -> None:
         form = await _acquire(self._channel, EnterGate(self._model), lambda _: self.leave(tokens=0, throttled=False))

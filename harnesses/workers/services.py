@@ -7,7 +7,7 @@ from harnesses.execution.job import AskReview, AskUser, Reviewed, Reviewer, User
 from harnesses.gateway.call import Form, Gate
 from harnesses.gateway.dialects.learnt import RunDialects
 from harnesses.gateway.rate_limits import RunCost
-from harnesses.workers.protocol import Claim, EnterGate, Learnt, LeaveGate, Settle, Spend
+from harnesses.workers.protocol import AnsweredAs, Claim, EnterGate, Learnt, LeaveGate, Settle, Spend
 from mcp_tools.core.cache import FolderCache
 
 
@@ -44,6 +44,8 @@ class WorkerServices:
                 return self._dialects.of(model).form
             case Learnt(model, form):
                 self._dialects.of(model).learn(form)
+            case AnsweredAs(model, name):
+                await self._dialects.of(model).answered_as(name)
             case LeaveGate(model, tokens, throttled):
                 self._entered[model] -= 1
                 self._gates[model].leave(tokens=tokens, throttled=throttled)

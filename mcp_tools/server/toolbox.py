@@ -98,7 +98,7 @@ class Toolbox:
         environment and for `${NAME}`. Their tools take the place of others of the same name. Raises SettingsError for a
         wrong entry, and BackendError for a server that does not start.
         """
-        if not servers and not self.settings.mcp_server_per_trial:
+        if not servers and not (self._servers and self.settings.mcp_server_per_trial):
             yield self
             return
         copies = {server: server.private_copy() for server in self._servers if self.settings.mcp_server_per_trial}

@@ -1,18 +1,33 @@
 """What has been found out about a model's server."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import PurePath
 
 from evaluation.messages import Reasoning
-from harnesses.gateway.call import Form, Request
+from harnesses.gateway.call import Form, ModelUnusable, Request
 from harnesses.gateway.dialects.conversation import without_reasoning
 
 
 class KnownDialects:
     """The dialects of one model. `tell` is called with all of them whenever one is learnt here."""
 
-    def __init__(self, form: Iterable[str] = (), tell: Callable[[Form], None] = lambda _: None) -> None:
+    def __init__(
+        self,
+        form: Iterable[str] = (),
+        tell: Callable[[Form], None] = lambda _: None,
+        check_name: Callable[[str], Awaitable[None]] | None = None,
+    ) -> None:
         self.form = frozenset(form)
         self._tell = tell
+        self._check_name = check_name
+        self._name: str | None = None
+
+    async def answered_as(self, name: str) -> None:
+        """Raises ModelUnusable if the run's earlier replies came from a model of another name."""
+        if self._check_name and name != self._name:
+            await self._check_name(name)
+            self._name = name
 
     def learn(self, form: Form) -> None:
         if not form <= self.form:
@@ -21,21 +36,33 @@ class KnownDialects:
 
 
 class RunDialects:
-    """The dialects of each model in a run, by label. `keep` is called after each change, in `run.json`'s form."""
+    """What a run knows of each model's server, by label. `keep` takes the fields of `run.json` after each change."""
 
-    def __init__(
-        self, recorded: Mapping[str, Iterable[str]], keep: Callable[[dict[str, tuple[str, ...]]], None]
-    ) -> None:
+    def __init__(self, forms: Mapping[str, Iterable[str]], names: Mapping[str, str], keep: Callable[..., None]) -> None:
         self._keep = keep
-        self._known = {label: KnownDialects(form, self._changed) for label, form in recorded.items()}
+        self._names = dict(names)
+        self._known: dict[str, KnownDialects] = {}
+        for label, form in forms.items():
+            self.of(label).form = frozenset(form)
 
     def of(self, label: str) -> KnownDialects:
         if label not in self._known:
-            self._known[label] = KnownDialects((), self._changed)
+            self._known[label] = KnownDialects((), self._changed, partial(self._check_name, label))
         return self._known[label]
 
     def _changed(self, _: Form) -> None:
-        self._keep({label: tuple(sorted(known.form)) for label, known in self._known.items() if known.form})
+        self._keep(dialects={label: tuple(sorted(known.form)) for label, known in self._known.items() if known.form})
+
+    async def _check_name(self, label: str, name: str) -> None:
+        name = PurePath(name).name if name.startswith("/") else name  # Some servers name the file of the weights.
+        if label not in self._names:
+            self._names[label] = name
+            self._keep(served_as=dict(self._names))
+        elif name != self._names[label]:
+            raise ModelUnusable(
+                f"its server answers as {name}, and earlier replies came from {self._names[label]}. Serve that model "
+                "again, or give this one a new label with as=NAME. For a router among models, add routed=true."
+            )
 
 
 class StaleReasoning:

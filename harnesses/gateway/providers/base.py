@@ -13,6 +13,8 @@ class Reply:
     tokens: Tokens | None
     """None when the provider gave no counts."""
     dropped: tuple[str, ...] = ()
+    model: str | None = None
+    """What the server says that it ran."""
 
 
 class Provider(Protocol):

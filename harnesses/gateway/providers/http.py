@@ -43,7 +43,7 @@ class RemoteProvider:
             if answer.get("error"):
                 raise failure(settings, None, answer, {})
             message, tokens = FORMATS[settings.api].read_reply(answer)
-            return Reply(inline_reasoning.separated(message, request), tokens, tuple(dropped))
+            return Reply(inline_reasoning.separated(message, request), tokens, tuple(dropped), answer.get("model"))
         except TimeoutError:
             limit = "stall=" if stall == settings.stall else "--timeout"
             raise Transient(
@@ -91,7 +91,8 @@ async def _post(connection: ProviderConnection, settings: ModelSettings, content
     for item in events:
         if (item.get("error") or item.get("type") == "error") and not _reached_limit(events):
             return {"error": item.get("error") or item}
-    return format.join_stream(events)
+    named = (part.get("model") for event in events for part in (event, event.get("message")) if isinstance(part, dict))
+    return {"model": next(filter(None, named), None)} | format.join_stream(events)
 
 
 async def _error_body(response: httpx2.Response) -> object:

@@ -1,0 +1,121 @@
+"""The files that a Python harness opens on its own, such as a prompt beside it. They are part of what it is."""
+
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from evaluation.records.requests import TRIAL_FOLDER
+from harnesses.loading.bind import BoundHarness, HarnessChoice
+from harnesses.loading.find import BUILT_IN
+from harnesses.loading.named_paths import content_digest
+from harnesses.loading.source_hash import is_framework, is_installed
+from harnesses.trial import Harness, Trial
+
+WRITTEN = "written"
+"""In place of a digest, for a file that the harness itself changes, such as a log."""
+
+_CHANGING = {"os.rename": 2, "os.remove": 1}
+"""Audit events, each with how many of its arguments are paths."""
+
+
+_FOUND: ContextVar[dict[Path, str] | None] = ContextVar("used_files", default=None)
+"""The digest of each file as it was first read, or WRITTEN."""
+
+
+class FileWatch:
+    """Loads a worker's harnesses, and tells which files each uses when it is imported and in a trial."""
+
+    def __init__(self, scratch: Path) -> None:
+        self._scratch = scratch
+        self._on_import: dict[str, dict[Path, str]] = {}
+        self._places: dict[str, list[Path]] = {}
+
+    def bind(self, choice: HarnessChoice) -> BoundHarness:
+        names = {choice.spec.name, *(name for key, name in choice.spec.options.items() if key.endswith("inner"))}
+        if names <= BUILT_IN.keys():
+            return choice.bind()
+        _listen()
+        with _noting(found := dict[Path, str]()):
+            harness = choice.bind()
+        for _, each in harness.nested():
+            self._on_import.setdefault(each.function.__module__, found)
+        named = (path for paths in harness.named_paths(choice.base).values() for path in paths)
+        self._places[choice.label] = [harness.home(choice.base), choice.base, *named]
+        return harness
+
+    def watched(self, label: str, harness: BoundHarness) -> tuple[Harness, Callable[[], dict[str, str]]]:
+        """The harness for one trial, and a function that gives `HarnessEntry.used_files` once that is over."""
+        if not (places := self._places.get(label)):
+            return harness, dict
+        modules = (each.function.__module__ for _, each in harness.nested() if not each.built_in)
+        found = {file: digest for module in modules for file, digest in self._on_import[module].items()}
+
+        async def run(trial: Trial) -> str:
+            with _noting(found):
+                return await harness(trial)
+
+        def used() -> dict[str, str]:
+            return {
+                Path(os.path.relpath(file, places[0])).as_posix(): digest
+                for file, digest in list(found.items())
+                if any(map(file.is_relative_to, places)) and not file.is_relative_to(self._scratch)
+            }
+
+        return run, used
+
+
+@contextmanager
+def _noting(found: dict[Path, str] | None) -> Iterator[None]:
+    token = _FOUND.set(found)
+    try:
+        yield
+    finally:
+        _FOUND.reset(token)
+
+
+def as_they_are_now(used: Mapping[str, str], home: Path) -> dict[str, str]:
+    return {name: WRITTEN if digest == WRITTEN else content_digest([home / name]) for name, digest in used.items()}
+
+
+@lru_cache(maxsize=4096)
+def _digest(file: Path, changed_at: int) -> str:
+    return content_digest([file])
+
+
+@cache
+def _listen() -> None:
+    sys.addaudithook(_audit)
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if (event != "open" and event not in _CHANGING) or (found := _FOUND.get()) is None:
+        return
+    with _noting(None), suppress(OSError, TypeError, ValueError, IndexError):
+        for path in arguments[: _CHANGING.get(event, 1)]:
+            file = Path(os.path.abspath(os.fsdecode(path)))  # noqa: PTH100  # It drops "..", and follows no link.
+            if not _is_content(file) or _by_a_tool():
+                continue
+            if event != "open" or arguments[2] & (os.O_WRONLY | os.O_RDWR):
+                found[file] = WRITTEN
+            elif file not in found and file.is_file():
+                found[file] = _digest(file, file.stat().st_ctime_ns)
+
+
+def _is_content(file: Path) -> bool:
+    """Code is hashed apart. Hidden files hold keys and caches, which may change."""
+    if file.suffix in (".py", ".pyc") or TRIAL_FOLDER.match(str(file)):
+        return False
+    hidden = file.name.startswith(".") or not {".cache", ".config", ".git"}.isdisjoint(file.parts)
+    system = file.is_relative_to(sys.base_prefix) or file.parts[1] in ("dev", "etc", "proc", "sys")
+    return not (hidden or system or is_installed(file) or is_framework(file))
+
+
+def _by_a_tool() -> bool:
+    """A tool that the harness calls runs in the harness's context."""
+    return any(frame.f_globals.get("__name__", "").startswith("mcp_tools.") for frame, _ in traceback.walk_stack(None))
