@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import computed_field
 
-from evaluation.records.conditions import Analysis, AnswerRule, Budget, Conditions, Mode, ModelEntry, ScoringEntry  # noqa: F401
+from evaluation.records.conditions import Analysis, Budget, Conditions, Mode, ModelEntry, ScoringEntry
 from evaluation.records.trial import Record
 from tasks.task import TaskKind
 
@@ -106,12 +106,10 @@ class Manifest(Record):
         """For people to read."""
         return shlex.join(["gta-harness", "compare", *flag_words(self.flags)]) if self.flags else None
 
-    @computed_field  # type: ignore[prop-decorator]
     @property
     def scoring(self) -> ScoringEntry:
         return self.conditions.scoring
 
-    @computed_field  # type: ignore[prop-decorator]
     @property
     def mode(self) -> Mode:
         return self.conditions.mode

@@ -90,7 +90,7 @@ class TrialRecord(Record):
     kind: TaskKind = "answer"
     status: Status
     cause: Cause | None = None
-    """None where it was not recorded: in results from elsewhere, and in runs of the first release."""
+    """None where it was not recorded, as in results from elsewhere."""
     error: str | None = None
     """Why the status is not `completed`."""
     agent_status: Status | None = None

@@ -19,7 +19,6 @@ from evaluation.summary.schema import Comparison, Progress, Summary
 from evaluation.summary.spoilage import spoiled
 from evaluation.summary.stopping import Course, stops_taken
 from evaluation.summary.variance import describe_variance
-from tasks.errors import InputError, suggest
 
 
 def summarize(
@@ -32,8 +31,7 @@ def summarize(
     analysis = analysis or (manifest.analysis if manifest else Analysis())
     grid = dict(samples_by_cell(trials, manifest, analysis, plan))
     harnesses = list(dict.fromkeys([*(manifest.harnesses if manifest else ()), *(harness for harness, _ in grid)]))
-    if analysis.baseline is not None and analysis.baseline not in harnesses:
-        raise InputError(f"The baseline {analysis.baseline} is not a harness. {suggest(analysis.baseline, harnesses)}")
+    analysis.check_baseline(harnesses)
     comparisons: list[Comparison] = []
     rounds: list[Progress] = []
     for model in dict.fromkeys(model for _, model in grid):

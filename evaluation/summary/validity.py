@@ -130,8 +130,8 @@ def way_out(side: CellTrials) -> str:
     if not (side.entry and side.entry.budget):
         causes = [trial.error for trial in side.eligible if trial.score is None and trial.error]
         return f"{_commonest(causes)}Supply the scores, or leave those tasks out for both."
-    causes = [side.spoiled.get(trial.key) or (trial.score is None and trial.error) for trial in side.eligible]
-    if not (cause := _commonest([each for each in causes if each])):
+    found = (side.spoiled.get(trial.key) or (trial.score is None and trial.error) for trial in side.eligible)
+    if not (cause := _commonest([each for each in found if each])):
         return "Run `compare` with the same --out to finish them."
     if "Its check raised" in cause:
         return f"{cause}Have the check return False for such work, and run `score` on this run."

@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
     parser.add_argument("--max-score", type=float, default=1, metavar="N", help="the top of the scale (default: 1)")
-    parser.add_argument("--scorer", metavar="NAME", help="which score of a log to use (default: the first)")
+    parser.add_argument("--scorer", metavar="NAME", help="which score of a log to use (default: its headline)")
     add_flags(parser, Analysis)
 
 
@@ -44,7 +44,6 @@ def run(arguments: Namespace) -> int:
     else:
         trials, notes, plan = read_scores(arguments.paths, arguments.max_score, arguments.scorer)
         analysis = analysis.over(plan.analysis) if plan else analysis
-        analysis.check_baseline({trial.harness for trial in trials})
         summary = summarize(trials, analysis=analysis, plan=plan)
         summary = summary.model_copy(update={"notes": (*notes, *summary.notes)})
     if arguments.json:

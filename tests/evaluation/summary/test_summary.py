@@ -51,7 +51,7 @@ def test_a_baseline_makes_a_smaller_family():
     trials = cell("a", [1] * 7) + cell("b", [0] * 7) + cell("c", [1] * 7)
     found = summary_of(trials, analysis=Analysis(baseline="b")).comparisons
     assert [(each.a, each.b, each.p_adjusted) for each in found] == [("a", "b", 4 / 128), ("c", "b", 4 / 128)]
-    with pytest.raises(InputError, match="baseline d is not a harness"):
+    with pytest.raises(InputError, match="baseline d is not the label of a harness"):
         summary_of(trials, analysis=Analysis(baseline="d"))
 
 

@@ -1,0 +1,71 @@
+"""Resume, replay and `score` start from a run's stored settings, and not from today's defaults."""
+
+import json
+
+import pytest
+
+from evaluation.records.conditions import Conditions
+from harnesses.api import InputError, compare, score
+from harnesses.cli import main
+from tests.support.model_server import ModelServer
+from tests.support.runs import calculating, sums
+
+GIVEN = {"max_model_calls": 7, "timeout": 90, "threshold": 9, "answer_rule": "strict", "user_turns": 3}
+
+
+def stored(folder):
+    return json.loads((folder / "run.json").read_text())
+
+
+@pytest.fixture
+def first(tmp_path):
+    """The keywords that name the tasks and the model of a run in `first`."""
+    with ModelServer(calculating) as server:
+        named = {"tasks": sums(tmp_path, 3), "model": server.spec(), "quiet": True}
+        compare(harness="react", only="t1", repeats=2, out=tmp_path / "first", **named, **GIVEN)
+        yield named
+
+
+def test_they_are_stored_as_they_were_given(first, tmp_path):
+    run = stored(tmp_path / "first")
+    assert GIVEN.items() <= dict(Conditions(**run["conditions"]).flag_values()).items()
+    assert (run["format"], run["flags"]["only"]) == (2, ["t1"])
+
+
+def test_a_new_harness_in_the_folder_gets_them(first, tmp_path):
+    before = stored(tmp_path / "first")
+    compare(harness="noop", only="t1", out=tmp_path / "first", **first)
+    after = stored(tmp_path / "first")
+    assert after["conditions"] == before["conditions"]
+    assert after["harnesses"]["noop"]["budget"] == before["harnesses"]["react"]["budget"]
+
+
+def test_a_replay_and_a_new_scoring_get_them_and_the_tasks(first, tmp_path):
+    compare(harness="react", replay=tmp_path / "first", replay_only=True, out=tmp_path / "replayed", quiet=True)
+    score(from_=tmp_path / "first", out=tmp_path / "scored", quiet=True)
+    for name in ("conditions", "tasks", "repeats"):
+        assert (
+            stored(tmp_path / "replayed")[name] == stored(tmp_path / "scored")[name] == stored(tmp_path / "first")[name]
+        )
+    bundle = str(tmp_path / "scored.zip")
+    assert main(["export", str(tmp_path / "scored"), "--format", "bundle", "--out", bundle]) == 0
+
+
+def test_a_flag_changes_one_of_them_and_no_other(first, tmp_path):
+    score(from_=tmp_path / "first", threshold=5, out=tmp_path / "scored", quiet=True)
+    scoring = stored(tmp_path / "scored")["conditions"]["scoring"]
+    assert (scoring["threshold"], scoring["answer_rule"]) == (5, "strict")
+
+
+def test_runs_with_different_rules_are_scored_together_only_under_a_named_one(first, tmp_path):
+    compare(harness="noop", only="t1", out=tmp_path / "second", **first, **GIVEN | {"answer_rule": "corrected"})
+    both = {"from_": [tmp_path / "first", tmp_path / "second"], "out": tmp_path / "scored", "quiet": True}
+    with pytest.raises(InputError, match="answer_rule is not the same in all sources"):
+        score(**both)
+    assert len(score(**both, answer_rule="strict").summary["cells"]) == 2
+
+
+def test_resume_guards_a_setting_for_which_it_has_no_code(first, tmp_path):
+    compare(harness="react", replay=tmp_path / "first", fork_at=2, only="t1", out=tmp_path / "fork", **first)
+    with pytest.raises(InputError, match="fork_at was 2 and is now 1"):
+        compare(harness="react", replay=tmp_path / "first", fork_at=1, out=tmp_path / "fork", **first)
