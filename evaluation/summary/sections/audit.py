@@ -13,6 +13,8 @@ def audit_finding(audit: Audit) -> str:
     failed = [probe.name for probe in audit.probes if probe.passed is False]
     made = counted(sum(probe.passed is not None for probe in audit.probes), "probe")
     passes, fails = f"passes the {made} that could be made", f"fails {len(failed)} of {made}: {listed(failed, 99)}"
+    if not (audit.passed or failed):
+        passes = "passed none of the real work, and no check or label shows that it should not have"
     return f"Audited on {counted(audit.trials, 'trial')}, the judge {audit.judge.label} {fails if failed else passes}."
 
 

@@ -38,12 +38,12 @@ async def _read(exam: Examination, pages: int) -> _Reading:
 async def token_counts(exam: Examination) -> Diagnosis:
     bare = (await _read(exam, 0)).reply.usage
     exam.longest, short, exam.recalls = await _read(exam, _SHORT)
-    lost = "A run's tokens and cost are {}, their limits do not hold, and a cut prompt goes unseen."
+    lost = "A run's tokens and cost are {}, and a cut prompt goes unseen."
     if bare.unmetered_calls or short.usage.unmetered_calls:
-        return note(f"The server gives none. {lost.format('unknown')}", "Try stream=false.")
+        return note(f"The server gives none. {lost.format('unknown, limits use an estimate')}", "Try stream=false.")
     for_each_page = (short.usage.input_tokens - bare.input_tokens) / _SHORT
     if for_each_page < _PAGE_TOKENS / 2:
-        return note(f"They do not grow with the prompt. {lost.format('wrong')}", "Try stream=false.")
+        return note(f"They do not grow with the prompt. {lost.format('wrong, their limits do not hold')}", "Try stream=false.")
     exam.counts = Counts(bare.input_tokens, for_each_page)
     return ok("The server reports them, and they grow with the prompt.")
 
