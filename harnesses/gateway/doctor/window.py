@@ -43,7 +43,9 @@ async def token_counts(exam: Examination) -> Diagnosis:
         return note(f"The server gives none. {lost.format('unknown, limits use an estimate')}", "Try stream=false.")
     for_each_page = (short.usage.input_tokens - bare.input_tokens) / _SHORT
     if for_each_page < _PAGE_TOKENS / 2:
-        return note(f"They do not grow with the prompt. {lost.format('wrong, their limits do not hold')}", "Try stream=false.")
+        return note(
+            f"They do not grow with the prompt. {lost.format('wrong, their limits do not hold')}", "Try stream=false."
+        )
     exam.counts = Counts(bare.input_tokens, for_each_page)
     return ok("The server reports them, and they grow with the prompt.")
 
