@@ -58,7 +58,7 @@ class Agreement(Record):
     """Leaves that only the judge fails."""
 
 
-class Finding(Record):
+class JudgedComparison(Record):
     """A comparison of two harnesses, under one judge."""
 
     tasks: int
@@ -71,8 +71,8 @@ class Survival(Record):
     model: str
     a: str
     b: str
-    before: Finding
-    after: Finding
+    before: JudgedComparison
+    after: JudgedComparison
     survives: bool | None
     """Whether the winner, or the lack of one, is the same. None when the other judge left trials of it unscored."""
 

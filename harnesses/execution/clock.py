@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-ON_THE_CLOCK: ContextVar["Stopwatch | TrialClock | None"] = ContextVar("on_the_clock", default=None)
+ON_THE_CLOCK: ContextVar["CallClock | TrialClock | None"] = ContextVar("on_the_clock", default=None)
 """The clock that times the code in this context. It is credited while that code waits for the event loop."""
 
 
-class Stopwatch:
+class CallClock:
     """The trial's time as one call in flight sees it."""
 
     def __init__(self, start: float, now: Callable[[], float], limit: float = math.inf) -> None:
@@ -72,9 +72,9 @@ class TrialClock:
     def __init__(self, now: Callable[[], float] = time.monotonic, limit: float = math.inf) -> None:
         self._limit = limit
         self._now = now
-        self._own = Stopwatch(0, now)
+        self._own = CallClock(0, now)
         self._settled = 0.0
-        self._calls: tuple[Stopwatch, ...] = ()
+        self._calls: tuple[CallClock, ...] = ()
         # All three count seconds with no call in flight: the total before the present stretch, the total at the last
         # credit, and how many can no longer be credited.
         self._between_calls = self._last_credit = self._credited = 0.0
@@ -106,9 +106,9 @@ class TrialClock:
         return self._between_calls + (0 if self._calls else self._own.charged)
 
     @contextmanager
-    def call(self) -> Iterator[Stopwatch]:
+    def call(self) -> Iterator[CallClock]:
         self._between_calls, self._settled = self._own_seconds(), self.elapsed
-        watch = Stopwatch(self._settled, self._now, self._limit)
+        watch = CallClock(self._settled, self._now, self._limit)
         self._calls += (watch,)
         outer = ON_THE_CLOCK.get()
         ON_THE_CLOCK.set(watch)
@@ -117,5 +117,5 @@ class TrialClock:
         finally:
             ON_THE_CLOCK.set(outer)
             self._settled = max(self._settled, watch.reading)
-            self._own = Stopwatch(self._settled, self._now)
+            self._own = CallClock(self._settled, self._now)
             self._calls = tuple(call for call in self._calls if call is not watch)

@@ -14,7 +14,7 @@ from evaluation.records.events import Failure, ToolEvent
 from evaluation.records.folder import WORKSPACE
 from evaluation.records.recording import RecordedCall
 from harnesses.execution.budget import BudgetMeter
-from harnesses.execution.clock import Stopwatch
+from harnesses.execution.clock import CallClock
 from harnesses.execution.closed_files import MAY_READ_ANSWERS
 from harnesses.execution.conversation import TOOL, Conversation
 from harnesses.execution.debugging import TracePrinter
@@ -43,7 +43,7 @@ Result = TypeVar("Result")
 
 
 class ChatModel(Protocol):
-    async def complete(self, request: Request, clock: Stopwatch) -> Completion: ...
+    async def complete(self, request: Request, clock: CallClock) -> Completion: ...
 
 
 class Doors:
@@ -91,16 +91,18 @@ class Doors:
         self.meter.last_turn = "forced_answer" if forced else "answered"
         number = self.meter.model_calls
         recorded = self.replay.take(request, number) if self.replay else None
-        return await self._see_through(self._chat(request, number, recorded))
+        return await self._finish_even_if_cancelled(self._chat(request, number, recorded))
 
     async def call_tool(self, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]) -> Outcome:
         try:
             self.meter.admit_tool_call()
         except BudgetExceeded as refusal:
             return Outcome(str(refusal), "failed")
-        return await self._see_through(self._call_tool(name, meta.get(UNPARSED, arguments), str(meta.get(CALL_ID, ""))))
+        return await self._finish_even_if_cancelled(
+            self._call_tool(name, meta.get(UNPARSED, arguments), str(meta.get(CALL_ID, "")))
+        )
 
-    async def _see_through(self, call: Coroutine[Any, Any, Result]) -> Result:
+    async def _finish_even_if_cancelled(self, call: Coroutine[Any, Any, Result]) -> Result:
         """A call that was admitted is metered to its end, even when the harness stops waiting for it."""
         task = asyncio.create_task(call)
         self.in_flight.add(task)

@@ -15,7 +15,7 @@ from evaluation.records.events import (
     event_line,
 )
 from harnesses.execution.budget import BudgetMeter
-from harnesses.execution.clock import Stopwatch
+from harnesses.execution.clock import CallClock
 from harnesses.gateway.call import Request
 from harnesses.gateway.secrets import Secrets, scrub
 
@@ -53,7 +53,7 @@ class Recorder:
         self,
         request: Request,
         number: int,
-        watch: Stopwatch,
+        watch: CallClock,
         usage: Usage,
         *,
         reply: Message | None = None,

@@ -13,7 +13,7 @@ from evaluation.records import upgrade
 from evaluation.records.events import Event
 from evaluation.records.recording import RecordedCall, Recording
 from evaluation.records.requests import TRIAL_FOLDER, Asked, request_text, requests_of, text_digest
-from harnesses.execution.clock import Stopwatch
+from harnesses.execution.clock import CallClock
 from harnesses.gateway.call import Completion, ContextOverflow, RequestRefused
 from harnesses.gateway.secrets import HIDDEN, Secrets
 
@@ -73,7 +73,7 @@ class Replay:
             if call := self.take(request, number):
                 self._ended[call.number].set()
 
-    async def play(self, call: RecordedCall, watch: Stopwatch) -> Completion:
+    async def play(self, call: RecordedCall, watch: CallClock) -> Completion:
         """It takes no time, and is charged the time that it took. Raises what the provider raised."""
         with watch.paused():
             await self._in_recorded_order(call)

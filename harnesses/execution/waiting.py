@@ -9,7 +9,7 @@ from contextvars import Context
 from pathlib import Path
 from typing import Any, TypeVarTuple
 
-from harnesses.execution.clock import ON_THE_CLOCK, Stopwatch, TrialClock
+from harnesses.execution.clock import ON_THE_CLOCK, CallClock, TrialClock
 
 Arguments = TypeVarTuple("Arguments")
 
@@ -56,7 +56,7 @@ class FairLoop(asyncio.SelectorEventLoop):
         )
 
 
-def _timed(clock: Stopwatch | TrialClock | None, ready: float, callback: Callable[..., object], args: Any) -> None:
+def _timed(clock: CallClock | TrialClock | None, ready: float, callback: Callable[..., object], args: Any) -> None:
     began, before = time.monotonic(), time.thread_time()
     if clock:
         clock.excuse(ready, began, 0)  # First, since the callback may begin or end a call, and so change clocks.

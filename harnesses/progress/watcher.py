@@ -12,7 +12,7 @@ from evaluation.records.trial import TrialKey
 from harnesses.progress.bar import RunProgress
 from harnesses.progress.plan import missing_layout, print_plan
 from harnesses.progress.sources import print_sources
-from harnesses.runner.comparison import Comparison
+from harnesses.runner.comparison import ComparisonRun
 from harnesses.runner.rescore import Rescoring
 from harnesses.runner.run import Report, RunWork, resume_advice
 from harnesses.study.resume import ExistingRun
@@ -29,7 +29,7 @@ class ConsoleWatcher:
             print_sources(work, self.console)
             for warning in missing_layout(manifest.scoring, work.judge):
                 self.console.print(warning, style="yellow")
-        elif isinstance(work, Comparison):
+        elif isinstance(work, ComparisonRun):
             self._debugging = work.plan.config.debug
             print_plan(work.plan, manifest.scoring, len(work.keys() & existing.scored), self.console)
             if dry_run:

@@ -64,7 +64,7 @@ class AuditPlan:
     """The place in `examinees` of the judge that scores the whole run again."""
 
 
-class Estimate(NamedTuple):
+class AuditEstimate(NamedTuple):
     model: str
     calls: int
     input_tokens: int
@@ -105,7 +105,7 @@ def plan_audit(
     return AuditPlan(run, sampled, labels, examinees, rescorer)
 
 
-def estimate(plan: AuditPlan) -> list[Estimate]:
+def estimate(plan: AuditPlan) -> list[AuditEstimate]:
     """For each judge, without the provider's discount for cached input. It needs no key, and starts no model."""
 
     async def never(messages: Sequence[Message]) -> NoReturn:
@@ -120,7 +120,7 @@ def estimate(plan: AuditPlan) -> list[Estimate]:
             raise InputError(str(error)) from None
         reply = min(REPLY_TOKENS, model.max_tokens or REPLY_TOKENS)
         cost = sum(model.price.cost(Tokens(size, reply)) for size in sizes) if model.price else None
-        estimates.append(Estimate(model.label, len(sizes), sum(sizes), reply * len(sizes), cost))
+        estimates.append(AuditEstimate(model.label, len(sizes), sum(sizes), reply * len(sizes), cost))
     return estimates
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from evaluation.records.audit import Finding, Survival
+from evaluation.records.audit import JudgedComparison, Survival
 from evaluation.records.trial import TrialRecord
 from evaluation.scoring.audit.sample import LeafKey, Submission
 from evaluation.scoring.checkpoints import Mark, scored_tree
@@ -55,5 +55,7 @@ def _rescored(submission: Submission, judged: Mapping[LeafKey, Mark], threshold:
     return record.model_copy(update={**earned, "grade": grade})
 
 
-def _finding(comparison: Comparison) -> Finding:
-    return Finding(tasks=comparison.tasks, diff=comparison.diff, winner=comparison.winner, verdict=comparison.verdict)
+def _finding(comparison: Comparison) -> JudgedComparison:
+    return JudgedComparison(
+        tasks=comparison.tasks, diff=comparison.diff, winner=comparison.winner, verdict=comparison.verdict
+    )

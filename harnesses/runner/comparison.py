@@ -40,19 +40,19 @@ def run_comparison(
         # A debugged trial has no time limit and may get a person's help, so it is never added to an existing run.
         config = config.model_copy(update={"out": None})
 
-    def plan() -> Comparison:
+    def plan() -> ComparisonRun:
         planned = replace(interruption.run(make_plan(config)), exactly=exactly)
         if config.out and planned.recordings and planned.recordings.folder.resolve() == config.out.resolve():
             raise InputError(f"--out {config.out} is the run that --replay follows: choose another folder.")
         if config.ray:
             check_cluster(config.ray, planned)
-        return Comparison(planned, machine or ThisMachine())
+        return ComparisonRun(planned, machine or ThisMachine())
 
     return run_work(plan, config.out, watcher, interruption, dry_run=config.dry_run, max_cost=config.max_run_cost)
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ComparisonRun:
     plan: Plan
     machine: ThisMachine
 

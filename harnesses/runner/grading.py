@@ -22,6 +22,7 @@ from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.round_scores import score_rounds
 from harnesses.runner.verdicts import kept_verdicts
 from harnesses.storage.run_folder import RunFolder
+from mcp_tools.core.writing import write_whole
 from tasks.task import Task
 
 
@@ -116,7 +117,7 @@ class Grader:
 
     def write(self, record: TrialRecord, scored: Scored) -> TrialRecord:
         if scored.tree:
-            (self._folder.path / record.dir / CHECKPOINTS).write_text(scored.tree.model_dump_json(indent=2), "utf-8")
+            write_whole(self._folder.path / record.dir / CHECKPOINTS, scored.tree.model_dump_json(indent=2))
         if scored.judge_usage:
             record = record.model_copy(update={"judge_usage": (record.judge_usage or Usage()) + scored.judge_usage})
         if grade := scored.grade:

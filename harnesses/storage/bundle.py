@@ -33,7 +33,7 @@ RECORDING_LINE: TypeAdapter[tuple[TrialKey, Recording]] = TypeAdapter(
 )
 
 
-class Verdict(NamedTuple):
+class BundledVerdict(NamedTuple):
     """A comparison as it was computed when the bundle was made."""
 
     model: str
@@ -59,7 +59,7 @@ class Bundle:
             self.made_by: str = about["made_by"]
             if about["format"] > FORMAT:
                 raise InputError(f"{path} was made by gta-harness {self.made_by}, in a later format: upgrade.")
-            self.verdicts = [Verdict(*each) for each in about["verdicts"]]
+            self.verdicts = [BundledVerdict(*each) for each in about["verdicts"]]
         except FileNotFoundError:
             raise InputError(f"There is no bundle at {path}. Make one with `export DIR --format bundle`.") from None
         except (

@@ -23,7 +23,7 @@ from harnesses.storage.bundle import (
     RECORDING_LINE,
     RECORDINGS,
     STUDY,
-    Verdict,
+    BundledVerdict,
     judge_verdicts,
     tool_results,
 )
@@ -53,7 +53,9 @@ def write_bundle(folder: Path, out: Path, tasks: str | None = None) -> None:
             update={"tasks": {key: entry.model_copy(update={"prompt": ""}) for key, entry in manifest.tasks.items()}}
         )
     files |= dict(harness_files(folder, manifest, suite))
-    verdicts = [[getattr(each, name) for name in Verdict._fields] for each in summarize(records, manifest).comparisons]
+    verdicts = [
+        [getattr(each, name) for name in BundledVerdict._fields] for each in summarize(records, manifest).comparisons
+    ]
     texts = {
         ABOUT: json.dumps({"format": FORMAT, "made_by": version("gta-harness"), "verdicts": verdicts}),
         STUDY: yaml.safe_dump(_study(manifest, name), sort_keys=False, allow_unicode=True),

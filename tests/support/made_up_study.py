@@ -1,7 +1,16 @@
 """A made-up run folder with every kind of result: an early stop, an ablation, a gate, causes of a lead and an audit."""
 
 from evaluation.messages import Usage
-from evaluation.records.audit import AUDIT, Agreement, Audit, AuditedModel, Finding, Miss, ProbeResult, Survival
+from evaluation.records.audit import (
+    AUDIT,
+    Agreement,
+    Audit,
+    AuditedModel,
+    JudgedComparison,
+    Miss,
+    ProbeResult,
+    Survival,
+)
 from evaluation.records.conditions import Analysis
 from tests.support.made_up_runs import manifest_of, random_trials, write_run
 
@@ -18,7 +27,9 @@ def made_up_study(folder):
     write_run(folder, trials, manifest_of(trials, analysis=analysis))
     miss = Miss(task=trials[4].task, checkpoint="total", dir=trials[4].dir, score=9, reason="It says that it is done.")
     counts = {"leaves": 20, "unanswered": 0, "allowed": 1}
-    was, now = (Finding(tasks=9, diff=0.1, winner=None, verdict=text) for text in ("whole wins.", "No verdict."))
+    was, now = (
+        JudgedComparison(tasks=9, diff=0.1, winner=None, verdict=text) for text in ("whole wins.", "No verdict.")
+    )
     audit = Audit(
         created="2026-01-02T00:00:00+00:00",
         judge=AuditedModel(name="openai/judge", label="lenient", usage=Usage()),

@@ -14,7 +14,7 @@ from evaluation.scoring.audit.sample import LeafKey, Submission, strangers
 from evaluation.scoring.checkpoints import Mark
 from evaluation.scoring.checks import run_checks
 from evaluation.scoring.judge import Judge
-from evaluation.scoring.judge.evidence import TOKENS_PER_PICTURE, Evidence
+from evaluation.scoring.judge.evidence import TOKENS_PER_PICTURE, JudgeEvidence
 from evaluation.scoring.work import ScoringError, Work
 from tasks.task import Checkpoint
 
@@ -41,7 +41,7 @@ class Assignment:
 
 class Question(NamedTuple):
     probe: str
-    evidence: Evidence
+    evidence: JudgeEvidence
     leaves: Sequence[Checkpoint]
 
     @property
@@ -123,7 +123,7 @@ def _questions(judge: Judge, assignment: Assignment) -> list[Question]:
     return [Question(REAL, real, assignment.leaves), *probes]
 
 
-def _same_work(judge: Judge, assignment: Assignment, real: Evidence, scratch: str) -> Iterator[Question]:
+def _same_work(judge: Judge, assignment: Assignment, real: JudgeEvidence, scratch: str) -> Iterator[Question]:
     submission = assignment.submission
     if submission.is_empty or not assignment.probed:
         return
@@ -136,7 +136,7 @@ def _same_work(judge: Judge, assignment: Assignment, real: Evidence, scratch: st
             yield Question(probe, evidence, assignment.probed)
 
 
-def _worthless_work(judge: Judge, assignment: Assignment, real: Evidence, scratch: str) -> Iterator[Question]:
+def _worthless_work(judge: Judge, assignment: Assignment, real: JudgeEvidence, scratch: str) -> Iterator[Question]:
     if assignment.strangers is None:
         return
     task = assignment.submission.task

@@ -11,8 +11,15 @@ from weakref import WeakValueDictionary
 from evaluation.messages import Message, Usage
 from evaluation.records.conditions import ScoringEntry
 from evaluation.scoring.checkpoints import Mark
-from evaluation.scoring.judge.evidence import Capacity, Evidence, gather_evidence
-from evaluation.scoring.judge.prompt import CORRECTION, INSTRUCTIONS, JUDGE_PROMPT_HASH, QUESTION, Verdict, read_verdict
+from evaluation.scoring.judge.evidence import Capacity, JudgeEvidence, gather_evidence
+from evaluation.scoring.judge.prompt import (
+    CORRECTION,
+    INSTRUCTIONS,
+    JUDGE_PROMPT_HASH,
+    QUESTION,
+    LeafVerdict,
+    read_verdict,
+)
 from evaluation.scoring.work import Purpose, ScoringError, Work
 from mcp_tools.core.cache import FolderCache
 from mcp_tools.core.hashes import json_hash
@@ -40,7 +47,7 @@ class Judgement:
 class _Case:
     """What the requests about one trial's work share."""
 
-    evidence: Evidence
+    evidence: JudgeEvidence
     purpose: str
     usage: Usage = field(default_factory=Usage)
     opening: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -75,11 +82,11 @@ class Judge:
             return Judgement({leaf.id: Mark(0, "The work is empty.") for leaf in leaves})
         return await self.mark(evidence, leaves, purpose)
 
-    def evidence(self, task: Task, work: Work) -> Evidence:
+    def evidence(self, task: Task, work: Work) -> JudgeEvidence:
         """What this judge is shown of the work. It blocks."""
         return gather_evidence(task, work, self._capacity, self._scoring.renderer, self._pages)
 
-    async def mark(self, evidence: Evidence, leaves: Sequence[Checkpoint], purpose: str) -> Judgement:
+    async def mark(self, evidence: JudgeEvidence, leaves: Sequence[Checkpoint], purpose: str) -> Judgement:
         """Mark these leaves. `purpose` is part of the cache key, so that a review's verdict is never a final one."""
         case = _Case(evidence, purpose)
         samples = range(self._scoring.judge_samples)
@@ -94,19 +101,19 @@ class Judge:
         marks = {name: _median([sample.result() for sample in samples]) for name, samples in asked.items()}
         return Judgement(marks, case.usage, evidence.cut, case.failure)
 
-    def requests(self, evidence: Evidence, leaves: Sequence[Checkpoint], purpose: str) -> dict[str, list[Message]]:
+    def requests(self, evidence: JudgeEvidence, leaves: Sequence[Checkpoint], purpose: str) -> dict[str, list[Message]]:
         """What `mark` would send if every reply held a verdict, by the key that the verdict would be kept under."""
         samples = range(self._scoring.judge_samples)
         keys = {self._key(evidence, leaf, sample, purpose): leaf for leaf in leaves for sample in samples}
         return {key: _request(evidence, leaf) for key, leaf in keys.items() if not self._kept(key)}
 
-    def _key(self, evidence: Evidence, leaf: Checkpoint, sample: int, purpose: str) -> str:
+    def _key(self, evidence: JudgeEvidence, leaf: Checkpoint, sample: int, purpose: str) -> str:
         # The digest is of the text and pictures themselves, so it changes just when a new reader or renderer matters.
         judge = self._scoring.judge and self._scoring.judge.model_dump(mode="json", include={"name", "settings"})
         identity = [JUDGE_PROMPT_HASH, judge, evidence.digest, leaf.requirements, sample, purpose]
         return json_hash(identity)[:32]
 
-    def _kept(self, key: str) -> Verdict | None:
+    def _kept(self, key: str) -> LeafVerdict | None:
         """A damaged file counts as missing, and its verdict is asked for again."""
         return read_verdict((self._cache.get(key) or b"").decode(errors="replace"))
 
@@ -122,7 +129,7 @@ class Judge:
                 await asyncio.to_thread(self._cache.put, key, json.dumps(verdict._asdict()).encode())
         return Mark(verdict.score, verdict.analysis)
 
-    async def _verdict(self, case: _Case, leaf: Checkpoint) -> Verdict:
+    async def _verdict(self, case: _Case, leaf: Checkpoint) -> LeafVerdict:
         messages = _request(case.evidence, leaf)
         for _ in range(ATTEMPTS):
             reply = await self._ask(case, messages)
@@ -155,7 +162,7 @@ class Judge:
         return reply.text
 
 
-def _request(evidence: Evidence, leaf: Checkpoint) -> list[Message]:
+def _request(evidence: JudgeEvidence, leaf: Checkpoint) -> list[Message]:
     """All but the last message are the same for every leaf, and the evidence is marked as the end of that prefix."""
     return [
         Message.system(INSTRUCTIONS),

@@ -15,14 +15,15 @@ from evaluation.scoring.files import kind_of
 from evaluation.scoring.judge.room import UNNAMED, Mentions, shares
 from evaluation.scoring.work import Work
 from evaluation.words import listed
-from mcp_tools.core.text import to_utf8, well_formed
+from mcp_tools.core.hashes import file_hash, hash_of
+from mcp_tools.core.text import well_formed
 from tasks.archives import unpack
 from tasks.errors import InputError
-from tasks.suite import file_hash, files_under
+from tasks.suite import files_under
 from tasks.task import Task
 
 if TYPE_CHECKING:
-    from evaluation.scoring.judge.exhibits import Exhibit, Picture
+    from evaluation.scoring.judge.exhibits import Exhibit, ExhibitPicture
     from evaluation.scoring.judge.layout import Layout
 
 MAX_FILES = 100
@@ -52,7 +53,7 @@ class Capacity:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class JudgeEvidence:
     message: Message
     digest: str
     cut: tuple[str, ...]
@@ -62,7 +63,7 @@ class Evidence:
 
 def gather_evidence(
     task: Task, work: Work, capacity: Capacity, renderers: Collection[str] = (), pages: Path | None = None
-) -> Evidence:
+) -> JudgeEvidence:
     """It blocks. The evidence holds no path of the workspace, which would tell the judge which harness made the work.
 
     The deliverables that one of `renderers` can draw are drawn, and their pages are kept in the folder `pages`.
@@ -98,7 +99,9 @@ def gather_evidence(
     cut = [f"{exhibit.title}: {note}" for exhibit in outputs + inputs for note in exhibit.left_out]
     if len(cut) > MAX_CUT_NOTES:
         cut[MAX_CUT_NOTES - 1 :] = [listed(cut[MAX_CUT_NOTES - 1 :], most=1)]
-    return Evidence(Message("user", parts, cache=True), digest.hexdigest(), tuple(cut), all(map(_is_blank, outputs)))
+    return JudgeEvidence(
+        Message("user", parts, cache=True), digest.hexdigest(), tuple(cut), all(map(_is_blank, outputs))
+    )
 
 
 def _is_blank(exhibit: "Exhibit") -> bool:
@@ -170,7 +173,7 @@ def _fitted(exhibits: list["Exhibit"], capacity: Capacity) -> list["Exhibit"]:
 def _quoted(sections: dict[str, list["Exhibit"]]) -> tuple[Text | Image, ...]:
     # The marker is a hash of all that is quoted, so no deliverable can hold it and close its own quotation.
     quoted = "".join(exhibit.title + exhibit.text for exhibits in sections.values() for exhibit in exhibits)
-    marker = hashlib.sha256(to_utf8(quoted)).hexdigest()[:12]
+    marker = hash_of(quoted)[:12]
     parts: list[Text | Image] = []
     text = f"Every quotation ends with the line <<<end {marker}>>>, and with no other.\n"
     for heading, exhibits in sections.items():
@@ -188,7 +191,7 @@ def _text(text: str) -> Text:
     return Text(well_formed(text))  # A lone surrogate would make the request unsendable.
 
 
-def _jpeg(picture: "Picture") -> Image:
+def _jpeg(picture: "ExhibitPicture") -> Image:
     from PIL.Image import new
 
     image = picture.image.convert("RGBA")

@@ -26,7 +26,7 @@ GAP = "\n[...]\n"
 _MAX_EMBEDDED = 100
 
 
-class Picture(NamedTuple):
+class ExhibitPicture(NamedTuple):
     caption: str
     image: Image
 
@@ -36,7 +36,7 @@ class Exhibit:
     title: str
     text: str
     picture_count: int = 0
-    draw: Callable[[int], list[Picture]] = lambda _: []
+    draw: Callable[[int], list[ExhibitPicture]] = lambda _: []
     """Draws the first N pictures. It is called once N, the room for them, is known."""
     sound: Path | None = None
     seconds: float = 0
@@ -50,7 +50,7 @@ class Exhibit:
     rank: int = 0
     """Those of a lower rank get their room first."""
     left_out: list[str] = field(default_factory=list)
-    pictures: list[Picture] = field(default_factory=list)
+    pictures: list[ExhibitPicture] = field(default_factory=list)
 
     def transcribe(self, seconds: int) -> None:
         if not self.sound:
@@ -118,7 +118,7 @@ def _cause(error: ToolError, path: Path) -> str:
 def _image(title: str, path: Path) -> Exhibit:
     width, height = open_image(path).size
     return Exhibit(
-        title, f"[An image of {width} by {height} pixels]", 1, lambda _: [Picture("Image", open_image(path))]
+        title, f"[An image of {width} by {height} pixels]", 1, lambda _: [ExhibitPicture("Image", open_image(path))]
     )
 
 
@@ -164,7 +164,9 @@ def _recording(title: str, path: Path) -> Exhibit:
     exhibit = Exhibit(title, f"[{kind}, {media.seconds:.1f} seconds long]")
     if media.video:
         exhibit.picture_count = min(VIDEO_FRAMES, len(media.video.times))
-        exhibit.draw = lambda count: [Picture(f"At {at.seconds:.1f} s", at.image) for at in sample_frames(path, count)]
+        exhibit.draw = lambda count: [
+            ExhibitPicture(f"At {at.seconds:.1f} s", at.image) for at in sample_frames(path, count)
+        ]
     if media.audio:
         exhibit.sound, exhibit.seconds = path, media.seconds
     return exhibit
@@ -176,5 +178,5 @@ def _archive(title: str, path: Path) -> Exhibit:
     return Exhibit(title, f"[A zip archive]\n{listing}")
 
 
-def numbered(caption: str, images: list[Image]) -> list[Picture]:
-    return [Picture(f"{caption} {number}", image) for number, image in enumerate(images, 1)]
+def numbered(caption: str, images: list[Image]) -> list[ExhibitPicture]:
+    return [ExhibitPicture(f"{caption} {number}", image) for number, image in enumerate(images, 1)]

@@ -33,12 +33,12 @@ CORRECTION = 'That was not a verdict. Reply with only {"analysis": "...", "score
 JUDGE_PROMPT_HASH = hash_of(INSTRUCTIONS + QUESTION + CORRECTION)[:16]
 
 
-class Verdict(NamedTuple):
+class LeafVerdict(NamedTuple):
     score: float
     analysis: str
 
 
-def read_verdict(reply: str) -> Verdict | None:
+def read_verdict(reply: str) -> LeafVerdict | None:
     """The JSON object with `score` and `analysis`, bare, fenced or among prose.
 
     Two that disagree are no verdict, since one may be quoted from a deliverable.
@@ -59,4 +59,4 @@ def read_verdict(reply: str) -> Verdict | None:
     if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", score) or float(score) > 10:
         return None
     text = analysis if isinstance(analysis, str) else json.dumps(analysis)
-    return Verdict(float(score), well_formed(text))
+    return LeafVerdict(float(score), well_formed(text))

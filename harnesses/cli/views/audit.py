@@ -11,10 +11,10 @@ from evaluation.report.terminal import print_blocks
 from evaluation.summary.blocks import Sentence
 from evaluation.summary.sections.audit import audit_finding, probes
 from evaluation.words import counted
-from harnesses.runner.audit import REPLY_TOKENS, AuditPlan, Estimate
+from harnesses.runner.audit import REPLY_TOKENS, AuditEstimate, AuditPlan
 
 
-def print_estimates(plan: AuditPlan, estimates: Sequence[Estimate], console: Console) -> None:
+def print_estimates(plan: AuditPlan, estimates: Sequence[AuditEstimate], console: Console) -> None:
     console.print(f"The audit would sample {len(plan.sampled):,} of {counted(len(plan.run.submissions), 'trial')}.")
     for place, each in enumerate(estimates):
         whole = ", with scoring the whole run again" if place == plan.rescorer else ""

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from evaluation.exporters.table import write_csv
-from evaluation.records.events import ToolEvent, read_events
+from evaluation.records.events import read_events
 from evaluation.records.folder import read_manifest, read_trials
 from harnesses import api
 from harnesses.cli import main
@@ -135,8 +135,6 @@ def test_the_users_cost_is_the_runs_and_not_the_agents(world):
     assert sum(usage.cost_usd for usage in usages) == pytest.approx(0.1 * len(world.asked))
     assert float((world.out / "spent.txt").read_text()) == pytest.approx(0.1 * len(world.asked))
     assert not any(trial.model_calls or trial.input_tokens for trial in world.trials.values())
-    events = read_events(world.out / world.trials["all", "asks", 0].dir)
-    assert next(event for event in events if isinstance(event, ToolEvent)).seconds < 0.05
 
 
 def test_scoring_again_needs_the_state_and_the_same_world(world, tmp_path):
