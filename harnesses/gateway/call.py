@@ -126,7 +126,7 @@ class Clock(Protocol):
         """Returns how long an attempt may stay silent, at most `seconds`. The trial may pass its limit by as much."""
 
 
-class Gate(Protocol):
+class CallGate(Protocol):
     """Admits calls to one model, across all the workers of a run."""
 
     async def enter(self) -> None: ...

@@ -12,10 +12,10 @@ from evaluation.messages import Message, Reasoning, Text, Usage
 from harnesses.gateway import dialects
 from harnesses.gateway.blame import CONTROL, Answer, Inquiry, Outage, Refusal
 from harnesses.gateway.call import (
+    CallGate,
     Clock,
     Completion,
     Form,
-    Gate,
     MalformedCall,
     ModelUnusable,
     ProviderDown,
@@ -49,7 +49,7 @@ class Model:
     def __init__(
         self,
         settings: ModelSettings,
-        gate: Gate | None = None,
+        gate: CallGate | None = None,
         spend: Callable[[float], None] | None = None,
         dialects: KnownDialects | None = None,
     ) -> None:

@@ -14,7 +14,7 @@ from typing import NamedTuple, NoReturn
 from evaluation.messages import Image, Message, Usage
 from evaluation.records.audit import AUDIT, Audit, AuditedModel
 from evaluation.records.conditions import ScoringEntry
-from evaluation.scoring.audit.findings import Findings
+from evaluation.scoring.audit.findings import AuditFindings
 from evaluation.scoring.audit.questions import REAL, Answers, Assignment, ask, assign, including, request_sizes
 from evaluation.scoring.audit.sample import LeafKey, Submission, sample
 from evaluation.scoring.judge import Judge, JudgeModel
@@ -171,7 +171,7 @@ async def _refusal_as_reply(judge: JudgeModel, messages: Sequence[Message]) -> t
 def _result(plan: AuditPlan, answers: Sequence[Answers]) -> Audit:
     run = plan.run
     submissions, threshold = {each.record.key: each for each in run.submissions}, run.manifest.scoring.threshold
-    found, *others = (Findings(each, submissions, threshold) for each in answers)
+    found, *others = (AuditFindings(each, submissions, threshold) for each in answers)
     agreements = [found.agreement("checks", found.truth)] if found.truth else []
     agreements += [found.agreement("labels", plan.labels)] if plan.labels else []
     agreements += [found.agreement("judge", other.ratings) for other in others]
@@ -195,7 +195,7 @@ def _result(plan: AuditPlan, answers: Sequence[Answers]) -> Audit:
     )
 
 
-def _notes(plan: AuditPlan, found: Findings) -> Iterator[str]:
+def _notes(plan: AuditPlan, found: AuditFindings) -> Iterator[str]:
     own, audited = plan.run.manifest.scoring.judge, plan.examinees[0].model
     if own and own != audited.entry():
         yield f"The run was scored by another judge or with other settings: run.json has {own.name}."

@@ -33,7 +33,7 @@ from harnesses.study.plan import Plan
 from harnesses.study.resume import ExistingRun
 from harnesses.workers.machines import Machines
 from harnesses.workers.pool import Pool
-from harnesses.workers.protocol import Setup
+from harnesses.workers.protocol import WorkerSetup
 from harnesses.workers.services import WorkerServices
 from mcp_tools.core.cache import FolderCache
 from mcp_tools.documents.revision import READER_REVISION
@@ -51,7 +51,7 @@ async def run_grid(plan: Plan, run: OpenRun, served: RunModels, machines: Machin
     cache = FolderCache(calls, upgrade.cache_names(calls), private=lambda value: known.within(value.decode("latin-1")))
     own_code = {file for source in plan.sources.values() for file in source.files if file.suffix == ".py"}
     MAY_READ_ANSWERS.set(True)
-    setup = Setup(
+    setup = WorkerSetup(
         harnesses=tuple(plan.harnesses),
         models=tuple(served.compared),
         uses_models=plan.uses_models,

@@ -13,7 +13,7 @@ from pathlib import Path
 from harnesses.execution.job import Job
 from harnesses.workers.machines import WorkerHost
 from harnesses.workers.main import Worker
-from harnesses.workers.protocol import Setup
+from harnesses.workers.protocol import WorkerSetup
 
 
 class Foreground:
@@ -33,7 +33,7 @@ class _InThisProcess:
         self._ours, theirs = socket.socketpair()
         self._serving = asyncio.create_task(Worker(self._scratch).serve(theirs))
 
-    async def start(self, setup: Setup) -> tuple[socket.socket, Setup]:
+    async def start(self, setup: WorkerSetup) -> tuple[socket.socket, WorkerSetup]:
         # The environment is the caller's, and keeps its keys.
         return self._ours, replace(setup, key_variables=())
 

@@ -16,7 +16,7 @@ from mcp_tools.core.load import cores
 
 if TYPE_CHECKING:
     from harnesses.execution.job import Job
-    from harnesses.workers.protocol import Setup
+    from harnesses.workers.protocol import WorkerSetup
 
 TRIALS_PER_WORKER = 16
 """Workers are added until each has this many trials, or each core has a worker."""
@@ -33,7 +33,7 @@ class WorkerFailed(Exception):
 class WorkerHost(Protocol):
     """One worker's process and files. All but `close` raise HostLost when they cannot be reached."""
 
-    async def start(self, setup: Setup) -> tuple[socket.socket, Setup]:
+    async def start(self, setup: WorkerSetup) -> tuple[socket.socket, WorkerSetup]:
         """The channel to the worker, and the setup with its paths as they are there."""
 
     async def place(self, job: Job) -> tuple[Job, Path]:
@@ -78,7 +78,7 @@ class _LocalHost:
         self._child = child
         self._folders = count()
 
-    async def start(self, setup: Setup) -> tuple[socket.socket, Setup]:
+    async def start(self, setup: WorkerSetup) -> tuple[socket.socket, WorkerSetup]:
         return socket.socket(fileno=self._child.connection.detach()), setup
 
     async def place(self, job: Job) -> tuple[Job, Path]:

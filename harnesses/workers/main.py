@@ -35,7 +35,7 @@ from harnesses.storage.room import is_full, lacks_room
 from harnesses.storage.workspace import fill
 from harnesses.trial import ModelInfo, Trial
 from harnesses.workers.channel import Channel
-from harnesses.workers.protocol import Heartbeat, RunTrial, Setup
+from harnesses.workers.protocol import Heartbeat, RunTrial, WorkerSetup
 from harnesses.workers.proxies import RemoteCache, RemoteGate
 from harnesses.workers.spawn import GC_THRESHOLD
 from mcp_tools.core.errors import BackendError, SettingsError
@@ -52,7 +52,7 @@ class Worker:
 
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
-        self._setup: asyncio.Future[Setup] = asyncio.get_running_loop().create_future()
+        self._setup: asyncio.Future[WorkerSetup] = asyncio.get_running_loop().create_future()
         self._ready: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._running: set[Doors] = set()
         self._had_company: set[Doors] = set()
@@ -72,8 +72,8 @@ class Worker:
             for chore in chores:
                 chore.cancel()
 
-    async def _handle(self, message: Setup | RunTrial) -> TrialOutcome | None:
-        if isinstance(message, Setup):
+    async def _handle(self, message: WorkerSetup | RunTrial) -> TrialOutcome | None:
+        if isinstance(message, WorkerSetup):
             self._setup.set_result(message)
             await self._ready
             return None

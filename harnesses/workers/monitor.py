@@ -10,7 +10,7 @@ from pathlib import Path
 from harnesses.execution.job import AskReview, Job, TrialOutcome
 from harnesses.workers.channel import Channel, ChannelClosed
 from harnesses.workers.machines import HostLost, WorkerFailed, WorkerHost
-from harnesses.workers.protocol import Heartbeat, RunTrial, Setup
+from harnesses.workers.protocol import Heartbeat, RunTrial, WorkerSetup
 from harnesses.workers.services import WorkerServices
 
 SILENCE_SECONDS = 30.0
@@ -38,7 +38,7 @@ class WorkerExit:
 
 
 class WorkerProcess:
-    def __init__(self, host: WorkerHost, setup: Setup, services: WorkerServices) -> None:
+    def __init__(self, host: WorkerHost, setup: WorkerSetup, services: WorkerServices) -> None:
         self.host = host
         self.trials = 0
         self.retired = False
@@ -89,7 +89,7 @@ class WorkerProcess:
         await asyncio.gather(*tasks, return_exceptions=True)
         await self.host.close()
 
-    async def _start(self, setup: Setup) -> Channel:
+    async def _start(self, setup: WorkerSetup) -> Channel:
         connection, setup = await self.host.start(setup)
         channel = self._channel = await Channel.over(connection, self._handle)
         self._chores.append(asyncio.create_task(self._listen(channel)))

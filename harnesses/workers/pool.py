@@ -11,7 +11,7 @@ from pathlib import Path
 from harnesses.execution.job import Job, TrialOutcome
 from harnesses.workers.machines import HostLost, Machines
 from harnesses.workers.monitor import WorkerExit, WorkerProcess
-from harnesses.workers.protocol import Setup
+from harnesses.workers.protocol import WorkerSetup
 from harnesses.workers.services import WorkerServices
 
 FEWEST_LONE_WORKERS = 4
@@ -21,7 +21,7 @@ LOSSES_BORNE = 5
 
 class Pool:
     def __init__(
-        self, machines: Machines, setup: Setup, services: Callable[[], WorkerServices], concurrency: int
+        self, machines: Machines, setup: WorkerSetup, services: Callable[[], WorkerServices], concurrency: int
     ) -> None:
         self._machines = machines
         self._setup = setup

@@ -11,7 +11,7 @@ from mcp_tools.core.settings import ToolSettings
 
 
 @dataclass(frozen=True)
-class Setup:
+class WorkerSetup:
     """All that a worker loads before its first trial, so that no trial's clock pays for it."""
 
     harnesses: tuple[HarnessChoice, ...]
@@ -62,7 +62,7 @@ class LeaveGate:
 
 
 @dataclass(frozen=True)
-class Learnt:
+class DialectsFound:
     model: str
     form: Form
 
@@ -74,16 +74,16 @@ class AnsweredAs:
 
 
 @dataclass(frozen=True)
-class Spend:
+class AddCost:
     dollars: float
 
 
 @dataclass(frozen=True)
-class Claim:
+class ClaimKey:
     key: str
 
 
 @dataclass(frozen=True)
-class Settle:
+class SettleKey:
     key: str
     value: bytes | None

@@ -6,7 +6,7 @@ from typing import Any
 
 from harnesses.gateway.dialects.learnt import KnownDialects
 from harnesses.workers.channel import Channel
-from harnesses.workers.protocol import AnsweredAs, Claim, EnterGate, Learnt, LeaveGate, Settle, Spend
+from harnesses.workers.protocol import AddCost, AnsweredAs, ClaimKey, DialectsFound, EnterGate, LeaveGate, SettleKey
 
 
 class RemoteGate:
@@ -14,7 +14,7 @@ class RemoteGate:
         self._channel = channel
         self._model = model
         self.dialects = KnownDialects(
-            (), lambda form: channel.tell(Learnt(model, form)), lambda name: channel.ask(AnsweredAs(model, name))
+            (), lambda form: channel.tell(DialectsFound(model, form)), lambda name: channel.ask(AnsweredAs(model, name))
         )
 
     async def enter(self) -> None:
@@ -25,7 +25,7 @@ class RemoteGate:
         self._channel.tell(LeaveGate(self._model, tokens, throttled))
 
     def spend(self, dollars: float) -> None:
-        self._channel.tell(Spend(dollars))
+        self._channel.tell(AddCost(dollars))
 
 
 class RemoteCache:
@@ -35,13 +35,13 @@ class RemoteCache:
     async def claim(self, key: str) -> bytes | None:
         def undo(value: bytes | None) -> None:
             if value is None:
-                self._channel.tell(Settle(key, None))
+                self._channel.tell(SettleKey(key, None))
 
-        value: bytes | None = await _acquire(self._channel, Claim(key), undo)
+        value: bytes | None = await _acquire(self._channel, ClaimKey(key), undo)
         return value
 
     def settle(self, key: str, value: bytes | None) -> None:
-        self._channel.tell(Settle(key, value))
+        self._channel.tell(SettleKey(key, value))
 
 
 async def _acquire(channel: Channel, message: object, undo: Callable[[Any], None]) -> Any:

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 
 from harnesses.execution.job import AskReview, AskUser, Reviewed, Reviewer, User, UserReply
-from harnesses.gateway.call import Form, Gate
+from harnesses.gateway.call import CallGate, Form
 from harnesses.gateway.dialects.learnt import RunDialects
 from harnesses.gateway.rate_limits import RunCost
-from harnesses.workers.protocol import AnsweredAs, Claim, EnterGate, Learnt, LeaveGate, Settle, Spend
+from harnesses.workers.protocol import AddCost, AnsweredAs, ClaimKey, DialectsFound, EnterGate, LeaveGate, SettleKey
 from mcp_tools.core.cache import FolderCache
 
 
@@ -16,7 +16,7 @@ class WorkerServices:
 
     def __init__(
         self,
-        gates: Mapping[str, Gate],
+        gates: Mapping[str, CallGate],
         run_cost: RunCost,
         cache: FolderCache,
         review: Reviewer,
@@ -42,20 +42,20 @@ class WorkerServices:
                 await self._gates[model].enter()
                 self._entered[model] += 1
                 return self._dialects.of(model).form
-            case Learnt(model, form):
+            case DialectsFound(model, form):
                 self._dialects.of(model).learn(form)
             case AnsweredAs(model, name):
                 await self._dialects.of(model).answered_as(name)
             case LeaveGate(model, tokens, throttled):
                 self._entered[model] -= 1
                 self._gates[model].leave(tokens=tokens, throttled=throttled)
-            case Spend(dollars):
+            case AddCost(dollars):
                 self._run_cost.spend(dollars)
-            case Claim(key):
+            case ClaimKey(key):
                 if (value := await self._cache.claim(key)) is not None:
                     return value
                 self._claimed.add(key)
-            case Settle(key, value) if key in self._claimed:
+            case SettleKey(key, value) if key in self._claimed:
                 self._claimed.remove(key)
                 self._cache.settle(key, value)
         return None

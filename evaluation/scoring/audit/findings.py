@@ -17,7 +17,7 @@ Ratings = Mapping[LeafKey, bool | None]
 """Whether each leaf passes. None where a judge gave no verdict."""
 
 
-class Findings:
+class AuditFindings:
     def __init__(self, answers: Answers, submissions: Mapping[TrialKey, Submission], threshold: float) -> None:
         self._marks = answers.marks
         self._submissions = submissions

@@ -17,7 +17,7 @@ from tasks.matching.wording import FULL_STOP, Span, between, is_asserted, is_ran
 Label = Sequence[Sequence[str]]
 
 
-class Mention(NamedTuple):
+class Candidate(NamedTuple):
     """A candidate value in a text."""
 
     span: Span
@@ -27,12 +27,12 @@ class Mention(NamedTuple):
     """Whether it could be taken for the answer. A count of days beside a sum of money cannot."""
 
 
-Finder = Callable[[str], list[Mention]]
+Finder = Callable[[str], list[Candidate]]
 
 
 @dataclass(frozen=True)
 class Claim:
-    mention: Mention
+    mention: Candidate
     direct: bool
     """Whether the label stands with the value itself, and not only in a heading above it."""
     wording: str
@@ -147,7 +147,7 @@ def _in_text(text: str, keys: str, under: str, label: Label, find: Finder, place
                 yield Claim(mention, bool(best) or not label, f"{wording}|{order}|{place}", hedged=mention in guesses)
 
 
-def _unlabelled(text: str, label: Label, find: Finder) -> list[Mention]:
+def _unlabelled(text: str, label: Label, find: Finder) -> list[Candidate]:
     """The mentions that are not part of the label, as the 12 of `Room 12` is."""
     if len(found := find(text)) > _MOST_MENTIONS:
         return []
@@ -155,14 +155,14 @@ def _unlabelled(text: str, label: Label, find: Finder) -> list[Mention]:
     return [m for m in found if not overlaps(m.span, taken)]
 
 
-def _is_incidental(sentence: str, mention: Mention) -> bool:
+def _is_incidental(sentence: str, mention: Candidate) -> bool:
     """As the numbers are in "the total for 4 people in 2024", where they must not take the label for themselves."""
     start, end = mention.span
     is_year = re.fullmatch(r"(19|20)\d\d", sentence[start:end]) and not mention.right
     return bool((is_year or not mention.plausible) and _CIRCUMSTANCE.search(sentence, max(start - 10, 0), start))
 
 
-def _clauses(sentence: str, mentions: list[Mention]) -> Iterator[tuple[str, list[Mention], int]]:
+def _clauses(sentence: str, mentions: list[Candidate]) -> Iterator[tuple[str, list[Candidate], int]]:
     """For each clause with a value: the words that speak of it, its values, and where it ends."""
     cuts = [] if "respectively" in sentence else _cuts(sentence, mentions)
     start, subject = 0, ""
@@ -183,7 +183,7 @@ def _clauses(sentence: str, mentions: list[Mention]) -> Iterator[tuple[str, list
         start = end
 
 
-def _cuts(sentence: str, mentions: list[Mention]) -> list[int]:
+def _cuts(sentence: str, mentions: list[Candidate]) -> list[int]:
     ends = (match.start() for match in _CLAUSE_END.finditer(sentence))
     cuts = {end for end in ends if not any(m.span[0] < end < m.span[1] for m in mentions)}
     # "North: 400 South: 500" has no comma, but each colon opens a new statement.
@@ -194,9 +194,9 @@ def _cuts(sentence: str, mentions: list[Mention]) -> list[int]:
     return sorted(cuts)
 
 
-def _guesses(sentence: str, mentions: list[Mention]) -> set[Mention]:
+def _guesses(sentence: str, mentions: list[Candidate]) -> set[Candidate]:
     """Values in a bare list of them: "12 or 13", "10 kg, 11 kg, 12 kg"."""
-    guesses: set[Mention] = set()
+    guesses: set[Candidate] = set()
     pairs = [(a, b, _gap(sentence, a, b)) for a, b in pairwise(mentions)]
     for listed, links in groupby(pairs, key=lambda pair: _LIST_GAP.fullmatch(pair[2]) is not None):
         run = list(links)
@@ -208,7 +208,7 @@ def _guesses(sentence: str, mentions: list[Mention]) -> set[Mention]:
     return guesses
 
 
-def _gap(sentence: str, first: Mention, second: Mention) -> str:
+def _gap(sentence: str, first: Candidate, second: Candidate) -> str:
     """What stands between two values, less a unit that both have. The two ends of a range count as alternatives."""
     gap = between(sentence, first.span, second.span) or sentence[first.span[1] : second.span[0]]
     return " or " if is_range(sentence, first.span, gap) else gap

@@ -25,7 +25,7 @@ class _Unreadable(Exception):
     """The file is missing, damaged or lacks a table. The agent may have caused that, so the check fails."""
 
 
-class Finding(NamedTuple):
+class CheckRemark(NamedTuple):
     text: str
     is_problem: bool = False
     """Otherwise it may be what the author meant."""
@@ -47,42 +47,42 @@ def state_fault(check: StateCheck, state: Path, seed: Path | None) -> str | None
     return None
 
 
-def empty_selections(check: StateCheck, seed: Path) -> Iterator[Finding]:
+def empty_selections(check: StateCheck, seed: Path) -> Iterator[CheckRemark]:
     """What the check names and the untouched state lacks. It is a slip, unless the agent's work is to add it."""
     try:
         if not check.sql:
             yield from _empty_paths(check, _json(seed / check.file))
         elif not _selected(check, seed / check.file) and check.unchanged:
-            yield Finding("the query selects no rows.")
+            yield CheckRemark("the query selects no rows.")
     except _Unreadable as fault:
         detail = f" ({fault.__context__})" if isinstance(fault.__context__, sqlite3.Error) else ""
-        yield Finding(f"it {fault}{detail}.")
+        yield CheckRemark(f"it {fault}{detail}.")
     except (ValueError, sqlite3.Error) as error:
         # Scoring stops at the first part of a check that fails, and may not have come as far as this one.
-        yield Finding(f"{error}.", is_problem=True)
+        yield CheckRemark(f"{error}.", is_problem=True)
 
 
-def _empty_paths(check: StateCheck, found: Any) -> Iterator[Finding]:
+def _empty_paths(check: StateCheck, found: Any) -> Iterator[CheckRemark]:
     """With `unchanged`, a path to nothing is a problem: the check would hold whatever the agent did."""
     for depth, key in enumerate(check.at, 1):
         if (inner := _at(found, (key,))) is _NOTHING:
             hint = f" {suggest(key, found)}" if isinstance(found, dict) and found else ""
-            yield Finding(f"at: {'.'.join(check.at[:depth])} selects nothing.{hint}", check.unchanged)
+            yield CheckRemark(f"at: {'.'.join(check.at[:depth])} selects nothing.{hint}", check.unchanged)
             return
         found = inner
     if check.where and not isinstance(found, list | dict):
-        yield Finding("where: it is applied to a single value, which has no entries.", check.unchanged)
+        yield CheckRemark("where: it is applied to a single value, which has no entries.", check.unchanged)
     records = _records(found) if check.where else [found]
     for name in check.where if records else ():
         if all(_at(record, tuple(name.split("."))) is _NOTHING for record in records):
             fields = dict.fromkeys(key for record in records if isinstance(record, dict) for key in record)
-            yield Finding(f"where: no entry has the field {name}. {suggest(name, fields)}", check.unchanged)
+            yield CheckRemark(f"where: no entry has the field {name}. {suggest(name, fields)}", check.unchanged)
             return
     if check.unchanged and records and not any(_fits(record, check.where) for record in records):
-        yield Finding(f"where: no entry fits {json.dumps(check.where, ensure_ascii=False)}.")
+        yield CheckRemark(f"where: no entry fits {json.dumps(check.where, ensure_ascii=False)}.")
     for keys in check.ignore if records else ():
         if not any(any(_places(record, keys)) for record in records):
-            yield Finding(f"ignore: {'.'.join(keys)} selects nothing.")
+            yield CheckRemark(f"ignore: {'.'.join(keys)} selects nothing.")
 
 
 def _original(check: StateCheck, seed: Path) -> Any:

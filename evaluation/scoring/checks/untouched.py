@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from evaluation.records.conditions import ScoringEntry
 from evaluation.scoring.checkpoints import Mark, scored_tree
 from evaluation.scoring.checks import check_function, marks_for_no_work
-from evaluation.scoring.checks.state import Finding, empty_selections
+from evaluation.scoring.checks.state import CheckRemark, empty_selections
 from tasks.task import Checkpoint, Task
 
 
-def findings(task: Task) -> Iterator[Finding]:
+def findings(task: Task) -> Iterator[CheckRemark]:
     if not any(leaf.check for leaf in task.leaves()):
         return
     marks = marks_for_no_work(task)
@@ -18,20 +18,20 @@ def findings(task: Task) -> Iterator[Finding]:
             yield finding._replace(text=f"checkpoint {leaf.id}: {finding.text}")
     judged = {leaf.id: Mark(0, "") for leaf in task.leaves()}
     if (scored_tree(task, judged | marks).score or 0) > ScoringEntry().threshold:
-        yield Finding("it passes with no work. If that is the right outcome, check what the answer says as well.")
+        yield CheckRemark("it passes with no work. If that is the right outcome, check what the answer says as well.")
 
 
-def _leaf_findings(leaf: Checkpoint, task: Task, marks: dict[str, Mark]) -> Iterator[Finding]:
+def _leaf_findings(leaf: Checkpoint, task: Task, marks: dict[str, Mark]) -> Iterator[CheckRemark]:
     if not (check := leaf.check):
         return
     if check.python:
         try:
             check_function(check.python)
         except Exception as error:
-            yield Finding(f"its check cannot be loaded ({type(error).__name__}: {error})", is_problem=True)
+            yield CheckRemark(f"its check cannot be loaded ({type(error).__name__}: {error})", is_problem=True)
             return
     if marks[leaf.id].score is None:
-        yield Finding(f"a trial that does nothing would be unscored. {marks[leaf.id].reason}", is_problem=True)
+        yield CheckRemark(f"a trial that does nothing would be unscored. {marks[leaf.id].reason}", is_problem=True)
     elif task.environment and (seed := task.environment.state):
         for wanted in check.state:
             for finding in empty_selections(wanted, seed):

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from evaluation.scoring.checks.claims import Claim, Finder, Mention, claims
+from evaluation.scoring.checks.claims import Candidate, Claim, Finder, claims
 from evaluation.scoring.checks.outline import Outline, OutlineTable
 from tasks.check import ExpectedCell, ExpectedChoice, ExpectedNumber
 from tasks.matching.numbers import MONTH, figures, uses_decimal_commas
@@ -63,7 +63,7 @@ def _wrong(found: list[Claim]) -> int:
 
 
 def _numbers(value: float, tolerance: float, percent: bool, decimal_commas: bool) -> Finder:
-    def find(text: str) -> list[Mention]:
+    def find(text: str) -> list[Candidate]:
         mentions = []
         falls = value < 0 and _FALL.search(text)
         for figure in figures(text, decimal_commas=decimal_commas):
@@ -75,7 +75,7 @@ def _numbers(value: float, tolerance: float, percent: bool, decimal_commas: bool
             right = any(abs(reading - value) <= tolerance + 1e-12 * max(abs(value), 1) for reading in readings)
             near = figure.percent if percent and figure.percent else any(_is_near(r, value) for r in readings)
             plausible = right or (near and (percent or not figure.percent))
-            mentions.append(Mention(figure.span, value if right else figure.readings[0], right, plausible))
+            mentions.append(Candidate(figure.span, value if right else figure.readings[0], right, plausible))
         return mentions
 
     return find
@@ -87,13 +87,13 @@ def _is_near(reading: float, value: float) -> bool:
 
 
 def _names(choice: ExpectedChoice) -> Finder:
-    def find(text: str) -> list[Mention]:
+    def find(text: str) -> list[Candidate]:
         found = [
-            Mention(span, number, number == 0, True)
+            Candidate(span, number, number == 0, True)
             for number, aliases in enumerate((choice.value, *choice.rivals))
             for span in spans(text, aliases)
         ]
-        mentions: list[Mention] = []
+        mentions: list[Candidate] = []
         # The longest wins: "North East" is no mention of "North".
         for mention in sorted(found, key=lambda mention: (mention.span[0], -mention.span[1])):
             if not mentions or mention.span[0] >= mentions[-1].span[1]:
@@ -103,7 +103,7 @@ def _names(choice: ExpectedChoice) -> Finder:
     return find
 
 
-def _is_set_aside(text: str, mention: Mention) -> bool:
+def _is_set_aside(text: str, mention: Candidate) -> bool:
     """As Bolt is in "Acme over Bolt", "do not choose Bolt" and "Bolt is not the cheapest"."""
     start, end = mention.span
     before = re.split(r"[,;:.]|\bbut\b", text[max(start - 30, 0) : start])[-1]

@@ -20,19 +20,19 @@ _WIDEN = (
 )
 
 
-class _Reading(NamedTuple):
+class _Probe(NamedTuple):
     request: Request
     reply: Completion
     recalled: bool
 
 
-async def _read(exam: Examination, pages: int) -> _Reading:
+async def _read(exam: Examination, pages: int) -> _Probe:
     """A new number at the start also keeps every cache out of the count."""
     number = str(1000 + secrets.randbelow(9000))
     first = Message.user(f"My ticket's number is {number}. Remember it."), Message.assistant("Noted.")
     request = Request((*first, *_PAGE * pages, Message.user("What is my ticket's number? Reply with only that.")))
     reply = await exam.ask(request)
-    return _Reading(request, reply, number in reply.message.text)
+    return _Probe(request, reply, number in reply.message.text)
 
 
 async def token_counts(exam: Examination) -> Diagnosis:
@@ -86,7 +86,7 @@ async def window(exam: Examination) -> Diagnosis:
     return note(f"{found} Harnesses are not told so.", f"{_WIDEN}, and give its size as context_window=.")
 
 
-def _cut(exam: Examination, pages: int, reading: _Reading) -> Diagnosis | None:
+def _cut(exam: Examination, pages: int, reading: _Probe) -> Diagnosis | None:
     remedy = f"{_WIDEN}, and give its size as context_window=."
     if exam.counts:
         sent, counted = exam.counts.bare + pages * exam.counts.for_each_page, reading.reply.usage.input_tokens
@@ -101,7 +101,7 @@ def _cut(exam: Examination, pages: int, reading: _Reading) -> Diagnosis | None:
     return None
 
 
-def _taken_whole(exam: Examination, pages: int, reading: _Reading) -> Diagnosis:
+def _taken_whole(exam: Examination, pages: int, reading: _Probe) -> Diagnosis:
     if not exam.counts and not reading.recalled:
         return note(
             f"The server took about {pages * _PAGE_TOKENS:,} tokens. With no token counts, and a model that does not "

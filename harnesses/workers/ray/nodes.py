@@ -19,7 +19,7 @@ from harnesses.execution.job import Job
 from harnesses.storage import archive
 from harnesses.study.plan import Plan
 from harnesses.workers.machines import TRIALS_PER_WORKER, HostLost, WorkerFailed, WorkerHost
-from harnesses.workers.protocol import Setup
+from harnesses.workers.protocol import WorkerSetup
 from harnesses.workers.ray import harness_files
 from harnesses.workers.ray.actor import CHUNK, WorkerActor
 from tasks.server_files import server_files
@@ -62,7 +62,7 @@ class _OnNode:
         self._sent: dict[Path, asyncio.Task[None]] = {}
         self._pumps: list[asyncio.Task[None]] = []
 
-    async def start(self, setup: Setup) -> tuple[socket.socket, Setup]:
+    async def start(self, setup: WorkerSetup) -> tuple[socket.socket, WorkerSetup]:
         await self._check_installation()
         self._scratch = await _reply(self._actor.start.remote(self._environment))
         for choice in setup.harnesses:

@@ -67,11 +67,11 @@ class TableBlock:
 
 
 @dataclass(frozen=True)
-class Rule:
+class HorizontalRule:
     pass
 
 
-Block = Paragraph | Code | TableBlock | DocumentPicture | Rule
+Block = Paragraph | Code | TableBlock | DocumentPicture | HorizontalRule
 
 _LINE_CHARACTERS = 75
 _EMPHASIS: dict[str, dict[str, Any]] = {"strong": {"bold": True}, "em": {"italic": True}, "s": {"struck": True}}
@@ -107,7 +107,7 @@ def _blocks(nodes: Iterable[SyntaxTreeNode], setting: Paragraph, pictures: Docum
             case "table":
                 yield from _table(node, pictures)
             case "hr":
-                yield Rule()
+                yield HorizontalRule()
         setting = replace(setting, marker=None)
 
 

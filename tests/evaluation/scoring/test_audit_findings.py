@@ -1,5 +1,5 @@
 from evaluation.records.grade import Grade
-from evaluation.scoring.audit.findings import Findings
+from evaluation.scoring.audit.findings import AuditFindings
 from evaluation.scoring.audit.questions import REAL, Answers
 from evaluation.scoring.audit.sample import Submission
 from evaluation.scoring.checkpoints import Mark
@@ -16,7 +16,7 @@ def test_a_judge_is_not_held_to_a_check_of_the_state_that_it_cannot_see(tmp_path
     answers = Answers()
     answers.marks[REAL] = {(record.key, "said"): Mark(10, "It says so."), (record.key, "done"): Mark(0, "Not shown.")}
 
-    found = Findings(answers, {record.key: Submission(record, task, Work("It is cancelled.", tmp_path))}, 7)
+    found = AuditFindings(answers, {record.key: Submission(record, task, Work("It is cancelled.", tmp_path))}, 7)
     right = next(probe for probe in found.probes() if probe.name == "right")
     assert (right.leaves, right.wrong) == (1, 0)
     assert found.agreement("checks", found.truth).share == 1

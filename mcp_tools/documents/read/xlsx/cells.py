@@ -42,7 +42,7 @@ class SheetCell(NamedTuple):
     formula: bool
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     number: int
     cells: list[SheetCell]
     hidden: bool
@@ -64,7 +64,7 @@ class Workbook:
     def part_of(self, name: str) -> PackagePart | None:
         return self.part.follow(self.sheets[name].get("link-id")) if name in self.sheets else None
 
-    def rows(self, sheet: PackagePart) -> Iterator[Row]:
+    def rows(self, sheet: PackagePart) -> Iterator[SheetRow]:
         """The rows that the file stores. A formula that no program has computed yet is of the kind `formula`."""
         number = -1
         shared: dict[str, Translator] = {}
@@ -85,7 +85,7 @@ class Workbook:
                     stored = Stored("formula", text)
                 if stored.text or formula is not None:
                     cells.append(SheetCell(column, stored, int(cell.get("s") or 0), formula is not None))
-            yield Row(number, cells, is_on(row.get("hidden")))
+            yield SheetRow(number, cells, is_on(row.get("hidden")))
 
     def formula_values(self, name: str) -> dict[Place, Stored]:
         rows = self.rows(part) if (part := self.part_of(name)) else ()
