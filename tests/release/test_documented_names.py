@@ -1,5 +1,6 @@
 """The names that the manual gives in its tables and sentences, and that no example of it runs, exist."""
 
+import builtins
 import dataclasses
 import re
 
@@ -39,5 +40,5 @@ def test_every_function_and_class_can_be_imported():
     pages = text("docs/harnesses.md") + text("docs/python.md")
     named = re.findall(r"`(?:await |harnesses\.api\.)?([a-z_]+(?=\()|[A-Z][a-z]\w+)", pages)
     exported = {name for module in (harnesses, api, testing) for name in module.__all__}
-    assert set(named) - exported <= {"Path", "KeyboardInterrupt", "frame", "print"}
+    assert set(named) - exported <= {"Path", "frame", *dir(builtins)}
     assert set(re.findall(r"\bMessage\.(\w+)", MANUAL)) <= set(dir(harnesses.Message))
