@@ -25,6 +25,7 @@ from mcp_tools.sandbox.foreground import run_in_foreground
 from mcp_tools.sandbox.system import system_files
 from tasks.archives import RELEASES
 from tasks.errors import InputError
+from tasks.source import TaskSource
 from tasks.spec import Spec
 
 _WAY_OUT = "If you trust the bundle, add --sandbox none to run its code with your own access"
@@ -98,7 +99,7 @@ def _python_of(folder: Path) -> Iterator[Path]:
 
 def _task_folder(tasks: str | None) -> Iterator[Path]:
     if tasks:
-        path = Path(tasks).expanduser()
+        path = TaskSource.parse(tasks).path
         yield path.parent if path.is_file() and path.suffix.lower() != ".zip" else path
 
 

@@ -11,7 +11,7 @@ from evaluation.records.trial import TrialRecord
 from evaluation.summary.build import summarize
 from harnesses.runner.comparison import run_comparison
 from harnesses.runner.interruption import Interruption
-from harnesses.runner.run import Finished, Watcher
+from harnesses.runner.run import Finished, FolderFailed, Watcher, resume_advice
 from harnesses.storage.bundle import STUDY, Bundle
 from harnesses.storage.reproduction_folder import mark_finished
 from harnesses.storage.run_folder import RunFolder
@@ -37,7 +37,10 @@ def reproduce(
     # A run that was stopped, or put together from several commands, holds only a part of its grid.
     keys = frozenset(record.key for record in records)
     finished = run_comparison(StudyConfig.read(settings | more), watcher, interruption, exactly=keys)
-    _keep(bundle, out)
+    try:
+        _keep(bundle, out)
+    except OSError as error:
+        raise FolderFailed(f"The bundle cannot be copied into {out}. Make room, and {resume_advice(out)}") from error
     mark_finished(out)
     scored = [record for record in records if record.score is not None]
 
