@@ -71,6 +71,17 @@ def parse_data(text: str, path: Path) -> Any:
         raise InputError(f"{path}: {error}.") from None
 
 
+def as_json(value: object, indent: str = "\n") -> str:
+    """`json.dumps` would turn an answer of 16.80 into 16.8, and an id of 1.10 into 1.1."""
+    inner = f"{indent}  "
+    if isinstance(value, dict) and value:
+        pairs = (f"{inner}{as_json(str(key))}: {as_json(item, inner)}" for key, item in value.items())
+        return f"{{{','.join(pairs)}{indent}}}"
+    if isinstance(value, list | tuple) and value:
+        return f"[{','.join(inner + as_json(item, inner) for item in value)}{indent}]"
+    return str(value) if isinstance(value, WrittenNumber) else json.dumps(value, default=str)
+
+
 def _json(text: str, lines_before: int = 0) -> Any:
     try:
         value = json.loads(text, parse_float=WrittenNumber, object_pairs_hook=_mapping, strict=False)

@@ -16,9 +16,9 @@ from tasks.data_files import is_json, parse_data, read_data
 from tasks.errors import InputError, note, suggest
 from tasks.gta import is_gta, read_gta
 from tasks.server_files import server_files
-from tasks.source import TaskSource
+from tasks.source import FILE_OPTIONS, TaskSource
 from tasks.spec import Spec
-from tasks.suite import Suite, files_under
+from tasks.suite import Suite, files_under, refuse_to_hand_over
 from tasks.task import Task
 from tasks.task_file import read_task_file
 from tasks.text_files import file_text
@@ -93,26 +93,29 @@ def _read(path: Path, origin: str, options: Mapping[str, str]) -> Suite:
                 f"{origin} holds no tasks.yaml, tasks.csv, dataset.json or end.json: name the task file itself."
             )
         path = file
-    if path.suffix.lower() in tables.BINARY:
-        return tables.read_binary(path, options)
-    text, doubt = file_text(path, options.get("encoding"))
-    suite = _from_text(text, path, options)
-    if doubt:
-        suite.tasks = [_doubted(task, f"{doubt}.") for task in suite.tasks]
+    source = TaskSource(path, options)
+    suite = tables.read_binary(source) if path.suffix.lower() in tables.BINARY else _from_text(source)
+    if "folder" in options:
+        refuse_to_hand_over(suite.tasks, path)
     return suite
 
 
-def _from_text(text: str, path: Path, options: Mapping[str, str]) -> Suite:
+def _from_text(source: TaskSource) -> Suite:
+    path, options = source
+    text, doubt = file_text(path, options.get("encoding"))
     if path.suffix.lower() in tables.DELIMITED:
-        return tables.read_delimited(path, text, options)
-    data = parse_data(text, path)
-    if is_json(path) and tables.is_table(data, options):
-        return tables.read_records(data, path, options, str(path))
-    if unknown := options.keys() - {"encoding"}:
+        suite = tables.read_delimited(source, text)
+    elif tables.is_table(data := parse_data(text, path), options) and is_json(path):
+        suite = tables.read_records(data, source, str(path))
+    elif unknown := options.keys() - ({"encoding"} if is_gta(data) else FILE_OPTIONS):
         raise InputError(f"{path} is not a table, so it takes no option {min(unknown)}.")
-    return (
-        read_gta(path, data) if is_gta(data) else read_task_file(path, data, {} if is_json(path) else cut_texts(text))
-    )
+    elif is_gta(data):
+        suite = read_gta(path, data)
+    else:
+        suite = read_task_file(source, data, {} if is_json(path) else cut_texts(text))
+    if doubt:
+        suite.tasks = [_doubted(task, f"{doubt}.") for task in suite.tasks]
+    return suite
 
 
 def _doubted(task: Task, doubt: str) -> Task:

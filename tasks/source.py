@@ -5,7 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from tasks.errors import InputError
 from tasks.spec import Spec
+
+FILE_OPTIONS = frozenset({"encoding", "folder"})
+"""Those that a task file takes, as well as a table."""
 
 
 class TaskSource(NamedTuple):
@@ -20,6 +24,15 @@ class TaskSource(NamedTuple):
             if os.path.exists(path := Path(text[:end]).expanduser()):  # noqa: PTH110  # It may be too long for a path.
                 return cls(path, Spec.parse(f"tasks{text[end:]}").options if end < len(text) else {})
         return cls(Path(text.partition(",")[0] if "=" in text else text).expanduser(), {})
+
+    @property
+    def anchor(self) -> Path:
+        """The file, as if it lay in the folder in which its relative paths start."""
+        if "folder" not in self.options:
+            return self.path
+        if not (folder := (self.path.parent / Path(self.options["folder"]).expanduser()).resolve()).is_dir():
+            raise InputError(f"{self.path}: folder: there is no folder {folder}.")
+        return folder / self.path.name
 
     def __str__(self) -> str:
         return f"{self.path}{Spec('', self.options)}"

@@ -1,12 +1,13 @@
 """The tasks of one source, with whatever is wrong with them."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
+from tasks.errors import InputError
 from tasks.fields import explain
 from tasks.task import Task, TaskFile
 
@@ -51,8 +52,7 @@ def task_files(names: list[str], listed_in: Path) -> tuple[TaskFile, ...]:
         source = (listed_in.parent / written).resolve()
         if not source.exists():
             raise MissingFile(f"there is no file {name} (looked for {source})")
-        outside = ".." in written.parts or PureWindowsPath(name).anchor
-        path = PurePosixPath(written.name if outside else written)
+        path = PurePosixPath(written.name if leads_outside(name) else written)
         found = files_under(source)
         if listed_in.parent.resolve().is_relative_to(source) or any(_is_same(file, listed_in) for file in found):
             raise ValueError(f"{name} would hand {listed_in.name}, and so the answers, to the harness")
@@ -61,6 +61,22 @@ def task_files(names: list[str], listed_in: Path) -> tuple[TaskFile, ...]:
             if files.setdefault(place, file) != file:
                 raise ValueError(f"two files would both be {place} in the workspace: rename one")
     return tuple(TaskFile(path=path, source=source) for path, source in files.items())
+
+
+def leads_outside(name: str) -> bool:
+    """Such a file goes to the top of the workspace."""
+    return ".." in (path := PureWindowsPath(name)).parts or bool(path.anchor)
+
+
+def refuse_to_hand_over(tasks: Iterable[Task], listed_in: Path) -> None:
+    """For a file whose tasks' paths start elsewhere, so that reading them could not see that they lead back to it."""
+    real = listed_in.resolve()
+    for task in tasks:
+        folders = filter(None, [task.corpus, task.environment and task.environment.state])
+        if any(_is_same(file.source, real) for file in task.files) or any(map(real.is_relative_to, folders)):
+            raise InputError(
+                f"{listed_in}: task {task.id}: it would hand this file, and so the answers, to the harness."
+            )
 
 
 def _is_same(file: Path, other: Path) -> bool:

@@ -12,6 +12,7 @@ from tasks.environment import Environment, Server
 from tasks.errors import InputError
 from tasks.fields import Frozen, Several, Words, as_list
 from tasks.server_files import check_scripts
+from tasks.source import TaskSource
 from tasks.suite import Suite, task_files
 from tasks.task import Checkpoint, Step, Task, Whitelist
 
@@ -70,23 +71,24 @@ ENTRY_KEYS = frozenset(_Entry.model_fields)
 _TASK_KEYS = frozenset(Task.model_fields)
 
 
-def read_task_file(path: Path, entries: Any, cuts: Mapping[int, str]) -> Suite:
+def read_task_file(source: TaskSource, entries: Any, cuts: Mapping[int, str]) -> Suite:
     """`cuts` has what YAML took for a comment, by the task's place in the list."""
+    path, anchor = source.path, source.anchor
     if isinstance(entries, dict) and "prompt" in entries:
         entries = [entries]
     if not isinstance(entries, list) or not entries:
         raise InputError(f"{path} should hold a list of tasks, each with an id, a prompt and an answer or checkpoints.")
-    suite = Suite(file=path)
+    suite = Suite(file=anchor)
     for at, given in enumerate(entries):
         name = given.get("id") if isinstance(given, dict) else None
         with suite.reading(f"{path}: task {f'number {at + 1}' if name is None else name}", given):
             try:
-                task = task_from(given, path)
+                task = task_from(given, anchor)
             except ValueError:
                 if at not in cuts:
                     raise
                 raise ValueError(cuts[at]) from None
-            suite.add(task.model_copy(update={"doubt": cuts[at]}) if at in cuts else task, given)
+            suite.add(task.model_copy(update={"doubt": cuts[at]}) if at in cuts else task, _what_is_given(given))
     return suite
 
 
@@ -94,16 +96,19 @@ def task_from(given: Any, path: Path) -> Task:
     """One entry of the file at `path`. A key whose value is null or NaN is not given. Raises ValueError."""
     if not isinstance(given, dict):
         return _task(_Entry.model_validate(given), path)
-    entry = {key: value for key, value in given.items() if key not in ENTRY_KEYS or not _is_absent(value)}
-    if _is_nan(given.get("answer")) and not entry.keys() & {"checkpoints", "references"}:
+    entry = _what_is_given(given)
+    if _is_nan(entry.get("answer")):
         # Not an error, so that a stored run which has this task can still be scored.
         task = _task(_Entry.model_validate(entry | {"answer": "nan"}), path)
         return task.model_copy(update={"doubt": "answer is NaN, which means that it is not given. Fill it in."})
     return _task(_Entry.model_validate(entry), path)
 
 
-def _is_absent(value: Any) -> bool:
-    return value is None or _is_nan(value)
+def _what_is_given(entry: dict[str, Any]) -> dict[str, Any]:
+    absent = {key for key, value in entry.items() if key in ENTRY_KEYS and (value is None or _is_nan(value))}
+    if not (entry.keys() - absent) & {"checkpoints", "references"}:
+        absent.discard("answer")
+    return {key: value for key, value in entry.items() if key not in absent} if absent else entry
 
 
 def _is_nan(value: Any) -> bool:

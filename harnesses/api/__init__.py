@@ -9,6 +9,7 @@ from typing import Any
 from evaluation.records.folder import read_manifest, read_trials
 from evaluation.summary.build import summarize
 from harnesses.api.results import Results
+from harnesses.api.rows import Config, naming_rows, take_rows
 from harnesses.progress.console import plain_console
 from harnesses.progress.watcher import ConsoleWatcher
 from harnesses.runner.comparison import run_comparison
@@ -25,24 +26,25 @@ __all__ = ["InputError", "InputWarning", "Results", "compare", "compare_async", 
 def compare(*, quiet: bool = False, **settings: Any) -> Results:
     """Run harnesses on the same tasks, models, tools and budget. A harness is a name, a function or a mapping.
 
-    The plan and the progress go to standard error, unless `quiet`. Raises InputError.
+    `tasks` may be a DataFrame or a list of dicts. The plan and the progress go to standard error, unless `quiet`.
+    Raises InputError.
     """
-    return in_foreground(_work(partial(run_comparison, StudyConfig.read(settings)), quiet))
+    return in_foreground(_work(run_comparison, StudyConfig.read, settings, quiet))
 
 
 async def compare_async(*, quiet: bool = False, **settings: Any) -> Results:
     """`compare`, which leaves the event loop free. Cancelling it stops the run, and finished trials are kept."""
-    return await in_background(_work(partial(run_comparison, StudyConfig.read(settings)), quiet))
+    return await in_background(_work(run_comparison, StudyConfig.read, settings, quiet))
 
 
 def score(*, quiet: bool = False, **settings: Any) -> Results:
     """Score a run again, or results from elsewhere. `--from` is `from_`. Raises InputError."""
-    return in_foreground(_work(partial(run_rescoring, checked(ScoreConfig, settings)), quiet))
+    return in_foreground(_work(run_rescoring, partial(checked, ScoreConfig), settings, quiet))
 
 
 async def score_async(*, quiet: bool = False, **settings: Any) -> Results:
     """`score`, which leaves the event loop free."""
-    return await in_background(_work(partial(run_rescoring, checked(ScoreConfig, settings)), quiet))
+    return await in_background(_work(run_rescoring, partial(checked, ScoreConfig), settings, quiet))
 
 
 def load(folder: str | PathLike[str]) -> Results:
@@ -52,10 +54,19 @@ def load(folder: str | PathLike[str]) -> Results:
     return Results(path, summarize(read_trials(path), manifest))
 
 
-def _work(run: Callable[[Watcher, Interruption], Finished], quiet: bool) -> Callable[[Interruption], Results]:
+def _work(
+    run: Callable[[Config, Watcher, Interruption], Finished],
+    read: Callable[[dict[str, Any]], Config],
+    settings: dict[str, Any],
+    quiet: bool,
+) -> Callable[[Interruption], Results]:
+    rows = take_rows(settings)
+    given = read(settings)
+
     def work(interruption: Interruption) -> Results:
         log = plain_console(stderr=True, quiet=quiet, force_jupyter=False)
-        finished = run(ConsoleWatcher(log, log), interruption)
+        with naming_rows(given, rows) as config:
+            finished = run(config, ConsoleWatcher(log, log), interruption)
         return Results(finished.folder, finished.summary)
 
     return work

@@ -30,7 +30,7 @@ from harnesses.study.models import judged_by, model_named
 from harnesses.study.planning import check_judge, task_entry, versions
 from harnesses.study.resume import ExistingRun, conditions_in_force, stored_manifest
 from tasks.errors import InputError
-from tasks.load import absolute_source, load_tasks, select
+from tasks.load import absolute_source, load_tasks, refuse_doubts, select
 from tasks.task import Task
 
 FINGERPRINT = "source.sha256"
@@ -101,7 +101,7 @@ def _plan(config: ScoreConfig) -> Rescoring:
     if any(source.path.resolve() == config.out.resolve() for source in sources):
         raise InputError(f"--out {config.out} is also a source: choose another folder, so that its scores are kept.")
     judge = model_named(config.judge)
-    tasks = select(suite, config.only, config.limit)
+    tasks = select(suite, config.only, config.limit, config.split)
     if len(modes := {source.mode for source in sources}) > 1:
         raise InputError("End-to-end and step-by-step results cannot be compared: score each into its own --out.")
     mode = modes.pop()
@@ -128,7 +128,10 @@ def _plan(config: ScoreConfig) -> Rescoring:
     if not trials:
         cause = next(iter(left_out.values()), "the results are for other tasks than those that --tasks names")
         raise InputError(f"There is nothing to score: {cause}.")
-    check_judge(judge, [kept[name] for name in sorted({trial.record.task for trial in trials})])
+    scored = [kept[name] for name in sorted({trial.record.task for trial in trials})]
+    check_judge(judge, scored)
+    earlier = [*runs, *filter(None, [stored_manifest(config.out)])]
+    refuse_doubts(scored, named, (entry.hash for run in earlier for entry in run.tasks.values()))
     # An outside result names its model and no more, so it may stand beside a run of that model.
     run_models = _union("model", [run.models for run in runs])
     harnesses = _union("harness", [source.harnesses for source in sources])

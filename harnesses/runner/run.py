@@ -5,8 +5,6 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from datetime import datetime
-from itertools import count
 from pathlib import Path
 from typing import Protocol
 
@@ -20,7 +18,7 @@ from harnesses.gateway.dialects.learnt import RunDialects
 from harnesses.gateway.rate_limits import RunCost
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.newer_scorer import score_again
-from harnesses.storage.run_folder import RunFolder, check_usable
+from harnesses.storage.run_folder import RunFolder, check_usable, new_folder
 from harnesses.study.resume import ExistingRun
 from harnesses.workers.machines import WorkerFailed
 from mcp_tools.core.errors import SettingsError
@@ -96,7 +94,7 @@ def run_work(
 ) -> Finished:
     """Raises InputError, FolderFailed or KeyboardInterrupt. Finished trials are kept in every case."""
     with _as_input_errors():
-        work, out = plan(), out or _new_folder()
+        work, out = plan(), out or new_folder()
         if dry_run or not out.exists():
             check_usable(out)
             manifest = _manifest(work, existing := ExistingRun.of(out), out)
@@ -163,9 +161,3 @@ def _resumable(folder: Path, watcher: Watcher) -> Iterator[None]:
         raise FolderFailed(
             f"{cause}. Finished trials are kept: once that is mended, {resume_advice(folder)}"
         ) from error
-
-
-def _new_folder() -> Path:
-    stamp = f"{datetime.now():%Y%m%d-%H%M%S}"
-    names = (f"{stamp}-{number}" if number > 1 else stamp for number in count(1))
-    return next(path for name in names if not (path := Path("runs", name)).exists())

@@ -4,17 +4,20 @@ import json
 import os
 import shlex
 from collections.abc import Collection, Iterator
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from evaluation.records.manifest import SOURCES, Manifest
 from harnesses.gateway.secrets import Secrets, guard_passwords
 from harnesses.storage.run_folder import sources_dir
 from harnesses.storage.sources import without_keys
 from mcp_tools.core.hashes import file_hash, hash_of
-from tasks.data_files import WrittenNumber
+from tasks.data_files import as_json
 from tasks.errors import InputError, note
+from tasks.fields import as_list
 from tasks.server_files import server_files
-from tasks.suite import Suite, files_under
+from tasks.suite import Suite, files_under, leads_outside
+from tasks.suite import task_files as named_files
 from tasks.task import Task
 
 TASK_FILE = "bundled-tasks.json"
@@ -27,8 +30,9 @@ def task_files(suite: Suite, ids: Collection[str]) -> tuple[str, dict[str, Path 
     """The path in the bundle of a task file that lists only these tasks, and all their files by such paths."""
     assert suite.file
     original, tasks = suite.file.parent.resolve() / suite.file.name, [task for task in suite.tasks if task.id in ids]
-    listing = _as_json([suite.entries[task.id] for task in tasks])
     files = {path: text for task in tasks for path, text in _files_of(task, original)}
+    outside: dict[str, int] = {}
+    listing = as_json([_attached(suite.entries[task.id], original, files, outside) for task in tasks])
     if any(json.dumps(f"{file.parent}/")[1:-1] in listing for file in files if file.parent.name):
         raise InputError(f"{original} names a file by its absolute path, which no other machine has: make it relative.")
     for server in (server for task in tasks if task.environment for server in task.environment.servers.values()):
@@ -41,6 +45,19 @@ def task_files(suite: Suite, ids: Collection[str]) -> tuple[str, dict[str, Path 
     root = Path(os.path.commonpath([file.parent for file in files]))
     placed = {f"tasks/{file.relative_to(root).as_posix()}": content for file, content in files.items()}
     return f"tasks/{original.with_name(TASK_FILE).relative_to(root).as_posix()}", placed
+
+
+def _attached(
+    entry: dict[str, Any], task_file: Path, files: dict[Path, Path | bytes], outside: dict[str, int]
+) -> dict[str, Any]:
+    """Adds the entry's attachments to `files`. Those from elsewhere get a folder each, which `outside` numbers."""
+    names = []
+    for name in (str(name).strip() for name in as_list(entry.get("files"))):
+        folder = f"attached/{outside.setdefault(name, len(outside))}" if leads_outside(name) else ""
+        files |= {task_file.parent / folder / file.path: file.source for file in named_files([name], task_file)}
+        # With `..` in its path it goes to the top of the workspace, as it did in the run.
+        names.append(f"attached/../{folder}/{PureWindowsPath(name).name}" if folder else name)
+    return entry | {"files": names} if names else entry
 
 
 def harness_files(folder: Path, manifest: Manifest, suite: Suite) -> Iterator[tuple[str, Path]]:
@@ -69,7 +86,7 @@ def _of_other_tasks(suite: Suite, ids: Collection[str], names: Collection[str]) 
 
 def _files_of(task: Task, task_file: Path) -> Iterator[tuple[Path, Path | bytes]]:
     """Each path with its content: the file itself, or for code and settings its text without keys."""
-    data = [*(file.source for file in task.files), *(files_under(task.corpus) if task.corpus else ())]
+    data = files_under(task.corpus) if task.corpus else []
     checks = (leaf.check.python.rpartition(":")[0] for leaf in task.leaves() if leaf.check and leaf.check.python)
     code = [Path(place) for place in checks if place.endswith(".py")]
     if environment := task.environment:
@@ -97,14 +114,3 @@ def _files_of(task: Task, task_file: Path) -> Iterator[tuple[Path, Path | bytes]
 def _is_hidden(path: Path, top: Path) -> bool:
     parts = Path(os.path.relpath(path, top)).parts
     return any(part.startswith(".") and part not in (*_OF_GIT, "..") for part in parts)
-
-
-def _as_json(value: object, indent: str = "\n") -> str:
-    """`json.dumps` would turn an answer of 16.80 into 16.8, and an id of 1.10 into 1.1."""
-    inner = f"{indent}  "
-    if isinstance(value, dict) and value:
-        pairs = (f"{inner}{_as_json(str(key))}: {_as_json(item, inner)}" for key, item in value.items())
-        return f"{{{','.join(pairs)}{indent}}}"
-    if isinstance(value, list | tuple) and value:
-        return f"[{','.join(inner + _as_json(item, inner) for item in value)}{indent}]"
-    return str(value) if isinstance(value, WrittenNumber) else json.dumps(value, default=str)

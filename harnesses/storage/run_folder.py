@@ -6,6 +6,8 @@ import shutil
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -24,6 +26,7 @@ from tasks.task import TaskFile
 
 LOCK = ".lock"
 SPENT = "spent.txt"
+GIVEN_TASKS = "given-tasks"
 INPUTS = "cache/inputs"
 
 
@@ -157,12 +160,18 @@ def _without_passwords(manifest: Manifest) -> Manifest:
     return manifest.model_copy(update={"harnesses": harnesses, "flags": hide_passwords(manifest.flags)})
 
 
+def new_folder() -> Path:
+    stamp = f"{datetime.now():%Y%m%d-%H%M%S}"
+    names = (f"{stamp}-{number}" if number > 1 else stamp for number in count(1))
+    return next(path for name in names if not (path := Path("runs", name)).exists())
+
+
 def check_usable(path: Path) -> None:
     if path.exists() and not path.is_dir():
         raise InputError(f"--out {path} is a file, and must be a folder.")
     if is_unzipped_bundle(path):
         raise InputError(f"--out {path} is a bundle, which lacks its trials' traces: give it as --replay instead.")
-    others = (item for item in path.iterdir() if item.name != LOCK and not item.match(DRAFTS))
+    others = (item for item in path.iterdir() if item.name not in (LOCK, GIVEN_TASKS) and not item.match(DRAFTS))
     if path.is_dir() and not (path / MANIFEST).exists() and any(others):
         raise InputError(f"{path} holds other files and no {MANIFEST}: choose a new or empty folder for --out.")
 

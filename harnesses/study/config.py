@@ -11,6 +11,7 @@ from mcp_tools.core.flags import Settings, flag
 from mcp_tools.core.settings import ToolSettings
 from tasks.data_files import read_data
 from tasks.errors import InputError
+from tasks.source import TaskSource
 
 DEFAULT_CONCURRENCY = 8
 
@@ -25,10 +26,11 @@ class Selection(Settings, title="everyday flags"):
 
     tasks: str | None = flag(
         None,
-        "a suite, a GTA folder or a file of tasks (default: starter, or those of the run that is read)",
+        "a suite, a GTA folder, or a file of tasks such as a CSV (default: starter, or those of the run that is read)",
         "T",
     )
     only: tuple[str, ...] = flag((), "only these tasks", "ID,ID")
+    split: str | None = flag(None, "only the tasks of this split", "NAME")
     limit: int | None = flag(None, "only the first N tasks", "N", ge=1)
     judge: str | None = flag(None, "the model that scores checkpoints which have no check", "MODEL", group="scoring")
 
@@ -112,5 +114,6 @@ class StudyConfig(Selection):
             raise InputError(f"{path}: a config file cannot name another.")
         if not given.harness:
             config._harness_folder = beside
-        found = {"tasks": str(beside / config.tasks)} if config.tasks and (beside / config.tasks).exists() else {}
+        is_beside = config.tasks and TaskSource.parse(str(beside / config.tasks)).path.exists()
+        found = {"tasks": str(beside / config.tasks)} if config.tasks and is_beside else {}
         return given.over(config.model_copy(update=found))

@@ -26,7 +26,7 @@ from harnesses.traits import Traits
 from mcp_tools.core.settings import ToolSettings
 from mcp_tools.server.toolbox import Toolbox
 from tasks.errors import InputError
-from tasks.load import absolute_source, load_tasks, select, task_hash, world_hash
+from tasks.load import absolute_source, load_tasks, refuse_doubts, select, task_hash, world_hash
 from tasks.task import Task
 
 STEP_LABEL = "step"
@@ -50,7 +50,7 @@ async def make_plan(config: StudyConfig) -> Plan:
 
     source = config.tasks or (recordings and recordings.suite) or "starter"
     suite = load_tasks(source)
-    selected = select(suite, config.only, config.limit)
+    selected = select(suite, config.only, config.limit, config.split)
     if recorded and not (config.only or config.limit):
         selected = [task for task in selected if task.id in recorded.tasks] or selected
     spare_expected(selected)
@@ -77,6 +77,8 @@ async def make_plan(config: StudyConfig) -> Plan:
         server_sources = toolbox.server_sources()
     tasks = {task.id: task for task in selected if task.id in offered}
     _check_tasks(tasks, left_out, traits)
+    earlier = filter(None, [resumed, recordings and recordings.manifest])
+    refuse_doubts(tasks.values(), source, (entry.hash for run in earlier for entry in run.tasks.values()))
     check_judge(models.judge, tasks.values())
     used = set() if step_mode else {name for names in offered.values() for name in names}
     offers_all = not step_mode and any(task.tools is None for task in tasks.values())

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from tasks.errors import InputError, note, suggest
+from tasks.source import FILE_OPTIONS, TaskSource
 from tasks.suite import Suite
 from tasks.tables.cells import Row, Table
 from tasks.tables.choices import READINGS
@@ -28,8 +28,7 @@ _SETTINGS = {
     "dates": ("dmy", "mdy"),
     "decimal": ("point", "comma"),
     "verbatim": ("true", "false"),
-    "encoding": (),
-    "sheet": (),
+    **dict.fromkeys(("sheet", *FILE_OPTIONS), ()),
 }
 
 
@@ -37,7 +36,7 @@ def is_table(data: Any, options: Mapping[str, str]) -> bool:
     """Whether JSON holds rows. With an `id` and a `prompt` it is a task file, in which an unknown key is a slip."""
     if not (isinstance(data, list) and data and all(isinstance(row, dict) for row in data)):
         return False
-    return bool(options.keys() - {"encoding"}) or not any("id" in row and "prompt" in row for row in data)
+    return bool(options.keys() - FILE_OPTIONS) or not any("id" in row and "prompt" in row for row in data)
 
 
 @contextmanager
@@ -53,12 +52,14 @@ def _without_collecting() -> Iterator[None]:
 
 
 @_without_collecting()
-def read_delimited(path: Path, text: str, options: Mapping[str, str]) -> Suite:
-    return _suite(delimited_table(path, text, partial(Columns.fit, options=options)), path, options, str(path))
+def read_delimited(source: TaskSource, text: str) -> Suite:
+    table = delimited_table(source.path, text, partial(Columns.fit, options=source.options))
+    return _suite(table, source, str(source.path))
 
 
 @_without_collecting()
-def read_binary(path: Path, options: Mapping[str, str]) -> Suite:
+def read_binary(source: TaskSource) -> Suite:
+    path, options = source
     match path.suffix.lower():
         case ".parquet":
             table = parquet_table(path)
@@ -66,21 +67,21 @@ def read_binary(path: Path, options: Mapping[str, str]) -> Suite:
             table = workbook_table(path, options.get("sheet"), partial(Columns.fit, options=options))
         case other:
             raise InputError(f"{path}: {other} files are not read. Save the sheet as XLSX or CSV.")
-    return _suite(table, path, options, str(path))
+    return _suite(table, source, str(path))
 
 
 @_without_collecting()
-def read_records(rows: Any, path: Path, options: Mapping[str, str], origin: str) -> Suite:
-    """From a DataFrame or a list of mappings. The files that they name are relative to the folder of `path`."""
-    return _suite(records_table(rows, origin), path, options, origin)
+def read_records(rows: Any, source: TaskSource, origin: str) -> Suite:
+    """From a DataFrame or a list of mappings, which messages call `origin`."""
+    return _suite(records_table(rows, origin), source, origin)
 
 
-def _suite(table: Table, path: Path, options: Mapping[str, str], origin: str) -> Suite:
-    _check_options(options, origin)
-    columns = Columns(table.names, options, origin)
+def _suite(table: Table, source: TaskSource, origin: str) -> Suite:
+    _check_options(source.options, origin)
+    columns, anchor = Columns(table.names, source.options, origin), source.anchor
     if not (rows := _task_rows(table, columns, origin)):
         raise InputError(f"{origin} has no tasks below its header.")
-    entries, suite = Entries(replace(table, rows=rows), columns, options, path.parent), Suite(file=path)
+    entries, suite = Entries(replace(table, rows=rows), columns, source.options, anchor.parent), Suite(file=anchor)
     try:
         entries.settle_answers()
     except ValueError as error:
@@ -88,7 +89,7 @@ def _suite(table: Table, path: Path, options: Mapping[str, str], origin: str) ->
     for position, row in enumerate(rows, 1):
         with suite.reading(f"{origin}: row {row.number}", None):
             entry = entries.entry(row, position)
-            suite.add(task_from(entry, path), entry)
+            suite.add(task_from(entry, anchor), entry)
     return suite
 
 

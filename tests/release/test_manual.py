@@ -47,6 +47,7 @@ def lay_out(folder):
     write(folder / "my-agent.sh", "#!/bin/sh\necho 4\n").chmod(0o755)
     write(folder / "scores.csv", blocks("docs/statistics.md", "csv")[0])
     write(folder / "tasks.yaml", blocks("docs/tasks.md", "yaml")[0])
+    write(folder / "questions.csv", blocks("docs/tasks.md", "csv")[0])
     (folder / "sign.png").write_bytes((ROOT / "tasks/suites/starter/parking.png").read_bytes())
     write(folder / "my_server.py", SERVER)
     write(folder / "servers.json", '{"mcpServers": {"mine": {"command": "python", "args": ["my_server.py"]}}}')

@@ -12,6 +12,12 @@ from tests.support.deliverables import write_picture, write_report
 from tests.support.manual import ROOT, blocks
 
 
+def test_the_table_loads(tmp_path):
+    (tmp_path / "questions.csv").write_text(blocks("docs/tasks.md", "csv")[0])
+    first, _ = load_tasks(str(tmp_path / "questions.csv"))
+    assert (first.id, first.answer.whitelist, first.metadata) == ("1", (("40.8",),), {"topic": "sums"})
+
+
 def test_the_task_files_load_and_their_checks_hold(tmp_path):
     parking, report, check = blocks("docs/tasks.md", "yaml")
     own = (

@@ -13,6 +13,7 @@ from arro3.io import write_parquet
 
 from tasks.errors import InputError, InputWarning
 from tasks.load import load_tasks, read_suite, task_hash
+from tasks.source import TaskSource
 from tasks.tables import read_records
 
 pytestmark = pytest.mark.filterwarnings("error::tasks.errors.InputWarning")
@@ -59,7 +60,7 @@ def parquet(columns):
 
 
 def from_python(folder, rows, **options):
-    suite = read_records(rows, folder / "tasks", options, "tasks")
+    suite = read_records(rows, TaskSource(folder / "tasks", options), "tasks")
     assert not suite.problems
     return suite.tasks
 
@@ -145,6 +146,14 @@ def test_the_table_never_reaches_a_workspace(tmp_path, name):
     (tmp_path / "hard").hardlink_to(table)
     with pytest.raises(InputError, match=r"would hand q\.csv, and so the answers"):
         load_tasks(str(table))
+
+
+def test_the_files_may_lie_in_another_folder(tmp_path):
+    (tmp_path / "scans").mkdir()
+    (tmp_path / "scans/a.txt").write_text("a")
+    assert load(tmp_path, "prompt,answer,files\nHi,1,a.txt", ",folder=scans")[0].request == "Hi\n\nFiles: a.txt"
+    with pytest.raises(InputError, match="would hand this file"):
+        load(tmp_path, "prompt,answer,files\nHi,1,../q.csv", ",folder=scans")
 
 
 @pytest.mark.parametrize(
