@@ -132,7 +132,8 @@ class ExistingRun:
             refuse(f"Model {label}", models[label].model_dump(), new.models[label].model_dump(), way_out=relabel)
         for name in tasks.keys() & new.tasks.keys():
             hashes = (
-                {f"{_CONTENT}of its text, files, state or scoring": each[name].hash} for each in (tasks, new.tasks)
+                {f"{_CONTENT}of its text, files, state, servers or scoring": each[name].hash}
+                for each in (tasks, new.tasks)
             )
             refuse(f"Task {name}", *hashes, way_out="give it a new id, ")
             if tasks[name].servers and new.tasks[name].servers:

@@ -141,7 +141,7 @@ def test_scoring_again_needs_the_state_and_the_same_world(world, tmp_path):
     again = {"tasks": world.settings["tasks"], "quiet": True}
     api.score(**again, from_=str(world.out), out=tmp_path / "again")
     assert scores(tmp_path / "again") == scores(world.out)
-    assert read_manifest(tmp_path / "again").user == read_manifest(world.out).user
+    assert read_manifest(tmp_path / "again").conditions.user == read_manifest(world.out).conditions.user
     shutil.rmtree(tmp_path / "again" / world.trials["all", "rounds", 0].dir / "round-states")
     with pytest.raises(InputError, match="round-states/1 is missing"):
         api.score(**again, from_=str(tmp_path / "again"), out=tmp_path / "lost")
@@ -168,7 +168,7 @@ def test_a_run_goes_on_only_with_the_same_user_and_servers(world, tmp_path, monk
     plan(tasks=str(moved))
     write(moved / "ledger.py", 'FILE = "./notes.json"')
     for changes, cause in [
-        ({"tasks": str(moved)}, "state, servers or scoring were edited"),
+        ({"tasks": str(moved)}, "state, servers or scoring was edited"),
         ({"user_turns": 3}, "The simulated user: turns was 2 and is now 3"),
         ({"user": world.server.spec(name="other")}, "The simulated user: name was"),
         ({"user": None}, "add --user MODEL"),
