@@ -169,7 +169,7 @@ def test_a_run_goes_on_only_with_the_same_user_and_servers(world, tmp_path, monk
     write(moved / "ledger.py", 'FILE = "./notes.json"')
     for changes, cause in [
         ({"tasks": str(moved)}, "state, servers or scoring was edited"),
-        ({"user_turns": 3}, "The simulated user: turns was 2 and is now 3"),
+        ({"user_turns": 3}, "user_turns was 2 and is now 3"),
         ({"user": world.server.spec(name="other")}, "The simulated user: name was"),
         ({"user": None}, "add --user MODEL"),
     ]:
