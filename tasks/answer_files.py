@@ -19,7 +19,7 @@ def answer_files(source: str, suite: Iterable[Task]) -> set[Path]:
 
 def _task_files(source: str) -> list[Path]:
     if (name := source.partition(",")[0]) in bundled_suites():
-        return [Path(str(files("tasks")), "suites", name, file) for file in ("tasks.yaml", "make_files.py")]
+        return [Path(str(files("tasks")), "suites", name, "tasks.yaml")]
     path = TaskSource.parse(source).path
     if path.suffix.lower() == ".zip" and path.is_file():
         return [path, *_in_folder(archives.unpacked(path))]

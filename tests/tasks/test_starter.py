@@ -1,6 +1,5 @@
 """The starter suite: each task can be solved with its own tools, and not by pasting what they give."""
 
-import runpy
 from pathlib import Path
 
 import tasks
@@ -36,9 +35,3 @@ async def test_the_tools_lead_to_each_answer_and_pasting_them_does_not():
             answer = await tools.text("Calculator", expression=expression) if expression else facts[0]
             assert passes_corrected(f"It is {answer}.", task.answer), task.id
             assert not passes_corrected(f"{task.request}\n{read}", task.answer), task.id
-
-
-def test_the_script_makes_the_files_that_the_tasks_name(tmp_path):
-    runpy.run_path(str(FOLDER / "make_files.py"))["make_files"](tmp_path)
-    named = {file.path for task in load_tasks("starter") for file in task.files if not file.path.endswith(".csv")}
-    assert {path.name for path in tmp_path.iterdir()} == named

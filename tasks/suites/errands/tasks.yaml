@@ -1,5 +1,5 @@
-# 48 short, independent tasks in the manner of GTA-Atomic. They and their files are model-written; make_files.py
-# makes the files. `scenario` is the number of tool calls in the reference chain, and the grades are interleaved,
+# 48 short, independent tasks in the manner of GTA-Atomic. They and their files are model-written.
+# `scenario` is the number of tool calls in the reference chain, and the grades are interleaved,
 # so that `--limit` takes some of each. A step's `text` is what its tool gave.
 # A number is listed in each usual spelling for the official rule, which matches text and not values.
 

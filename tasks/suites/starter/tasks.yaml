@@ -1,4 +1,4 @@
-# Eight small tasks for a first run. They and their files are model-written; make_files.py draws the files.
+# Eight small tasks for a first run. They and their files are model-written.
 # Where the answer stands in a file, the blacklist holds words of that file which an answer has no cause to
 # quote, so that pasting a tool's whole output earns nothing.
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
+import tasks
 from mcp_tools.core.hashes import file_hash
 from tasks.answers import passes_corrected, passes_official, passes_strict
 from tasks.load import load_tasks
-from tasks.suites.errands import make_files
 from tests.support.runs import compare
 from tests.support.tools import connect
 
-FOLDER = Path(make_files.__file__).parent
+FOLDER = Path(tasks.__file__).parent / "suites" / "errands"
 TOOLS = {"OCR", "ReadCSV", "ReadXLSX", "ReadPDF", "Calculator"}
 # What a solver brings: the 100 of a percentage, the days of a week, and a number that a prompt spells out.
 KNOWN = {"museum": {100}, "refund": {100}, "final-mark": {100}, "coupon": {100}, "steps": {7}, "dinner": {6}}
@@ -98,12 +98,6 @@ def test_pasting_the_files_passes_no_task_under_the_strict_rule_and_needs_no_bla
         assert not task.answer.blacklist, task.id
         for texts in (readings(task), readings(task)[::-1]):
             assert not passes_strict("\n\n".join(texts), task.answer), task.id
-
-
-def test_the_script_makes_the_files_that_the_tasks_name(suite, tmp_path):
-    make_files.make_files(tmp_path)
-    named = {file.path for task in suite for file in task.files if not file.path.endswith(".csv")}
-    assert {path.name for path in tmp_path.iterdir()} == named
 
 
 @pytest.mark.real
