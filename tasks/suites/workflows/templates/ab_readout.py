@@ -5,17 +5,7 @@ from itertools import product
 from random import Random
 
 from tasks.suites.workflows.documents import csv_file, pdf_file, text_file
-from tasks.suites.workflows.instance import (
-    OFFICE_TOOLS,
-    Instance,
-    RequestedFile,
-    bar_chart,
-    call,
-    group,
-    markdown_table,
-    program,
-    reply,
-)
+from tasks.suites.workflows.instance import Instance, markdown_table
 
 PROMPT = """\
 We tested two checkout pages, Classic and Express, and I do not trust the dashboard's verdict. Redo the analysis \
@@ -66,79 +56,38 @@ def make(rng: Random) -> Instance:
         {"title": "Who buys", "content": "![](chart.png)"},
     ]
 
-    deck, visitor_leaves, buyer_leaves = RequestedFile("readout.pptx"), [], []
-    for (page, device), (visitors, buyers) in counts.items():
-        row, name = [page, device], f"{page}-{device}".lower()
-        visitor_leaves.append(
-            deck.must(
-                f"visitors-{name}",
-                f"The Visitors of {page} on {device} is right.",
-                cells=[{"row": row, "column": "Visitors", "value": visitors}],
-            )
-        )
-        rate = {
-            "row": row,
-            "column": "Rate",
-            "value": round(rates[page, device], 4),
-            "tolerance": 0.011,
-            "percent": True,
-        }
-        buyer_leaves.append(
-            deck.must(
-                f"buyers-{name}",
-                f"The Buyers and the Rate of {page} on {device} are right.",
-                cells=[{"row": row, "column": "Buyers", "value": buyers}, rate],
-            )
-        )
-    return Instance(
-        prompt=PROMPT,
-        files={
-            "visits.csv": csv_file([("visitor", "time", "page", "device", "agent", "network"), *visits]),
-            "orders.csv": csv_file([("visitor", "time", "status"), *orders]),
-            "plan.pdf": pdf_file("# Checkout test: analysis plan", *PLAN),
-            "incident.txt": text_file(incident),
-        },
-        tools=OFFICE_TOOLS,
-        checkpoints=[
-            group(
-                "deck",
-                "The deck is delivered.",
-                1,
-                deck.must(
-                    "slides", "It has content of its own, on five slides at most.", slides={"max": 5}, words={"min": 3}
-                ),
-                deck.charts(),
-            ),
-            group("visitors", "The visitors are counted by the plan.", 3, *visitor_leaves),
-            group("buyers", "The buyers are counted by the plan.", 3, *buyer_leaves),
-            group(
-                "verdict",
-                "The verdict follows the plan.",
-                3,
-                deck.must(
-                    "lift",
-                    "The adjusted lift is right.",
-                    2,
-                    number={"label": "adjusted lift", "value": round(lift, 4), "tolerance": 0.016, "percent": True},
-                ),
-                deck.must(
-                    "winner",
-                    "The page to keep is right.",
-                    choice={"label": "page to keep", "value": winner, "rivals": loser},
-                ),
-            ),
-        ],
-        chain=[
-            call("ReadPDF", *PLAN, file="plan.pdf"),
-            call("ReadText", incident, file="incident.txt"),
-            program(
-                count, *(" ".join(row[:4]) + ";" for row in table[1:]), outage=(outage.isoformat(), back.isoformat())
-            ),
-            bar_chart("Buyers (% of visitors)", {"\n".join(key): round(rate, 2) for key, rate in rates.items()}),
-            call("PptxFileGenerator", filename=deck.name, slides_content_str=slides),
-            reply("The readout is readout.pptx."),
-        ],
+    task = Instance(PROMPT)
+    task.files["visits.csv"] = csv_file([("visitor", "time", "page", "device", "agent", "network"), *visits])
+    task.files["orders.csv"] = csv_file([("visitor", "time", "status"), *orders])
+    task.files["plan.pdf"] = pdf_file("# Checkout test: analysis plan", *PLAN)
+    task.files["incident.txt"] = text_file(incident)
+    deck = task.asks_for("readout.pptx")
+
+    task.group("deck", "The deck is delivered.", 1)
+    deck.must("slides", "It has content of its own, on five slides at most.", slides={"max": 5}, words={"min": 3})
+    deck.charts()
+    task.group("visitors", "The visitors are counted by the plan.", 3)
+    for (page, device), (visitors, _) in counts.items():
+        counted = {"row": [page, device], "column": "Visitors", "value": visitors}
+        deck.must(f"visitors-{page}-{device}".lower(), f"The Visitors of {page} on {device} is right.", cells=[counted])
+    task.group("buyers", "The buyers are counted by the plan.", 3)
+    for (page, device), (_, buyers) in counts.items():
+        counted = {"row": [page, device], "column": "Buyers", "value": buyers}
+        rate = counted | {"column": "Rate", "value": round(rates[page, device], 4), "tolerance": 0.011, "percent": True}
+        requirements = f"The Buyers and the Rate of {page} on {device} are right."
+        deck.must(f"buyers-{page}-{device}".lower(), requirements, cells=[counted, rate])
+    task.group("verdict", "The verdict follows the plan.", 3)
+    deck.states(
+        "lift", "The adjusted lift is right.", "adjusted lift", round(lift, 4), 2, tolerance=0.016, percent=True
     )
+    deck.picks("winner", "The page to keep is right.", "page to keep", winner, PAGES)
+
+    task.read("plan.pdf", *PLAN)
+    task.read("incident.txt", incident)
+    task.run(count, *(" ".join(row[:4]) + ";" for row in table[1:]), outage=(outage.isoformat(), back.isoformat()))
+    task.bar_chart("Buyers (% of visitors)", {"\n".join(key): round(rate, 2) for key, rate in rates.items()})
+    deck.write(slides)
+    return task.ending("The readout is readout.pptx.")
 
 
 def _logs(

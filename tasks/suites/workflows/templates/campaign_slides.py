@@ -3,16 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import csv_file
-from tasks.suites.workflows.instance import (
-    Instance,
-    RequestedFile,
-    alphabetical,
-    call,
-    cell,
-    group,
-    markdown_table,
-    reply,
-)
+from tasks.suites.workflows.instance import Instance, alphabetical, cell, markdown_table
 
 PROMPT = (
     "Make results.pptx, three slides on last month's ads in ads.csv: a title slide, a table of Channel, Spend and "
@@ -22,7 +13,7 @@ CHANNELS = ("Email", "Radio", "Podcast", "Flyers", "Billboard", "Search")
 
 
 def make(rng: Random) -> Instance:
-    best, *rivals = ranked = rng.sample(CHANNELS, 3)
+    best, *_ = ranked = rng.sample(CHANNELS, 3)
     cost = dict(zip(ranked, sorted(halves / 2 for halves in rng.sample(range(7, 30), 3)), strict=True))
     # The best channel does not have the most signups.
     few, some, many = sorted(rng.sample(range(40, 200, 2), 3))
@@ -37,48 +28,23 @@ def make(rng: Random) -> Instance:
         {"title": "Conclusion", "content": f"Best channel: {best}"},
     ]
 
-    deck, per_signup = RequestedFile("results.pptx"), ["cost per sign up", "cost/signup"]
-    return Instance(
-        prompt=PROMPT,
-        files={"ads.csv": csv_file([("channel", "spend", "signups"), *rows])},
-        tools=("ReadCSV", "Calculator", "PptxFileGenerator", "ReadPPTX"),
-        checkpoints=[
-            group(
-                "deck",
-                "The deck is delivered.",
-                1,
-                deck.opens(),
-                deck.must("slides", "It has three slides, and names every channel.", slides=3, text=channels),
-            ),
-            group(
-                "table",
-                "The table is right.",
-                4,
-                deck.must("spend", "Every Spend is right.", cells=[cell(c, "Spend", spend[c]) for c in channels]),
-                *(
-                    deck.must(
-                        f"cost-{n}",
-                        f"The cost per signup of channel {alphabetical(c, channels)} is right.",
-                        cells=[cell(c, per_signup, cost[c])],
-                    )
-                    for n, c in enumerate(channels, 1)
-                ),
-            ),
-            group(
-                "conclusion",
-                "The conclusion is right.",
-                2,
-                deck.must(
-                    "best",
-                    '"Best channel" is the one with the lowest cost per signup.',
-                    choice={"label": "best channel", "value": best, "rivals": rivals},
-                ),
-            ),
-        ],
-        chain=[
-            call("ReadCSV", *(",".join(map(str, row)) for row in rows), csv_file="ads.csv"),
-            *(call("Calculator", f"{cost[c]:g}", expression=f"{spend[c]} / {signups[c]}") for c in channels),
-            call("PptxFileGenerator", filename=deck.name, slides_content_str=slides),
-            reply("The slides are in results.pptx."),
-        ],
-    )
+    task = Instance(PROMPT, ("ReadCSV", "Calculator", "PptxFileGenerator", "ReadPPTX"))
+    task.files["ads.csv"] = csv_file([("channel", "spend", "signups"), *rows])
+    deck = task.asks_for("results.pptx")
+
+    task.group("deck", "The deck is delivered.", 1)
+    deck.opens()
+    deck.must("slides", "It has three slides, and names every channel.", slides=3, text=channels)
+    task.group("table", "The table is right.", 4)
+    deck.must("spend", "Every Spend is right.", cells=[cell(c, "Spend", spend[c]) for c in channels])
+    for n, channel in enumerate(channels, 1):
+        requirements = f"The cost per signup of channel {alphabetical(channel, channels)} is right."
+        deck.must(f"cost-{n}", requirements, cells=[cell(channel, ["cost per sign up", "cost/signup"], cost[channel])])
+    task.group("conclusion", "The conclusion is right.", 2)
+    deck.picks("best", '"Best channel" is the one with the lowest cost per signup.', "best channel", best, ranked)
+
+    task.read("ads.csv", *(",".join(map(str, row)) for row in rows))
+    for channel in channels:
+        task.call("Calculator", f"{cost[channel]:g}", expression=f"{spend[channel]} / {signups[channel]}")
+    deck.write(slides)
+    return task.ending("The slides are in results.pptx.")

@@ -5,16 +5,7 @@ from datetime import date, timedelta
 from random import Random
 
 from tasks.suites.workflows.documents import docx_file, long_date, pdf_file, text_file
-from tasks.suites.workflows.instance import (
-    OFFICE_TOOLS,
-    Instance,
-    RequestedFile,
-    call,
-    cell,
-    group,
-    markdown_table,
-    reply,
-)
+from tasks.suites.workflows.instance import Instance, cell, markdown_table
 from tasks.suites.workflows.pictures import scan
 
 PROMPT = """\
@@ -74,20 +65,18 @@ class Contract:
 def make(rng: Random) -> Instance:
     today = date(2026, rng.randint(3, 10), rng.randint(2, 12))
     contracts = [_contract(rng, supplier) for supplier in SUPPLIERS]
-    files, readings = {}, []
+    task = Instance(PROMPT.format(today=long_date(today)))
 
     def file(name: str, title: str, *facts: str, padding: tuple[str, ...] = ()) -> None:
         path, kind = f"contracts/{name}", name.rpartition(".")[2]
         if kind == "jpg":
-            files[path] = scan(rng, title, facts, 640)
-            readings.append(call("OCR", *filter(None, facts), image=path))
+            task.files[path] = scan(rng, title, facts, 640)
         elif kind == "txt":
-            files[path] = text_file(title, *facts)
-            readings.append(call("ReadText", *facts, file=path))
+            task.files[path] = text_file(title, *facts)
         else:
             clauses = (f"{number}. {text}" for number, text in enumerate((*facts, *padding), 1))
-            files[path] = (pdf_file if kind == "pdf" else docx_file)(f"# {title}", *clauses)
-            readings.append(call(f"Read{kind.upper()}", *facts, file=path))
+            task.files[path] = (pdf_file if kind == "pdf" else docx_file)(f"# {title}", *clauses)
+        task.read(path, *filter(None, facts))
 
     for contract in contracts:
         name, kind = contract.supplier, rng.choice(("pdf", "docx"))
@@ -136,61 +125,24 @@ def make(rng: Random) -> Instance:
     table = [("Supplier", "Renewal date", "Notice deadline", "Annual fee")]
     table += [(n, long_date(renews[n]), long_date(deadline[n]), f"${fee[n]:,.2f}") for n in SUPPLIERS]
 
-    report = RequestedFile("renewals.pdf")
-    return Instance(
-        prompt=PROMPT.format(today=long_date(today)),
-        files=dict(sorted(files.items())),
-        tools=OFFICE_TOOLS,
-        checkpoints=[
-            group(
-                "report",
-                "The report is delivered, with its advice.",
-                1,
-                report.opens(),
-                report.must(
-                    "first",
-                    '"Act first" names the supplier with the earliest deadline that has not passed.',
-                    2,
-                    choice={"label": "act first", "value": first, "rivals": [n for n in SUPPLIERS if n != first]},
-                ),
-            ),
-            group(
-                "dates",
-                "The dates follow the terms in force.",
-                3,
-                *(
-                    report.must(
-                        f"dates-{n.lower()}",
-                        f"The renewal date and the notice deadline of {n} are right.",
-                        cells=[cell(n, "Renewal", str(renews[n])), cell(n, "Deadline", str(deadline[n]))],
-                    )
-                    for n in SUPPLIERS
-                ),
-            ),
-            group(
-                "fees",
-                "The fees follow the terms in force.",
-                2,
-                *(
-                    report.must(
-                        f"fee-{n.lower()}",
-                        f"The annual fee of {n} is right.",
-                        cells=[cell(n, "Fee", fee[n], tolerance=0.75)],
-                    )
-                    for n in SUPPLIERS
-                ),
-            ),
-        ],
-        chain=[
-            *readings,
-            call(
-                "PdfFileGenerator",
-                filename=report.name,
-                content=f"# Contract renewals\n\nAct first: {first}\n\n{markdown_table(table)}",
-            ),
-            reply("The overview is renewals.pdf."),
-        ],
-    )
+    task.files = dict(sorted(task.files.items()))
+    report = task.asks_for("renewals.pdf")
+
+    task.group("report", "The report is delivered, with its advice.", 1)
+    report.opens()
+    requirements = '"Act first" names the supplier with the earliest deadline that has not passed.'
+    report.picks("first", requirements, "act first", first, SUPPLIERS, 2)
+    task.group("dates", "The dates follow the terms in force.", 3)
+    for n in SUPPLIERS:
+        dates = [cell(n, "Renewal", str(renews[n])), cell(n, "Deadline", str(deadline[n]))]
+        report.must(f"dates-{n.lower()}", f"The renewal date and the notice deadline of {n} are right.", cells=dates)
+    task.group("fees", "The fees follow the terms in force.", 2)
+    for n in SUPPLIERS:
+        annual = cell(n, "Fee", fee[n], tolerance=0.75)
+        report.must(f"fee-{n.lower()}", f"The annual fee of {n} is right.", cells=[annual])
+
+    report.write(f"# Contract renewals\n\nAct first: {first}\n\n{markdown_table(table)}")
+    return task.ending("The overview is renewals.pdf.")
 
 
 def _contract(rng: Random, supplier: str) -> Contract:

@@ -7,9 +7,8 @@ from PIL import Image, ImageDraw, ImageOps
 
 from tasks.suites.workflows.checks.artwork import thumbnail_of
 from tasks.suites.workflows.documents import long_date, text_file
-from tasks.suites.workflows.instance import Instance, RequestedFile, call, group, reply
+from tasks.suites.workflows.instance import Instance
 from tasks.suites.workflows.pictures import encoded
-from tasks.task import Checkpoint
 
 PROMPT = (
     "Make poster.png for the event in email.txt. Put its name, date, start time, venue and ticket price on "
@@ -33,50 +32,37 @@ def make(rng: Random) -> Instance:
         f"The {usual} is closed, so this year we are in the {venue}.",
     ]
     artwork = _artwork(rng)
-    poster = RequestedFile("poster.png")
 
-    def shows(what: str, value: str, pool: list[str]) -> Checkpoint:
-        others = [other for other in pool if other != value]
-        return poster.must(what, f"It shows the right {what}, and no other.", text=value, without=others)
+    task = Instance(PROMPT, ("ReadText", "AddText", "OCR"))
+    task.files = {"email.txt": text_file("Subject: Poster", "", *details), "artwork.png": encoded(artwork, "PNG")}
+    poster = task.asks_for("poster.png")
 
-    words = f"{event}\n\n{long_date(day)}\n{time}\n{venue}\nTickets ${price}"
-    return Instance(
-        prompt=PROMPT,
-        files={"email.txt": text_file("Subject: Poster", "", *details), "artwork.png": encoded(artwork, "PNG")},
-        tools=("ReadText", "AddText", "OCR"),
-        checkpoints=[
-            group(
-                "design",
-                "The poster looks as asked.",
-                1,
-                poster.must("brief", "poster.png has legible text, of at most 30 words.", words={"min": 1, "max": 30}),
-                poster.must(
-                    "artwork",
-                    "It is the artwork, at its own size, with text on it.",
-                    width=WIDTH,
-                    height=HEIGHT,
-                    words={"min": 1},
-                    python="checks.artwork:shows",
-                    arguments={"thumbnail": thumbnail_of(artwork)},
-                ),
-            ),
-            group(
-                "details",
-                "The details are right and legible.",
-                5,
-                shows("name", event, list(EVENTS)),
-                shows("date", str(day), [str(day.replace(day=other)) for other in DAYS]),
-                shows("time", TIMES[time], list(TIMES.values())),
-                shows("venue", venue, list(VENUES)),
-                shows("price", price, list(PRICES)),
-            ),
-        ],
-        chain=[
-            call("ReadText", *details, file="email.txt"),
-            call("AddText", image="artwork.png", text=words, position="mm", color="white", filename=poster.name),
-            reply("The poster is poster.png."),
-        ],
+    task.group("design", "The poster looks as asked.", 1)
+    poster.must("brief", "poster.png has legible text, of at most 30 words.", words={"min": 1, "max": 30})
+    poster.must(
+        "artwork",
+        "It is the artwork, at its own size, with text on it.",
+        width=WIDTH,
+        height=HEIGHT,
+        words={"min": 1},
+        python="checks.artwork:shows",
+        arguments={"thumbnail": thumbnail_of(artwork)},
     )
+    task.group("details", "The details are right and legible.", 5)
+    for what, value, pool in (
+        ("name", event, EVENTS),
+        ("date", str(day), [str(day.replace(day=other)) for other in DAYS]),
+        ("time", TIMES[time], TIMES.values()),
+        ("venue", venue, VENUES),
+        ("price", price, PRICES),
+    ):
+        others = [other for other in pool if other != value]
+        poster.must(what, f"It shows the right {what}, and no other.", text=value, without=others)
+
+    task.read("email.txt", *details)
+    words = f"{event}\n\n{long_date(day)}\n{time}\n{venue}\nTickets ${price}"
+    task.call("AddText", image="artwork.png", text=words, position="mm", color="white", filename=poster.name)
+    return task.ending("The poster is poster.png.")
 
 
 def _artwork(rng: Random) -> Image.Image:

@@ -7,7 +7,7 @@ from random import Random
 from statistics import fmean
 
 from tasks.suites.workflows.documents import csv_file, long_date, pdf_file, text_file, xlsx_file
-from tasks.suites.workflows.instance import OFFICE_TOOLS, Instance, RequestedFile, call, cell, group, program, reply
+from tasks.suites.workflows.instance import Instance, cell
 from tasks.suites.workflows.pictures import scan
 
 PROMPT = """\
@@ -118,65 +118,38 @@ def make(rng: Random) -> Instance:
     average = round(fmean(scores.values()), 4)
     calendar = [("Homework", "Due"), *((title, long_date(day)) for title, day in zip(titles, due, strict=True))]
 
-    grades = RequestedFile("grades.xlsx")
-    return Instance(
-        prompt=PROMPT,
-        files={
-            "syllabus.pdf": pdf_file("# Statistics: how you are graded", *SYLLABUS, calendar),
-            "gradebook.xlsx": xlsx_file({"Points": book}),
-            "uploads.csv": csv_file([("student_id", "assignment", "uploaded_at"), *uploads]),
-            "emails.txt": text_file("Sent mail. None of this is in the gradebook yet.", *(f"\n{e}" for e in emails)),
-            "makeup.jpg": scan(rng, "Make-up midterm", slip, 480),
-        },
-        tools=OFFICE_TOOLS,
-        checkpoints=[
-            group(
-                "sheet",
-                "The sheet is delivered, with its summary.",
-                1,
-                grades.opens(),
-                grades.must(
-                    "average",
-                    "The class average is right.",
-                    3,
-                    number={"label": "class average", "value": average, "tolerance": 0.08},
-                ),
-            ),
-            group(
-                "students",
-                "Every student's grade follows the syllabus and the promises.",
-                4,
-                *(
-                    grades.must(
-                        name.lower(),
-                        f"The course score and the letter of {name} are right.",
-                        cells=[cell(name, "Course score", scores[name], tolerance=0.051), cell(name, "Letter", letter)],
-                    )
-                    for name, _, letter in rows
-                ),
-            ),
-        ],
-        chain=[
-            call("ReadPDF", *SYLLABUS, *(day for _, day in calendar), file="syllabus.pdf"),
-            call("ReadText", *emails, file="emails.txt"),
-            call("OCR", *slip[2:4], image="makeup.jpg"),
-            call("ReadXLSX", file="gradebook.xlsx"),
-            program(
-                grade,
-                *(f"{name} {letter} {scores[name]:.4f}" for name, _, letter in rows),
-                due=[f"{day.isoformat()}-05:00" for day in due],
-                extensions={(extended.name, extension): 72},
-                gains={(regraded.name, "midterm"): bonus, (retracted.name, "final"): kept},
-                makeup=100 * made_up / MAKEUP,
-            ),
-            call(
-                "XlsxFileGenerator",
-                filename=grades.name,
-                data_str=[("Student", "Course score", "Letter"), *rows, ("Class average:", round(average, 1), "")],
-            ),
-            reply("The grades are in grades.xlsx."),
-        ],
+    task = Instance(PROMPT)
+    task.files["syllabus.pdf"] = pdf_file("# Statistics: how you are graded", *SYLLABUS, calendar)
+    task.files["gradebook.xlsx"] = xlsx_file({"Points": book})
+    task.files["uploads.csv"] = csv_file([("student_id", "assignment", "uploaded_at"), *uploads])
+    task.files["emails.txt"] = text_file(
+        "Sent mail. None of this is in the gradebook yet.", *(f"\n{e}" for e in emails)
     )
+    task.files["makeup.jpg"] = scan(rng, "Make-up midterm", slip, 480)
+    grades = task.asks_for("grades.xlsx")
+
+    task.group("sheet", "The sheet is delivered, with its summary.", 1)
+    grades.opens()
+    grades.states("average", "The class average is right.", "class average", average, 3, tolerance=0.08)
+    task.group("students", "Every student's grade follows the syllabus and the promises.", 4)
+    for name, _, letter in rows:
+        earned = [cell(name, "Course score", scores[name], tolerance=0.051), cell(name, "Letter", letter)]
+        grades.must(name.lower(), f"The course score and the letter of {name} are right.", cells=earned)
+
+    task.read("syllabus.pdf", *SYLLABUS, *(day for _, day in calendar))
+    task.read("emails.txt", *emails)
+    task.read("makeup.jpg", *slip[2:4])
+    task.read("gradebook.xlsx")
+    task.run(
+        grade,
+        *(f"{name} {letter} {scores[name]:.4f}" for name, _, letter in rows),
+        due=[f"{day.isoformat()}-05:00" for day in due],
+        extensions={(extended.name, extension): 72},
+        gains={(regraded.name, "midterm"): bonus, (retracted.name, "final"): kept},
+        makeup=100 * made_up / MAKEUP,
+    )
+    grades.write([("Student", "Course score", "Letter"), *rows, ("Class average:", round(average, 1), "")])
+    return task.ending("The grades are in grades.xlsx.")
 
 
 def _student(rng: Random, name: str, number: int, maxima: list[int]) -> Student:

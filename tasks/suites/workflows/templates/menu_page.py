@@ -3,7 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import csv_file
-from tasks.suites.workflows.instance import Instance, RequestedFile, alphabetical, call, group, reply
+from tasks.suites.workflows.instance import Instance, alphabetical
 
 PROMPT = (
     "Turn dishes.csv into menu.html, tonight's menu for our bistro's website. Use the headings Starters, Mains and "
@@ -31,38 +31,20 @@ def make(rng: Random) -> Instance:
         for course, listed in served.items()
     )
 
-    menu = RequestedFile("menu.html")
-    return Instance(
-        prompt=PROMPT,
-        files={"dishes.csv": csv_file([("dish", "course", "price", "status"), *rows])},
-        tools=("ReadCSV", "HtmlFileGenerator", "ReadText"),
-        checkpoints=[
-            group(
-                "layout",
-                "The page is laid out as asked.",
-                1,
-                menu.opens(),
-                menu.must("headings", "It has the three headings.", headings=list(COURSES)),
-                menu.must("order", "The dishes come in the order of their courses.", 2, order=list(served.values())),
-            ),
-            group(
-                "dishes",
-                "The dishes and prices are right.",
-                2,
-                menu.must("served", "It has every dish but what is sold out.", 2, text=dishes, without=sold_out),
-                *(
-                    menu.must(
-                        f"price-{n}",
-                        f"Of the dishes on offer, number {alphabetical(d, dishes)} has the right price.",
-                        number={"label": d, "value": prices[d]},
-                    )
-                    for n, d in enumerate(dishes, 1)
-                ),
-            ),
-        ],
-        chain=[
-            call("ReadCSV", *map(",".join, rows), csv_file="dishes.csv"),
-            call("HtmlFileGenerator", filename=menu.name, html_code=f"<h1>Tonight's menu</h1>{sections}"),
-            reply("The menu is menu.html."),
-        ],
-    )
+    task = Instance(PROMPT, ("ReadCSV", "HtmlFileGenerator", "ReadText"))
+    task.files["dishes.csv"] = csv_file([("dish", "course", "price", "status"), *rows])
+    menu = task.asks_for("menu.html")
+
+    task.group("layout", "The page is laid out as asked.", 1)
+    menu.opens()
+    menu.must("headings", "It has the three headings.", headings=list(COURSES))
+    menu.must("order", "The dishes come in the order of their courses.", 2, order=list(served.values()))
+    task.group("dishes", "The dishes and prices are right.", 2)
+    menu.must("served", "It has every dish but what is sold out.", 2, text=dishes, without=sold_out)
+    for n, dish in enumerate(dishes, 1):
+        requirements = f"Of the dishes on offer, number {alphabetical(dish, dishes)} has the right price."
+        menu.states(f"price-{n}", requirements, dish, prices[dish])
+
+    task.read("dishes.csv", *map(",".join, rows))
+    menu.write(f"<h1>Tonight's menu</h1>{sections}")
+    return task.ending("The menu is menu.html.")

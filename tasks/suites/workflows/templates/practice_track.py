@@ -3,9 +3,8 @@
 from random import Random
 
 from tasks.suites.workflows.documents import text_file
-from tasks.suites.workflows.instance import Instance, RequestedFile, call, group, reply
+from tasks.suites.workflows.instance import Instance
 from tasks.suites.workflows.recordings import NOTE_SECONDS, melody, wav_file
-from tasks.task import Checkpoint
 
 PROMPT = (
     "parts.wav plays each part of our school choir's new song in turn, and cues.txt says when. "
@@ -30,35 +29,20 @@ def make(rng: Random) -> Instance:
     start, end = times[voice]
     part = notes[round(start / NOTE_SECONDS) : round(end / NOTE_SECONDS)]
 
-    def track(name: str, what: str, tune: list[int]) -> Checkpoint:
-        file, length = RequestedFile(f"{name}.wav"), {"min": end - start - 0.4, "max": end - start + 0.4}
-        return group(
-            name,
-            f"{file.name} is {what}.",
-            1,
-            file.must(f"{name}-opens", f"{file.name} is a recording that plays."),
-            file.must(f"{name}-length", f"{file.name} is as long as the {voice} part.", 2, duration=length),
-            file.must(
-                f"{name}-notes",
-                f"{file.name} plays {what}, and nothing else.",
-                4,
-                python="checks.sound:plays",
-                arguments={"notes": tune},
-            ),
-        )
+    tools = ("ReadText", "AudioClipTool", "PitchShifting", "SoundCharacteristicExtraction")
+    task = Instance(PROMPT.format(voice=voice, steps=steps), tools)
+    task.files = {"parts.wav": wav_file(melody(notes)), "cues.txt": text_file(*cues.values())}
 
-    return Instance(
-        prompt=PROMPT.format(voice=voice, steps=steps),
-        files={"parts.wav": wav_file(melody(notes)), "cues.txt": text_file(*cues.values())},
-        tools=("ReadText", "AudioClipTool", "PitchShifting", "SoundCharacteristicExtraction"),
-        checkpoints=[
-            track("part", f"the {voice} part at its own pitch", part),
-            track("lower", f"the {voice} part at the lower pitch", [note - steps for note in part]),
-        ],
-        chain=[
-            call("ReadText", cues[voice], file="cues.txt"),
-            call("AudioClipTool", audio="parts.wav", start_time=start, end_time=end, filename="part.wav"),
-            call("PitchShifting", audio="part.wav", n_steps=-steps, filename="lower.wav"),
-            reply("The part is in part.wav, and the lower version in lower.wav."),
-        ],
-    )
+    length = {"min": end - start - 0.4, "max": end - start + 0.4}
+    for name, pitch, down in (("part", "its own", 0), ("lower", "the lower", steps)):
+        file, what = task.asks_for(f"{name}.wav"), f"the {voice} part at {pitch} pitch"
+        task.group(name, f"{file.name} is {what}.", 1)
+        file.must(f"{name}-opens", f"{file.name} is a recording that plays.")
+        file.must(f"{name}-length", f"{file.name} is as long as the {voice} part.", 2, duration=length)
+        requirements, tune = f"{file.name} plays {what}, and nothing else.", [note - down for note in part]
+        file.must(f"{name}-notes", requirements, 4, python="checks.sound:plays", arguments={"notes": tune})
+
+    task.read("cues.txt", cues[voice])
+    task.call("AudioClipTool", audio="parts.wav", start_time=start, end_time=end, filename="part.wav")
+    task.call("PitchShifting", audio="part.wav", n_steps=-steps, filename="lower.wav")
+    return task.ending("The part is in part.wav, and the lower version in lower.wav.")

@@ -3,7 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import xlsx_file
-from tasks.suites.workflows.instance import Instance, RequestedFile, call, group, reply
+from tasks.suites.workflows.instance import Instance
 
 PROMPT = (
     "Write report.docx, a short note to {pupil}'s parents, from marks.xlsx. Give {pupil}'s mark in each subject, "
@@ -27,50 +27,22 @@ def make(rng: Random) -> Instance:
     lines = [f"- {subject}: {mark}" for subject, mark in own.items()]
     note = [f"# Progress report for {pupil}", "Dear parents, here are this term's marks.", "\n".join(lines)]
 
-    report = RequestedFile("report.docx")
+    task = Instance(PROMPT.format(pupil=pupil), ("ReadXLSX", "Calculator", "DocxFileGenerator", "ReadDOCX"))
+    task.files["marks.xlsx"] = xlsx_file({"Marks": [("Pupil", *subjects), *((n, *marks[n].values()) for n in pupils)]})
+    report = task.asks_for("report.docx")
+
+    task.group("note", "The note can be sent.", 1)
+    report.opens()
     others = [name for name in pupils if name != pupil]
-    rivals = [subject for subject in subjects if subject != best]
-    return Instance(
-        prompt=PROMPT.format(pupil=pupil),
-        files={"marks.xlsx": xlsx_file({"Marks": [("Pupil", *subjects), *((n, *marks[n].values()) for n in pupils)]})},
-        tools=("ReadXLSX", "Calculator", "DocxFileGenerator", "ReadDOCX"),
-        checkpoints=[
-            group(
-                "note",
-                "The note can be sent.",
-                1,
-                report.opens(),
-                report.must("private", f"It names {pupil} and no other pupil.", text=pupil, without=others),
-            ),
-            group(
-                "marks",
-                "The marks are right.",
-                3,
-                *(
-                    report.must(f"mark-{n}", f"The mark in subject {n} of the class list is right.", number=number)
-                    for n, number in enumerate(({"label": s, "value": mark} for s, mark in own.items()), 1)
-                ),
-            ),
-            group(
-                "summary",
-                "The summary is right.",
-                3,
-                report.must("average", "The average is right.", number={"label": "average", "value": average}),
-                report.must(
-                    "best",
-                    "The best subject is right.",
-                    choice={"label": "best subject", "value": best, "rivals": rivals},
-                ),
-            ),
-        ],
-        chain=[
-            call("ReadXLSX", ",".join(map(str, (pupil, *own.values()))), file="marks.xlsx"),
-            call("Calculator", average, expression=f"({' + '.join(map(str, own.values()))}) / 3"),
-            call(
-                "DocxFileGenerator",
-                filename=report.name,
-                content="\n\n".join([*note, f"Average: {average}", f"Best subject: {best}"]),
-            ),
-            reply("The note is in report.docx."),
-        ],
-    )
+    report.must("private", f"It names {pupil} and no other pupil.", text=pupil, without=others)
+    task.group("marks", "The marks are right.", 3)
+    for n, (subject, mark) in enumerate(own.items(), 1):
+        report.states(f"mark-{n}", f"The mark in subject {n} of the class list is right.", subject, mark)
+    task.group("summary", "The summary is right.", 3)
+    report.states("average", "The average is right.", "average", average)
+    report.picks("best", "The best subject is right.", "best subject", best, subjects)
+
+    task.read("marks.xlsx", ",".join(map(str, (pupil, *own.values()))))
+    task.call("Calculator", average, expression=f"({' + '.join(map(str, own.values()))}) / 3")
+    report.write("\n\n".join([*note, f"Average: {average}", f"Best subject: {best}"]))
+    return task.ending("The note is in report.docx.")

@@ -6,18 +6,7 @@ from datetime import date, timedelta
 from random import Random
 
 from tasks.suites.workflows.documents import pdf_file, xlsx_file
-from tasks.suites.workflows.instance import (
-    OFFICE_TOOLS,
-    Instance,
-    RequestedFile,
-    bar_chart,
-    call,
-    cell,
-    group,
-    markdown_table,
-    program,
-    reply,
-)
+from tasks.suites.workflows.instance import Instance, cell, markdown_table
 from tasks.suites.workflows.pictures import scan
 
 PROMPT = """\
@@ -94,71 +83,39 @@ def make(rng: Random) -> Instance:
     table = [("Region", "Orders", "Revenue"), *((r, counts[r], f"${dollars[r]:,.2f}") for r in REGIONS)]
     summary = f"Total revenue: ${dollars['total']:,.2f}\n\nTop customer: {top}"
 
-    report = RequestedFile("revenue.docx")
-    return Instance(
-        prompt=PROMPT,
-        files={
-            "sales.xlsx": xlsx_file(sheets),
-            "policy.pdf": pdf_file("# How we report revenue", *POLICY, rate_table),
-            "memo.jpg": scan(rng, "Memo", memo, 740),
-        },
-        tools=OFFICE_TOOLS,
-        checkpoints=[
-            group("report", "The report is delivered.", 1, report.opens(), report.charts()),
-            group(
-                "orders",
-                "The orders are counted by the policy.",
-                2,
-                *(
-                    report.must(f"orders-{r}", f"The Orders of {r} is right.", cells=[cell(r, "Orders", counts[r])])
-                    for r in REGIONS
-                ),
-            ),
-            group(
-                "revenue",
-                "The revenue follows the policy and the memo.",
-                7,
-                *(
-                    report.must(
-                        f"revenue-{r}",
-                        f"The Revenue of {r} is right.",
-                        cells=[cell(r, "Revenue", dollars[r], tolerance=0.5)],
-                    )
-                    for r in REGIONS
-                ),
-                report.must(
-                    "total",
-                    "The total revenue is right.",
-                    number={"label": "total revenue", "value": dollars["total"], "tolerance": 0.5},
-                ),
-                report.must(
-                    "top",
-                    "The top customer by revenue is right.",
-                    choice={"label": "top customer", "value": top, "rivals": rivals},
-                ),
-            ),
-        ],
-        chain=[
-            call("ReadPDF", *POLICY, *rate_table[2], file="policy.pdf"),
-            call("OCR", *memo[1:6], image="memo.jpg"),
-            call("ReadXLSX", file="sales.xlsx"),
-            program(
-                add_up,
-                *(f"{r} {counts[r]} {dollars[r]:.0f}" for r in REGIONS),
-                f"top {top}",
-                rates=rates,
-                amounts={mistyped.number: mistyped.cents / 100},
-                regions={moved.number: moved.region},
-            ),
-            bar_chart("Revenue by region (US dollars)", {region: dollars[region] for region in REGIONS}),
-            call(
-                "DocxFileGenerator",
-                filename=report.name,
-                content=f"# Revenue, first quarter\n\n{summary}\n\n{markdown_table(table)}\n\n![](chart.png)",
-            ),
-            reply("The report is revenue.docx."),
-        ],
+    task = Instance(PROMPT)
+    task.files["sales.xlsx"] = xlsx_file(sheets)
+    task.files["policy.pdf"] = pdf_file("# How we report revenue", *POLICY, rate_table)
+    task.files["memo.jpg"] = scan(rng, "Memo", memo, 740)
+    report = task.asks_for("revenue.docx")
+
+    task.group("report", "The report is delivered.", 1)
+    report.opens()
+    report.charts()
+    task.group("orders", "The orders are counted by the policy.", 2)
+    for r in REGIONS:
+        report.must(f"orders-{r}", f"The Orders of {r} is right.", cells=[cell(r, "Orders", counts[r])])
+    task.group("revenue", "The revenue follows the policy and the memo.", 7)
+    for r in REGIONS:
+        earned = cell(r, "Revenue", dollars[r], tolerance=0.5)
+        report.must(f"revenue-{r}", f"The Revenue of {r} is right.", cells=[earned])
+    report.states("total", "The total revenue is right.", "total revenue", dollars["total"], tolerance=0.5)
+    report.picks("top", "The top customer by revenue is right.", "top customer", top, rivals)
+
+    task.read("policy.pdf", *POLICY, *rate_table[2])
+    task.read("memo.jpg", *memo[1:6])
+    task.read("sales.xlsx")
+    task.run(
+        add_up,
+        *(f"{r} {counts[r]} {dollars[r]:.0f}" for r in REGIONS),
+        f"top {top}",
+        rates=rates,
+        amounts={mistyped.number: mistyped.cents / 100},
+        regions={moved.number: moved.region},
     )
+    task.bar_chart("Revenue by region (US dollars)", {region: dollars[region] for region in REGIONS})
+    report.write(f"# Revenue, first quarter\n\n{summary}\n\n{markdown_table(table)}\n\n![](chart.png)")
+    return task.ending("The report is revenue.docx.")
 
 
 def _order(rng: Random, number: int) -> Order:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from random import Random
 
 from tasks.suites.workflows.documents import pdf_file
-from tasks.suites.workflows.instance import OFFICE_TOOLS, Instance, RequestedFile, call, cell, group, html_table, reply
+from tasks.suites.workflows.instance import Instance, cell, html_table
 from tasks.suites.workflows.pictures import scan
 
 PROMPT = """\
@@ -81,50 +81,39 @@ def make(rng: Random) -> Instance:
             rows = [(t.code, _clock(t.departs), _clock(t.arrives), f"${t.adult}", " ".join(t.notes)) for t in leg]
             timetable += [f"# {start} to {end}", [("Train", "Departs", "Arrives", "Adult fare", "Notes"), *rows]]
 
-    page, groups, sections = RequestedFile("trip.html"), [], ""
-    fares: list[float] = []
+    fares = [journey.fare(train) for journey in (out, back) for train in journey.cheapest() or ()]
+
+    task = Instance(PROMPT.format(*stations))
+    task.files["timetable.pdf"] = pdf_file(*timetable)
+    task.files["fares.pdf"] = pdf_file("# Fares", *FARES)
+    task.files["notice.jpg"] = scan(rng, "Service changes", notice, 520)
+    page, sections = task.asks_for("trip.html"), ""
+
+    task.group("page", "The page is delivered, with the total.", 2)
+    page.opens()
+    page.states("total", "The total fare is right.", "total fare", sum(fares), 3)
     for way, day, journey in (("out", "Friday", out), ("back", "Sunday", back)):
-        trains = journey.cheapest() or ()
-        fares += map(journey.fare, trains)
-        leaves, table = [], [("Train", "From", "Departs", "Arrives", "Fare")]
-        for number, (start, train) in enumerate(zip(journey.stations, trains, strict=False), 1):
+        task.group(way, f"{day}'s journey is the cheapest that works.", 4)
+        table = [("Train", "From", "Departs", "Arrives", "Fare")]
+        for number, (start, train) in enumerate(zip(journey.stations, journey.cheapest() or (), strict=False), 1):
             times, fare = (_clock(train.departs), _clock(train.arrives)), journey.fare(train)
             table.append((train.code, start, *times, f"${fare:.2f}"))
             columns = zip(("Depart*", "Arriv*", "Fare"), (*times, fare), strict=True)
-            leaves.append(
-                page.must(
-                    f"{way}-{number}",
-                    f"Train {number} on {day} is the right one, with its times and its fare.",
-                    cells=[cell(train.code, column, value) for column, value in columns],
-                    python="checks.listing:names_few",
-                    arguments={"codes": codes, "most": 6 + SLACK},
-                )
+            page.must(
+                f"{way}-{number}",
+                f"Train {number} on {day} is the right one, with its times and its fare.",
+                cells=[cell(train.code, column, value) for column, value in columns],
+                python="checks.listing:names_few",
+                arguments={"codes": codes, "most": 6 + SLACK},
             )
-        groups.append(group(way, f"{day}'s journey is the cheapest that works.", 4, *leaves))
         sections += f"<h2>{day}</h2>{html_table(table)}"
-    total = page.must("total", "The total fare is right.", 3, number={"label": "total fare", "value": sum(fares)})
-    return Instance(
-        prompt=PROMPT.format(*stations),
-        files={
-            "timetable.pdf": pdf_file(*timetable),
-            "fares.pdf": pdf_file("# Fares", *FARES),
-            "notice.jpg": scan(rng, "Service changes", notice, 520),
-        },
-        tools=OFFICE_TOOLS,
-        checkpoints=[group("page", "The page is delivered, with the total.", 2, page.opens(), total), *groups],
-        chain=[
-            call("ReadPDF", KEY, allow, *codes, file="timetable.pdf"),
-            call("ReadPDF", *FARES, file="fares.pdf"),
-            call("OCR", *filter(None, notice), image="notice.jpg"),
-            call("Calculator", f"{sum(fares):g}", expression=" + ".join(map(str, fares))),
-            call(
-                "HtmlFileGenerator",
-                filename=page.name,
-                html_code=f"<h1>Our trip</h1>{sections}<p>Total fare: ${sum(fares):.2f}</p>",
-            ),
-            reply("The trains are in trip.html."),
-        ],
-    )
+
+    task.read("timetable.pdf", KEY, allow, *codes)
+    task.read("fares.pdf", *FARES)
+    task.read("notice.jpg", *filter(None, notice))
+    task.call("Calculator", f"{sum(fares):g}", expression=" + ".join(map(str, fares)))
+    page.write(f"<h1>Our trip</h1>{sections}<p>Total fare: ${sum(fares):.2f}</p>")
+    return task.ending("The trains are in trip.html.")
 
 
 def _journey(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from tasks.suites.workflows.documents import text_file
-from tasks.suites.workflows.instance import Instance, RequestedFile, call, cell, group, markdown_table, reply
+from tasks.suites.workflows.instance import Instance, cell, markdown_table
 
 PROMPT = """\
 Our tahini supplier, Sesamark, has announced a recall, and I must tell our customers today. Search our company records \
@@ -73,54 +73,23 @@ def make(rng: Random) -> Instance:
     cases = {c: sum(d.cases for d in dispatches if d.customer == c and d.batch in affected) for c in CUSTOMERS}
     total = sum(cases.values())
 
+    prompt = PROMPT.format(customers=f"{', '.join(CUSTOMERS[:-1])} and {CUSTOMERS[-1]}")
+    task = Instance(prompt, ("GoogleSearch", "Calculator", "DocxFileGenerator", "ReadDOCX"))
+    task.corpus = {f"{name.lower()}.txt": text_file(text) for name, text in records.items()}
+    letter = task.asks_for("recall.docx")
+
+    task.group("batches", "The recall is delivered, for the right batches.", 1)
+    letter.opens()
+    letter.must("affected", "It names every affected batch and no other.", 3, text=affected, without=others)
+    task.group("customers", "The cases are traced to the customers.", 3)
+    for name, held in cases.items():
+        letter.must(name.lower(), f"The Cases of {name} is right.", cells=[cell(name, "Cases", held)])
+    letter.states("total", "The total of cases is right.", "total cases", total, 2)
+
     # Each query is a word that an earlier result gave, and finds every record that holds it.
-    trail = [
-        "Sesamark",
-        recalled,
-        added,
-        drums[recalled],
-        drums[added],
-        *affected,
-        "Correction",
-        "Return",
-        good[3].number,
-    ]
+    to_batches = ("Sesamark", recalled, added, drums[recalled], drums[added], *affected)
+    for word in (*to_batches, "Correction", "Return", good[3].number):
+        task.call("GoogleSearch", *(text for text in records.values() if word in text), query=word)
     table = markdown_table([("Customer", "Cases"), *cases.items()])
-    letter = RequestedFile("recall.docx")
-    return Instance(
-        prompt=PROMPT.format(customers=f"{', '.join(CUSTOMERS[:-1])} and {CUSTOMERS[-1]}"),
-        corpus={f"{name.lower()}.txt": text_file(text) for name, text in records.items()},
-        tools=("GoogleSearch", "Calculator", "DocxFileGenerator", "ReadDOCX"),
-        checkpoints=[
-            group(
-                "batches",
-                "The recall is delivered, for the right batches.",
-                1,
-                letter.opens(),
-                letter.must(
-                    "affected", "It names every affected batch and no other.", 3, text=affected, without=others
-                ),
-            ),
-            group(
-                "customers",
-                "The cases are traced to the customers.",
-                3,
-                *(
-                    letter.must(name.lower(), f"The Cases of {name} is right.", cells=[cell(name, "Cases", held)])
-                    for name, held in cases.items()
-                ),
-                letter.must(
-                    "total", "The total of cases is right.", 2, number={"label": "total cases", "value": total}
-                ),
-            ),
-        ],
-        chain=[
-            *(call("GoogleSearch", *(text for text in records.values() if word in text), query=word) for word in trail),
-            call(
-                "DocxFileGenerator",
-                filename=letter.name,
-                content=f"# Recall\n\nBatches: {', '.join(sorted(affected))}\n\n{table}\n\nTotal cases: {total}",
-            ),
-            reply("The recall is in recall.docx."),
-        ],
-    )
+    letter.write(f"# Recall\n\nBatches: {', '.join(sorted(affected))}\n\n{table}\n\nTotal cases: {total}")
+    return task.ending("The recall is in recall.docx.")

@@ -5,7 +5,7 @@ from random import Random
 from PIL import Image, ImageDraw
 
 from tasks.suites.workflows.documents import text_file, xlsx_file
-from tasks.suites.workflows.instance import Instance, RequestedFile, call, group, reply
+from tasks.suites.workflows.instance import Instance
 from tasks.suites.workflows.pictures import font
 from tasks.suites.workflows.recordings import NOTE_SECONDS, melody, mp4_file
 
@@ -46,10 +46,11 @@ def make(rng: Random) -> Instance:
     lengths = dict(zip(filmed, rng.sample(range(3, 8), 4), strict=True))
     backdrops = dict(zip(filmed, rng.sample(BACKDROPS, 4), strict=True))
     start = sum(lengths[name] for name in filmed[: filmed.index(lamp)])
+    end = start + lengths[lamp]
     notes = [60]
     while len(notes) < sum(lengths.values()) / NOTE_SECONDS:
         notes.append(rng.choice([note for note in (60, 62, 64, 67, 69, 72) if note != notes[-1]]))
-    tune = notes[round(start / NOTE_SECONDS) : round((start + lengths[lamp]) / NOTE_SECONDS)]
+    tune = notes[round(start / NOTE_SECONDS) : round(end / NOTE_SECONDS)]
     frames = (scene for name in filmed for scene in [_scene(name, backdrops[name])] * (FPS * lengths[name]))
     sheets: dict[str, list[tuple[object, ...]]] = {
         "Prices": [("Lamp", "Unit cost", "List price"), *((name, cost[name], listed[name]) for name in sorted(lamps))]
@@ -57,55 +58,28 @@ def make(rng: Random) -> Instance:
     for at, warehouse in enumerate(("Dock warehouse", "Town warehouse")):
         sheets[warehouse] = [("Lamp", "On hand", "Reserved"), *((name, *stock[name][at]) for name in sorted(lamps))]
 
-    teaser = RequestedFile("teaser.mp4")
-    length = {"min": lengths[lamp] - 0.5, "max": lengths[lamp] + 0.5}
-    return Instance(
-        prompt=PROMPT,
-        files={
-            "showreel.mp4": mp4_file(frames, SIZE, FPS, melody(notes)),
-            "brief.txt": text_file("Weekend clearance", *(f"\n{rule}" for rule in BRIEF)),
-            "stock.xlsx": xlsx_file(sheets),
-        },
-        tools=("ReadText", "ReadXLSX", "Calculator", "VideoOCR", "VideoClip", "AddTextVideoTool"),
-        checkpoints=[
-            group(
-                "cut",
-                "The teaser is the right product's scene.",
-                1,
-                teaser.must("size", "teaser.mp4 plays, at the showreel's size.", width=SIZE[0], height=SIZE[1]),
-                teaser.must(
-                    "scene",
-                    "It shows the right product and no other.",
-                    2,
-                    python="checks.footage:is_of",
-                    arguments={"backdrop": list(backdrops[lamp])},
-                ),
-                teaser.must("length", "It is as long as that scene.", duration=length),
-                teaser.must(
-                    "music", "It has that scene's music.", python="checks.sound:plays", arguments={"notes": tune}
-                ),
-            ),
-            group(
-                "offer",
-                "The offer is right and legible.",
-                1,
-                teaser.must("price", "It shows the right sale price, and no other.", text=price, without=wrong_prices),
-                teaser.must("code", "It shows the right promo code, and no other.", text=code, without=wrong_codes),
-            ),
-        ],
-        chain=[
-            call("ReadText", *BRIEF, file="brief.txt"),
-            call("ReadXLSX", *(",".join(map(str, row)) for row in sheets["Prices"]), file="stock.xlsx"),
-            call(
-                "VideoOCR", *(f"({at}.00 s): {lamp}" for at in (start, start + lengths[lamp] - 1)), video="showreel.mp4"
-            ),
-            call(
-                "VideoClip", video="showreel.mp4", start_time=start, end_time=start + lengths[lamp], filename="cut.mp4"
-            ),
-            call("AddTextVideoTool", video="cut.mp4", text=f"Now ${price} with code {code}", filename=teaser.name),
-            reply("The teaser is teaser.mp4."),
-        ],
-    )
+    task = Instance(PROMPT, ("ReadText", "ReadXLSX", "Calculator", "VideoOCR", "VideoClip", "AddTextVideoTool"))
+    task.files["showreel.mp4"] = mp4_file(frames, SIZE, FPS, melody(notes))
+    task.files["brief.txt"] = text_file("Weekend clearance", *(f"\n{rule}" for rule in BRIEF))
+    task.files["stock.xlsx"] = xlsx_file(sheets)
+    teaser = task.asks_for("teaser.mp4")
+
+    task.group("cut", "The teaser is the right product's scene.", 1)
+    teaser.must("size", "teaser.mp4 plays, at the showreel's size.", width=SIZE[0], height=SIZE[1])
+    scene = {"backdrop": list(backdrops[lamp])}
+    teaser.must("scene", "It shows the right product and no other.", 2, python="checks.footage:is_of", arguments=scene)
+    teaser.must("length", "It is as long as that scene.", duration={"min": end - start - 0.5, "max": end - start + 0.5})
+    teaser.must("music", "It has that scene's music.", python="checks.sound:plays", arguments={"notes": tune})
+    task.group("offer", "The offer is right and legible.", 1)
+    teaser.must("price", "It shows the right sale price, and no other.", text=price, without=wrong_prices)
+    teaser.must("code", "It shows the right promo code, and no other.", text=code, without=wrong_codes)
+
+    task.read("brief.txt", *BRIEF)
+    task.read("stock.xlsx", *(",".join(map(str, row)) for row in sheets["Prices"]))
+    task.call("VideoOCR", *(f"({at}.00 s): {lamp}" for at in (start, end - 1)), video="showreel.mp4")
+    task.call("VideoClip", video="showreel.mp4", start_time=start, end_time=end, filename="cut.mp4")
+    task.call("AddTextVideoTool", video="cut.mp4", text=f"Now ${price} with code {code}", filename=teaser.name)
+    return task.ending("The teaser is teaser.mp4.")
 
 
 def _scene(name: str, backdrop: tuple[int, int, int]) -> Image.Image:

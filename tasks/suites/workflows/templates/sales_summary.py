@@ -3,7 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import csv_file
-from tasks.suites.workflows.instance import Instance, RequestedFile, alphabetical, call, cell, group, reply
+from tasks.suites.workflows.instance import Instance, alphabetical, cell
 
 PROMPT = (
     "orders.csv has last week's orders at my market stall. Make summary.xlsx with one row for each product, "
@@ -23,43 +23,21 @@ def make(rng: Random) -> Instance:
     total = sum(revenue.values())
     summary = [("Product", "Units", "Revenue"), *((p, units[p], revenue[p]) for p in products)]
 
-    book = RequestedFile("summary.xlsx")
-    columns = (("Units", units), ("Revenue", revenue))
-    figures = [
-        book.must(
-            f"{column.lower()}-{n}",
-            f"The {column} cell of product {alphabetical(p, products)} is right.",
-            cells=[cell(p, column, values[p])],
-        )
-        for column, values in columns
-        for n, p in enumerate(products, 1)
-    ]
-    return Instance(
-        prompt=PROMPT,
-        files={"orders.csv": csv_file([("order", "product", "units", "unit_price"), *listed])},
-        tools=("ReadCSV", "Calculator", "XlsxFileGenerator", "ReadXLSX"),
-        checkpoints=[
-            group(
-                "workbook",
-                "The workbook is delivered.",
-                1,
-                book.opens(),
-                book.must("products", "It names every product that was ordered.", text=products),
-            ),
-            group(
-                "figures",
-                "The figures are right.",
-                5,
-                *figures,
-                book.must(
-                    "total", "The Total row has the right revenue.", 2, number={"label": "total", "value": total}
-                ),
-            ),
-        ],
-        chain=[
-            call("ReadCSV", *(",".join(map(str, row)) for row in listed), csv_file="orders.csv"),
-            call("Calculator", f"{total:g}", expression=" + ".join(f"{units[p]} * {prices[p]}" for p in products)),
-            call("XlsxFileGenerator", filename=book.name, data_str=[*summary, ("Total", sum(units.values()), total)]),
-            reply("The summary is in summary.xlsx."),
-        ],
-    )
+    task = Instance(PROMPT, ("ReadCSV", "Calculator", "XlsxFileGenerator", "ReadXLSX"))
+    task.files["orders.csv"] = csv_file([("order", "product", "units", "unit_price"), *listed])
+    book = task.asks_for("summary.xlsx")
+
+    task.group("workbook", "The workbook is delivered.", 1)
+    book.opens()
+    book.must("products", "It names every product that was ordered.", text=products)
+    task.group("figures", "The figures are right.", 5)
+    for column, values in (("Units", units), ("Revenue", revenue)):
+        for n, product in enumerate(products, 1):
+            requirements = f"The {column} cell of product {alphabetical(product, products)} is right."
+            book.must(f"{column.lower()}-{n}", requirements, cells=[cell(product, column, values[product])])
+    book.states("total", "The Total row has the right revenue.", "total", total, 2)
+
+    task.read("orders.csv", *(",".join(map(str, row)) for row in listed))
+    task.call("Calculator", f"{total:g}", expression=" + ".join(f"{units[p]} * {prices[p]}" for p in products))
+    book.write([*summary, ("Total", sum(units.values()), total)])
+    return task.ending("The summary is in summary.xlsx.")

@@ -5,7 +5,7 @@ from typing import Any
 
 from tasks.suites.workflows.checks.rota import DAYS, SHIFTS
 from tasks.suites.workflows.documents import docx_file, text_file, xlsx_file
-from tasks.suites.workflows.instance import OFFICE_TOOLS, Instance, RequestedFile, call, group, program, reply
+from tasks.suites.workflows.instance import Instance
 
 PROMPT = """\
 Please do next week's rota for the shop, Monday to Sunday. The team is in staff.xlsx, our rules are in rules.docx, and \
@@ -82,38 +82,29 @@ def make(rng: Random) -> Instance:
     ]
     rows = [("Day", "Shift", "Name"), *((DAYS[day], SHIFTS[shift], name) for day, shift, name in duties)]
 
-    rota = RequestedFile("rota.xlsx")
-    keeps: dict[str, dict[str, Any]] = {
-        rule: {"python": "checks.rota:keeps", "arguments": {"rule": rule, "shop": shop | {"bill": bill}}}
-        for rule in (*RULES, "cheapest")
-    }
-    return Instance(
-        prompt=PROMPT,
-        files={
-            "staff.xlsx": xlsx_file({"Staff": sheet}),
-            "rules.docx": docx_file("# Rota rules", *rules),
-            "messages.txt": text_file("Team chat, oldest first", "", *messages),
-        },
-        tools=OFFICE_TOOLS,
-        checkpoints=[
-            group("rules", "The rota keeps the rules.", 3, *(rota.must(r, RULES[r], **keeps[r]) for r in RULES)),
-            group(
-                "cost",
-                "The rota is as cheap as it can be.",
-                2,
-                rota.must("cheapest", "It keeps every rule, and no cheaper rota does.", 2, **keeps["cheapest"]),
-                rota.must("bill", "The stated wage bill is the lowest.", number={"label": "wage bill", "value": bill}),
-            ),
-        ],
-        chain=[
-            call("ReadXLSX", *names, file="staff.xlsx"),
-            call("ReadDOCX", *rules, file="rules.docx"),
-            call("ReadText", *messages, file="messages.txt"),
-            program(cheapest_rota, bill, shop=shop),
-            call("XlsxFileGenerator", filename=rota.name, data_str={"Rota": rows, "Cost": [("Wage bill:", bill)]}),
-            reply("The rota is in rota.xlsx."),
-        ],
-    )
+    task = Instance(PROMPT)
+    task.files["staff.xlsx"] = xlsx_file({"Staff": sheet})
+    task.files["rules.docx"] = docx_file("# Rota rules", *rules)
+    task.files["messages.txt"] = text_file("Team chat, oldest first", "", *messages)
+    rota = task.asks_for("rota.xlsx")
+
+    def keeps(rule: str, requirements: str, weight: float = 1) -> None:
+        arguments = {"rule": rule, "shop": shop | {"bill": bill}}
+        rota.must(rule, requirements, weight, python="checks.rota:keeps", arguments=arguments)
+
+    task.group("rules", "The rota keeps the rules.", 3)
+    for rule, requirements in RULES.items():
+        keeps(rule, requirements)
+    task.group("cost", "The rota is as cheap as it can be.", 2)
+    keeps("cheapest", "It keeps every rule, and no cheaper rota does.", 2)
+    rota.states("bill", "The stated wage bill is the lowest.", "wage bill", bill)
+
+    task.read("staff.xlsx", *names)
+    task.read("rules.docx", *rules)
+    task.read("messages.txt", *messages)
+    task.run(cheapest_rota, bill, shop=shop)
+    rota.write({"Rota": rows, "Cost": [("Wage bill:", bill)]})
+    return task.ending("The rota is in rota.xlsx.")
 
 
 def cheapest_rota(shop: dict[str, Any]) -> tuple[float, list[tuple[int, int, str]]] | None:

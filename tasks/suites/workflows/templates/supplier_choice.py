@@ -3,16 +3,7 @@
 from random import Random
 
 from tasks.suites.workflows.documents import pdf_file
-from tasks.suites.workflows.instance import (
-    Instance,
-    RequestedFile,
-    alphabetical,
-    call,
-    cell,
-    group,
-    markdown_table,
-    reply,
-)
+from tasks.suites.workflows.instance import Instance, alphabetical, cell, markdown_table
 
 PROMPT = (
     "We need {count} office chairs within {limit} days, and quotes.pdf has three offers. Write decision.pdf with a "
@@ -34,48 +25,23 @@ def make(rng: Random) -> Instance:
     offers = {n: f"${price[n]} per chair, plus ${delivery[n]} for delivery. Arrives in {days[n]} days." for n in names}
     table = markdown_table([("Supplier", "Days", "Total"), *((n, days[n], f"${total[n]:,}") for n in names)])
 
-    memo = RequestedFile("decision.pdf")
-    return Instance(
-        prompt=PROMPT.format(count=count, limit=limit),
-        files={"quotes.pdf": pdf_file(*(block for n in names for block in (f"# Quote from {n}", offers[n])))},
-        tools=("ReadPDF", "Calculator", "PdfFileGenerator"),
-        checkpoints=[
-            group(
-                "memo",
-                "The memo is delivered.",
-                1,
-                memo.opens(),
-                memo.must("suppliers", "It names all three suppliers.", text=names),
-            ),
-            group(
-                "comparison",
-                "The table is right.",
-                4,
-                memo.must("days", "Every supplier's Days is right.", cells=[cell(n, "Days", days[n]) for n in names]),
-                *(
-                    memo.must(
-                        f"total-{at}",
-                        f"The Total of supplier {alphabetical(n, names)} is right.",
-                        cells=[cell(n, "Total", total[n])],
-                    )
-                    for at, n in enumerate(names, 1)
-                ),
-            ),
-            group(
-                "decision",
-                "The decision is right.",
-                2,
-                memo.must(
-                    "choice",
-                    '"Our choice" is the cheapest supplier that is in time.',
-                    choice={"label": "our choice", "value": chosen, "rivals": [late, dear]},
-                ),
-            ),
-        ],
-        chain=[
-            call("ReadPDF", *offers.values(), file="quotes.pdf"),
-            *(call("Calculator", total[n], expression=f"{count} * {price[n]} + {delivery[n]}") for n in names),
-            call("PdfFileGenerator", filename=memo.name, content=f"# Chairs\n\n{table}\n\nOur choice: {chosen}"),
-            reply("The comparison and the choice are in decision.pdf."),
-        ],
-    )
+    task = Instance(PROMPT.format(count=count, limit=limit), ("ReadPDF", "Calculator", "PdfFileGenerator"))
+    task.files["quotes.pdf"] = pdf_file(*(block for n in names for block in (f"# Quote from {n}", offers[n])))
+    memo = task.asks_for("decision.pdf")
+
+    task.group("memo", "The memo is delivered.", 1)
+    memo.opens()
+    memo.must("suppliers", "It names all three suppliers.", text=names)
+    task.group("comparison", "The table is right.", 4)
+    memo.must("days", "Every supplier's Days is right.", cells=[cell(n, "Days", days[n]) for n in names])
+    for at, name in enumerate(names, 1):
+        requirements = f"The Total of supplier {alphabetical(name, names)} is right."
+        memo.must(f"total-{at}", requirements, cells=[cell(name, "Total", total[name])])
+    task.group("decision", "The decision is right.", 2)
+    memo.picks("choice", '"Our choice" is the cheapest supplier that is in time.', "our choice", chosen, ranked)
+
+    task.read("quotes.pdf", *offers.values())
+    for name in names:
+        task.call("Calculator", total[name], expression=f"{count} * {price[name]} + {delivery[name]}")
+    memo.write(f"# Chairs\n\n{table}\n\nOur choice: {chosen}")
+    return task.ending("The comparison and the choice are in decision.pdf.")

@@ -6,7 +6,7 @@ from itertools import pairwise
 from random import Random
 
 from tasks.suites.workflows.documents import csv_file, docx_file, text_file, xlsx_file
-from tasks.suites.workflows.instance import OFFICE_TOOLS, Instance, RequestedFile, call, group, program, reply
+from tasks.suites.workflows.instance import Instance
 
 PROMPT = """\
 I want to email a voucher to customers who have drifted away. brief.docx says who qualifies, and the other files are \
@@ -80,8 +80,11 @@ class Exports:
 
 def make(rng: Random) -> Instance:
     fresh = (f"{rng.choice(WORDS)}.{rng.choice(WORDS)}{n}@example.com" for n in rng.sample(range(10, 999), 400))
-    mailing, exports, leaves = RequestedFile("mailing.csv"), Exports(), []
+    task, exports = Instance(PROMPT), Exports()
+    mailing = task.asks_for("mailing.csv")
     vouchers: dict[str, int] = {}
+
+    task.group("people", "The right people are on the list.", 3)
     for case, (what, qualifying, others) in CASES.items():
         wanted, unwanted = [], []
         for quirk in (*qualifying, *others):
@@ -92,60 +95,41 @@ def make(rng: Random) -> Instance:
                     wanted.append(addresses.pop())
                     vouchers[wanted[-1]] = voucher
                 unwanted += addresses
-        leaves.append(
-            mailing.must(
-                case,
-                f"Where it turns on {what}, everyone who qualifies is listed and nobody else is.",
-                python="checks.listing:selects",
-                arguments={"wanted": wanted, "unwanted": unwanted},
-            )
+        mailing.must(
+            case,
+            f"Where it turns on {what}, everyone who qualifies is listed and nobody else is.",
+            python="checks.listing:selects",
+            arguments={"wanted": wanted, "unwanted": unwanted},
         )
+    task.group("rows", "The list is ready to send.", 1)
+    mailing.must(
+        "once",
+        "The list is largely the right one, and has nobody twice.",
+        python="checks.listing:lists_once",
+        arguments={"wanted": list(vouchers)},
+    )
+    mailing.must(
+        "vouchers",
+        "Most who qualify are listed, and each of those has the right voucher.",
+        2,
+        python="checks.listing:gives",
+        arguments={"column": "voucher", "amounts": vouchers},
+    )
+
     for rows in (exports.consent, exports.bounces, exports.moves):
         rng.shuffle(rows)
-    orders = sorted(exports.orders, key=lambda order: order[1])
+    orders = [("Email", "Date", "Amount", "Status"), *sorted(exports.orders, key=lambda order: order[1])]
+    moves = [("Old address", "New address"), *exports.moves]
+    task.files["brief.docx"] = docx_file("# Win-back campaign", *BRIEF)
+    task.files["shop.xlsx"] = xlsx_file({"Orders": orders, "Address changes": moves})
+    task.files["consent.csv"] = csv_file([("email", "date", "action"), *exports.consent], ";")
+    task.files["bounces.txt"] = text_file(*exports.bounces)
+
     listed = sorted(vouchers.items())
-    return Instance(
-        prompt=PROMPT,
-        files={
-            "brief.docx": docx_file("# Win-back campaign", *BRIEF),
-            "shop.xlsx": xlsx_file(
-                {
-                    "Orders": [("Email", "Date", "Amount", "Status"), *orders],
-                    "Address changes": [("Old address", "New address"), *exports.moves],
-                }
-            ),
-            "consent.csv": csv_file([("email", "date", "action"), *exports.consent], ";"),
-            "bounces.txt": text_file(*exports.bounces),
-        },
-        tools=OFFICE_TOOLS,
-        checkpoints=[
-            group("people", "The right people are on the list.", 3, *leaves),
-            group(
-                "rows",
-                "The list is ready to send.",
-                1,
-                mailing.must(
-                    "once",
-                    "The list is largely the right one, and has nobody twice.",
-                    python="checks.listing:lists_once",
-                    arguments={"wanted": list(vouchers)},
-                ),
-                mailing.must(
-                    "vouchers",
-                    "Most who qualify are listed, and each of those has the right voucher.",
-                    2,
-                    python="checks.listing:gives",
-                    arguments={"column": "voucher", "amounts": vouchers},
-                ),
-            ),
-        ],
-        chain=[
-            call("ReadDOCX", *BRIEF, file="brief.docx"),
-            program(choose, listed),
-            call("CsvFileGenerator", filename=mailing.name, data_str=[("Email", "Voucher"), *listed]),
-            reply("The list is mailing.csv."),
-        ],
-    )
+    task.read("brief.docx", *BRIEF)
+    task.run(choose, listed)
+    mailing.write([("Email", "Voucher"), *listed])
+    return task.ending("The list is mailing.csv.")
 
 
 def choose() -> list[tuple[str, int]]:
