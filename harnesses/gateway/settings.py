@@ -10,7 +10,7 @@ from evaluation.records.conditions import ModelEntry
 from harnesses.gateway.options import extra_body, header_variables
 from harnesses.gateway.prices import Listing, Rates
 from harnesses.gateway.registry import PROVIDERS, read_options
-from harnesses.gateway.secrets import guard, scrub
+from harnesses.gateway.secrets import guard, hide_passwords, scrub
 from tasks.errors import InputError, suggest
 from tasks.spec import Spec
 
@@ -101,7 +101,7 @@ class ModelSettings:
             recorded["file"] = PurePath(self.file).name
         if not self.cache:
             recorded["cache"] = False
-        return ModelEntry(name=_without_path(f"{self.provider}/{self.name}"), settings=recorded)
+        return ModelEntry(name=_without_path(f"{self.provider}/{self.name}"), settings=hide_passwords(recorded))
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -151,7 +151,7 @@ def _label(spec: Spec) -> str:
     shown = {key: value for key, value in spec.options.items() if key in _IN_LABEL or key.startswith("extra.")}
     if "file" in shown:
         shown["file"] = PurePath(shown["file"]).name
-    return str(Spec(_without_path(spec.name), shown))
+    return str(Spec(_without_path(spec.name), hide_passwords(shown)))
 
 
 def _price(full_name: str, values: dict[str, Any]) -> tuple[Rates | Listing | None, int | None]:

@@ -6,6 +6,8 @@ import pytest
 
 from harnesses.gateway import secrets
 from harnesses.gateway.secrets import Secrets, guard_passwords, hide_passwords
+from harnesses.gateway.settings import ModelSettings
+from tasks.spec import Spec
 
 
 @pytest.fixture(autouse=True)
@@ -44,6 +46,13 @@ def test_options_lose_their_passwords_at_any_depth():
     options = {"password": 1234, "inner": {"api_key": "invented-1", "args": ["--token", "invented-2", "-v"]}, "n": 3}
     hidden = {"password": "[hidden]", "inner": {"api_key": "[hidden]", "args": ["--token", "[hidden]", "-v"]}, "n": 3}
     assert hide_passwords(options) == hidden
+
+
+def test_a_key_in_a_models_extra_fields_is_sent_and_not_recorded():
+    model = ModelSettings.parse(Spec.parse("openai/m,extra.api_key=invented-1,extra.top_k=5"))
+    assert model.extra == {"api_key": "invented-1", "top_k": 5}
+    assert model.entry().settings["extra"] == {"api_key": "[hidden]", "top_k": 5}
+    assert model.label == "openai/m,extra.api_key=[hidden],extra.top_k=5"
 
 
 def test_a_password_is_hidden_in_each_of_its_spellings():
