@@ -163,7 +163,7 @@ def download(name: str, url: str | None, progress: Callable[[int, int | None], N
         archives.fetch(url, archive, progress)
         archives.unpack(archive, archives.cached(name), url, verify)
     if count != release.tasks:
-        note(f"{url} holds {count} tasks and the paper counts {release.tasks}, so figures may not compare.")
+        note(f"{url} holds {count} tasks and the paper counts {release.tasks}.")
     return count
 
 

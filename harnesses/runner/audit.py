@@ -180,11 +180,13 @@ def _result(plan: AuditPlan, answers: Sequence[Answers]) -> Audit:
         for examinee, each in zip(plan.examinees, answers, strict=True)
     ]
     probes = found.probes()
+    # A judge that fails everything passes every probe that has no check or label behind it.
+    tested = any(found.ratings.values()) or bool(found.truth or plan.labels)
     return Audit(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         judge=models[0],
         against=models[1] if others else None,
-        passed=all(probe.passed is not False for probe in probes),
+        passed=tested and all(probe.passed is not False for probe in probes),
         trials=len(plan.sampled),
         threshold=threshold,
         probes=probes,
@@ -199,8 +201,6 @@ def _notes(plan: AuditPlan, found: AuditFindings) -> Iterator[str]:
     own, audited = plan.run.manifest.scoring.judge, plan.examinees[0].model
     if own and own != audited.entry():
         yield f"The run was scored by another judge or with other settings: run.json has {own.name}."
-    if not any(found.ratings.values()):
-        yield "The judge passed none of the real work, and a judge that fails everything passes most probes."
     if not found.truth and not plan.labels:
         yield "No leaf here has a check or a label, so accuracy is not measured. --write-labels makes a file to label."
     if len(plan.examinees) == 1 and judged_leaves(plan.run):

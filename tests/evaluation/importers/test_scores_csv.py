@@ -147,7 +147,7 @@ def test_the_gate_sets_the_exit_status(analyze):
 
 @pytest.mark.parametrize(
     ("flags", "message"),
-    [("--fail-if-worse 3", "needs --baseline"), ("--margin 0", "than 0"), ("--margin nan", "than 0")],
+    [("--fail-if-worse 3", "needs --baseline"), ("--margin 0", "than 0"), ("--margin nan", "finite")],
 )
 def test_choices_that_make_no_sense_are_refused(analyze, flags, message):
     status, error = analyze(PLAIN, *flags.split())

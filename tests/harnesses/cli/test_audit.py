@@ -128,6 +128,16 @@ def test_a_bad_judge_fails_the_probes_for_its_fault(audit, judge, failed):
     assert {probe["name"] for probe in result["probes"] if probe["passed"] is False} == failed
 
 
+def test_a_judge_that_fails_everything_does_not_pass_for_want_of_a_check(audit, made, server, tmp_path):
+    tasks = json.loads((made / "tasks.json").read_text())
+    write(tmp_path / "tasks.json", json.dumps([task | {"checkpoints": task["checkpoints"][:2]} for task in tasks]))
+    shutil.rmtree(tmp_path / "run")
+    server.play(stingy)
+    main(["score", "--tasks", "tasks.json", "--from", f"{made}/thorough", "--judge", server.spec(), "--out", "run"])
+    status, printed = audit(stingy, "--limit", "2")
+    assert (status, "passed none of the real work" in printed) == (1, True)
+
+
 def test_a_judge_that_changes_its_mind_or_gives_no_verdict_fails(audit):
     asked = set()
 
