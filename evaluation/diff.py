@@ -1,75 +1,116 @@
-"""Aligns two trials of a task step by step. A test checks that the report's `align.js` follows the same rules."""
+"""Lines up the steps of a trace, so that trials of a task can be set side by side, by `diff` and in the report."""
 
 import difflib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Literal, NamedTuple
 
 from evaluation.messages import Message
 from evaluation.records.events import Event, ModelEvent, ToolEvent
-from evaluation.records.requests import message_text, request_text, requests_of, settled
+from evaluation.records.requests import TracedRequest, message_text, request_text, settled
 
 Aspect = Literal["request", "reply", "call", "result"]
-Place = tuple[int, int]
-"""The number of a model call, from 1, and of a tool call after it, from 1. The model call itself is 0."""
+Span = tuple[int, int]
+Place = tuple[int, int, int]
+"""The number of a model call; then 0 for that call, 1 for a tool call after it or 2 for a note; then its position."""
+
+_JSON = json.JSONEncoder(ensure_ascii=False, sort_keys=True)
 
 
-@dataclass(frozen=True)
-class TraceStep:
-    event: ModelEvent | ToolEvent
-    texts: Mapping[Aspect, str]
-    """What is compared, in the order in which it happened."""
+class TraceStep(NamedTuple):
+    place: Place
+    name: str
+    """`2` is the second model call, `2.1` the first tool call after it, and `2+1` a note."""
+    event: int
+    spans: dict[Aspect, list[Span]]
+    """What is compared, in the order in which it happened, as half-open ranges of the trace's texts."""
+    options: str = ""
+    """Those of the request. Empty where they are not on record, which is no difference between two trials."""
+
+
+class Trace(NamedTuple):
+    """Each message is among the texts once, however many requests held it, so memory grows in step with the trace."""
+
+    texts: list[str]
+    steps: list[TraceStep]
+
+    def lines(self, step: TraceStep | None, aspect: Aspect) -> list[str]:
+        return [text for start, end in step.spans[aspect] for text in self.texts[start:end]] if step else []
 
 
 @dataclass(frozen=True)
 class Pair:
-    place: Place
+    traces: tuple[Trace, Trace]
     a: TraceStep | None
     b: TraceStep | None
 
     @property
+    def step(self) -> TraceStep:
+        return next(filter(None, [self.a, self.b]))
+
+    def texts(self, aspect: Aspect) -> tuple[str, str]:
+        a, b = self.traces[0].lines(self.a, aspect), self.traces[1].lines(self.b, aspect)
+        if aspect == "request" and self.a and self.b and self.a.options and self.b.options:
+            a, b = [*a, self.a.options], [*b, self.b.options]
+        return "\n".join(a), "\n".join(b)
+
     def differences(self) -> list[Aspect]:
         """The aspects that differ. All of them differ when only one trial has the step."""
-        a, b = (step.texts if step else {} for step in (self.a, self.b))
-        return [aspect for aspect in {**a, **b} if a.get(aspect) != b.get(aspect)]
+        return [aspect for aspect in self.step.spans if len(set(self.texts(aspect))) > 1]
 
     def diff(self, aspect: Aspect, names: tuple[str, str]) -> list[str]:
-        a, b = (step.texts[aspect].split("\n") if step else [] for step in (self.a, self.b))
+        a, b = (text.split("\n") if text else [] for text in self.texts(aspect))
         return list(difflib.unified_diff(a, b, *names, lineterm="", n=2))
 
 
 def align(a: Sequence[Event], b: Sequence[Event]) -> list[Pair]:
     """Pairs the trials' model calls by number, and the tool calls after each by position."""
-    # Options that one trace does not have on record are no difference between two trials.
-    options = all(event.tool_choice is not None for event in (*a, *b) if isinstance(event, ModelEvent))
-    ours, theirs = _steps(a, options), _steps(b, options)
-    return [Pair(place, ours.get(place), theirs.get(place)) for place in sorted(ours.keys() | theirs.keys())]
+    traces = lined_up(a), lined_up(b)
+    ours, theirs = ({step.place: step for step in trace.steps if step.spans} for trace in traces)
+    return [Pair(traces, ours.get(place), theirs.get(place)) for place in sorted(ours.keys() | theirs.keys())]
 
 
-def _steps(events: Sequence[Event], options: bool) -> dict[Place, TraceStep]:
-    requests = (request if options else replace(request, tool_choice=None) for _, request in requests_of(events))
-    steps: dict[Place, TraceStep] = {}
-    replies: dict[int, Message | None] = {}
-    calls: dict[int, list[ToolEvent]] = {}
-    number = 0
-    for event in events:
+def lined_up(events: Sequence[Event]) -> Trace:
+    # A request's ranges count messages, so those come first among the texts.
+    calls = [event for event in events if isinstance(event, ModelEvent)]
+    texts = [message_text(message) for call in calls for message in (*call.new, call.reply) if message]
+
+    def add(text: str) -> list[Span]:
+        texts.append(settled(text))
+        return [(len(texts) - 1, len(texts))]
+
+    steps: list[TraceStep] = []
+    turns: dict[int, tuple[Message | None, list[tuple[int, ToolEvent]], Iterator[int]]] = {0: (None, [], count(1))}
+    number, written, tools, asked, options = 0, 0, list[Span](), None, ""
+    for index, event in enumerate(events):
         if isinstance(event, ModelEvent):
-            number = event.number or len(replies) + 1
-            replies[number] = event.reply
-            reply = message_text(event.reply) if event.reply else settled(f"error: {event.error}")
-            steps[number, 0] = TraceStep(event, {"request": request_text(next(requests)), "reply": reply})
+            number, written = event.number or len(turns), written + len(event.new) + bool(event.reply)
+            turns[number] = event.reply, [], count(1)
+            if event.tools is not None:
+                tools = add(request_text(TracedRequest((), event.tools, None, (), None, True))) if event.tools else []
+            if asked != (asked := (event.tool_choice, event.stop, event.schema, event.parallel_calls)):
+                options = request_text(TracedRequest((), (), *asked))
+            reply = [(written - 1, written)] if event.reply else add(f"error: {event.error}")
+            spans: dict[Aspect, list[Span]] = {"request": [*tools, *event.sent], "reply": reply}
+            steps.append(TraceStep((number, 0, 0), str(number), index, spans, options))
         elif isinstance(event, ToolEvent):
-            calls.setdefault(number, []).append(event)
-    for number, made in calls.items():
-        for position, event in enumerate(_as_asked(made, replies.get(number)), 1):
-            call = f"{event.name} {json.dumps(event.arguments, ensure_ascii=False, sort_keys=True)}"
-            result = f"{'error' if event.error else 'result'}: {event.text}"
-            steps[number, position] = TraceStep(event, {"call": settled(call), "result": settled(result)})
-    return steps
+            turns[number][1].append((index, event))
+        else:
+            position = next(turns[number][2])
+            steps.append(TraceStep((number, 2, position), f"{number}+{position}", index, {}))
+    for number, (message, made, _) in turns.items():
+        for position, (index, call) in enumerate(_as_asked(made, message) if len(made) > 1 else made, 1):
+            spans = {
+                "call": add(f"{call.name} {_JSON.encode(call.arguments)}"),
+                "result": add(f"{'error' if call.error else 'result'}: {call.text}"),
+            }
+            steps.append(TraceStep((number, 1, position), f"{number}.{position}", index, spans))
+    return Trace(texts, sorted(steps, key=lambda step: step.place))
 
 
-def _as_asked(made: list[ToolEvent], reply: Message | None) -> list[ToolEvent]:
+def _as_asked(made: list[tuple[int, ToolEvent]], reply: Message | None) -> list[tuple[int, ToolEvent]]:
     """The tool calls in the order in which the reply asked for them, since parallel calls end in any order.
 
     Outside agents give no ids and prefix a tool's name, so their calls are matched by name and arguments.
@@ -84,7 +125,7 @@ def _as_asked(made: list[ToolEvent], reply: Message | None) -> list[ToolEvent]:
         )
         return next(matches, len(asked))
 
-    return sorted(made, key=position)
+    return sorted(made, key=lambda each: position(each[1]))
 
 
 def _parsed(arguments: str) -> object:

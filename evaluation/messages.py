@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 Role = Literal["system", "user", "assistant", "tool"]
 
@@ -72,10 +72,19 @@ class ToolResult:
 Part = Text | Image | Reasoning | ToolCall | ToolResult
 
 
+class _ByType:
+    """Has pydantic read a part by its `type`, which is twice as fast as trying each, and is imported only then."""
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        from pydantic import Discriminator
+
+        return Discriminator("type").__get_pydantic_core_schema__(source, handler)
+
+
 @dataclass(frozen=True)
 class Message:
     role: Role
-    parts: tuple[Part, ...]
+    parts: tuple[Annotated[Part, _ByType()], ...]
     _: KW_ONLY
     cache: bool = False
     """Marks the end of a prefix that other requests share, for providers that must be told what to cache."""

@@ -137,8 +137,12 @@ def read_events(folder: Path) -> list[Event]:
         raise InputError(f"{path} is damaged: restore it, or delete it to go on without that trace.") from None
 
 
+def parse_event(line: bytes) -> Event:
+    return _EVENT.validate_json(line)
+
+
 def parse_events(data: bytes) -> list[Event]:
-    return [_EVENT.validate_json(line) for line in data.split(b"\n")[:-1]]
+    return [parse_event(line) for line in data.split(b"\n")[:-1]]
 
 
 @dataclass

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from evaluation.records.conditions import Analysis
 from evaluation.records.folder import read_manifest, read_trials
+from evaluation.records.trial import TrialRecord
 from evaluation.report.answers import answer_keys, without_answers
 from evaluation.report.audit import read_audit
 from evaluation.report.documents import pack_documents
@@ -23,13 +24,19 @@ REPORT = "report.html"
 
 
 def write_report(
-    folder: Path, analysis: Analysis | None = None, tasks: Sequence[Task] = (), *, all_previews: bool = False
+    folder: Path,
+    analysis: Analysis | None = None,
+    tasks: Sequence[Task] = (),
+    *,
+    all_previews: bool = False,
+    trials: Sequence[TrialRecord] = (),
 ) -> Summary:
     """Writes the summary and the report in a run folder. `analysis` overrides the run's own choices.
 
     With `tasks` the report holds their expected answers, so no trial of the run may be running.
+    `trials` are the run's, where the caller has read them already.
     """
-    manifest, trials = read_manifest(folder), read_trials(folder)
+    manifest, trials = read_manifest(folder), trials or read_trials(folder)
     summary = summarize(trials, manifest, analysis)
     write_whole(folder / SUMMARY, summary.model_dump_json(indent=2).encode() + b"\n")
     traces = pack_traces(folder, manifest, trials)

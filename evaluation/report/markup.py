@@ -35,6 +35,7 @@ Scale = tuple[float, float]
 WIDGETS = ("mark", "link", "saves", "chart", "choice")
 FORMATS = {"CSV": ("csv", as_csv), "Markdown": ("md", as_markdown), "LaTeX": ("tex", as_latex)}
 FIRST_LINKS, MOST_LINKS = 3, 100
+LONG_TEXT = 30
 
 
 def h(selector: str, /, *children: Node | None, **attributes: object) -> Node:
@@ -130,6 +131,7 @@ def _cells(table: Table, column: Column, number: int, scale: Scale) -> Iterator[
     kind = (
         ".words" if has_links or (number > 0 and not column.has_figures) else ".stacked" * (any(bars) and not is_main)
     )
+    kind += ".long" * (number > 0 and any(len(each.text) > LONG_TEXT for each in column.cells))
     title = h("abbr", name, title=table.glossary[name]) if name in table.glossary else name
     cells = [h(f"th{kind}", title, _small(column.heading.remark), scope="col")]
     for entry, written, bar in zip(entries, column.cells, bars, strict=True):

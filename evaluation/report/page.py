@@ -9,7 +9,6 @@ from string import Template
 from pydantic_core import to_json
 
 from evaluation.records.manifest import Manifest
-from evaluation.records.requests import INCIDENTAL
 from evaluation.records.trial import TrialRecord
 from evaluation.report.commands import cell_command
 from evaluation.report.markup import drawn, saves
@@ -23,7 +22,7 @@ ASSETS = Path(__file__).with_name("assets")
 LIBRARIES = ("vendor/d3.min.js", "vendor/plot.umd.min.js")
 SCRIPTS = (
     *("base", "address", "results", "charts", "figures", "matrix"),
-    *("loading", "files", "align", "steps", "trial", "viewer", "main"),
+    *("loading", "files", "partings", "steps", "trial", "viewer", "main"),
 )
 """Joined in this order into one module, because a page opened from a file cannot import."""
 PROMPT_START = 240
@@ -41,7 +40,6 @@ def render_page(
             for each, blocks in full(run)
         ],
         "run": manifest.model_dump(exclude={"tasks", "conditions"}) | dict(manifest.conditions),
-        "incidental": INCIDENTAL.pattern,
         **beside,
         **_index(run, manifest),
     }

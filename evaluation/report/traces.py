@@ -2,13 +2,18 @@
 
 import json
 import re
-import zlib
 from base64 import b64encode
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
-from evaluation.records.events import EVENTS
+from isal import isal_zlib
+from pydantic import ValidationError
+from pydantic_core import to_json
+
+from evaluation.diff import lined_up
+from evaluation.records.events import EVENTS, Event, parse_event
 from evaluation.records.folder import CHECKPOINTS, ROUNDS, WORKSPACE, read_start, trial_folder
 from evaluation.records.manifest import Manifest
 from evaluation.records.reveal import revealed
@@ -17,7 +22,7 @@ from evaluation.report.packs import FOLDER, keep_only, read_pack, write_pack
 from evaluation.report.previews import input_files, previews
 from mcp_tools.core.hashes import hash_of
 
-VERSION = b"3"
+VERSION = b"5"
 """Raise it when a pack's content changes, since a pack that exists is not written again."""
 PACK_SIZE = 32
 INLINE_BYTES = 3 * 2**20
@@ -57,7 +62,7 @@ def pack_traces(folder: Path, manifest: Manifest, trials: Sequence[TrialRecord])
 
 
 def _trace(folder: Path, manifest: Manifest, trial: TrialRecord, record: bytes) -> str:
-    """Lines of JSON, compressed: the record, what lies beside it, then the events, which only the page parses."""
+    """Lines of JSON, compressed: the record, what lies beside it, the steps, then the events."""
     own = trial_folder(folder, trial.dir)
     events = read_start(own / EVENTS, EVENT_BYTES)
     leaves = trial.grade.leaves if trial.grade else {}
@@ -77,4 +82,16 @@ def _trace(folder: Path, manifest: Manifest, trial: TrialRecord, record: bytes) 
     }
     if len(events) > WITH_IMAGES_BYTES:
         events = _IMAGE_DATA.sub(b'{"data":""', events)
-    return b64encode(zlib.compress(b"\n".join([record, json.dumps(beside).encode(), events]), 1)).decode()
+    lines, parsed = _readable(events)
+    content = b"\n".join([record, json.dumps(beside).encode(), to_json(lined_up(parsed)), *lines])
+    return b64encode(isal_zlib.compress(content, 1)).decode()
+
+
+def _readable(events: bytes) -> tuple[list[bytes], list[Event]]:
+    """A line that is torn or damaged costs the report only that event."""
+    lines, parsed = [], []
+    for line in filter(None, events.split(b"\n")):
+        with suppress(ValidationError):
+            parsed.append(parse_event(line))
+            lines.append(line)
+    return lines, parsed

@@ -26,9 +26,9 @@ def _part(name: str, without: Comparison) -> Part:
         arm=without.a,
         tasks=without.tasks,
         diff=None if without.diff is None else 0 - without.diff,
-        ci=_negated(without.ci),
+        ci=negated(without.ci),
         ci_level=without.ci_level,
-        tokens=tokens and TokenDifference(diff=0 - tokens.diff, ci=_negated(tokens.ci)),
+        tokens=tokens and TokenDifference(diff=0 - tokens.diff, ci=negated(tokens.ci)),
         finding=_finding(without),
     )
     text = f"{name}: verdict withheld, since {without.withheld}" if without.withheld else _in_words(part)
@@ -45,7 +45,7 @@ def _finding(without: Comparison) -> str:
     return "changed no score" if without.tasks and without.ties == without.tasks else "no verdict"
 
 
-def _negated(ci: Interval | None) -> Interval | None:
+def negated(ci: Interval | None) -> Interval | None:
     return (0 - ci[1], 0 - ci[0]) if ci else None
 
 

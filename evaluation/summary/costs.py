@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evaluation.statistics import Interval
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import TIE, ratio_interval, unbounded_interval
-from evaluation.summary.sample import CellTrials, task_mean
+from evaluation.summary.sample import CellTrials
 from evaluation.summary.schema import CostVerdict, TokenDifference
 from evaluation.summary.units import TIMES
 from evaluation.summary.wording import interval_name
@@ -42,10 +42,7 @@ def token_difference(a: CellTrials, b: CellTrials, shared: Sequence[str], level:
 
 def _spent(side: CellTrials, tasks: Sequence[str], name: str) -> Clusters | None:
     """The mean spend on each task, in clusters. None unless every trial has the figure."""
-    if not (measure := side.measures.get(name)):
-        return None
-    means = [mean for task in tasks if (mean := task_mean([side.scored[task]], measure)) is not None]
-    return Clusters.of(means, side.cluster_names(tasks)) if tasks and len(means) == len(tasks) else None
+    return Clusters.of(means, side.cluster_names(tasks)) if (means := side.spent_on(tasks, name)) else None
 
 
 def dearer_first(a: str, b: str, ratio: float, ci: Interval | None) -> tuple[str, str, float, Interval | None]:

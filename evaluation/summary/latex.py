@@ -71,13 +71,16 @@ def as_latex(table: Table) -> list[Piece]:
             "\\par\\bigskip\\begingroup\\expandafter\\def\\csname @captype\\endcsname{table}",
             "\\endgroup",
         )
-    start = f"{opening}\n\\centering\\small\\setlength{{\\tabcolsep}}{{3pt}}\n\\caption[]{{{caption}}}\n"
+    start = f"{opening}\n\\centering\\small\\setlength{{\\tabcolsep}}{{3pt}}\n\\caption[]{{{caption}}}\\smallskip\n"
     return [Piece(start), *(piece for piece, _ in found), Piece(f"{closing}\n")]
 
 
 def _measured(column: Column) -> _Set:
     texts = column.texts()
-    heading = textwrap.wrap(str(column.heading), 11 if column.has_figures else 16) or [""]
+    # A heading folds between its words, to leave the room to more columns.
+    name, remark = column.heading.text, column.heading.remark
+    fold = min(14, max(5, *map(len, name.split() or [""]))) if column.has_figures else 16
+    heading = [*(textwrap.wrap(name, fold) or [""]), *([f"({remark})"] if remark else [])]
     most = max(map(_width, {*heading, *texts}))
     least = most if column.has_figures else min(most, max(NARROWEST, *map(_width, heading)))
     return _Set(heading, texts, column.has_figures, least, most)

@@ -168,6 +168,22 @@ class CellTrials:
     def clusters(self, tasks: Sequence[str]) -> Clusters:
         return Clusters.of([self.scores[task] for task in tasks], self.cluster_names(tasks))
 
+    @cached_property
+    def spent(self) -> dict[str, dict[str, float | None]]:
+        """Each measure's mean on each scored task, which every comparison of this cell uses again."""
+        return {
+            name: {task: task_mean([repeats], measure) for task, repeats in self.scored.items()}
+            for name, measure in self.measures.items()
+        }
+
+    def spent_on(self, tasks: Sequence[str], name: str) -> list[float]:
+        """Empty unless every trial of these tasks has the figure."""
+        means = [mean for task in tasks if (mean := self.spent[name][task]) is not None] if name in self.spent else []
+        return means if len(means) == len(tasks) else []
+
+    def spend_on(self, tasks: Sequence[str]) -> Spend:
+        return Spend(**{name: fmean(means) for name in self.measures if (means := self.spent_on(tasks, name))})
+
     def spend(self, tasks: Sequence[Sequence[TrialRecord]]) -> Spend:
         return Spend(**{name: task_mean(tasks, measure) for name, measure in self.measures.items()})
 

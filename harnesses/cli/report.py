@@ -2,6 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sized
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,17 +29,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from rich.console import Console
 
-    from evaluation.records.folder import read_manifest
+    from evaluation.records.folder import read_manifest, read_trials
     from evaluation.report import REPORT, write_report
     from evaluation.report.terminal import print_summary
 
     manifest = read_manifest(arguments.folder)
-    _check_rebuildable(arguments.folder)
+    _check_rebuildable(arguments.folder, trials := read_trials(arguments.folder))
     analysis = checked_flags(Reporting, arguments).over(manifest.analysis)
     try:
         with ExitStack() as held:
             tasks = [] if arguments.tasks is None else _tasks(arguments.tasks, arguments.folder, manifest, held)
-            summary = write_report(arguments.folder, analysis, tasks, all_previews=arguments.all_previews)
+            summary = write_report(
+                arguments.folder, analysis, tasks, all_previews=arguments.all_previews, trials=trials
+            )
     except OSError as error:
         raise InputError(f"Cannot write the report in {arguments.folder}: {error.strerror}.") from None
     print_summary(summary, Console())
@@ -46,16 +49,16 @@ def run(arguments: Namespace) -> int:
     return summary.exit_status
 
 
-def _check_rebuildable(folder: Path) -> None:
+def _check_rebuildable(folder: Path, trials: Sized) -> None:
     """A folder that was copied in part may hold its only results in the files that would be replaced."""
-    from evaluation.records.folder import TRIALS, iter_lines
+    from evaluation.records.folder import TRIALS
     from evaluation.report import REPORT, SUMMARY
 
     try:
         reported = sum(cell["trials"] for cell in json.loads((folder / SUMMARY).read_bytes())["cells"])
     except (OSError, ValueError, LookupError, TypeError):
         reported = 0
-    left = len({record.key for record in iter_lines(folder)})
+    left = len(trials)
     if left < reported or ((folder / REPORT).exists() and not (folder / TRIALS).exists()):
         raise InputError(
             f"{folder / TRIALS} is missing, or lacks trials that were reported, whose results would be lost. "

@@ -12,7 +12,7 @@ function loadPack(src) {
   return loaded.get(src);
 }
 
-/** Null for what is not JSON, such as a last line that a crash tore. */
+/** Null for what is not JSON. */
 function parsed(text) {
   try {
     return JSON.parse(text);
@@ -27,11 +27,12 @@ async function loadTrace(number) {
   const pack = inline[at] ?? (await loadPack(packs[at]));
   const packed = Uint8Array.from(atob(pack[number % size]), (character) => character.charCodeAt(0));
   const text = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
-  const [record, beside, ...lines] = text.split("\n").map(parsed);
+  const [record, beside, lined, ...events] = text.split("\n").map(parsed);
   const hasFiles = [beside.inputs, beside.files, ...beside.rounds.map((round) => round.files)].flat().length > 0;
   // A page may not ask whether a file is there. If a pack loads, the report is taken to be in its run folder.
   const inFolder = hasFiles && Boolean(await loadPack(packs[at]).catch(() => null));
-  return { ...beside, record, inFolder, checkpoints: parsed(beside.checkpoints), events: lines.filter(Boolean) };
+  const steps = stepsOf(lined, events);
+  return { ...beside, record, inFolder, checkpoints: parsed(beside.checkpoints), events, steps };
 }
 
 /** Null when the file has no preview, or its preview is not at hand. */

@@ -87,10 +87,11 @@ function commandsView(record, number) {
 /** For each call that equals an earlier one of its round, the name of the first. */
 function repeatsIn(steps) {
   const [first, repeats] = [new Map(), new Map()];
-  for (const { name, event, texts } of steps.values()) {
+  for (const { name, event, text } of steps.values()) {
+    const call = text("call");
     if (event.type === "round") first.clear();
-    else if (first.has(texts.call)) repeats.set(name, first.get(texts.call));
-    else if (texts.call) first.set(texts.call, name);
+    else if (first.has(call)) repeats.set(name, first.get(call));
+    else if (call) first.set(call, name);
   }
   return repeats;
 }

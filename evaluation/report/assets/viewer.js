@@ -83,11 +83,6 @@ async function loadColumns(task, place, repeats) {
   };
   const columns = await Promise.all(shown.map(load));
   const traces = columns.map((column) => column.trace).filter(Boolean);
-  // The first release recorded no options of a request, which is no difference between two trials.
-  const withOptions = traces.every(({ events }) =>
-    events.every((event) => event.type !== "model" || event.tool_choice),
-  );
-  for (const trace of traces) trace.steps = stepsOf(trace.events, withOptions);
   return { model, columns, traces, focused: columns.find((column) => column.cell === focused) };
 }
 

@@ -41,11 +41,11 @@ def _differences(run: Findings, comparisons: Sequence[Comparison], file: str = "
             "Harnesses": Names(each.a, "minus", each.b),
             "Difference": difference(each),
             "Tasks": Quantity(each.tasks),
+            "p": Quantity(None if each.withheld else each.p, P_VALUE),
+            "Holm p": Quantity(None if each.withheld else each.p_adjusted, P_VALUE),
             "Won": Quantity(each.wins),
             "Tied": Quantity(each.ties),
             "Lost": Quantity(each.losses),
-            "p": Quantity(None if each.withheld else each.p, P_VALUE),
-            "Holm p": Quantity(None if each.withheld else each.p_adjusted, P_VALUE),
             **({f"Equal within {100 * margin:g}": "yes" if each.equal else "not shown"} if margin else {}),
             "Verdict withheld": each.withheld,
         }

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from evaluation.statistics import Interval
+from evaluation.summary.ablation import negated
 from evaluation.summary.blocks import Block, Card, Fold, Quantity, Sentence, Tone, reach_of
 from evaluation.summary.ranks import by_score
 from evaluation.summary.schema import Cell, Comparison
@@ -29,10 +29,6 @@ def gathered(named: Iterable[tuple[str, Comparison]]) -> list[tuple[Sentence, li
         for remark in [Sentence(each.withheld, "warning"), *remarks(each)] if each.withheld else remarks(each):
             found.setdefault(remark, []).append(name)
     return sorted(found.items(), key=lambda item: (item[0].tone != "warning", -len(item[1])))
-
-
-def negated(ci: Interval | None) -> Interval | None:
-    return (0 - ci[1], 0 - ci[0]) if ci else None
 
 
 def leader_first(comparison: Comparison) -> Comparison:

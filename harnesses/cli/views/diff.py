@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from evaluation.diff import Aspect, Pair, TraceStep, align
-from evaluation.records.events import EVENTS, Event, ModelEvent, read_events
+from evaluation.diff import Aspect, Pair, align
+from evaluation.records.events import EVENTS, Event, read_events
 from evaluation.records.folder import read_manifest, read_trials, trial_folder
 from evaluation.records.trial import TrialRecord
 from evaluation.words import listed
@@ -70,14 +70,15 @@ def print_diff(folder: Path, a: TrialRecord, b: TrialRecord) -> None:
         say(f"{sign} {trial.harness} on {trial.model}, repeat {trial.repeat}: {trial.status}, {score}")
     parted = False
     for pair in pairs:
-        acts = [aspect for aspect in pair.differences if aspect != "request"]
-        if "request" in pair.differences and pair.a and pair.b and not parted:
+        differences = pair.differences()
+        acts = [aspect for aspect in differences if aspect != "request"]
+        if "request" in differences and pair.a and pair.b and not parted:
             show(pair, "request", "They part")
             parted = True
         if acts:
             show(pair, acts[0], "They first act differently" if parted else "They part")
             return
-        say(f"{'~' if pair.differences else '='} {_place(pair)}: {_brief(pair.a)}")
+        say(f"{'~' if differences else '='} {_place(pair)}: {_brief(pair)}")
     say()
     say("Every reply and tool call is the same." if parted else "Every call is the same.", "bold")
     if a.answer != b.answer:
@@ -102,16 +103,12 @@ def _name(trial: TrialRecord, other: TrialRecord) -> str:
 
 
 def _place(pair: Pair) -> str:
-    number, position = pair.place
-    return f"tool call {number}.{position}" if position else f"model call {number}"
+    return f"{'tool' if 'call' in pair.step.spans else 'model'} call {pair.step.name}"
 
 
-def _brief(step: TraceStep | None) -> str:
-    if step is None:
-        return ""
-    if isinstance(step.event, ModelEvent):
-        return _shortened(step.texts["reply"].removeprefix("[assistant]"))
-    return f"{_shortened(step.texts['call'])}  {_shortened(step.texts['result'])}"
+def _brief(pair: Pair) -> str:
+    acts = (pair.texts(aspect)[0] for aspect in pair.step.spans if aspect != "request")
+    return "  ".join(_shortened(text.removeprefix("[assistant]")) for text in acts)
 
 
 def _shortened(text: str) -> str:
