@@ -11,7 +11,6 @@ import yaml
 from yaml.composer import Composer
 
 from tasks.errors import InputError, note
-from tasks.text_files import MAX_BYTES as MAX_BYTES
 from tasks.text_files import file_text
 
 MAX_DEPTH = 100

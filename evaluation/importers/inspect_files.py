@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.importers.inspect_samples import Json, digest
-from tasks.data_files import MAX_BYTES, read_text
+from tasks.data_files import read_text
 from tasks.errors import InputError
+from tasks.text_files import MAX_BYTES
 
 if sys.version_info >= (3, 14):
     import zipfile
