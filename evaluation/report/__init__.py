@@ -1,6 +1,7 @@
 """What a person reads: the table in the terminal, and `report.html`."""
 
 from collections.abc import Sequence
+from itertools import chain, count
 from pathlib import Path
 
 from evaluation.records.conditions import Analysis
@@ -9,18 +10,21 @@ from evaluation.records.trial import TrialRecord
 from evaluation.report.answers import answer_keys, without_answers
 from evaluation.report.audit import read_audit
 from evaluation.report.documents import pack_documents
+from evaluation.report.packs import FOLDER
 from evaluation.report.page import render_page
 from evaluation.report.pictures import carried_pictures
-from evaluation.report.traces import pack_traces
+from evaluation.report.traces import lacks_traces, pack_traces
 from evaluation.summary.build import summarize
 from evaluation.summary.schema import Summary
 from evaluation.summary.sections.findings import Findings
+from mcp_tools.core.paths import files_inside
 from mcp_tools.core.text import to_utf8
-from mcp_tools.core.writing import write_whole
+from mcp_tools.core.writing import replacing_folder, write_whole
 from tasks.task import Task
 
 SUMMARY = "summary.json"
 REPORT = "report.html"
+EARLIER = "report-earlier"
 
 
 def write_report(
@@ -39,6 +43,8 @@ def write_report(
     manifest, trials = read_manifest(folder), trials or read_trials(folder)
     summary = summarize(trials, manifest, analysis)
     write_whole(folder / SUMMARY, summary.model_dump_json(indent=2).encode() + b"\n")
+    if (folder / REPORT).is_file() and lacks_traces(folder, trials):
+        _keep_report(folder)
     traces = pack_traces(folder, manifest, trials)
     beside = {
         "traces": traces,
@@ -50,6 +56,15 @@ def write_report(
     page = render_page(folder.resolve().name, run, manifest, beside, answer_keys(tasks, manifest))
     write_whole(folder / REPORT, to_utf8(page))
     return summary
+
+
+def _keep_report(folder: Path) -> None:
+    """It may hold the only copy of some traces. One that was kept before may hold others, and stays too."""
+    names = chain([EARLIER], (f"{EARLIER}-{number}" for number in count(2)))
+    with replacing_folder(next(folder / name for name in names if not (folder / name).exists())) as kept:
+        write_whole(kept / REPORT, without_answers((folder / REPORT).read_bytes()))
+        for pack in files_inside(folder / FOLDER):
+            write_whole(kept / pack.relative_to(folder), pack.read_bytes())
 
 
 def remove_answers(folder: Path) -> None:

@@ -3,7 +3,7 @@
 import json
 import re
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
@@ -44,10 +44,7 @@ def pack_traces(folder: Path, manifest: Manifest, trials: Sequence[TrialRecord])
     """Writes the packs that are not there yet, and removes those that are out of date."""
     (folder / FOLDER).mkdir(exist_ok=True)
     paths = []
-    for start in range(0, len(trials), PACK_SIZE):
-        batch = trials[start : start + PACK_SIZE]
-        records = [trial.model_dump_json().encode() for trial in batch]
-        path = folder / FOLDER / f"{hash_of(VERSION + b''.join(records))[:20]}.js"
+    for path, batch, records in _packs(folder, trials):
         if not path.exists():
             traces = [_trace(folder, manifest, *each) for each in zip(batch, records, strict=True)]
             write_pack(path, traces)
@@ -59,6 +56,22 @@ def pack_traces(folder: Path, manifest: Manifest, trials: Sequence[TrialRecord])
         packs=[f"{FOLDER}/{path.name}" for path in paths],
         inline=[read_pack(path) for path in paths] if small else [],
     )
+
+
+def lacks_traces(folder: Path, trials: Sequence[TrialRecord]) -> bool:
+    """Whether a trace is neither in its trial's folder, since people prune those, nor in a pack that is up to date."""
+    made_calls = (trial for trial in trials if trial.model_calls or trial.tool_calls)
+    gone = {trial.key for trial in made_calls if not (trial_folder(folder, trial.dir) / EVENTS).exists()}
+    return bool(gone) and any(
+        trial.key in gone for path, batch, _ in _packs(folder, trials) if not path.exists() for trial in batch
+    )
+
+
+def _packs(folder: Path, trials: Sequence[TrialRecord]) -> Iterator[tuple[Path, Sequence[TrialRecord], list[bytes]]]:
+    for start in range(0, len(trials), PACK_SIZE):
+        batch = trials[start : start + PACK_SIZE]
+        records = [trial.model_dump_json().encode() for trial in batch]
+        yield folder / FOLDER / f"{hash_of(VERSION + b''.join(records))[:20]}.js", batch, records
 
 
 def _trace(folder: Path, manifest: Manifest, trial: TrialRecord, record: bytes) -> str:

@@ -1,12 +1,15 @@
 import resource
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from evaluation.records.events import EVENTS, NoteEvent, event_line
 from evaluation.report import write_report
 from harnesses.cli import main
-from tests.support.made_up_runs import random_trials, write_run
+from mcp_tools.core.writing import write_whole
+from tests.support.made_up_runs import random_trials, trial, write_run
 
 FORMATS = ["csv", "paper", "atif"]
 
@@ -72,6 +75,22 @@ def test_report_keeps_results_that_it_cannot_rebuild(tmp_path, capsys, lines):
     assert main(["report", str(run)]) == 2
     assert "trials.jsonl is missing, or lacks" in capsys.readouterr().err
     assert held(run) == before
+
+
+def test_a_report_with_the_only_copy_of_its_traces_is_kept(tmp_path):
+    run = write_run(tmp_path / "run", [record := trial("t", "a", 1, model_calls=1)])
+    write_whole(run / record.dir / EVENTS, event_line(NoteEvent(at=0, topic="seen", text="once")))
+    write_report(run)
+    page = (run / "report.html").read_bytes()
+    shutil.rmtree(run / "trials")
+    write_report(run)
+    assert not list(run.glob("report-earlier*"))
+
+    shutil.rmtree(run / "report-traces")
+    for _ in range(2):
+        write_report(run)
+    assert [path.read_bytes() for path in run.glob("report-earlier*/report.html")] == [page]
+    assert (run / "report.html").read_bytes() != page
 
 
 @pytest.mark.parametrize("module", ["resource", "fcntl"])
