@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from mcp_tools.core.text import comma_separated
 from tasks.errors import InputError
 
 
@@ -14,7 +15,7 @@ class Spec:
     @classmethod
     def parse(cls, text: str) -> "Spec":
         """Read the notation, in which `,,` is a literal comma. A `-` in a key is the same as `_`."""
-        name, *pairs = (part.replace("\0", ",").strip() for part in text.replace(",,", "\0").split(","))
+        name, *pairs = comma_separated(text)
         if not name:
             raise InputError(f"{text!r} has no name: write NAME or NAME,key=value.")
         options: dict[str, str] = {}

@@ -1,12 +1,12 @@
 """The tasks of one source, with whatever is wrong with them."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
+from mcp_tools.core.paths import is_inside
 from tasks.errors import InputError
 from tasks.fields import explain
 from tasks.task import Task, TaskFile
@@ -54,7 +54,7 @@ def task_files(names: list[str], listed_in: Path) -> tuple[TaskFile, ...]:
             raise MissingFile(f"there is no file {name} (looked for {source})")
         path = PurePosixPath(written.name if leads_outside(name) else written)
         found = files_under(source)
-        if listed_in.parent.resolve().is_relative_to(source) or any(_is_same(file, listed_in) for file in found):
+        if is_inside(listed_in.parent, source) or any(_is_same(file, listed_in) for file in found):
             raise ValueError(f"{name} would hand {listed_in.name}, and so the answers, to the harness")
         for file in found:
             place = (path / file.relative_to(source).as_posix()).as_posix()
@@ -90,8 +90,3 @@ def files_under(path: Path) -> list[Path]:
         return [path]
     found = (file for file in path.rglob("*") if file.is_file())
     return sorted(file for file in found if not any(part.startswith(".") for part in file.relative_to(path).parts))
-
-
-def file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, field_validator, model_validator
 
+from mcp_tools.core.paths import is_inside
 from tasks.choices import right_letter
 from tasks.environment import Environment, Server
 from tasks.errors import InputError
@@ -119,7 +120,7 @@ def _task(entry: _Entry, path: Path) -> Task:
     corpus = (path.parent / entry.corpus.replace("\\", "/")).resolve() if entry.corpus else None
     if corpus and not corpus.is_dir():
         raise ValueError(f"corpus: there is no folder {corpus}")
-    if corpus and path.resolve().is_relative_to(corpus):
+    if corpus and is_inside(path, corpus):
         raise ValueError(f"corpus: it holds {path.name}, so a search would find the answers")
     resolved = {
         "files": task_files(list(entry.files), path),

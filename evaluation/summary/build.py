@@ -17,7 +17,7 @@ from evaluation.summary.sample import CellTrials, Grid, asked_by, asked_of
 from evaluation.summary.savings import savings
 from evaluation.summary.schema import Comparison, Progress, Summary
 from evaluation.summary.spoilage import spoiled
-from evaluation.summary.stopping import Course, stops_taken
+from evaluation.summary.stopping import StoppingHistory, stops_taken
 from evaluation.summary.variance import describe_variance
 
 
@@ -37,7 +37,7 @@ def summarize(
     for model in dict.fromkeys(model for _, model in grid):
         samples = [each for each in grid.values() if each.model == model]
         if analysis.stop_early:
-            course = Course(samples, analysis)
+            course = StoppingHistory(samples, analysis)
             family = compare_at_stops(samples, course, analysis)
             samples = list(map(course.used, samples))
             grid |= {(sample.harness, model): sample for sample in samples}

@@ -18,7 +18,7 @@ from evaluation.summary.costs import cost_verdict, token_difference
 from evaluation.summary.pairs import ablated_pairs, family
 from evaluation.summary.sample import CellTrials
 from evaluation.summary.schema import Caveat, Comparison, Evidence, OrderChange, Stop
-from evaluation.summary.stopping import Course
+from evaluation.summary.stopping import StoppingHistory
 from evaluation.summary.validity import WorstCase, settle, strict_lead
 from evaluation.summary.wording import in_points, verdict
 from evaluation.words import listed
@@ -109,7 +109,7 @@ def compare_family(samples: Sequence[CellTrials], analysis: Analysis) -> list[Co
     return comparisons
 
 
-def compare_at_stops(samples: Sequence[CellTrials], course: Course, analysis: Analysis) -> list[Comparison]:
+def compare_at_stops(samples: Sequence[CellTrials], course: StoppingHistory, analysis: Analysis) -> list[Comparison]:
     """Each comparison as it stood at its last look, on the tasks that the look saw."""
     sides = {sample.harness: sample for sample in samples}
     comparisons = []
@@ -136,7 +136,7 @@ def compare_at_stops(samples: Sequence[CellTrials], course: Course, analysis: An
     return comparisons
 
 
-def _evidence(pair: _Paired, course: Course, look: Look) -> Evidence:
+def _evidence(pair: _Paired, course: StoppingHistory, look: Look) -> Evidence:
     of_tasks = zip(pair.shared, pair.differences.tolist(), strict=True)
     seen = [difference for task, difference in of_tasks if course.order.places[task] < look.clusters]
     return Evidence(tasks=len(seen), diff=_mean(seen), ci=look.interval(), p=look.p, level=look.level)

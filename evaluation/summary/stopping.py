@@ -33,7 +33,7 @@ class TaskOrder:
         return {task for task, place in self.places.items() if place < clusters}
 
 
-class Course:
+class StoppingHistory:
     """How far each comparison on one model has come."""
 
     def __init__(self, samples: Sequence[CellTrials], analysis: Analysis) -> None:
@@ -84,7 +84,7 @@ def stops_taken(grid: Grid, analysis: Analysis) -> tuple[StopTaken, ...]:
     """Where each comparison stopped. With these in its `analysis`, a run keeps its stops under other scores."""
     stops = []
     for model in dict.fromkeys(model for _, model in grid):
-        course = Course([sample for sample in grid.values() if sample.model == model], analysis)
+        course = StoppingHistory([sample for sample in grid.values() if sample.model == model], analysis)
         for (a, b), looks in course.looks.items():
             if looks and looks[-1].outcome:
                 stops.append(StopTaken(model=model, a=a, b=b, clusters=looks[-1].clusters))

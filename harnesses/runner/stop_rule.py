@@ -6,7 +6,7 @@ from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.summary.sample import CellTrials, asked_of
 from evaluation.summary.spoilage import spoiled
-from evaluation.summary.stopping import Course, TaskOrder
+from evaluation.summary.stopping import StoppingHistory, TaskOrder
 from harnesses.runner.scheduler import Decision
 
 
@@ -21,7 +21,7 @@ class StopRule:
         self._order = TaskOrder(manifest.tasks, manifest.analysis)
         self._records = {record.key: record for record in records}
         self._pending: set[TrialKey] = set()
-        self._courses: dict[str, Course] = {}
+        self._courses: dict[str, StoppingHistory] = {}
         self._awaited: dict[str, set[TrialKey]] = {}
         """For each model, the pending trials that its next look needs."""
 
@@ -48,9 +48,9 @@ class StopRule:
         # If nothing is awaited, the next look needs trials that this command does not run, so waiting would not help.
         return "wait" if self._awaited[key.model] and place >= (course.next_size or 0) else "run"
 
-    def course(self, model: str) -> Course:
+    def course(self, model: str) -> StoppingHistory:
         if model not in self._courses:
-            course = self._courses[model] = Course(self._samples(model), self._manifest.analysis)
+            course = self._courses[model] = StoppingHistory(self._samples(model), self._manifest.analysis)
             going = {harness for pair in course.looks for harness in pair if not course.last_look(harness)}
             tasks = self._order.first(course.next_size or 0).intersection(self._order.counted)
             self._awaited[model] = {

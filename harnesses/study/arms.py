@@ -19,6 +19,7 @@ from harnesses.loading.portable import Portable
 from harnesses.loading.used_files import as_they_are_now
 from harnesses.study.config import StudyConfig
 from harnesses.study.values import checked, spec_of
+from mcp_tools.core.text import comma_separated
 from tasks.errors import InputError, suggest
 from tasks.spec import Spec
 
@@ -96,7 +97,7 @@ def varied(choices: Sequence[HarnessChoice], text: str) -> list[HarnessChoice]:
     """An arm for each value in `KEY=A,B,C`, in place of every harness that has the option."""
     key, _, listed = text.partition("=")
     key = key.strip().replace("-", "_")
-    values = [value.replace("\0", ",").strip() for value in listed.replace(",,", "\0").split(",")]
+    values = comma_separated(listed)
     if not key or not all(values):
         raise InputError(f"--vary {text}: write an option and its values, as in --vary turns=2,5,10.")
     arms, known = [], dict.fromkeys(Budget.model_fields)

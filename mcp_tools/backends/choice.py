@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from mcp_tools.core import keys
 from mcp_tools.core.errors import SettingsError, Unavailable
+from mcp_tools.core.text import comma_separated
 
 _EXTRA = "install the models extra (pip install 'gta-harness[models]')"
 _ADDRESS = ("base_url", "key_env")
@@ -38,7 +39,7 @@ def choose(
     """Read a flag's value. `default` is the local model, and `local` and `openai` are each provider's own options."""
     if text is None and not has_models_extra():
         raise Unavailable(f"It needs a model: {_EXTRA}, or pass {flag} openai/MODEL.")
-    name, *pairs = (part.replace("\0", ",").strip() for part in (text or "local").replace(",,", "\0").split(","))
+    name, *pairs = comma_separated(text or "local")
     provider, _, model = name.partition("/")
     if provider == "local":
         model = model or default

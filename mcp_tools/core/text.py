@@ -1,4 +1,4 @@
-"""Between bytes and text."""
+"""Between bytes and text, and other things that every package does with text."""
 
 from collections.abc import Sequence
 
@@ -25,6 +25,11 @@ def to_utf8(text: str) -> bytes:
 
 def well_formed(text: str) -> str:
     return to_utf8(text).decode()
+
+
+def comma_separated(text: str) -> list[str]:
+    """The items of a flag's value, in which `,,` is a literal comma."""
+    return [item.replace("\0", ",").strip() for item in text.replace(",,", "\0").split(",")]
 
 
 def with_pairs_joined(text: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from tasks.errors import InputError, note, suggest
 from tasks.source import FILE_OPTIONS, TaskSource
 from tasks.suite import Suite
-from tasks.tables.cells import Row, Table
+from tasks.tables.cells import Row, SavedTable
 from tasks.tables.choices import READINGS
 from tasks.tables.columns import COLUMN_OPTIONS, Columns
 from tasks.tables.entries import Entries
@@ -76,7 +76,7 @@ def read_records(rows: Any, source: TaskSource, origin: str) -> Suite:
     return _suite(records_table(rows, origin), source, origin)
 
 
-def _suite(table: Table, source: TaskSource, origin: str) -> Suite:
+def _suite(table: SavedTable, source: TaskSource, origin: str) -> Suite:
     _check_options(source.options, origin)
     columns, anchor = Columns(table.names, source.options, origin), source.anchor
     if not (rows := _task_rows(table, columns, origin)):
@@ -103,7 +103,7 @@ def _check_options(options: Mapping[str, str], origin: str) -> None:
             raise InputError(f"{origin}: {key} is {' or '.join(allowed)}, not {value!r}.")
 
 
-def _task_rows(table: Table, columns: Columns, origin: str) -> list[Row]:
+def _task_rows(table: SavedTable, columns: Columns, origin: str) -> list[Row]:
     """Without empty rows, and without those of a sheet that hold a remark or a total."""
     rows = [row for row in table.rows if row.cells]
     if not table.is_sheet or not rows:

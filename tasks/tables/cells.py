@@ -21,7 +21,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class SavedTable:
     names: list[str]
     rows: list[Row]
     is_sheet: bool = False

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tasks.data_files import typed_scalar
-from tasks.tables.cells import Row, Table, cell_text, unpacked
+from tasks.tables.cells import Row, SavedTable, cell_text, unpacked
 from tasks.tables.choices import READINGS, Offered, offered, reading_of, separator
 from tasks.tables.columns import Columns
 from tasks.tables.reformatted import Spellings, refuse_mangled
@@ -21,7 +21,7 @@ _NOT_AVAILABLE = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "None")
 
 
 class Entries:
-    def __init__(self, table: Table, columns: Columns, options: Mapping[str, str], folder: Path) -> None:
+    def __init__(self, table: SavedTable, columns: Columns, options: Mapping[str, str], folder: Path) -> None:
         self._table, self._columns, self._folder = table, columns, folder
         self._tidies = table.is_sheet and options.get("verbatim") != "true"
         self._answer_is = options.get("answer_is")

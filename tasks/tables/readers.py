@@ -9,13 +9,13 @@ from typing import Any
 
 from tasks.delimited import BAD_QUOTES, find_header, records
 from tasks.errors import InputError
-from tasks.tables.cells import Row, Table, is_given, plain_value
+from tasks.tables.cells import Row, SavedTable, is_given, plain_value
 from tasks.text_files import check_size
 
 HeaderFit = Callable[[Sequence[str]], int]
 
 
-def delimited_table(path: Path, text: str, fit: HeaderFit) -> Table:
+def delimited_table(path: Path, text: str, fit: HeaderFit) -> SavedTable:
     text = text.rstrip("\n").removesuffix("\n```")  # As copied from a chat. The fence above is taken for a title.
     header = find_header(text, fit)
     lines: list[list[str]] = []
@@ -39,7 +39,7 @@ def delimited_table(path: Path, text: str, fit: HeaderFit) -> Table:
 
 def sheet_table(
     path: Path, header: Sequence[str], body: Iterable[tuple[int, Sequence[str]]], delimiter: str | None = None
-) -> Table:
+) -> SavedTable:
     """A column without a name is left out: pandas saves its index as one. So is a header that is repeated."""
     names = [name.strip() for name in header]
     _refuse_twins(filter(None, names), str(path))
@@ -48,10 +48,10 @@ def sheet_table(
         for number, cells in body
         if cells != header
     ]
-    return Table(list(filter(None, names)), rows, is_sheet=True, delimiter=delimiter)
+    return SavedTable(list(filter(None, names)), rows, is_sheet=True, delimiter=delimiter)
 
 
-def parquet_table(path: Path) -> Table:
+def parquet_table(path: Path) -> SavedTable:
     from arro3.core import DataType
     from arro3.io import read_parquet
 
@@ -82,7 +82,7 @@ def _without_nulls(value: Any) -> Any:
     return [_without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
-def records_table(given: Any, origin: str) -> Table:
+def records_table(given: Any, origin: str) -> SavedTable:
     """From a pandas or Polars DataFrame, or from anything that yields mappings."""
     if hasattr(given, "iloc") and hasattr(given, "columns"):
         frame = given.reset_index() if set(given.index.names) - {None, *given.columns} else given
@@ -99,7 +99,7 @@ def records_table(given: Any, origin: str) -> Table:
         cells = {str(name).strip(): plain_value(value) for name, value in record.items()}
         names |= dict.fromkeys(cells)
         rows.append(Row(number, {name: value for name, value in cells.items() if is_given(value)}))
-    return Table(list(names), rows)
+    return SavedTable(list(names), rows)
 
 
 def _refuse_twins(names: Iterable[str], origin: str) -> None:

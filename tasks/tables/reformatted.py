@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
-from tasks.tables.cells import Table
+from tasks.tables.cells import SavedTable
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _MANGLED = re.compile(
@@ -40,7 +40,7 @@ def refuse_mangled(text: str) -> None:
 class Spellings:
     """The answers of one file. The options, or else the file's other cells, say how it writes numbers and dates."""
 
-    def __init__(self, table: Table, column: str, options: Mapping[str, str]) -> None:
+    def __init__(self, table: SavedTable, column: str, options: Mapping[str, str]) -> None:
         self._table, self._column, self._options = table, column, options
 
     def standard(self, text: str, question: str) -> str:

@@ -14,14 +14,14 @@ from typing import Any
 
 from tasks.delimited import TITLE_ROWS
 from tasks.errors import InputError, suggest
-from tasks.tables.cells import Table, Unclear, number_text, plain_value
+from tasks.tables.cells import SavedTable, Unclear, number_text, plain_value
 from tasks.tables.readers import HeaderFit, sheet_table
 from tasks.text_files import check_size
 
 _AS_TEXT = "Format the cell as Text, and type it again"
 
 
-def workbook_table(path: Path, name: str | None, fit: HeaderFit) -> Table:
+def workbook_table(path: Path, name: str | None, fit: HeaderFit) -> SavedTable:
     import openpyxl
 
     try:

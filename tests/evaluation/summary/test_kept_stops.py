@@ -7,7 +7,7 @@ import pytest
 
 from evaluation.records.conditions import Analysis
 from evaluation.summary.build import keeping_stops, samples_by_cell, summarize
-from evaluation.summary.stopping import Course
+from evaluation.summary.stopping import StoppingHistory
 from harnesses.cli import main
 from tests.support.made_up_runs import cell, manifest_of, write_run
 from tests.support.spoiling import simulated, spoil
@@ -17,7 +17,9 @@ def stopped(seed=0, **chances):
     whole = simulated(np.random.default_rng(seed), 120, **chances)
     manifest = manifest_of(whole, analysis=Analysis(stop_early=True, seed=seed + 1))
     samples = list(samples_by_cell(whole, manifest, manifest.analysis).values())
-    return [each for part in map(Course(samples, manifest.analysis).used, samples) for each in part.trials], manifest
+    return [
+        each for part in map(StoppingHistory(samples, manifest.analysis).used, samples) for each in part.trials
+    ], manifest
 
 
 def analyzed(folder, capsys, *more):
