@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from tasks.matching import cues
@@ -12,6 +12,8 @@ from tasks.text import plain
 
 HEAD, TAIL = 8_000, 24_000
 """How many characters are read at each end of a longer reply."""
+
+_LONGEST_CLAUSE = 3_000
 
 _BRACES = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*"
 _BOXED = re.compile(rf"\\boxed ?\{{({_BRACES})\}}")
@@ -25,15 +27,18 @@ _CALL = re.compile(r'"(?:arguments|parameters|action_input)"\s*:')
 _BULLET = re.compile(r"\s*(?:[-+*•◦▪] +|(?P<number>\d{1,3}[.)] +(?=\S))|(?=\|))")
 _CITATION = re.compile(r"^\[\^?\d\d?\]:? \w.*|(?<=[\w.] )\[\^?\d\d?\](?=[.,\[]|$)(?<!is \[\d\])(?<!is \[\d\d\])")
 _SENTENCE_END = (
-    rf"{FULL_STOP}(?!(?<=\bNo\.) \d)(?!(?<=\d\.) {MONTH_NAME})(?<!\bp\.)\s+(?![a-z\s])"
+    rf"{FULL_STOP}(?!(?<=\bNo\.) \d)(?!(?<=\d\.) {MONTH_NAME})(?<!\bp\.)"
+    rf"(?!(?:(?<=\b[A-Z][a-z]{{2}}\.)|(?<=Sept\.)) \d)\s+(?![a-z\s])"
     rf"|(?<=[a-z\d]{{2}}[.!?])(?<![ie][nx]cl\.){FULL_STOP} (?=[a-z])(?!{MONTH_NAME})|(?<=[。！？])"
+    r"|(?<=\w [A-Z]\.) (?=(?:The|It|This|That|There|So|We|I)\b)"
 )
 _AFTER_LETTER = r"|(?<=[\w:,] [A-Z]\.) (?=[A-Z])"
 _CLAUSE_END = re.compile(
     r"; (?=if\b|(?:[^\s;]+ ){2})|(?:\.\.\.|…) |, ?(?=而是|所以|但)"
     r"|,? (?=(?:but|because|whereas|although|sondern|sino|mais|pero|aber|and (?:so|then|it))\b)"
-    r"|(?:,| [-–—]|—) ?(?=(?:so|however|though|while|since|which|who|where|of wh\w+|giving|leaving|making|then|thus"
-    r"|therefore|hence|(?:no,? )?wait|sorry|I mean|actually|assuming|unless|donc|also|it's|it is|c'est|and the)\b)",
+    r"|(?:,| [-–—]|—) ?(?=(?:so|however|though|while|since|which|who|where|of wh\w+|giving|leaving|making|thus"
+    r"|therefore|hence|(?:no,? )?wait|sorry|I mean|actually|assuming|unless|donc|also|it's|it is|c'est|and the"
+    r"|then(?= \w+ \w+ ))\b)",
     re.IGNORECASE,
 )
 
@@ -58,7 +63,20 @@ def clauses(reply: str, *, letters: bool = False) -> Iterator[Clause]:
         is_fenced = number % 2 and re.search(r"[\n(=]", part.strip()) and not cues.DECLARES.match(part.strip())
         for is_data, run in groupby(part.splitlines(), key=lambda line: bool(is_fenced or _DATA.match(line))):
             lines = list(run)
-            yield from _quoted(lines) if is_data else _prose(lines, letters)
+            for clause in _quoted(lines) if is_data else _prose(lines, letters):
+                yield from _shortened(clause)
+
+
+def _shortened(clause: Clause) -> Iterator[Clause]:
+    """Too long a clause is pasted text, though its last words may still declare an answer."""
+    if len(clause.text) <= _LONGEST_CLAUSE:
+        yield clause
+        return
+    yield replace(clause, text=clause.text[:_LONGEST_CLAUSE], is_quoted=True)
+    if not clause.is_quoted and (
+        declared := cues.DECLARES.search(clause.text, len(clause.text) - _LONGEST_CLAUSE // 10)
+    ):
+        yield replace(clause, text=clause.text[declared.start() :])
 
 
 def spoken(reply: str) -> str:
@@ -68,7 +86,7 @@ def spoken(reply: str) -> str:
         # A cut must not make another number of one, and a fence that was left out is put back.
         head, tail = reply[:HEAD].rstrip("0123456789.,"), re.sub(r"^(?:.{0,500}\n|\S*)", "", reply[-TAIL:], count=1)
         reply = f"{head}\n{'```' * (reply.count('```', len(head), len(reply) - len(tail)) % 2)}\n{tail}"
-    return _TAGGED.sub(r"\nAnswer: \1\n", reply)
+    return _TAGGED.sub(r"\nAnswer: \1\n", re.sub(r" {20,}", " ", reply))
 
 
 def _quoted(lines: list[str]) -> Iterator[Clause]:
@@ -92,7 +110,7 @@ def _prose(lines: list[str], letters: bool) -> Iterator[Clause]:
         typed = _CITATION.sub("", re.sub(r"^#+ (?=\d+\. )", "", typed))
         bullet = _BULLET.match(typed)
         bullet = None if bullet and bullet["number"] and not is_numbered else bullet
-        text = plain(typed[bullet.end() if bullet else 0 :]).strip()
+        text = re.sub(" +", " ", plain(typed[bullet.end() if bullet else 0 :])).strip()
         stressed, boxed = (tuple(plain(each).strip() for each in marks.findall(typed)) for marks in (_BOLD, _BOXED))
         line = Clause(text, stressed, boxed, is_item=bool(bullet))
         if _is_plain_item(line, is_step=bool(bullet and bullet["number"])):
@@ -133,16 +151,16 @@ def _merged(items: list[Clause], letters: bool) -> Iterator[Clause]:
 def _split(line: Clause, letters: bool) -> Iterator[Clause]:
     for sentence in _outside_brackets(re.compile(_SENTENCE_END + _AFTER_LETTER * letters), line.text):
         parts = _outside_brackets(_CLAUSE_END, sentence)
-        parts = [each for number, part in enumerate(parts) for each in _fronted(part, opens=not number)]
+        parts = [each for part in parts for each in _parted_at_comma(part)]
         for number, part in enumerate(parts):
             if re.search(r"\w", part):
                 yield Clause(part.strip(), line.stressed, line.boxed, not number, line.is_item)
 
 
-def _fronted(part: str, opens: bool) -> list[str]:
-    """A subordinate clause that comes first ends at its comma."""
-    is_fronted = cues.SUBORDINATE.match(part) if opens else cues.CONDITION.match(part)
-    return _outside_brackets(re.compile(r"(?<=,) (?!\d{4}\b)"), part, most=1) if is_fronted else [part]
+def _parted_at_comma(part: str) -> list[str]:
+    """A subordinate clause ends at its comma."""
+    comma = r"(?<=,) (?=(?:is|are|was|were|has|costs)\b)" if part.startswith("wh") else r"(?<=,) (?!\d{4}\b)"
+    return _outside_brackets(re.compile(comma), part, most=1) if cues.SUBORDINATE.match(part) else [part]
 
 
 def _outside_brackets(separator: re.Pattern[str], text: str, most: int | None = None) -> list[str]:

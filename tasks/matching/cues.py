@@ -50,7 +50,7 @@ CONTRASTS = _cue(
     r"\b(?:actual(?:ly)?|in fact|instead(?! of)|real(?:ly)?)\b",
 )
 CORRECTS = _cue(r"\b(?:actual(?:ly)?|in fact|instead|real(?:ly)?|correct|true)\b")
-IT_IS = _cue(r"^\W*(?:\w+,? ){0,2}(?:it|that)(?:'s| is| was)\b")
+IT_IS = _cue(r"^\W*(?:\w+,? ){0,2}(?:it|that)(?:'s| is| was| (?:should|must) be)\b")
 OFFERS_ANOTHER = _cue(
     r"^\W*(?:or|oder|ou|alternatively|otherwise|maybe|perhaps|possibly|(?:an)?other (?:possib|option|candidate)\w*)\b",
     r"\b(?:could|might|may) (?:also|(?:just )?as well|equally)\b|\b(?:it|answer|this|that) (?:could|might|may) be\b",
@@ -60,6 +60,7 @@ SUBORDINATE = _cue(
     r"\W*(?:(?:al|even )?though|while|whereas|because|since|if|unless|unlike|despite|assuming|given)\b",
     r"\W*(?:which|who|where|of wh\w+)\b",
 )
+FRONTED = _cue(r"(?:(?:\w+(?:ing|ed)|contrary|with|after|before|for|of|out of|from|among|between) [^,]*, (?=\D))+")
 CONDITION = _cue(r"\W*(?:if|unless)\b")
 REMARKS = _cue(
     r"^\((?:[^()]|\([^()]*\))*\)\.?$|\?\W*$",
@@ -68,7 +69,7 @@ REMARKS = _cue(
     r"^\W*(?:sources?|references?|check|verification|sanity check|confidence|tip) ?:",
     r"^\W*(?:(?:to|we can|you can) (?:double-)?(?:check|verify)|(?:this|that) (?:assumes|includes|excludes|covers))",
     r"\b(?:let me know|feel free|hope (?:this|that|it) helps|would you like|if you(?:'d)? (?:need|want|like))",
-    r"\bwould(?: have been| be| cost)\b.{0,80}\b(?:if|without|only)\b",
+    r"\bwould(?: have been| be| cost)\b.{0,80}\b(?:if|with(?:out)?|only)\b|\b(?:this|that) would cost\b",
 )
 EXPLAINS = _cue(
     r"^\W*here(?:'s| is| are) (?:how|why|(?:\w+[ -]){1,4}(?:breakdown|calculation|working|steps|reasoning|math))",
@@ -77,14 +78,16 @@ EXPLAINS = _cue(
 )
 SECOND_HAND = _cue(
     r"\b(?:(?:first|originally|previously) (?:thought|got|had|said|guessed)|at first|initially)\b",
-    r"\b(?:I (?:thought|assumed)|was going to|used to|tempt\w+|misconception|common (?:guess|mistake|belief))\b",
+    r"\b(?:I (?:thought|assumed|said|wrote|wish)|was going to|used to|tempt\w+|misconception|mistakenly)\b",
+    r"\b(?:common|usual|obvious|popular|naive) (?:answer|guess|mistake|belief|choice)\b",
     r"\b(?:earlier|previous|first|initial|original) (?:answer|response|guess|figure|estimate|count|attempt)\b",
     r"\b(?:you|some|many|people|others|sources) (?:\w+ )?"
     r"(?:say|said|think|thought|assume|believe|suggest|expect|guess)",
+    r"^(?:assume|suppose)\b|\b(?:question|prompt|you) (?:mention|state|ask)|\bone (?:might|may|could|would)\b",
     r"\blast (?:year|month|week)'s",
     r"\bI(?: have|'ve)? (?:first )?"
     r"(?:tried|looked|searched|checked|opened|read|ran|used|queried|considered|compared|examined|reviewed)\b"
-    r"(?!.{0,80}\b(?:found|got|counted))",
+    r"(?!.{0,80}(?:\b(?:and|found|got|counted|is|are|was|says?|shows?)\b|[:,]))",
 )
 INTENDS = _cue(
     r"\b(?:I(?:'ll| will| (?:still )?need|(?:'m| am) (?:still|going to|now)| tried)|let(?: me|'s))\b"
@@ -92,12 +95,14 @@ INTENDS = _cue(
 )
 GIVES_UP = _cue(
     r"\b(?:(?:can|could|do|did)(?:n?'t| ?not)|(?:unable|not able|failed|no way|impossible|not possible|hard) to)"
-    r" (?:\w+ly |be )?(?:(?P<outright>determine|tell|say|know|answer|decide|work (?:it )?out)"
+    r" (?:\w+ly |be )?(?:(?P<outright>determine|tell|say|know|answer|decide|choose|work (?:it )?out)"
     r"|find|found|open|read|(?:have )?access|load|locate|give|provide|see|compute|calculate)",
-    r"\b(?:no (?:result|answer|idea)|found nothing|(?:not enough|insufficient) (?:information|data))\b",
+    r"\b(?:no (?:result|answer|idea)|found nothing|none of \w+ (?:has|gives|contains) the answer|"
+    r"(?:not enough|insufficient|need more) (?:information|data))\b",
+    r"\bno \w+ (?:is|was|could be) (?:available|found|given)\b",
     r"^\w*error:|^traceback\b|^file \".*\", line \d|\btimed out\b",
 )
-REFERS_BACK = _cue(r"\W*(?:it|its|this|that|these|those|they|their|he|his|she|her|of (?:these|those|them))\b")
+REFERS_BACK = _cue(r"\W*(?:it|its|this|that|these|those|they|their|he|she|of (?:these|those|them))\b")
 PASTES = _cue(r"\b(?:file|text|document|image|page|output|contents?)\b.{0,80}\b(?:contains|reads|says|shows)\b.*:$")
 NEGATIVE_QUESTION = _cue(r"\b(?:not|never|except|incorrect|false|wrong|missing|fail\w*|cancel\w*)\b|n't\b")
 
@@ -106,16 +111,21 @@ NEGATIVE_QUESTION = _cue(r"\b(?:not|never|except|incorrect|false|wrong|missing|f
 DENIED = _cue(
     r"(?:\b(?:not|never|neither|nor|cannot|no longer|rather than|instead of|except|excluding|eliminate[ds]?|reject"
     r"|(?:whether|(?<!no )doubt|not sure|no (?:mention|sign|evidence|record|trace))(?: \w+){0,4}|rule[ds]? out"
-    r"|nicht|kein\w*|pas|no (?:es|son)|non e|nao e|не|see(?: \w+)?|step|exit code|confidence:?)|n't|≠|!=|不是)"
-    r"(?: (?:be|been|an?|the|on|in|at|to|by|of|equal|option|choice|\w+ly|think|believe|it's|it|is|called))*[ (\"']*\Z"
+    r"|nicht|kein\w*|pas|no (?:es|son)|non e|nao e|не"
+    r"|(?<!I )(?<!we )(?<!can )see(?: \w+)?|step|exit code|confidence:?)|n't|≠|!=|不是)"
+    r"(?: (?:be|been|an?|the|on|in|at|to|by|of|equal|option|choice|\w+ly|think|believe|it's|it|is|called))*[ (\"']*\Z",
+    # A few words may come between, but not in "those who did not pay are 12".
+    r"(?<!who did )(?<!that )(?:\bnot|n't|\bnever)(?: (?!is|are|was|were|only|just|total|come|number)[a-z]+){1,3} \Z",
+    r"(?:\bnot|n't|\bunable)(?: able)?(?: to)? (?:confirm|verify)(?: [a-z]+){0,4} \Z",
+    r"\b(?:avoid|without|(?:withdraw|retract)(?: \w+){0,3}|contrary to(?: the)?|any\w+ but) \Z",
 )
 BOUNDED = _cue(
     r"\b(?:than|at least|at most|up to|(?<!just )(?:over|under)|sometime (?:before|after)) (?:the )?\Z",
-    r"(?<![-=])[<>≤≥] \Z",
+    r"^(?:before|after) \Z|(?<![-=])[<>≤≥] \Z",
 )
 ARRIVES = _cue(
-    r"(?:\b(?:is|are|was|were|be|ist|sind|est|es|son|so|called|get|got|pay|owe|need|found|says|left with"
-    r"|(?:equal|give|make|leave|cost|count|print|return|yield|earn|take)(?:s|e?d)?|giving|making|leaving"
+    r"(?:\b(?:is|are|was|were|be|ist|sind|est|es|son|called|get|got|pay|owe|need|found|says?|left with|reache[sd]"
+    r"|(?:equal|give|make|leave|cost|count|print|return|yield|earn|take|obtain|become|settle|save|spend)(?:e?[sd])?|giving|making|leaving"
     r"|(?:total|sum|increase|decrease|average) of|(?:comes?|came|amounts?|out|up|points) to)|'s|[:|→是为])"
     r"(?: (?:about|around|[a-z]+ly|just|now|still|indeed|therefore|an?|the|option|located|on|in|at))*[ ~(\"']*\Z"
 )
@@ -124,11 +134,12 @@ CIRCUMSTANCE = _cue(
     r"|plus|vs\.?|versus|de|con|avec)(?: the| an?)? \Z"
 )
 COMPARED = _cue(
-    r"\b(?:unlike|near|behind|after|before|beats?|ahead of|followed by|compared (?:to|with)|next to|vs\.?|versus"
-    r"|(?:north|south|east|west) of|(?:up|down|moved|changed) from)(?: the)? \Z"
+    r"\b(?:unlike|near|behind|(?<!named )after|before|beats?|ahead of|followed by|compared (?:to|with)"
+    r"|outside|opposed to|border(?:s|ing)|next to"
+    r"|vs\.?|versus|(?:north|south|east|west) of|(?:up|down|moved|changed) from)(?: the)? \Z"
 )
 LABELLED = _cue(
-    r"\b(page|p\.|row|line|column|table|figure|section|chapter|version|python|attempt|question|item)s? #?\Z"
+    r"\b(page|p\.|row|line|column|table|figure|section|chapter|version|python|attempt|test|question|item)s? #?\Z"
 )
 
 # Of the words just after a value.

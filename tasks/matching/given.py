@@ -13,12 +13,17 @@ from tasks.matching.clauses import Clause, clauses, spoken
 from tasks.matching.kinds import Key
 from tasks.matching.mentions import Mention
 from tasks.matching.offers import Firmness, Offer, Reader
+from tasks.matching.phrases import spans
 from tasks.matching.wording import NEAR, content_words, overlaps
 from tasks.text import plain
 
 MOST_VALUES = 8
 """A reply with more different values than this must single its answer out, or else it may be pasted text."""
+_SHORT_ANSWER = 5
 _QUESTION_LENGTH = 4_000
+_OTHER_ANSWER = re.compile(r" ?((?:[A-Z]\w+|unknown|none|neither|unclear)(?: \w+){0,3}|\d[\d,. ]*?)\.?")
+_IS_WORDY = re.compile(r"(?:\S+ ){3}|[,;:?!()]|\. |\b(?:no|not|or|but)\b", re.IGNORECASE)
+_TOKEN = "Keyphrase"
 _NOTHING = Clause("")
 _NOUNS = {"yes-no": "yes or no", "set": "list"}
 
@@ -30,11 +35,20 @@ class Ruling(NamedTuple):
 
 def judge_reply(reply: str, key: Key, others: Sequence[Key] = ()) -> Ruling:
     """`others` are the other parts of the answer, whose values are no rivals."""
-    kind, find = key.kind_of(key.aliases[0]), key.finder()
+    reply, kind = spoken(reply), key.kind_of(key.aliases[0])
+    if not others and key.is_all_of(reply):
+        return Ruling(True, f"it gives {_quoted(reply.strip().rstrip('.'))}")
+    # The stops, denials and hedges of a long key are its own, as in "Not now, but perhaps in May".
+    aliases = [plain(each).strip(" .") for each in key.aliases if kind == "phrase" and _IS_WORDY.search(each)]
+    if place := next(spans(reply, aliases), None):
+        said = reply[slice(*place)]
+        passed, reason = judge_reply(reply.replace(said, _TOKEN), replace(key, aliases=[_TOKEN]), others)
+        return Ruling(passed, reason.replace(f'"{_TOKEN}"', _quoted(said)).replace(_TOKEN, "…"))
+    find = key.finder()
     question = plain(key.question[-_QUESTION_LENGTH:])
     givens = frozenset(each.value for each in find(question))
     reading = _Reading(Reader(kind, question, frozenset(content_words(question)), givens), find)
-    for clause in clauses(key.respelled(spoken(reply)), letters=kind in ("choice", "code")):
+    for clause in clauses(key.respelled(reply), letters=kind in ("choice", "code")):
         reading.take(_without(clause, others, find))
     return reading.ruling()
 
@@ -62,12 +76,15 @@ class _Reading:
     is_doubted: bool = False
     """Whether a correction has begun, and not yet given a value."""
     is_explaining: bool = False
+    is_closed: bool = False
+    """Whether it has declared something that is not of the key's kind."""
     is_conditional: bool = False
     """Whether the answer so far hangs on an "if"."""
 
     def take(self, clause: Clause) -> None:
         if cues.PASTES.search(self.previous.text) and "\n" in clause.text:
             clause = replace(clause, is_quoted=True)
+        clause = self._after_label(clause)
         text = clause.text
         if "\n" not in text:
             self._note_turns(clause)
@@ -75,9 +92,7 @@ class _Reading:
         mentions = [] if is_comment else self.find(text)
         if "\n" not in text and (stop := cues.GIVES_UP.search(text) or cues.INTENDS.search(text)):
             # What comes before it in the clause stands, as in "it is 12 as I could not find more".
-            mentions = [
-                each for each in mentions if each.span[1] < stop.start() and cues.ARRIVES.search(text, 0, each.span[0])
-            ]
+            mentions = [each for each in mentions if each.span[1] < stop.start() and _arrives_at(text, each)]
         self.numbers += [each.value for each in mentions if isinstance(each.value, float)]
         if offer := self.reader.offer(clause, mentions):
             self._weigh(self._in_context(offer))
@@ -85,7 +100,23 @@ class _Reading:
             self.why_none = f"it does not assert {_quoted(text[slice(*denied.span)])}"
             if self.held and self.held.mention.right and cues.REJECTED.match(text, denied.span[1]):
                 self.held = None if self.held.firmness < Firmness.CONCLUDED or self.is_doubted else self.held
+        elif (declared := cues.DECLARES.search(text)) and (other := _OTHER_ANSWER.fullmatch(text, declared.end())):
+            self.held, self.why_none, self.is_closed = None, f"it answers {_quoted(other[1])}", True
         self.previous = clause
+
+    def _after_label(self, clause: Clause) -> Clause:
+        """A label such as "Final answer:" before a whole sentence opens a new reply, with its own working."""
+        label = cues.DECLARES.match(clause.text)
+        rest = clause.text[label.end() :].strip() if label and re.fullmatch(r"[\w ]+(?<! is):", label[0]) else ""
+        if (
+            len(rest.split()) > _SHORT_ANSWER
+            and (found := self.find(rest))
+            and len(rest[: found[0].span[0]].split()) > 1
+        ):
+            if not (self.held and self.held.firmness == Firmness.DECLARED) or "final" in clause.text[:6].lower():
+                self.held, self.offers = None, []
+            return replace(clause, text=rest)
+        return clause
 
     def _note_turns(self, clause: Clause) -> None:
         text, held = clause.text, self.held
@@ -115,18 +146,12 @@ class _Reading:
         if declared and not re.search(r"\w", lead[declared.end() :]):
             is_short = len(clause.text.split()) <= 8 or self.reader.kind in ("list", "set")
             return replace(offer, firmness=Firmness.DECLARED if is_short else max(offer.firmness, Firmness.STATED))
-        is_fronted = not clause.opens_sentence and re.match(r"\W*(?:so|therefore|thus|hence)\W*$", lead, re.IGNORECASE)
-        if is_fronted or (
-            lead.endswith(":") and cues.CONCLUDES.search(lead) and not clause.is_item and not clause.is_quoted
-        ):
+        if lead.endswith(":") and cues.CONCLUDES.search(lead) and not (clause.is_item or clause.is_quoted):
             return replace(offer, firmness=max(offer.firmness, Firmness.CONCLUDED))
         if clause.is_item and offer.firmness == Firmness.LISTED and not offer.rivals:
             return replace(offer, firmness=Firmness.STATED if lead.endswith(":") else Firmness.MENTIONED)
-        if (
-            re.search(r"\b(?:check|verify|verification)\b", lead, re.IGNORECASE)
-            and offer.operands
-            and not self.is_doubted
-        ):
+        is_check = offer.operands and re.search(r"\b(?:check|verify|verification)\b", lead, re.IGNORECASE)
+        if is_check and not self.is_doubted:
             return replace(offer, firmness=Firmness.ASIDE)
         return offer
 
@@ -134,6 +159,8 @@ class _Reading:
         held, clause = self.held, offer.clause
         is_conditional = not clause.opens_sentence and cues.CONDITION.match(self.previous.text) is not None
         self.offers.append(offer)
+        if self.is_closed and offer.firmness < Firmness.STATED:
+            return
         if held is None:
             self.held, self.is_conditional = offer, is_conditional
         elif offer.agrees(held) and not offer.rivals:
@@ -252,6 +279,8 @@ class _Reading:
                 "it does not give the expected phrase" if kind == "phrase" else f"it gives no {_NOUNS.get(kind, kind)}"
             )
             return Ruling(False, self.why_none or missing)
+        if held.firmness == Firmness.PASSING:
+            return Ruling(False, f"it mentions {_quoted(held.said)} only in passing")
         if held.rivals:
             said = list(dict.fromkeys(map(_quoted, (held.said, *held.rivals))))
             return Ruling(False, f"it offers {', '.join(said[:3])}{' and more' * (len(said) > 3)}, and commits to none")
@@ -268,13 +297,13 @@ class _Reading:
         return Ruling(held.mention.right, f"it {verb} {_quoted(held.said)}")
 
 
+def _arrives_at(text: str, mention: Mention) -> bool:
+    return cues.ARRIVES.search(text, max(mention.span[0] - NEAR, 0), mention.span[0]) is not None
+
+
 def _is_stated(offer: Offer) -> bool:
-    text, (start, end) = offer.clause.text, offer.mention.span
-    return bool(
-        cues.ARRIVES.search(text, max(start - NEAR, 0), start)
-        or cues.IS_SUBJECT.match(text, end)
-        or len(text.split()) <= 4
-    )
+    text, end = offer.clause.text, offer.mention.span[1]
+    return bool(_arrives_at(text, offer.mention) or cues.IS_SUBJECT.match(text, end) or len(text.split()) <= 4)
 
 
 def _has_subject(offer: Offer) -> bool:
@@ -286,7 +315,8 @@ def _words_replace(held: Offer, offer: Offer) -> bool:
     text = offer.clause.text
     if cues.CONTRASTS.search(text) and cues.CORRECTS.search(text):
         return True
-    if held.firmness <= Firmness.MENTIONED and cues.CONCLUDES.match(text) and not cues.IT_IS.match(text):
+    turns = cues.CONCLUDES.match(text) or cues.CONTRASTS.match(text)
+    if held.firmness <= Firmness.MENTIONED and turns and not cues.IT_IS.match(text):
         return True
     return held.firmness <= Firmness.STATED and _has_subject(held) and offer.relevance > held.relevance == 0
 
@@ -299,7 +329,8 @@ def _goes_on(held: Offer, offer: Offer) -> bool:
     """Whether a later value is the next step. A breakdown has several values, and a remark another unit."""
     text = offer.clause.text
     is_breakdown = len(re.findall(r"\d+(?:[.,:]\d+)*", text)) > 1 and re.search(r"\band\b", text)
-    return not is_breakdown and _have_one_unit(held, offer) and not cues.REFERS_BACK.match(text)
+    is_alike = _have_one_unit(held, offer) or not held.mention.unit
+    return not is_breakdown and is_alike and not cues.REFERS_BACK.match(text)
 
 
 def _quoted(said: str) -> str:

@@ -38,6 +38,20 @@ class Key:
     def kind_of(self, alias: str) -> Kind:
         return "choice" if self.choices else self.stated or _likeliest_kind(_bare(alias), self.question)
 
+    def parts(self) -> list["Key"]:
+        """A date with its time is two values, which a reply may give apart. A table gives a bare date midnight."""
+        alias = _bare(self.aliases[0])
+        day, time = next(dates(alias), None), next(times(alias), None)
+        if len(self.aliases) > 1 or self.choices or self.stated not in (None, "date") or not (day and time):
+            return [self]
+        found = [alias[slice(*day.span)], alias[slice(*time.span)]]
+        if not re.fullmatch(r"[\s,TZ]*(?:at|on)?\s*", alias.replace(found[0], "").replace(found[1], "")):
+            return [self]
+        return [Key([each], None, self.question) for each in found[: 1 if found[1] == "00:00:00" else 2]]
+
+    def is_all_of(self, reply: str) -> bool:
+        return any(_bare(reply).casefold() == _bare(alias).casefold() for alias in self.aliases)
+
     def finder(self) -> Callable[[str], list[Mention]]:
         """Where mentions overlap, a right one counts, or else the longest."""
         kinds = [(_bare(alias), self.kind_of(alias)) for alias in self.aliases]
@@ -66,6 +80,7 @@ class Key:
         return next((each for each in self.aliases if not any(m.right for m in self.finder()(_bare(each)))), None)
 
 
+_IS_PROSE = re.compile(r"^(?:Yes|No)$|^(?:but|not|or|so|if) |\b(?:is|are|was|were|you|it)\b|(?:\S+ ){4}")
 _ASKS_ORDER = re.compile(
     r"\b(?:(?<!any )order(?:ed)?(?! to\b)|sort\w*|rank\w*|sequence|alphabeti\w+|chronologi\w+)\b", re.I
 )
@@ -88,11 +103,7 @@ def _likeliest_kind(alias: str, question: str) -> Kind:
     is_name = re.match(r"0\d|\d+ [A-Z][a-z]{3}|[a-zA-Z]+[ -](?![a-z]+$)|\d+,\d\d?$|\(", alias)
     if not is_name and _whole(quantities(alias), alias):
         return "number"
-    if (
-        re.search(r"[,;]", alias)
-        and len(items := items_of(alias)) > 1
-        and all(len(each.split()) <= 4 for each in items)
-    ):
+    if re.search(r"[,;]", alias) and len(items := items_of(alias)) > 1 and not any(map(_IS_PROSE.search, items)):
         return "list" if alias.startswith("(") or _ASKS_ORDER.search(question) else "set"
     return "code" if re.fullmatch(f"[A-Z]{{2,3}}|{CODE}", alias) else "phrase"
 
@@ -127,6 +138,8 @@ def _choices(text: str, alias: str, key: Key) -> Iterator[Mention]:
         is_word = letter == "I" or (letter == "A" and re.search(r"(?:^|[.:\n])\W*$", before))
         if is_word and re.match(rf" (?!{_AFTER_LETTER_AS_NOUN if letter == 'A' else '(?:is|or)'})[a-z\d]", after):
             continue
+        if re.match(r"A: [A-Z]\W*$", text[match.start() :]):
+            continue  # It stands for "Answer".
         if letter in key.choices or (not key.choices and letter <= max(wanted, "J")):
             found.append(Mention(match.span(), letter, letter == wanted, "letter"))
     # "New York City" is no mention of the choice "York".

@@ -1,6 +1,7 @@
 """The lists that a clause mentions, for a key that is one."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -45,17 +46,21 @@ def find_lists(text: str, alias: str, *, ordered: bool = False) -> Iterator[Ment
     if len(after) > 1 and ("\n" in text or not re.search(r"\w", after[0])):
         has_more = has_more or _is_item(after[1] if "\n" in text else " ".join(after[1].split()[:2]))
     said, wanted = [each.value for each in own], [item.lower() for item in items]
-    is_same_list = said == wanted if ordered else set(said) == set(wanted)
+    # An item may be named again in passing, unless the key itself counts repeats.
+    count = set if len(set(wanted)) == len(wanted) else Counter
+    is_same_list = said == wanted if ordered else count(said) == count(wanted)
     span = (0, len(text)) if has_more else (start, end)
     yield Mention(span, (*said, has_more), is_same_list and not has_more, is_doubtful=len(own) == 1 and not has_more)
 
 
 def _item_spans(text: str, item: str) -> Iterator[Span]:
+    if "/" in item:  # In a list, 2/4 and 1/2 are two items.
+        return (match.span() for match in re.finditer(rf"(?<![\w/]){re.escape(item)}(?![\w/])", text, re.IGNORECASE))
     return spans(text, [item], literal=len(item) == 1 and item.isalpha())
 
 
 def _is_item(text: str) -> bool:
-    words = re.findall(r"[\w']+", re.sub(r"^\W*(?:an?|the) (?=\w)|[:–—].*| - .*", "", text))
+    words = re.findall(r"[\w']+", re.sub(r"^\W*(?:an?|the|also|maybe|perhaps|possibly) (?=\w)|[:–—].*| - .*", "", text))
     if len(words) == 1 and len(words[0]) == 1:
         return True
     return 0 < len(words) <= 3 and not re.fullmatch(

@@ -1,7 +1,7 @@
 """For each kind of key, the values of that kind which a clause mentions, right or wrong."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from tasks.matching import cues
@@ -52,6 +52,7 @@ def find_numbers(text: str, alias: str) -> Iterator[Mention]:
     for each in found:
         right = is_same(each, key)
         is_unlike = bool(_YEAR.match(text, each.span[0])) != key_is_year or each.unit == "%" != key.unit
+        is_unlike = is_unlike or text[slice(*each.span)].lower() == "one"
         is_unlike = is_unlike or cues.IS_DIFFERENCE.match(text, each.span[1]) is not None
         other_unit = bool(key.unit and each.unit and each.unit != key.unit) and (has_own_unit or not right)
         yield Mention(each.span, each.readings[0], right, each.unit, other_unit or (is_unlike and not right))
@@ -71,6 +72,11 @@ def _is_pronoun(text: str, span: Span) -> bool:
 def find_dates(text: str, alias: str) -> Iterator[Mention]:
     for each in dates(text):
         yield Mention(each.span, each.readings[0], any(is_same_day(each, key) for key in dates(alias)))
+        # The other day of "May 5 or 6" and "5 to 7 May" has no month of its own.
+        (start, end), joint = each.span, r"(?: or | to | and | ?[-–] ?)"
+        later = re.compile(rf"{joint}(\d\d?)\b(?! ?[a-z:])").match(text, end)
+        if day := later or re.compile(rf"(?<![\d/-])(\d\d?)(?:th)?{joint}\Z").search(text, max(start - 10, 0), start):
+            yield Mention(day.span(1), day[1], False)
 
 
 def find_times(text: str, alias: str) -> Iterator[Mention]:
@@ -81,10 +87,11 @@ def find_times(text: str, alias: str) -> Iterator[Mention]:
 
 
 _YES_OR_NO = re.compile(
-    rf"""(?:(?P<negated>\bnot|n't)\ )?\b(?P<word>{"|".join(_TRUTHS)}|(?:in)?correct|^[yn]$)\b
+    rf"""(?:(?P<negated>\bnot|n't)\ )?(?<!for\ a\ )\b(?P<word>{"|".join(_TRUTHS)}|(?:in)?correct|^[yn]$)\b
         (?=\ ?(?:$|[^\w\s'/-]|[-/](?!\w))(?!\ ?\d) | [,:!]
-          |\ (?:it|I|you|we|they|he|she|there|the|this|that|or|and|but|because|since|as)\b)
-    | ^\W*(?:(?:un)?fortunately|absolutely|definitely|certainly|of\ course
+          |\ (?:it|I|you|we|they|he|she|there|the|this|that|or|and|but|because|since|as)\b
+          | (?:(?<=true)|(?<=false))\ (?:for|in|here|according)\b)
+    | ^\W*(?:(?:un)?fortunately|absolutely|definitely|certainly|of\ course|I(?:'m|\ am)\ afraid(?=\ not)
             |(?:it|they|you|he|she)\ (?:is|are|does|do|did|can|will|was|has)) (?P<short>\ ?not|n't|'t)?(?=[.!,]|$)
           (?!,\ (?:no|yes)\b)
     | ^(?P<chinese>是的?|对|不是?|否|はい|いいえ)(?=\W|$)""",
@@ -136,6 +143,9 @@ _NAME = re.compile(
     r"[A-Z][^\W\d_]+(?:[ -](?:[A-Z]\. )?[A-Z][^\W\d_]+){0,4}"
 )
 _WORDS = rf"(?!(?:{FUNCTION_WORDS}|\w+ly)\b)[^\W\d_]+(?:[ -](?!(?:{FUNCTION_WORDS})\b)[^\W\d_]+){{0,2}}"
+_WORDS_ANYWHERE = re.compile(rf"\b{_WORDS}", re.IGNORECASE)
+_ITEM = rf"(?!\w+ing (?!and|or)\w)\b{_WORDS}"
+_SERIES = re.compile(rf"{_ITEM}(?:(?:, {_ITEM}){{1,20}}(?:,? (?:and|or) |, ){_ITEM}| ?/ ?{_ITEM})", re.IGNORECASE)
 _COMPLEMENT = re.compile(rf"(?:\b(?:is|are|was|be|meant?)|'s|:)(?: actually| really| an?| the)* ({_WORDS})\W*$", re.I)
 _OFFERED = re.compile(
     rf"({_WORDS})(?=,? or\b)|\b(?:or|maybe|perhaps|possibly)(?: maybe| perhaps| possibly| an?| the)* ({_WORDS})", re.I
@@ -153,7 +163,7 @@ def find_phrases(text: str, alias: str) -> Iterator[Mention]:
     # An abbreviation's stop and a comma may be there or not, on either side.
     loose = re.sub(r"(?<=[A-Za-z])[.,](?= )", "", stem)
     unpunctuated = re.sub(r"(?<=\b[A-Z])\.(?= )|(?<=\b[A-Z][a-z])\.(?= )", " ", text)
-    own = {*spans(text, [stem, loose]), *spans(unpunctuated, [loose])}
+    own = {*spans(text, [stem, loose], literal=stem.endswith("*")), *spans(unpunctuated, [loose] * (" " in loose))}
     for start, end in own:
         if other := _OTHER_PLACE.search(text, max(start - 10, 0), start):
             yield Mention((other.start(), end), text[other.start() : end].lower(), False)
@@ -177,9 +187,16 @@ def find_phrases(text: str, alias: str) -> Iterator[Mention]:
         yield Mention(match.span(), match[0], False)
     if complement := _COMPLEMENT.search(text, max(len(text) - 100, 0)):
         yield Mention(complement.span(1), complement[1].lower(), False, is_doubtful=True)
-    items = [item for item in re.finditer(r"[^,;/\n]+", text) if re.search(r"[^\W\d]", re.sub(r"\(.*\)", "", item[0]))]
-    if own and ("\n" in text or (len(items) > 2 and all(len(item[0].split()) <= 2 for item in items[1:]))):
-        for item in items:
-            words = re.compile(_WORDS, re.IGNORECASE).search(text, *item.span())
-            if words and not overlaps(item.span(), own) and not re.search(r"\b(?:not|is|are)\b", item[0]):
-                yield Mention(words.span(), words[0].lower(), False)
+    yield from _fellow_items(text, own)
+
+
+def _fellow_items(text: str, own: Collection[Span]) -> Iterator[Mention]:
+    """What is listed with the key: on other lines, or in a series of words."""
+    if "\n" in text:
+        unremarked = re.sub(r"\([^()\n]*\)", lambda remark: " " * len(remark[0]), text)
+        lines = (line.span() for line in re.finditer(r".+", text) if not overlaps(line.span(), own))
+        others = [item for line in lines if (item := _WORDS_ANYWHERE.search(unremarked, *line))]
+    else:
+        series = (each.span() for each in _SERIES.finditer(text) if overlaps(each.span(), own))
+        others = [item for span in series for item in _WORDS_ANYWHERE.finditer(text, *span)]
+    yield from (Mention(item.span(), item[0].lower(), False) for item in others if own)

@@ -14,16 +14,18 @@ from tasks.matching.wording import HEDGE, NEAR, content_words, is_range, overlap
 
 
 class Firmness(IntEnum):
-    QUOTED = 0
-    ASIDE = 1
-    """In a remark, a subordinate clause, or a report of what someone thought."""
-    LISTED = 2
-    MENTIONED = 3
-    STATED = 4
+    PASSING = 0
+    """In a comparison, or a report of what someone thought. It is no answer, even where there is no other."""
+    QUOTED = 1
+    ASIDE = 2
+    """In a remark or a subordinate clause."""
+    LISTED = 3
+    MENTIONED = 4
+    STATED = 5
     """As in "the fare is 12"."""
-    CONCLUDED = 5
+    CONCLUDED = 6
     """After "so" or "in total", in bold, or alone."""
-    DECLARED = 6
+    DECLARED = 7
     """After "the answer is", or boxed."""
 
 
@@ -49,11 +51,12 @@ class Offer:
 
 _OPERATOR = r"(?:[+×*/÷·^]| [-–x] |\b(?:plus|minus|times|divided by|multiplied by)\b)"
 _BEFORE_OPERATOR = re.compile(rf"(?:/\w+| per \w+| \w+)?\)* ?{_OPERATOR} ?[($€£]*-?\d|-\d[^=]{{0,40}}=")
-_AFTER_OPERATOR = re.compile(rf"[\d)%](?: ?[a-zA-Z/]{{1,12}}){{0,2}} ?{_OPERATOR} ?\(*\Z")
+_AFTER_OPERATOR = re.compile(
+    rf"[\d)%](?: ?[a-zA-Z/]{{1,12}}){{0,2}} ?{_OPERATOR} ?\(*\Z|\b(?:sqrt|log|ln|sin|cos|tan)\(\Z"
+)
 _ALTERNATIVE = re.compile(rf"(?:{HEDGE}|\b(?:oder|ou|o)\b)(?! (?:more|less|fewer|so|simply)\b)", re.IGNORECASE)
-_SEPARATOR = re.compile(r"(?:[\s,;|/、&\"']|\band\b)+")
+_SEPARATOR = re.compile(r"(?:[\s,;|/、&\"']|\b(?:and|or)\b)+")
 _REMARK = re.compile(r"\([^()]*\)")
-_PREDICATE_ENDS = re.compile(r"\W*$| ?[,(;:–—]| (?:because|since|and|with|in|for|as|of|on|at)\b")
 
 
 @dataclass(frozen=True)
@@ -72,12 +75,19 @@ class Reader:
         for mention in mentions:
             start, end = mention.span
             before = text[max(start - NEAR, 0) : start]
-            is_denied = cues.DENIED.search(before) or cues.BOUNDED.search(before)
+            is_denied = bool(cues.DENIED.search(before)) or self._unasked(cues.BOUNDED, before)
+            is_denied = is_denied or (self.kind == "phrase" and re.search(r"(?i)\bno \Z", before) is not None)
             if is_denied or (denied_at is not None and re.fullmatch(r",? n?or ", text[denied_at:start])):
                 denied_at = end
             elif not _is_operand(text, mention) and not self._is_rejected(text, mention):
                 kept.append(mention)
         return kept
+
+    def _unasked(self, cue: re.Pattern[str], before: str) -> bool:
+        """Whether the cue stands before a value, and not in the question: "near Paris" answers "near which city?"."""
+        return bool(
+            (found := cue.search(before)) and found[0].lower().removesuffix("the ") not in self.question.lower()
+        )
 
     def _is_rejected(self, text: str, mention: Mention) -> bool:
         """To "which is not a mammal?", "a shark is not" is the answer."""
@@ -90,7 +100,9 @@ class Reader:
             return None
         weights = {mention: self._weight(clause, mention) for mention in live}
         # Names in one clause are seldom of one sort ("Ada lives in Paris"), so a tie among them goes to the key.
-        best = max(live, key=lambda mention: (weights[mention], mention.right and self.kind == "phrase"))
+        best = max(
+            live, key=lambda mention: (weights[mention], (mention.right and self.kind == "phrase") * mention.span[1])
+        )
         best = self._asked_for(text, best, [each for each in live if weights[each] >= weights[best] - 2])
         best = next((each for each in live if each.right and _restates(text, best, each)), best)
         firmness = self._firmness(clause, best, live)
@@ -109,14 +121,20 @@ class Reader:
         weight = (
             8 * _is_marked(text, mention, clause.boxed)
             + 3 * (_is_marked(text, mention, clause.stressed) and mention.value not in self.givens)
-            + 3 * bool(declared and declared.end() <= start and len(text[declared.end() : start].split()) <= 1)
+            + 3
+            * bool(
+                declared and declared.end() <= start and re.fullmatch(r"\W*(?:\w+ )?\W*", text[declared.end() : start])
+            )
             - 6 * bool(remark and not is_synonym)
             - 4 * mention.is_doubtful
-            - 4 * bool(cues.COMPARED.search(before))
+            - 4 * bool(self.kind != "phrase" and (fronted := cues.FRONTED.match(text)) and end <= fronted.end())
+            - 4 * self._unasked(cues.COMPARED, before)
             - 4 * bool(before.lower().endswith("from ") and text.startswith(" to ", end))
         )
         if self.kind == "phrase":
-            return weight
+            # It only describes something else, as in "Uganda, a neighbour of Kenya" and "Kenya's neighbour".
+            describes = re.search(r"\w, (?:an?|the) (?:(?!is\b|was\b)[\w-]+ ){1,3}(?:of|to|in) \Z", before)
+            return weight - 2 * bool(describes or text.startswith("'s ", end))
         if self.kind == "choice":
             weight += 3 * bool(cues.PICKS.match(text, end + 1) or cues.PICKS.match(text, end)) + 2 * (start <= 1)
         if self.kind == "yes-no":
@@ -125,8 +143,10 @@ class Reader:
             weight += 3 + 2 * (not re.search(r"[=≈]", _REMARK.sub("", text[end:])))
         elif cues.ARRIVES.search(before):
             weight += 2
-        elif self.kind == "number":
-            weight -= 2 * bool(cues.CIRCUMSTANCE.search(before)) + 3 * self._is_label(before)
+        elif self.kind == "number" and (cues.CIRCUMSTANCE.search(before) or self._is_label(before)):
+            weight -= 2 + self._is_label(before)
+        elif not re.search(r"\w", text[end:]) and not re.search(r"\b(?:for|in|on|at|of|to)(?: \w+){1,2} \Z", before):
+            weight += 1
         is_total = cues.SUMS_UP.match(text, end) or re.search(r"(?i)\btotal\b[^\d,]*\Z", before)
         weight += 2 * bool(cues.IS_SUBJECT.match(text, end) and self.kind == "choice")
         weight += 2 * bool(re.search(r"\b(?:now|currently) \Z", before) or text.startswith(" now", end))
@@ -154,6 +174,8 @@ class Reader:
     def _rivals(self, clause: Clause, best: Mention, live: list[Mention], weights: dict[Mention, int]) -> list[Mention]:
         text = clause.text
         others = [each for each in live if not _agree(each, best) and not _restates(text, best, each)]
+        if self.kind == "number" and best.value not in self.givens and not clause.is_quoted and "\n" in text:
+            others = [each for each in others if each.value not in self.givens]
         if "\n" in text or clause.is_quoted:
             is_singled_out = [each for each in live if _is_marked(text, each, clause.stressed)] == [best]
             return [] if is_singled_out and not clause.is_quoted else others
@@ -164,6 +186,9 @@ class Reader:
         for one, other in pairwise(live):
             gap = text[one.span[1] : other.span[0]]
             is_hedge = len(gap.split()) <= 5 and _ALTERNATIVE.search(gap) is not None
+            is_hedge = is_hedge or bool(
+                gap.startswith(" if ") and re.match(r" (?:if|otherwise)\b", text[other.span[1] :])
+            )
             is_hedge = is_hedge or (self.kind in ("number", "date", "time") and is_range(text, one.span, gap))
             mislabels = self.kind == "choice" and one.unit != other.unit and re.fullmatch(r"[.):]? \(?", gap)
             if (is_hedge or mislabels) and best in (one, other) and (rival := other if best == one else one) in others:
@@ -173,7 +198,7 @@ class Reader:
 
     def _is_list(self, text: str, group: list[Mention], best: Mention) -> bool:
         joints = text[group[0].span[1] : group[-1].span[0]]
-        if self.kind == "phrase" and not re.search(r"\band\b|[/;&]", joints):
+        if self.kind == "phrase" and not re.search(r"\b(?:and|or)\b|[/;&]", joints):
             # "Paris, France" and "in Cupertino, California, USA" say where the first is.
             is_address = len(group) == 2 or (len(group) == 3 and re.search(r"\b(?:in|at) \Z", text[: group[0].span[0]]))
             return not (is_address or re.search(r"^, \w+, (?:USA?|UK)\b", text[best.span[1] :]))
@@ -196,7 +221,12 @@ class Reader:
             is_near = len(text[declared.end() : start].split()) <= 2 and not best.is_doubtful
             return Firmness.DECLARED if is_near or len(text[declared.end() :].split()) <= 5 else Firmness.CONCLUDED
         concludes = cues.CONCLUDES.search(text) or cues.SUMS_UP.match(text, end)
-        if (is_aside and not (concludes and re.match("which", text))) or cues.COMPARED.search(before):
+        # "As you asked, the count is 12" has moved on, and "12?" is a guess where "Is it 12?" is none.
+        is_reported = (cue := cues.SECOND_HAND.search(text)) and not re.search("[,=]", text[cue.end() : start])
+        is_asked = text.endswith("?") and len(rest.split()) > 1
+        if (is_reported and not concludes) or is_asked or self._unasked(cues.COMPARED, before):
+            return Firmness.PASSING
+        if is_aside and not (concludes and text.startswith("which")):
             return Firmness.ASIDE
         is_given = self.kind in ("number", "date", "time") and best.value in self.givens and "=" not in before
         is_stated = cues.ARRIVES.search(before) or re.search(r"[=≈] ?\Z", before) or cues.IS_SUBJECT.match(text, end)

@@ -21,7 +21,7 @@ _UNIT = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _SPELLED_SIGN = re.compile(rf" ?(?:{'|'.join(SIGNS.values())})", re.IGNORECASE)
-_NO_UNIT = re.compile(rf"(?!{UNIT})[A-Za-z]")
+_NO_UNIT = re.compile(rf"(?!{UNIT})[A-Za-zπ]")
 _ENDLESS = 99
 _SMALLER = {"h": "m", "m": "s", "f": "i"}
 _COMPOUND = re.compile(r"h|hrs?|hours?|mins?|minutes?|ft|feet|foot")
@@ -64,8 +64,9 @@ def _simple_quantities(text: str) -> Iterator[Quantity]:
         if unit and (spelled := _SPELLED_SIGN.match(text, end)):
             end = spelled.end()
         elif not unit and re.search(r"\d ?m$", typed):
-            readings, unit = readings[len(readings) // 2 :], "m"  # Only money comes in millions as `5m`.
-        elif not unit and word:
+            # Only money comes in millions as `5m`.
+            readings, word = readings[len(readings) // 2 :], _UNIT.match(text, end - 1)
+        if not unit and word:
             unit, end = f"°{word['degrees'].upper()}" if word["degrees"] else word[0].strip(" -"), word.end()
         if re.search(r"\b(?:minus|negative) \Z", text[max(start - 9, 0) : start]) and not re.search(
             r"\d", text[:start]

@@ -17,7 +17,7 @@ _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5}
 _COUNT = "|".join(_COUNTS)
 _FRACTION = re.compile(
     rf"\b(?:(?P<whole>\d+|{_COUNT}) and )?(?P<top>{_COUNT})[ -](?P<part>{'|'.join(_PARTS)})s?\b"
-    r"(?(whole)|(?=\W*$| of\b|[.,]))|^half(?=\W*$)",
+    r"(?(whole)|(?=\W*$| of (?:the|them|it)\b|[.,]))|^half(?=\W*$)",
     re.IGNORECASE,
 )
 _ORDINAL = re.compile(r"\b(?:(?:twenty|thirty)[ -])?(?:first|second|third|[a-z]{3,9}th)\b", re.IGNORECASE)
@@ -26,6 +26,7 @@ _ORDINAL = re.compile(r"\b(?:(?:twenty|thirty)[ -])?(?:first|second|third|[a-z]{
 def in_digits(text: str) -> str:
     from text_to_num import alpha2digit
 
+    text = re.sub(rf"(?i)\b[a-z-]+ point(?: (?:zero|{_COUNT}))+\b", lambda m: alpha2digit(m[0], "en", 0), text)
     text = _FRACTION.sub(_fraction, text)
     text = re.sub(rf"(?i)\b({_COUNT}) dozen\b", lambda match: str(12 * _COUNTS[match[1].lower()]), text)
     text = re.sub(r"(?i)(?<![\d.])(\d+) (dollars?|euros?) and (\d\d) cents\b", r"\1.\3 \2", text)

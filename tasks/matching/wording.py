@@ -17,6 +17,7 @@ FUNCTION_WORDS = (
     "|of|in|on|at|to|for|from|by|with|without|after|before|about|per|out|up|down|over|under|between|is|are|was|were|be"
     "|been|has|have|had|do|does|did|will|would|can|could|should|might|must|not|no|yes|each|all|both|either|neither|some"
     "|many|much|more|less|also|only|just|now|maybe|perhaps|possibly|probably|exactly|respectively|total|left|remains?"
+    "|otherwise|unless"
 )
 
 _DENIED = re.compile(

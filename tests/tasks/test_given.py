@@ -38,13 +38,41 @@ def misgraded(tmp_path, name):
 
 def test_the_replies_that_the_rule_was_developed_on(tmp_path):
     (_, failed), (_, passed) = misgraded(tmp_path, "development.yaml")
-    assert (failed, passed) == (["Tue"], [])
+    assert failed == ["Tue", "It's the fourth option.", "Mt. Everest"]
+    assert passed == [
+        "64% of them, which is 16.",
+        "Paris, hands down. Lyon costs twice as much.",
+        "There are 17 files. None of them has the answer.",
+    ]
+
+
+def test_the_replies_that_were_held_out(tmp_path):
+    (right, failed), (wrong, passed) = misgraded(tmp_path, "held_out.yaml")
+    assert (right, wrong) == (88, 75)
+    assert len(failed) <= 0.05 * right
+    assert len(passed) <= 0.02 * wrong
+
+
+@pytest.mark.parametrize(
+    ("key", "right", "wrong"),
+    [
+        ("2024-03-04 14:30", "It left on 4 March 2024 at 2:30 pm.", "It left on 4 March 2024 at 15:30."),
+        ("2024-03-04 00:00:00", "4 March 2024", "5 March 2024"),
+        ("Not now, but perhaps in May.", "She said: not now, but perhaps in May", "She said: perhaps in May"),
+        ("1/2,2/4,1/2", "They are 1/2, 2/4, 1/2.", "They are 1/2, 2/4."),
+    ],
+)
+def test_keys_that_are_more_than_one_value(key, right, wrong):
+    assert [grade_answer(text, task(key)).passed for text in (key, right, wrong)] == [True, True, False]
 
 
 @pytest.mark.parametrize(
     ("key", "text", "reason"),
     [
         ("12", "The subtotal is 12. You pay 13.", "it ends on 13"),
+        ("12", "3 × 4 = 12. So there are twelve.", 'it gives "twelve"'),
+        ("5 km", "About 5,000 metres.", 'it gives "5,000 metres"'),
+        ("A", "This is a hard one. Answer: B", "it answers B"),
         ("12", "Answer: 12", "it answers 12"),
         ("12", "It is 12 or 13.", "it offers 12, 13, and commits to none"),
         ("12", "I could not open the 12 files.", "it gives up"),

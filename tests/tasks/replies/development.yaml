@@ -411,3 +411,298 @@
 - answer: 北京
   right: ["中国的首都是北京，不是上海。"]
   wrong: ["不是北京，是上海。", "北京或上海"]
+- answer: "64"
+  right:
+  - "To solve this, we compute 4^3.\n\n4^3 = 4 × 4 × 4 = 64\n\nThe cube has a volume of 64 cm³."
+  - "The volume is \\( 64 \\text{ cm}^3 \\)."
+  - "Looking at the chart, the bar for 2021 reaches 64."
+  - "The warehouse holds 64 pallets. This is 80% of its capacity of 80."
+  - "According to row 12 of sheet 2, the stock level is 64."
+  - "In the 2022 season they scored 64 goals in 38 matches."
+  - "Out of the 120 respondents, 64 (53%) said yes."
+  - "Initially there were 70 chairs; 6 were removed; now there are 64."
+  - "There were 70 chairs. After 6 were removed, 64 were left."
+  - "Tom is 32 and his father is twice as old. His father is 64 years old."
+  - "64 is the answer."
+  - "The smallest such number is 64, since 8^2 = 4^3."
+  - "It's not 32, and it's not 128. It's 64."
+  - "Hmm, 62? Let me count again. 8 rows, 8 columns. 64."
+  - "Here are the counts:\n\n- Monday: 20\n- Tuesday: 44\n\nSum: 64"
+  - "Here you go:\n\n```json\n{\n  \"total\": 64\n}\n```"
+  - "```\n$ wc -l data.csv\n64 data.csv\n```\n\nThe file has 64 lines."
+  - "> How many squares?\n\n64"
+  - "Answer:\n\n64"
+  - "A: 64"
+  - "I've saved the report to out/report_2024.pdf. It lists 64 suppliers."
+  - "The tool returned an error at first, but a second call gave 64."
+  - "Contrary to the 60 in the brochure, the hall seats 64."
+  - "There are 64 squares in total: 32 black and 32 white."
+  - "Всего 64 клетки."
+  - "A resposta é 64."
+  - "**64** squares\n\n- 8 rows\n- 8 columns"
+  - "Using the formula n², with n = 8, we obtain 64."
+  - "The sum is 64. (I excluded 2 rows with missing values.)"
+  - "There are 64 rows in the table. Would you like me to list the first 10?"
+  - "My answer: 64. Reasoning: 8 × 8 squares, minus 0 missing."
+  - "Although the header claims 65 records, only 64 are present."
+  - "It should be 64 unless row 3 is a duplicate."
+  wrong:
+  - "The cube has a volume of 64 cm³ and a surface of 96 cm². The answer is 96."
+  - "Initially there were 64 chairs; 6 were removed; now there are 58."
+  - "There were 64 chairs. After 6 were removed, 58 were left."
+  - "Tom is 64 and his son is half as old. His son is 32 years old."
+  - "It's not 32, and it's not 64. It's 128."
+  - "Hmm, 64? Let me count again. 8 rows, 9 columns. 72."
+  - "Here are the counts:\n\n- Monday: 20\n- Tuesday: 64\n\nSum: 84"
+  - "Contrary to the 64 in the brochure, the hall seats 60."
+  - "Although the header claims 64 records, only 63 are present."
+  - "There are 128 squares in total: 64 black and 64 white."
+  - "The square root of 64 is 8."
+  - "Half of 64 is 32."
+  - "64 divided by 2 is 32."
+  - "Using a 64-bit build, the count is 12."
+  - "The answer is 32, as 64 would double count."
+  - "I'd guess 60 to 64."
+  - "Not sure: 64? 72?"
+  - "The answer could be 64; it could equally be 81."
+  - "One reading gives 64, another gives 81. I can't tell which is meant."
+  - "Answer: 64\nAnswer: 81"
+  - "It was 64, but I made a mistake: it's really 49."
+  - "My answer is no longer 64."
+  - "64 was my first guess. The true value is 49."
+  - "{\"counts\": [12, 64, 81, 9]}"
+  - "Unfortunately the file is corrupt, so only 64 bytes could be read and no count is available."
+  - "64% of them, which is 16."
+  - "It's definitely not going to be 64."
+  - "The table lists 12, 64 and 81."
+  - "Base64 decoding failed."
+- answer: "4.5"
+  right: ["4½ stars", "The mean rating is 4.50 out of 5.", "4,5", "Rounded to one decimal, 4.47 becomes 4.5.", "four point five", "9/2"]
+  wrong: ["4.55", "45", "4 or 5", "The median is 4.5; the mean, which you asked for, is 4.1."]
+- answer: 250 ml
+  right: ["0.25 L", "250mL", "a quarter of a litre, or 250 ml", "Use 250 millilitres of milk and 2 eggs."]
+  wrong: ["250 g", "250 L", "Use 250 g of flour and 500 ml of milk."]
+- answer: 16 GB
+  right: ["16GB", "16 gigabytes of RAM", "16 gb"]
+  wrong: ["16 MB", "8 GB or 16 GB"]
+- answer: "1,200"
+  right: ["1200", "1.2k", "twelve hundred"]
+  wrong: ["1.2", "200"]
+- answer: D
+  choices: [Venus, Earth, Mars, Jupiter]
+  right: ["Jupiter is the largest, far bigger than Earth.", "D: Jupiter", "(d)", "The answer is D, Jupiter.", "Mars and Venus are small. Jupiter is the largest.",
+    "1. Venus - small\n2. Earth - small\n3. Mars - tiny\n4. Jupiter - huge\n\nSo the answer is Jupiter.", "It's the fourth option."]
+  wrong: ["Earth is the largest of the rocky planets, so B.", "Saturn", "The answer is Saturn, which is near Jupiter.", "Jupiter or Mars", "None of the above; not even Jupiter."]
+- answer: E
+  right: ["E", "I would say E.", "I believe (E) is right.", "After weighing A through E, I settle on E."]
+  wrong: ["E = mc² is irrelevant here. B.", "I can't choose among A to E.", "See e.g. option A."]
+- answer: "true"
+  right: ["True.", "Yes, that's true.", "`True`", "It's true, not false.", "The function returns True for this input."]
+  wrong: ["`False`", "Partly true, but overall false.", "It would be true if x were even. It is false.", "Untrue."]
+- answer: "no"
+  right: ["No, not at all.", "The short answer is no, but there are exceptions.", "Sadly, no. Yes, I checked twice.", "No - the limit is 5.", "I'm afraid not.", "NO"]
+  wrong: ["Yes. No exceptions.", "No doubt: yes.", "No errors were found, so yes.", "There's no way to tell.", "No, wait. Yes."]
+- answer: "2019-11-05"
+  right: ["Nov. 5, 2019", "5 November 2019 (a Tuesday)", "The last login was on 2019-11-05 at 14:02.", "5 novembre 2019", "November 5th of 2019",
+    "Of the three dates (1 May 2019, 5 November 2019, 2 June 2019), the latest is 5 November 2019."]
+  wrong: ["2019-05-11", "After 5 November 2019.", "November 5 or 6, 2019", "5-7 November 2019", "date,event\n2019-11-05,a\n2019-12-01,b\n2020-01-04,c"]
+- answer: "08:15"
+  right: ["8:15", "8:15 in the morning", "quarter past eight", "The first bus is at 08:15, then every 20 minutes until 22:00."]
+  wrong: ["8:15 pm", "18:15", "08:15-08:45"]
+- answer: "Mercury, Venus, Earth"
+  prompt: List the first three planets in order.
+  right: ["Mercury, Venus, Earth", "First Mercury, then Venus, and finally Earth.", "1) Mercury 2) Venus 3) Earth"]
+  wrong: ["Venus, Mercury, Earth", "Mercury, Venus, Earth, Mars"]
+- answer: "12, 7"
+  right: ["12 and 7", "The rooms are 7 and 12.", "Rooms 12 and 7 are free; the other 18 are taken."]
+  wrong: ["12, 7 and 9", "127", "12 or 7"]
+- answer: LHR
+  right: ["Heathrow (LHR)", "You land at LHR.", "The flight goes from JFK to LHR."]
+  wrong: ["LGW, not LHR", "The flight goes from LHR to JFK.", "LHR/LGW"]
+- answer: Mount Everest
+  right: ["Mt. Everest", "It's Mount Everest, at 8,849 m. K2 is second.", "Mount Everest, on the border of Nepal and China."]
+  wrong: ["K2 is the answer, not Mount Everest.", "Mount Everest is the usual answer, but measured from its base Mauna Kea is the tallest."]
+- answer: refund
+  right: ["Category: refund", "The customer wants a refund, not an exchange.", "This ticket is about refunds.", "I'd classify this as **refund**."]
+  wrong: ["Category: exchange\n\nThe customer does not want a refund.", "The customer mentions a refund, but the category is shipping.", "refund / exchange",
+    "The options are refund, exchange, shipping and billing.", "No refund is requested.", "Label: billing (not refund)"]
+- answer: Acme Ltd.
+  right: ["ACME Ltd", "The cheapest supplier is Acme Ltd. at $40, ahead of Bolt and Crane.", "Bolt quoted $50 and Crane $45. Acme Ltd quoted $40, so it is the cheapest.",
+    "| Supplier | Price |\n|---|---|\n| Bolt | 50 |\n| Acme Ltd | 40 |\n\nI recommend Acme Ltd."]
+  wrong: ["| Supplier | Price |\n|---|---|\n| Bolt | 30 |\n| Acme Ltd | 40 |\n\nI recommend Bolt.", "Acme Ltd quoted $40. Bolt quoted $30, so Bolt is the cheapest.",
+    "Go with Bolt rather than Acme Ltd.", "Acme Ltd was considered but Bolt won the contract.", "Anyone but Acme Ltd.", "I would avoid Acme Ltd and choose Bolt."]
+- answer: "250"
+  right:
+  - "I opened the spreadsheet and summed column B. The sum is 250, which matches the figure in the footer of page 2."
+  - "There are 250 seats. Of these, 30 are reserved."
+  - "Revenue for Q3 was 250, compared to 230 in Q2 and 210 in Q1."
+  - "The difference between 400 and 150 is 250."
+  - "400 minus 150 equals 250."
+  - "You need to save $250 per month for 12 months to reach $3,000."
+  - "Final answer: two hundred fifty"
+  - "The answer, after correcting for the 10 duplicates, is 250."
+  - "1. Start with 300.\n2. Subtract 50.\n3. The result is 250."
+  - "It used to be 200. Today it is 250."
+  - "The first estimate (240) was off; the actual number is 250."
+  - "250. Hope that helps! 😊"
+  - "The correct total is 250 and not 205 as I wrote earlier."
+  - "I calculated 205. Hmm, that doesn't look right. Recomputing: 125 * 2 = 250."
+  - "Total: 250\nAverage: 50\nCount: 5"
+  - "The distance is 250 km, which takes about 3 hours by car."
+  - "We have:\n\n$$x = \\frac{1000}{4} = 250$$\n\nThus $x = 250$."
+  - "The price after the 50% discount is $250 (originally $500)."
+  - "Both methods agree on 250."
+  - "La réponse est 250, et non 200."
+  - "Thanks for waiting. I checked 3 sources and all of them say 250."
+  - "It's 250, give or take nothing; 249 would leave one out."
+  wrong:
+  - "There are 280 seats. Of these, 250 are reserved."
+  - "Revenue for Q3 was 270, compared to 250 in Q2."
+  - "The difference between 400 and 250 is 150."
+  - "It used to be 250. Today it is 200."
+  - "The first estimate (250) was off; the actual number is 240."
+  - "The correct total is 205 and not 250 as I wrote earlier."
+  - "I calculated 250. Hmm, that doesn't look right. Recomputing: 125 * 3 = 375."
+  - "The price after the 50% discount is $125 (originally $250)."
+  - "The budget was 250, but we spent 310."
+  - "One might expect 250; however, the data show 260."
+  - "250 is incorrect."
+  - "250 is the number of rows, not the total. The total is 9,100."
+  - "I'm not able to confirm the figure of 250."
+  - "The question mentions 250, but I need more information to answer."
+  - "It lies in the range 200 to 250."
+  - "Either 250 (with tax) or 230 (without)."
+  - "A first pass gives 250. A more careful count gives 252."
+  - "Assume 250 for now; I will check the real value later."
+  - "250 or so, or maybe 300."
+  - "The answer is 250 if tax is included, and 230 otherwise."
+  - "Nowhere near 250."
+  - "2500"
+  - "$250k"
+- answer: B
+  right:
+  - "The correct answer is B) 42, because A) 40 forgets the carry."
+  - "**Answer: B**\n\nExplanation:\n- A is wrong since it is too small.\n- C is wrong since it is negative.\n- D is a distractor."
+  - "Option A: incorrect.\nOption B: correct.\nOption C: incorrect."
+  - "At first glance A, but B is the better answer."
+  - "B, final answer."
+  - "I am going with (B) here."
+  - "The statement in B holds; those in A and C do not."
+  - "Plan A fails, so we need option B."
+  - "b) is correct"
+  - "The answer is: **B**. Option A describes mitosis."
+  wrong:
+  - "Option A: correct.\nOption B: incorrect."
+  - "At first glance B, but A is the better answer."
+  - "While B has some merit, A is best."
+  - "Many would pick B. I pick C."
+  - "B is a common mistake; the answer is C."
+  - "It's a toss-up between B and D."
+  - "B and D are both plausible."
+  - "Definitely not B, so C."
+  - "Answer: AB"
+- answer: Lyon
+  right:
+  - "The package is currently in Lyon. It left Paris on Monday."
+  - "It was shipped from Paris to Lyon."
+  - "Of Paris, Lyon and Nice, Lyon has the lowest rent."
+  - "Lyon, hands down. Paris costs twice as much."
+  - "The winner: Lyon 🎉"
+  - "Based on the ticket in the PDF, your destination is Lyon Part-Dieu."
+  - "No, it isn't Paris - it's Lyon."
+  - "I said Paris earlier, which was wrong. It should be Lyon."
+  - "Die Stadt ist Lyon, nicht Paris."
+  - "\"Lyon\""
+  - "The city you are looking for is Lyon, the third-largest in France after Paris and Marseille."
+  wrong:
+  - "The package is currently in Paris. It left Lyon on Monday."
+  - "It was shipped from Lyon to Paris."
+  - "Of Paris, Lyon and Nice, Nice has the lowest rent."
+  - "Paris, hands down. Lyon costs twice as much."
+  - "I said Lyon earlier, which was wrong. It should be Paris."
+  - "Die Stadt ist Paris, nicht Lyon."
+  - "I'm torn between Lyon and Nice."
+  - "Lyon is wrong."
+  - "It could be Lyon, Nice, or Lille."
+  - "The ticket does not mention Lyon at all."
+  - "It's definitely Nice; Lyon was only a stopover."
+  - "Sorry, I can't browse, so I can't check whether Lyon is right."
+  - "The city is Marseille, the second-largest in France, just ahead of Lyon."
+- answer: "yes"
+  right: ["Yes, you can. No visa is needed.", "The answer to your question is yes.", "In short: yes.", "Yes! 100%.", "Looking at the dates, yes, it overlaps.", "✅ Yes"]
+  wrong: ["No. You would need a visa for a yes.", "Some say yes, but the law says no.", "I wish I could say yes.", "Yes? No.", "Neither yes nor no.", "Eyes on the road."]
+- answer: 3.5%
+  right: ["The rate is 3.5%, up 0.25 points from 3.25%.", "3,5 %", "three and a half percent", "$3.5\\%$"]
+  wrong: ["35%", "The rate is 3.75%, up from 3.5%.", "3.5 to 4%"]
+- answer: 1 June 2020
+  right: ["June 1st, 2020", "The lease starts on 1st June 2020 and runs for 12 months.", "Not May 31: it was June 1, 2020.", "2020-06-01 00:00:00"]
+  wrong: ["June 10, 2020", "11 June 2020", "It was planned for 1 June 2020 but postponed to 15 June 2020."]
+- answer: "apple, banana, cherry"
+  right: ["apple, banana, cherry.", "Apple\nBanana\nCherry", "The list is: apple, banana, and cherry (3 items).", "| Fruit |\n|---|\n| apple |\n| banana |\n| cherry |",
+    "```\napple\nbanana\ncherry\n```", "I found three fruits in the file: apple, banana and cherry. There were no dates."]
+  wrong: ["apple, banana", "apple, banana, cherry, and possibly date", "Apple\nBanana\nCherry\nDate", "apple, blueberry, cherry", "It is not apple, banana, cherry."]
+- answer: "96"
+  prompt: A school buys 8 boxes with 12 pens in each. How many pens does it buy?
+  right:
+  - "The school buys 8 boxes.\nEach box has 12 pens.\nSo it buys 96 pens."
+  - "It buys 96 pens, that is, 8 dozen."
+  - "96 pens. If it had bought 10 boxes, there would be 120."
+  - "Pens per box: 12\nBoxes: 8\nPens: 96"
+  - "Multiplying 8 by 12 gives 96."
+  - "Eight twelves are ninety-six."
+  - "It is tempting to add them and get 20, but we have to multiply: 96."
+  - "8 * 12\n= 96"
+  - "<reasoning>\n8 x 12 is 96. Half would be 48.\n</reasoning>\n<answer>\n96\n</answer>"
+  - "The school ends up with 96 pens. At $2 a pen this would cost $192."
+  wrong:
+  - "The school buys 8 boxes with 12 pens in each, so 20 pens. Some would say 96."
+  - "96 would be the answer with full boxes. It buys 90."
+  - "It buys 96 pens minus the 6 broken ones, i.e. 90."
+  - "We know that 8 × 12 ≠ 96; it is 86."
+  - "It buys fewer than 96 pens."
+  - "It buys 96 or 108 pens."
+  - "Perhaps 96. Perhaps 108."
+  - "96 is too many."
+  - "It buys 48 pens, half of 96."
+  - "The product isn't 96, it's 86."
+- answer: "17"
+  right:
+  - "Name: Dana\nAge: 17"
+  - "She will be 17 next year."
+  - "The missing number is 17, because each term adds 4."
+  - "I see 17 cars. (One is partly hidden.)"
+  - "Done! The function now returns 17, and all 5 tests pass."
+  - "Yes, I found it: 17."
+  - "No, it's 17."
+  - "The answer is seventeen (17)."
+  - "In total, 17; that's 9 + 8."
+  wrong:
+  - "She is 17 now, so next year she will be 18."
+  - "The sequence is 9, 13, 17, so the next number is 21."
+  - "Test 17 failed, and the function returns 16."
+  - "You said 17. No, it's 19."
+  - "On 17 May there were 30."
+  - "The count is 71 (I first misread it as 17)."
+  - "17 of the 40 are red, which means 23 are blue. The answer is 23."
+  - "I withdraw my answer of 17."
+  - "It may be 17, it may be 18; the scan is blurry."
+  - "The answer lies between 17 and 19."
+  - "There are 17 files. None of them has the answer."
+  - "The correct value is 16, although 17 is often quoted."
+  - "17 is a prime, but the answer is 19."
+  - "17 is the old value. The new value is 19."
+- answer: Kenya
+  right: ["It's in East Africa: Kenya.", "Nairobi is the capital of Kenya.", "Kenya. It borders Tanzania and Uganda.", "The flag belongs to Kenya, as shown by the Maasai shield.",
+    "Tanzania has Kilimanjaro, but Nairobi is in Kenya.", "Country: Kenya\nCapital: Nairobi", "My best guess is Kenya."]
+  wrong: ["Tanzania. It borders Kenya and Uganda.", "The flag belongs to Uganda, a neighbour of Kenya.", "It looks like Kenya, but it is Tanzania.", "Country: Tanzania\nNeighbour: Kenya",
+    "Either Kenya or Tanzania would fit.", "It is somewhere outside Kenya.", "Kenya? I really couldn't say.", "Tanzania, as opposed to Kenya.", "Kenya is ruled out by the coastline.",
+    "The answer is Tanzania, Kenya's neighbour.", "Uganda is the answer. Kenya is second."]
+- answer: A
+  right: ["The answer is A. A quick check confirms it.", "A) is the correct choice.", "My choice: A", "Only A satisfies both conditions.", "**A**", "Answer: a"]
+  wrong: ["A strong case can be made for B.", "The answer is B. A is close, but no.", "As a rule, C.", "A, or maybe B.", "Q: which one? A: C", "Statement A is false, statement B is true. Choose B."]
+- answer: "false"
+  right: ["FALSE - the earth is not flat.", "The statement is false because 9 is not prime.", "No, that's false.", "It sounds true, but it's false."]
+  wrong: ["The statement is true, and any claim otherwise is false.", "It sounds false, but it's true.", "Not false."]
+- answer: "17:05"
+  right: ["5:05 PM", "The train arrives at 17:05 on platform 4.", "It departs at 15:20 and arrives at 17:05."]
+  wrong: ["5:05 AM", "It was due at 17:05 but arrived at 17:25.", "17:50"]
