@@ -48,12 +48,18 @@ def passes_strict(text: str, answer: Whitelist) -> bool:
     return passes_corrected(text, answer) and _commits(text, answer)
 
 
+def keys_of(task: Task, answer: Whitelist) -> list[Key]:
+    """Each value that a reply must give."""
+    keys = (Key(group, answer.kind, task.prompt, task.lettered_choices) for group in answer.whitelist)
+    return [part for key in keys for part in key.parts()]
+
+
 def _by_what_is_given(text: str, task: Task, answer: Whitelist) -> Ruling:
     if not text.strip():
         return Ruling(False, "it is empty")
     if answer.blacklist and (fault := _blacklisted(answer, _finder(text))):
         return Ruling(False, fault)
-    keys = [Key(group, answer.kind, task.prompt, task.lettered_choices) for group in answer.whitelist]
+    keys = keys_of(task, answer)
     rulings = [judge_reply(text, key, [other for other in keys if other is not key]) for key in keys]
     failed = [ruling for ruling in rulings if not ruling.passed]
     return Ruling(not failed, "; ".join(dict.fromkeys(ruling.reason for ruling in failed or rulings)))
@@ -75,8 +81,11 @@ def _finder(text: str) -> Callable[[str], bool]:
 
 
 def _fault(answer: Whitelist, found: Callable[[str], bool]) -> str | None:
-    missing = (f'it does not contain "{group[0]}"' for group in answer.whitelist if not any(map(found, group)))
-    return next(missing, None) or _blacklisted(answer, found)
+    """It does not quote the expected answer, since a run's records are shared where its keys are not."""
+    for number, group in enumerate(answer.whitelist, 1):
+        if not any(map(found, group)):
+            return f"it does not contain {f'part {number} of ' * (len(answer.whitelist) > 1)}the expected answer"
+    return _blacklisted(answer, found)
 
 
 def _blacklisted(answer: Whitelist, found: Callable[[str], bool]) -> str | None:

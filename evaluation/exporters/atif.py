@@ -45,7 +45,11 @@ def _trajectory(trial: TrialRecord, manifest: Manifest, gathered: "_Steps") -> J
         steps.append({"source": "agent", "message": trial.answer, "llm_call_count": 0})
     harness, model = manifest.harnesses.get(trial.harness), manifest.models.get(trial.model)
     totals = {f"total_{name}": value for name, value in _metrics(trial).items()} if trial.model_calls else {}
-    metadata = {"metadata": task.metadata} if (task := manifest.tasks.get(trial.task)) and task.metadata else {}
+    metadata: dict[str, Any] = (
+        {"metadata": task.metadata} if (task := manifest.tasks.get(trial.task)) and task.metadata else {}
+    )
+    if trial.grade and trial.grade.reason:
+        metadata |= {"answer_rule": trial.grade.rule, "reason": trial.grade.reason}
     outcome = {"task", "model", "repeat", "scenario", "status", "error", "answer", "score", "solved", "deliverables"}
     return {
         "schema_version": SCHEMA,

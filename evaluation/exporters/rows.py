@@ -28,7 +28,8 @@ SPEND = {
 }
 """Maps each column to a measure of spend. The column is empty when that measure is unknown."""
 DETAIL = ("answer", "error", "dir", "cause", "replayed_calls")
-TRIAL_COLUMNS = (*IDENTITY, "failure", *SPEND, *DETAIL, "user_cost_usd", "metadata", "spoiled", "plan")
+GRADING = ("answer_rule", "reason")
+TRIAL_COLUMNS = (*IDENTITY, "failure", *SPEND, *DETAIL, "user_cost_usd", "metadata", "spoiled", "plan", *GRADING)
 LEAF_COLUMNS = (*TrialKey._fields, "leaf", "score", "passed", "weight", "requirements", "reason")
 EVENT_COLUMNS = (*TrialKey._fields, "step", "type", "at", "seconds", "name", "arguments", "text", "error")
 USAGE_COLUMNS = ("input_tokens", "cached_tokens", "output_tokens", "cost_usd")
@@ -42,6 +43,7 @@ def trial_rows(folder: Path) -> Iterator[Row]:
         for trial in sample.trials:
             known = {name for name, measure in sample.measures.items() if measure(trial) is not None}
             metadata = manifest.tasks[trial.task].metadata if trial.task in manifest.tasks else None
+            grade = trial.grade if trial.kind == "answer" else None
             yield {
                 **{column: getattr(trial, column) for column in IDENTITY},
                 "failure": failure(trial),
@@ -51,6 +53,8 @@ def trial_rows(folder: Path) -> Iterator[Row]:
                 "metadata": json.dumps(metadata, ensure_ascii=False) if metadata else None,
                 "spoiled": sample.spoiled.get(trial.key),
                 "plan": plan,
+                "answer_rule": (grade.rule or manifest.scoring.answer_rule) if grade else None,
+                "reason": (grade.reason or None) if grade else None,
             }
 
 

@@ -5,10 +5,10 @@ from typing import Any, Literal
 
 from evaluation.records.trial import Record
 from mcp_tools.core.flags import Settings, flag
+from tasks.answers import AnswerRule
 from tasks.errors import InputError, suggest
 
 Mode = Literal["end-to-end", "step"]
-AnswerRule = Literal["corrected", "strict"]
 
 FEEDBACK_AND_USERS = "feedback, simulated users and step mode"
 REPLAY = "replay and debugging"
@@ -45,7 +45,9 @@ class ScoringEntry(Settings, title="scoring"):
     judge_samples: int = flag(1, "ask the judge N times and take the median", "N", ge=1)
     judge_pictures: int | None = flag(None, "show the judge at most N pictures; 0 if it cannot see", "N", ge=0)
     threshold: float = flag(7, "a checkpoint passes above this, out of 10", "SCORE", ge=0, lt=10)
-    answer_rule: AnswerRule = flag("corrected", "strict also fails an answer that hedges or lists candidates")
+    answer_rule: AnswerRule = flag(
+        "given", "given grades the answer that a reply commits to; corrected and strict look for the key in it"
+    )
     renderer: dict[str, str] = {}
     """The version of each program that draws pages for the judge."""
 

@@ -60,12 +60,14 @@ async def grade_steps(task: Task, predicted: Sequence[Step], similarity: Similar
     )
     answers = [ours.text for ours, _ in same_kind if not ours.tool]
     right_answers: float = sum(bool(answer.strip()) for answer in answers)
-    official = None
+    official, reason = None, ""
     if task.answer or task.references:
         scores = [await _answer_scores(task, answer, similarity, rule) for answer in answers]
         right_answers, official = sum(each.score for each in scores), sum(each.official for each in scores)
+        reason = scores[-1].reason if scores else ""
     score = (counts.right_arguments + right_answers) / len(task.chain)
-    return Grade(score=score, solved=None, official=official, steps=counts)
+    applied = rule_for(task.answer, rule) if task.answer else ""
+    return Grade(score=score, solved=None, rule=applied, reason=reason, official=official, steps=counts)
 
 
 async def _answer_scores(task: Task, answer: str, similarity: Similarity, rule: AnswerRule) -> _Scores:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
+from evaluation.records.conditions import Mode, ScoringEntry
 from evaluation.records.grade import Grade
-from evaluation.records.manifest import Mode, ScoringEntry
 from evaluation.scoring.answers import grade_steps, grade_work
 from evaluation.scoring.checkpoints import scored_tree
 from evaluation.scoring.judge import JUDGE_PROMPT_HASH, Judge, Judgement, JudgeModel

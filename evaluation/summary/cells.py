@@ -43,6 +43,7 @@ def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
         spared=spared,
         unused=len(sample.unused),
         metrics={name: metric.value for name, metric in metrics.items()},
+        answer_rules=_answer_rules(trials, manifest) if manifest else (),
         metric_tasks={name: metric.tasks for name, metric in metrics.items()},
         passes=_passes(sample),
         spend=sample.spend(list(spent_on.values())),
@@ -61,6 +62,11 @@ def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
             for scenario, figures in by_scenario.items()
         },
     )
+
+
+def _answer_rules(trials: Sequence[TrialRecord], manifest: Manifest) -> tuple[str, ...]:
+    grades = (trial.grade for trial in trials if trial.kind == "answer" and trial.grade)
+    return tuple(sorted({grade.rule or manifest.scoring.answer_rule for grade in grades}))
 
 
 def with_frontier(cells: Sequence[Cell]) -> tuple[Cell, ...]:

@@ -50,6 +50,8 @@ class Cell(Mean):
     rank_group: int | None = None
     """From 1, the best. No two harnesses of a group have a verdict between them."""
     metrics: dict[str, float] = {}
+    answer_rules: tuple[str, ...] = ()
+    """The rules that graded its answers."""
     metric_tasks: dict[str, int] = {}
     """How many tasks each metric is over."""
     passes: tuple[Passes, ...] = ()

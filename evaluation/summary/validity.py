@@ -115,7 +115,9 @@ def strict_lead(found: Comparison, a: CellTrials, b: CellTrials) -> float | None
     """The leader's lead if only answers that commit to one value counted. None without a lead."""
 
     def strictly(trial: TrialRecord) -> float | None:
-        return trial.score if trial.grade is None or trial.grade.strict is None else trial.grade.strict
+        grade = trial.grade
+        # The given rule passes only answers that commit, and in more spellings than the strict rule knows.
+        return trial.score if grade is None or grade.strict is None or grade.rule == "given" else grade.strict
 
     if not found.diff or not (a.has_loose_answers or b.has_loose_answers):
         return None

@@ -11,9 +11,8 @@ def print_sources(plan: Rescoring, console: Console) -> None:
     for source in plan.sources:
         held = {trial.record.task for trial in source.trials}
         mode = ", step by step" if source.mode == "step" else ""
-        lines.append(
-            f"{source.path}: {source.layout}{mode}, with {len(held & plan.tasks.keys())} of {len(plan.tasks)} tasks"
-        )
+        path = source.bundle.path if source.bundle else source.path
+        lines.append(f"{path}: {source.layout}{mode}, with {len(held & plan.tasks.keys())} of {len(plan.tasks)} tasks")
         if missing := [name for name in plan.tasks if name not in held]:
             lines.append(f"  missing, and counted in no score: {listed(missing)}")
         if source.strangers:

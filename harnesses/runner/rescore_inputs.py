@@ -3,7 +3,7 @@
 import shutil
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,7 @@ from evaluation.records.manifest import HarnessEntry, Manifest
 from evaluation.records.trial import Conduct, TrialRecord
 from harnesses.runner.newer_scorer import files_scored, lost_state
 from harnesses.storage import workspace
-from harnesses.storage.bundle import copy_shared_results
+from harnesses.storage.bundle import Bundle, copy_shared_results
 from harnesses.storage.run_folder import sources_dir
 from mcp_tools.core.hashes import file_hash, hash_of
 from mcp_tools.core.text import well_formed
@@ -65,6 +65,8 @@ class Source:
     strangers: Sequence[str] = ()
     """Ids that it has results for, and that the suite does not have."""
     run: Manifest | None = None
+    bundle: Bundle | None = None
+    """Where the run came from, if `path` is only where that lies unpacked."""
 
     def keep_for_bundles(self, folder: Path) -> None:
         """Copy a run's harnesses and shared results, so that it can be bundled with its new scores."""
@@ -78,10 +80,16 @@ class Source:
 def suite_of(texts: Sequence[str]) -> str:
     """The tasks that the sources have on record."""
     paths = [Path(_spec(text).name).expanduser() for text in texts]
-    suites = {read_manifest(path).suite if (path / MANIFEST).is_file() else None for path in paths}
+    bundles = {path: Bundle(path) for path in paths if _is_bundle(path)}
+    folders = [bundles[path].folder if path in bundles else path for path in paths]
+    suites = {read_manifest(path).suite if (path / MANIFEST).is_file() else None for path in folders}
     if len(suites) > 1 or not (suite := suites.pop()):
         raise InputError("--tasks: it must be given, since the sources are not all runs of one known suite.")
     return suite
+
+
+def _is_bundle(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()
 
 
 def _spec(text: str) -> Spec:
@@ -101,6 +109,9 @@ def _source(spec: Spec, name: str, suite: Sequence[Task]) -> Source:
     path, tasks = Path(spec.name).expanduser(), {task.id: task for task in suite}
     for key in spec.options.keys() - {"as", "model"}:
         raise InputError(f"--from {spec}: there is no option {key}. {suggest(key, ['as', 'model'])}")
+    if _is_bundle(path):
+        bundle = Bundle(path)
+        return replace(_run(bundle.folder, spec, tasks), layout="a bundle", bundle=bundle)
     if (path / MANIFEST).is_file():
         return _run(path, spec, tasks)
     results = read_results(path, suite)

@@ -50,3 +50,18 @@ def test_one_is_replayed_scored_again_exported_and_extended(tmp_path, monkeypatc
     extended = of_trials(done.folder)
     assert_same({name: trial for name, trial in extended.items() if not name.startswith("noop")}, trials)
     assert len(extended) == len(trials) + 8
+
+
+def test_one_keeps_its_rule_until_it_is_scored_with_another(tmp_path):
+    def committee(*flags):
+        out = tmp_path / str(len(flags))
+        assert (
+            main(["score", "--from", str(STUDIES / "errands.zip"), "--only=committee", "--out", str(out), *flags]) == 0
+        )
+        assert main(["export", str(out), "--format", "csv", "--out", f"{out}.csv"]) == 0
+        rows = csv.DictReader(out.with_suffix(".csv").read_text(encoding="utf-8-sig").splitlines())
+        (row,) = (each for each in rows if (each["harness"], each["model"]) == ("react", "SmolLM3-3B"))
+        return float(row["score"]), row["answer_rule"], row["reason"]
+
+    assert committee()[:2] == (0, "strict")
+    assert committee("--answer-rule=given") == (1, "given", 'it ends on "435897 ways"')

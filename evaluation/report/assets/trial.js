@@ -113,6 +113,7 @@ function trialView(trace) {
     record.rounds.length > 1 && roundsView(trace),
     h("h4", "Answer"),
     record.answer.trim() ? verbatim(record.answer, "prose.answer") : h("p.muted", "None."),
+    record.grade?.reason && h("p.muted", `Graded by the ${record.grade.rule} rule: ${record.grade.reason}.`),
     files.length > 0 && [h("h4", "Deliverables"), files.map((file, n) => fileView(file, workspace, inFolder, n < 2))],
     unlisted > 0 && h("p.muted", `And ${counted(unlisted, "more file")} in ${workspace}.`),
     checkpoints && [

@@ -52,7 +52,7 @@ def _scores(run: Findings, cells: Sequence[Cell]) -> Table:
             **{name: Quantity(getattr(cell.spend, key), unit) for key, (name, _, unit) in SPEND.items() if spent},
         }
 
-    caption = f"The mean over tasks, out of 100, with {run.intervals}."
+    caption = f"The mean over tasks, out of 100, with {run.intervals}.{_graded_by(cells)}"
     caption += " Calls, tokens, cost and time are means of a trial." * spent
     caption += " Rank group 1 is the best on its model, and no verdict lies between two of one group." * ranked
     caption += f" pass@{k} is solving a task in any of {k} attempts, and pass^{k} in all of them." * bool(k)
@@ -60,7 +60,8 @@ def _scores(run: Findings, cells: Sequence[Cell]) -> Table:
 
 
 def brief_scores(run: Findings) -> Iterator[Block]:
-    legend = " The figures from calls to time are means of a trial." * _has_spend(run.summary.cells)
+    legend = _graded_by(run.summary.cells)
+    legend += " The figures from calls to time are means of a trial." * _has_spend(run.summary.cells)
     by_model = {model: [cell for cell in run.summary.cells if cell.model == model] for model in run.models}
     for model, cells in by_model.items():
         ranked = is_ranked(cells)
@@ -73,6 +74,11 @@ def brief_scores(run: Findings) -> Iterator[Block]:
     legend += " There is no verdict between two harnesses of one group." * any(map(is_ranked, by_model.values()))
     yield Sentence(f"Scores are out of 100.{legend}", "lead") if by_model else Sentence("No trial has finished.")
     yield from (Sentence(f"Note: {note}") for note in run.summary.notes if by_model)
+
+
+def _graded_by(cells: Sequence[Cell]) -> str:
+    rules = sorted({rule for cell in cells for rule in cell.answer_rules})
+    return f" Answer rule: {' and '.join(rules)}." if rules else ""
 
 
 def _has_spend(cells: Sequence[Cell]) -> bool:

@@ -12,7 +12,7 @@ from rich.console import Console
 from evaluation.words import counted, listed
 from harnesses.progress.console import plain_console
 from tasks import archives
-from tasks.answers import AnswerRule, grade_answer, passes_corrected, passes_official
+from tasks.answers import AnswerRule, grade_answer, keys_of, passes_corrected, passes_official
 from tasks.errors import InputWarning, suggest
 from tasks.load import bundled_suites, download, load_tasks, read_suite, refuse_doubts, select
 from tasks.task import ASK_USER, Checkpoint, GtaWhitelist, Task
@@ -62,6 +62,7 @@ def show_task(source: str, name: str) -> int:
         "servers": task.environment and ", ".join(task.environment.servers),
         "metadata": task.metadata and json.dumps(task.metadata, ensure_ascii=False),
         "whitelist": task.answer and _groups(task.answer.whitelist),
+        "answer as": task.answer and _kinds(task),
         "blacklist": task.answer and _groups(task.answer.blacklist),
     }
     print("\n".join(f"{key:11}{value}" for key, value in facts.items() if value))
@@ -80,6 +81,13 @@ def show_task(source: str, name: str) -> int:
             print(f"\n{title}", *lines, sep="\n  ")
     refuse_doubts([task], source)
     return 0
+
+
+def _kinds(task: Task) -> str:
+    """How the default rule reads the key, so that a user can see whether to state its kind."""
+    if not task.answer or isinstance(task.answer, GtaWhitelist):
+        return "words, by the strict rule"
+    return ", ".join(key.kind_of(key.aliases[0]) for key in keys_of(task, task.answer))
 
 
 def _groups(groups: Sequence[Sequence[str]]) -> str:
