@@ -4,4 +4,3 @@ harness: [langgraph]
 ablate: langgraph
 model: local/HuggingFaceTB/SmolLM2-1.7B-Instruct,max_tokens=300,as=SmolLM2-1.7B
 max-model-calls: 5
-answer-rule: strict

@@ -5,4 +5,3 @@ model:
   - local/HuggingFaceTB/SmolLM2-1.7B-Instruct,max_tokens=300,as=SmolLM2-1.7B
   - local/HuggingFaceTB/SmolLM3-3B,max_tokens=300,as=SmolLM3-3B
 max-model-calls: 5
-answer-rule: strict

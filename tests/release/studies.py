@@ -24,13 +24,19 @@ def run(*arguments):
     return subprocess.run(command, cwd=ROOT, env=plain, capture_output=True, encoding="utf-8", check=False)
 
 
+def result_of(command):
+    """What `analyze` prints, or the same part of what `score` prints."""
+    with tempfile.TemporaryDirectory() as scratch:
+        done = run(*(Path(scratch, word) if word.startswith("runs/") else word for word in shlex.split(command)[1:]))
+    return done.stderr if done.returncode else done.stdout.partition("\nGTA metrics")[0]
+
+
 def misprints(page=PAGE, readme="README.md"):
-    """Where the manual shows something other than the bundles' stored scores."""
-    published = {command: shown for command, shown in commands(page) if command.startswith("gta-harness analyze")}
+    """Where the manual shows something other than the bundles' scores."""
+    published = {command: shown for command, shown in commands(page) if "docs/studies/" in command}
     faults = [f"{page} does not show {bundle}." for bundle in BUNDLES if not any(bundle in each for each in published)]
     for command, shown in published.items():
-        done = run(*shlex.split(command)[1:])
-        printed = done.stdout + done.stderr
+        printed = result_of(command)
         print(f"$ {command}\n{printed}")
         faults += difflib.unified_diff(visible(shown), visible(printed), str(page), command, lineterm="")
     known = {line.strip() for shown in published.values() for line in shown.splitlines()}
