@@ -1,32 +1,30 @@
 """`audit`: test a judge on the work of a finished run."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from harnesses.study.config import Folder
+from harnesses.study.values import checked_flags
+from mcp_tools.core.flags import Settings, add_flags, flag
 from tasks.errors import InputError
 
-DEFAULT_TRIALS = 50
+
+class AuditFlags(Settings):
+    tasks: str = flag(..., "the suite that it was run with", "T")
+    judge: str | None = flag(None, "the judge to test", "MODEL")
+    against: str | None = flag(None, "a second judge to compare it with; scores the whole run again", "MODEL")
+    labels: Folder | None = flag(None, "your own pass or fail for some leaves", "CSV")
+    write_labels: Folder | None = flag(None, "only write a blank file for --labels", "CSV")
+    limit: int = flag(50, "sample N trials", "N", ge=1)
+    leaves: int | None = flag(None, "and N leaves of each (default: all)", "N", ge=1)
+    judge_pictures: int | None = flag(None, "show a judge at most N pictures (default: as in the run)", "N", ge=0)
+    dry_run: bool = flag(False, "show the calls and their cost, and make none")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="a run folder")
-    parser.add_argument("--tasks", required=True, metavar="T", help="the suite that it was run with")
-    parser.add_argument("--judge", metavar="MODEL", help="the judge to test")
-    parser.add_argument(
-        "--against", metavar="MODEL", help="a second judge to compare it with; scores the whole run again"
-    )
-    parser.add_argument("--labels", type=Path, metavar="CSV", help="your own pass or fail for some leaves")
-    parser.add_argument("--write-labels", type=Path, metavar="CSV", help="only write a blank file for --labels")
-    parser.add_argument(
-        "--limit", type=_from(1), default=DEFAULT_TRIALS, metavar="N", help="sample N trials (default: %(default)s)"
-    )
-    parser.add_argument("--leaves", type=_from(1), metavar="N", help="and N leaves of each (default: all)")
-    parser.add_argument(
-        "--judge-pictures", type=_from(0), metavar="N", help="show a judge at most N pictures (default: as in the run)"
-    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
-    parser.add_argument("--dry-run", action="store_true", help="show the calls and their cost, and make none")
+    add_flags(parser, AuditFlags)
 
 
 def run(arguments: Namespace) -> int:
@@ -43,26 +41,25 @@ def run(arguments: Namespace) -> int:
     from tasks.load import load_tasks
     from tasks.spec import Spec
 
-    if not (arguments.judge or arguments.write_labels):
+    given = checked_flags(AuditFlags, arguments)
+    if not (given.judge or given.write_labels):
         raise InputError("Name the judge to test with --judge MODEL (see gta-harness audit --help).")
-    finished = FinishedRun.read(arguments.folder.expanduser(), load_tasks(arguments.tasks))
-    if blank := arguments.write_labels:
-        rows = write_labels(
-            blank.expanduser(), finished, sample(finished.submissions, arguments.limit), arguments.leaves
-        )
+    finished = FinishedRun.read(arguments.folder.expanduser(), load_tasks(given.tasks))
+    if blank := given.write_labels:
+        rows = write_labels(blank, finished, sample(finished.submissions, given.limit), given.leaves)
         print(f"Wrote {counted(rows, 'row')} to {blank}. Label any of them pass or fail, then audit with --labels.")
         return 0
     plan = plan_audit(
         finished,
-        ModelSettings.parse(Spec.parse(arguments.judge)),
-        ModelSettings.parse(Spec.parse(arguments.against)) if arguments.against else None,
-        read_labels(arguments.labels.expanduser(), finished) if arguments.labels else {},
-        limit=arguments.limit,
-        most_leaves=arguments.leaves,
-        pictures=arguments.judge_pictures,
+        ModelSettings.parse(Spec.parse(str(given.judge))),
+        ModelSettings.parse(Spec.parse(given.against)) if given.against else None,
+        read_labels(given.labels, finished) if given.labels else {},
+        limit=given.limit,
+        most_leaves=given.leaves,
+        pictures=given.judge_pictures,
     )
     console = plain_console()
-    if arguments.dry_run:
+    if given.dry_run:
         estimates = estimate(plan)
         if arguments.json:
             print(json.dumps({"trials": len(plan.sampled), "estimates": [each._asdict() for each in estimates]}))
@@ -77,12 +74,3 @@ def run(arguments: Namespace) -> int:
         print_audit(audit, console)
         console.print(f"\nEvery wrong verdict, with the judge's reason: {finished.folder / AUDIT}", soft_wrap=True)
     return int(not audit.passed)
-
-
-def _from(least: int) -> Callable[[str], int]:
-    def number(text: str) -> int:
-        if not text.isdecimal() or int(text) < least:
-            raise ArgumentTypeError(f"expected a whole number from {least}, not {text!r}")
-        return int(text)
-
-    return number
