@@ -27,9 +27,8 @@ class Pool:
         self._setup = setup
         self._services = services
         self._size = machines.workers(concurrency)
-        self._workers: set[WorkerProcess] = set()
-        self._shared: list[WorkerProcess] = []
-        self._lone: list[WorkerProcess] = []
+        self._workers: dict[WorkerProcess, bool] = {}
+        """Each with whether it runs one trial at a time."""
         self._lone_places = asyncio.Semaphore(max(FEWEST_LONE_WORKERS, machines.cores))
         self._dangerous: set[str] = set()
 
@@ -71,30 +70,22 @@ class Pool:
     @asynccontextmanager
     async def _lent(self, alone: bool) -> AsyncIterator[WorkerProcess]:
         async with self._lone_places if alone else nullcontext():
-            worker = self._idle() if alone else self._least_busy()
+            worker = self._least_busy(alone)
             worker.trials += 1
             yield worker
             worker.trials -= 1
         if worker.retired and not worker.trials:
             await worker.close()
-            self._workers.discard(worker)
+            self._workers.pop(worker, None)
 
-    def _least_busy(self) -> WorkerProcess:
-        self._shared = [worker for worker in self._shared if not worker.retired]
-        if len(self._shared) < self._size and all(worker.trials for worker in self._shared):
-            self._shared.append(self._start(alone=False))
-        return min(self._shared, key=lambda worker: worker.trials)
-
-    def _idle(self) -> WorkerProcess:
-        self._lone = [worker for worker in self._lone if not worker.retired]
-        if all(worker.trials for worker in self._lone):
-            self._lone.append(self._start(alone=True))
-        return min(self._lone, key=lambda worker: worker.trials)
-
-    def _start(self, *, alone: bool) -> WorkerProcess:
-        worker = WorkerProcess(self._machines.new_host(), replace(self._setup, alone=alone), self._services())
-        self._workers.add(worker)
-        return worker
+    def _least_busy(self, alone: bool) -> WorkerProcess:
+        """A new one if all of that kind are busy. Lone workers are bounded by their places, and not by the size."""
+        workers = [worker for worker, is_lone in self._workers.items() if is_lone == alone and not worker.retired]
+        if (alone or len(workers) < self._size) and all(worker.trials for worker in workers):
+            new = WorkerProcess(self._machines.new_host(), replace(self._setup, alone=alone), self._services())
+            self._workers[new] = alone
+            return new
+        return min(workers, key=lambda worker: worker.trials)
 
 
 def _charge(job: Job, death: WorkerExit, seconds: float) -> TrialOutcome:
