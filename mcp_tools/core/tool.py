@@ -16,30 +16,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from mcp_tools.core.arguments import Box, InputFile, InputFiles, Json
-from mcp_tools.core.clock import abandoned, waiting
-from mcp_tools.core.outcome import MAX_RESULT_CHARS
 from mcp_tools.core.schema import Signature
 from mcp_tools.core.settings import ToolSettings
-from mcp_tools.core.shared_models import load_once, turn
 from mcp_tools.core.workspace import NamedOutput, Output, Workspace
 
-__all__ = [
-    "MAX_RESULT_CHARS",
-    "Box",
-    "BuiltInTool",
-    "Context",
-    "InputFile",
-    "InputFiles",
-    "Json",
-    "MadeFile",
-    "NamedOutput",
-    "Output",
-    "abandoned",
-    "load_once",
-    "tool",
-    "turn",
-    "waiting",
-]
+__all__ = ["Box", "Context", "InputFile", "InputFiles", "Json", "MadeFile", "NamedOutput", "Output", "tool"]
 
 Backend = str | Callable[[ToolSettings], str]
 """A backend's name, or a cheap function that gives it and may raise `Unavailable` or `SettingsError`."""

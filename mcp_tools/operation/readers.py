@@ -6,9 +6,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from mcp_tools.core.clock import abandoned
 from mcp_tools.core.errors import ToolError
 from mcp_tools.core.hashes import file_hash
-from mcp_tools.core.tool import MAX_RESULT_CHARS, Context, InputFile, abandoned, tool
+from mcp_tools.core.outcome import MAX_RESULT_CHARS
+from mcp_tools.core.tool import Context, InputFile, tool
 from mcp_tools.documents.formats import PLAIN_FORMATS, Format, format_of, reading
 from mcp_tools.documents.parts import Bookmarks, parts
 from mcp_tools.documents.revision import READER_REVISION

@@ -1,6 +1,7 @@
 """What the probes share: the model, what has been spent and learnt so far, and the form of a finding."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from evaluation.messages import Usage
@@ -20,16 +21,9 @@ class Diagnosis:
     remedy: str = ""
 
 
-def ok(text: str) -> Diagnosis:
-    return Diagnosis("ok", text)
-
-
-def note(text: str, remedy: str = "") -> Diagnosis:
-    return Diagnosis("note", text, remedy)
-
-
-def spoils(text: str, remedy: str = "") -> Diagnosis:
-    return Diagnosis("spoils", text, remedy)
+ok = partial(Diagnosis, "ok")
+note = partial(Diagnosis, "note")
+spoils = partial(Diagnosis, "spoils")
 
 
 @dataclass(frozen=True)

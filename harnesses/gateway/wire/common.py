@@ -9,9 +9,9 @@ from typing import Any
 
 import pydantic_core
 
-from evaluation.messages import Image, Message, Part, Reasoning, Text, ToolCall, ToolResult
-from harnesses.gateway.call import Request, Tokens
-from harnesses.gateway.wire import inline_reasoning, stop_reasons
+from evaluation.messages import STOP_REASONS, Image, Message, Part, Reasoning, Text, ToolCall, ToolResult
+from harnesses.gateway.call import MalformedCall, Request, Tokens, Transient
+from harnesses.gateway.wire import inline_reasoning
 from mcp_tools.core.text import to_utf8, with_pairs_joined
 
 Json = dict[str, Any]
@@ -21,6 +21,7 @@ MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
 
 CUT_SHORT = "the stream ended before the reply did."
 
+_ABORTED = ("error", "abort", "fail", "resource", "overload", "timeout", "cancel", "interrupt", "unavailable", "unload")
 _DECODER = json.JSONDecoder(parse_constant=str)
 
 
@@ -85,15 +86,29 @@ def arguments_text(arguments: Any) -> str:
 
 
 def reply_message(parts: Iterable[Part], stop_reason: object, *, refusal: bool = False) -> Message:
-    """A reply in which every call has an id of its own, which not all servers see to."""
+    """Raises for a stop reason that means no reply. A word that nobody knows is only recorded.
+
+    Servers of one format use each other's words, so all formats share this reading.
+    """
+    parts, given = tuple(_with_own_ids(parts)), str(stop_reason) if stop_reason else None
+    word = (given or "stop").lower()
+    meaning = STOP_REASONS.get(word)
+    if meaning is None and "malformed_function_call" in word:
+        raise MalformedCall(word, Message("assistant", parts).text)
+    if meaning is None and any(sign in word for sign in _ABORTED):
+        raise Transient(f"the server gave up while it wrote the reply ({word:.60}).")
+    refused = refusal or meaning == "refused"
+    return Message("assistant", parts, truncated=meaning == "cut", refused=refused, stop_reason=given)
+
+
+def _with_own_ids(parts: Iterable[Part]) -> Iterator[Part]:
+    """Not all servers give every call an id of its own."""
     ids = {""}
-    kept = []
     for part in parts:
         if isinstance(part, ToolCall):
             part = replace(part, id=new_id("call")) if part.id in ids else part
             ids.add(part.id)
-        kept.append(part)
-    return stop_reasons.reply(tuple(kept), stop_reason, refusal=refusal)
+        yield part
 
 
 def counted(input: Any, output: Any, cache_read: Any = 0, cache_write: Any = 0, hour: Any = 0) -> Tokens | None:

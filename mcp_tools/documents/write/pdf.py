@@ -6,19 +6,21 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unicodedata import category
 
 import typst
 
 from mcp_tools.core.errors import ToolError
 from mcp_tools.documents.write import look
 from mcp_tools.documents.write.blocks import Block, Code, Paragraph, TableBlock
-from mcp_tools.documents.write.fonts import drawable
 from mcp_tools.documents.write.pictures import DocumentPicture
-from mcp_tools.media.fonts import wheel_fonts
+from mcp_tools.media.fonts import missing_characters, wheel_fonts
 
 _PICTURE_ROOM = (470, 300)
 _PORTRAIT_CHARACTERS = 100
 _CJK_FONTS = {"zh": "SC", "ja": "JP", "ko": "KR"}
+# These carry meaning in a table or a checklist, and the fonts have only the plain form of each.
+_PLAIN = str.maketrans("✅❌❎⭐❗❓➕➖⬜⬛", "✔✘✘★!?+−□■", "\ufe0e\ufe0f")
 
 
 def write_pdf(blocks: list[Block]) -> tuple[bytes, str]:
@@ -35,7 +37,7 @@ def write_pdf(blocks: list[Block]) -> tuple[bytes, str]:
         "cjk": _CJK_FONTS[look.east_asian_language(json.dumps(described, ensure_ascii=False))],
         "blocks": described,
     }
-    text, left_out = drawable(json.dumps(document, ensure_ascii=False))
+    text, left_out = _drawable(json.dumps(document, ensure_ascii=False))
     files["document.json"] = text.encode()
     try:
         with TemporaryDirectory() as folder:
@@ -47,8 +49,22 @@ def write_pdf(blocks: list[Block]) -> tuple[bytes, str]:
     return pdf, left_out
 
 
+def _drawable(text: str) -> tuple[str, str]:
+    """The text without the symbols that no font has, and those symbols. To lose a letter would be to lose meaning."""
+    text = text.translate(_PLAIN)
+    absent = text
+    for font in wheel_fonts():
+        absent = absent and missing_characters(absent, font)
+    # Unassigned and private characters are not printable, and so were never looked for.
+    absent += "".join(character for character in dict.fromkeys(text) if category(character) in ("Cn", "Co", "Cc"))
+    if letters := [character for character in absent if category(character)[0] in "LN"]:
+        raise ToolError(f"The PDF fonts lack {' '.join(letters[:10])}. Write a DOCX or HTML file, or leave those out.")
+    return text.translate(dict.fromkeys(map(ord, absent))), absent
+
+
 @cache
 def _fonts() -> typst.Fonts:
+    """All come in wheels, so that a PDF looks the same whichever machine made it."""
     folders = list(dict.fromkeys(str(file.parent) for file in wheel_fonts()))
     return typst.Fonts(include_system_fonts=False, include_embedded_fonts=False, font_paths=folders)
 

@@ -17,7 +17,7 @@ from PIL import Image
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
-from mcp_tools.core.tool import MAX_RESULT_CHARS
+from mcp_tools.core.outcome import MAX_RESULT_CHARS
 from tests.support.documents import RED, rewrite, ruled_table, save_pdf, scan, swatch
 from tests.support.tools import connect
 

@@ -13,7 +13,8 @@ from mcp_tools.core.clock import current_stopwatch
 from mcp_tools.core.errors import BackendError, InvalidCall, SettingsError, ToolError
 from mcp_tools.core.outcome import MAX_RESULT_CHARS, cut
 from mcp_tools.core.settings import ToolSettings
-from mcp_tools.core.tool import Box, InputFile, InputFiles, Json, NamedOutput, Output, load_once, tool
+from mcp_tools.core.shared_models import load_once
+from mcp_tools.core.tool import Box, InputFile, InputFiles, Json, NamedOutput, Output, tool
 from mcp_tools.server.toolbox import Toolbox
 from tests.support.tools import Clock, connect, run, still_time
 
