@@ -13,6 +13,7 @@ from evaluation.summary.blocks import Block, Card, Sentence, Table
 from evaluation.summary.columns import Column, columns_of, side_by_side
 from evaluation.summary.schema import Summary
 from evaluation.summary.sections import brief
+from mcp_tools.core.terminal import print_unpadded
 
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 PARAGRAPHS = {"title": "bold", "lead": "dim", "good": "bold green", "warning": "bold red", "bad": "bold red"}
@@ -69,10 +70,7 @@ def _print_columns(columns: list[Column], main: str, console: Console) -> None:
     for first, *rest in zip(*(each.cells for each in columns), strict=True):
         label = first.text if cell_len(first.text) <= room else first.text.replace(",", ", ")
         table.add_row(*(_text(str(each), console) for each in (label, *rest)))
-    for segments in console.render_lines(table, pad=False):
-        line = Text.assemble(*((each.text, each.style or "") for each in segments))
-        line.rstrip()
-        console.print(line, soft_wrap=True)
+    print_unpadded(console, table)
 
 
 def _width(column: Column) -> int:

@@ -112,6 +112,8 @@ def _print_table(entries: list[dict[str, Any]]) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
+    from mcp_tools.core.terminal import print_unpadded
+
     table = Table(Column(no_wrap=True), Column(overflow="fold"), box=None, show_header=False, pad_edge=False)
     for category, members in groupby(entries, lambda entry: entry["category"]):
         table.add_row(Text(category, "bold"))
@@ -121,5 +123,5 @@ def _print_table(entries: list[dict[str, Any]]) -> None:
             )
             table.add_row(Text(f"  {entry['name']}"), state + (" (not in GTA)" if entry["addition"] else ""))
     console = Console(highlight=False)
-    console.print(table)
+    print_unpadded(console, table)
     console.print(f"\n{sum(bool(entry['backend']) for entry in entries)} of {len(entries)} tools are available.")

@@ -13,6 +13,7 @@ from harnesses.gateway.settings import ModelSettings
 from harnesses.study.arms import NO_TIME_LIMIT
 from harnesses.study.models import sees_pictures
 from harnesses.study.plan import Plan
+from mcp_tools.core.terminal import print_unpadded
 
 
 def print_plan(plan: Plan, scoring: ScoringEntry, done: int, console: Console) -> None:
@@ -38,7 +39,7 @@ def print_plan(plan: Plan, scoring: ScoringEntry, done: int, console: Console) -
     table.add_row("Budget", f"{usual} for each trial")
     repeats = f", with {manifest.repeats} repeats" if manifest.repeats > 1 else ""
     table.add_row("Trials", f"{plan.size:,}{repeats}" + (f"; {done:,} are done" if done else ""))
-    console.print(table)
+    print_unpadded(console, table)
     for warning in [*_warnings(plan), *missing_layout(scoring, plan.models.judge)]:
         console.print(warning, style="yellow")
 
