@@ -72,7 +72,7 @@ def refuse_to_hand_over(tasks: Iterable[Task], listed_in: Path) -> None:
     """For a file whose tasks' paths start elsewhere, so that reading them could not see that they lead back to it."""
     real = listed_in.resolve()
     for task in tasks:
-        folders = filter(None, [task.corpus, task.environment and task.environment.state])
+        folders = filter(None, [task.corpus, task.environment.state if task.environment else None])
         if any(_is_same(file.source, real) for file in task.files) or any(map(real.is_relative_to, folders)):
             raise InputError(
                 f"{listed_in}: task {task.id}: it would hand this file, and so the answers, to the harness."

@@ -77,7 +77,7 @@ async def make_plan(config: StudyConfig) -> Plan:
         server_sources = toolbox.server_sources()
     tasks = {task.id: task for task in selected if task.id in offered}
     _check_tasks(tasks, left_out, traits)
-    earlier = filter(None, [resumed, recordings and recordings.manifest])
+    earlier = filter(None, [resumed, recordings.manifest if recordings else None])
     refuse_doubts(tasks.values(), source, (entry.hash for run in earlier for entry in run.tasks.values()))
     check_judge(models.judge, tasks.values())
     used = set() if step_mode else {name for names in offered.values() for name in names}

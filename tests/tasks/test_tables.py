@@ -125,6 +125,11 @@ def test_every_key_of_a_task_may_be_a_column(tmp_path):
     assert (third.files, len(third.files), third.tools, keys([third])) == (second.files, 2, None, ["None"])
 
 
+def test_a_column_states_the_kind_of_the_answer(tmp_path):
+    code, amount = load(tmp_path, "prompt;answer;Answer kind\nHi;1.234;Code\nHo;3,5;")
+    assert (keys([code, amount]), code.answer.kind, amount.answer.kind) == (["1.234", "3.5"], "code", None)
+
+
 def test_gaia_needs_no_option_and_its_answers_stay_out_of_the_workspace(tmp_path):
     (tmp_path / "9f.txt").write_text("The depot holds 637 crates.")
     row = {"task_id": "9f", "Question": "How many?", "Level": 2, "Final answer": "01/02/24", "file_name": "9f.txt"}
