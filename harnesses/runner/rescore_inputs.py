@@ -28,6 +28,7 @@ from harnesses.storage import workspace
 from harnesses.storage.bundle import Bundle, copy_shared_results
 from harnesses.storage.run_folder import sources_dir
 from mcp_tools.core.hashes import file_hash, hash_of
+from mcp_tools.core.paths import is_inside
 from mcp_tools.core.text import well_formed
 from tasks.errors import InputError, suggest
 from tasks.load import task_hash, world_hash
@@ -208,7 +209,7 @@ def _asks_the_same(task: Task, run: Manifest, folder: Path, record: TrialRecord)
 
 def _rerun(path: Path, run: Manifest, record: TrialRecord, harness: HarnessEntry) -> Found:
     origin = path / record.dir
-    if not origin.resolve().is_relative_to(path.resolve()):
+    if not is_inside(origin, path):
         raise InputError(f"{record.dir} lies outside {path}: copy the whole run folder.")
     # Work that was lost on the way would be scored as work that was never done.
     needed = files_scored(record, origin)

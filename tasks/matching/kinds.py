@@ -20,7 +20,7 @@ from tasks.matching.mentions import (
     find_times,
     find_truths,
 )
-from tasks.matching.quantities import Quantity, quantities
+from tasks.matching.quantities import StatedQuantity, quantities
 from tasks.matching.spelled import in_digits, ordinals_in_digits
 from tasks.matching.wording import Span
 from tasks.text import plain
@@ -108,7 +108,7 @@ def _likeliest_kind(alias: str, question: str) -> Kind:
     return "code" if re.fullmatch(f"[A-Z]{{2,3}}|{CODE}", alias) else "phrase"
 
 
-def _whole(found: Iterable[Moment | Quantity], text: str) -> bool:
+def _whole(found: Iterable[Moment | StatedQuantity], text: str) -> bool:
     return any(each.span == (0, len(text)) for each in found)
 
 

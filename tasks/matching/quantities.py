@@ -27,7 +27,7 @@ _SMALLER = {"h": "m", "m": "s", "f": "i"}
 _COMPOUND = re.compile(r"h|hrs?|hours?|mins?|minutes?|ft|feet|foot")
 
 
-class Quantity(NamedTuple):
+class StatedQuantity(NamedTuple):
     span: Span
     """With the unit."""
     readings: tuple[float, ...]
@@ -39,7 +39,7 @@ class Quantity(NamedTuple):
     """Its one meaning as a key, where `7/10` is no score."""
 
 
-def quantities(text: str) -> Iterator[Quantity]:
+def quantities(text: str) -> Iterator[StatedQuantity]:
     """`1 hour 30 minutes` is one quantity. A name such as `4th` or `3D` is none."""
     held = None
     for each in _simple_quantities(text):
@@ -53,7 +53,7 @@ def quantities(text: str) -> Iterator[Quantity]:
         yield held
 
 
-def _simple_quantities(text: str) -> Iterator[Quantity]:
+def _simple_quantities(text: str) -> Iterator[StatedQuantity]:
     for figure in figures(text, decimal_commas=uses_decimal_commas(text)):
         start, end = figure.span
         if not figure.readings or _NO_UNIT.match(text, end):
@@ -80,10 +80,10 @@ def _simple_quantities(text: str) -> Iterator[Quantity]:
         value = readings[-1 if over else 0]
         decimals = -int(value.as_tuple().exponent) if isinstance(value, Decimal) else _ENDLESS
         span = (start + typed.startswith("("), end - text.endswith(")", 0, end))
-        yield Quantity(span, tuple(map(float, readings)), unit, decimals, float(value))
+        yield StatedQuantity(span, tuple(map(float, readings)), unit, decimals, float(value))
 
 
-def _joined(text: str, large: Quantity, small: Quantity) -> Quantity | None:
+def _joined(text: str, large: StatedQuantity, small: StatedQuantity) -> StatedQuantity | None:
     is_next = re.fullmatch(r",? (?:and )?|", text[large.span[1] : small.span[0]])
     if not (is_next and _COMPOUND.fullmatch(large.unit) and small.unit.startswith(_SMALLER[large.unit[0]])):
         return None
@@ -93,7 +93,7 @@ def _joined(text: str, large: Quantity, small: Quantity) -> Quantity | None:
     return small._replace(span=(large.span[0], small.span[1]), readings=(amount,), value=amount)
 
 
-def is_same(given: Quantity, key: Quantity) -> bool:
+def is_same(given: StatedQuantity, key: StatedQuantity) -> bool:
     """A unit may be left out or converted. More decimals than the key's two or more may round to it."""
     wanted = key.value
     for amount in (each for reading in given.readings for each in _in_unit(reading, given.unit, key.unit)):
