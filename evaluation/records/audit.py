@@ -74,7 +74,7 @@ class Survival(Record):
     before: JudgedComparison
     after: JudgedComparison
     survives: bool | None
-    """Whether the winner, or the lack of one, is the same. None when the other judge left trials of it unscored."""
+    """Whether the winner, or the lack of one, is the same. None when trials of it have no valid score."""
 
 
 class AuditedModel(ModelEntry):

@@ -154,8 +154,8 @@ class CellTrials:
         return sum(each.unknown for each in self.ranges.values())
 
     @cached_property
-    def reader_revisions(self) -> set[int]:
-        return {trial.reader_revision for trial in self.eligible}
+    def revisions(self) -> set[tuple[int, int]]:
+        return {(trial.reader_revision, trial.scorer_revision) for trial in self.eligible if trial.score is not None}
 
     @cached_property
     def has_loose_answers(self) -> bool:

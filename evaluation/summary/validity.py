@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import product
 from statistics import fmean
 
 from evaluation.records.trial import TrialRecord
@@ -21,8 +22,8 @@ class WorstCase:
 
     def __init__(self, a: CellTrials, b: CellTrials) -> None:
         self.a, self.b = a, b
-        self._misread = _misread(a, b)
-        self.is_whole = not (a.unknown or b.unknown or self._misread) and a.ranges.keys() == b.ranges.keys()
+        self._outdated = _outdated(a, b)
+        self.is_whole = not (a.unknown or b.unknown or self._outdated) and a.ranges.keys() == b.ranges.keys()
 
     @cached_property
     def tests(self) -> tuple[PairedTest, ...]:
@@ -47,8 +48,8 @@ class WorstCase:
         sides = [(side, unknown, asked) for side, unknown, asked in self._counts() if unknown]
         if not sides:
             return (
-                f"on {counted(len(self._misread), 'task')} the two had different revisions of the document readers, "
-                "which could decide the result. Run both again, with a new --out."
+                f"on {counted(len(self._outdated), 'task')} the two had different revisions of the document readers "
+                "or of the scorer, which could decide the result. Run both again, with a new --out."
             )
         lacks = listed(f"{unknown:,} of {side.harness}'s {counted(asked, 'trial')}" for side, unknown, asked in sides)
         worst = max(sides, key=lambda each: each[1])[0]
@@ -56,7 +57,7 @@ class WorstCase:
         return f"{lacks} {has} no valid score, and could decide the result. {way_out(worst)}"
 
     def _range(self, side: CellTrials, task: str) -> Range:
-        return UNKNOWN if self._misread.get(task) is side else side.ranges.get(task, UNKNOWN)
+        return UNKNOWN if self._outdated.get(task) is side else side.ranges.get(task, UNKNOWN)
 
     def _counts(self) -> Iterator[tuple[CellTrials, int, int]]:
         """Each side, its unknown trials, and all that it would take to compare it."""
@@ -144,16 +145,19 @@ def _commonest(causes: Sequence[str]) -> str:
     return "".join(f"{shortened(cause, 500)} " for cause, _ in Counter(causes).most_common(1))
 
 
-def _misread(a: CellTrials, b: CellTrials) -> dict[str, CellTrials]:
-    """The tasks on which one side may have read a document with older readers than the other had, and that side."""
-    if len(a.reader_revisions | b.reader_revisions) < 2 or not all(s.entry and s.entry.controlled for s in (a, b)):
+def _outdated(a: CellTrials, b: CellTrials) -> dict[str, CellTrials]:
+    """The tasks on which one side had older document readers, or an older scorer, than the other, and that side."""
+    if len(a.revisions | b.revisions) < 2:
         return {}
+    both_ran_here = all(side.entry and side.entry.controlled for side in (a, b))
     found = {}
     for side, other in ((a, b), (b, a)):
         for task in side.scored.keys() & other.scored.keys():
             entry = side.asked.tasks.get(task)
-            reads = not entry or entry.tools is None or any(tool.startswith("Read") for tool in entry.tools)
-            newest = max(trial.reader_revision for trial in other.scored[task])
-            if reads and any(trial.tool_calls and trial.reader_revision < newest for trial in side.scored[task]):
-                found[task] = side
+            may_read = not entry or entry.tools is None or any(tool.startswith("Read") for tool in entry.tools)
+            for ours, theirs in product(side.scored[task], other.scored[task]):
+                misread = may_read and ours.tool_calls and ours.reader_revision < theirs.reader_revision
+                misjudged = ours.kind != "similarity" and ours.scorer_revision < theirs.scorer_revision
+                if misjudged or (misread and both_ran_here):
+                    found[task] = side
     return found

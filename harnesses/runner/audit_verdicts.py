@@ -35,7 +35,9 @@ def survival(run: FinishedRun, marks: Mapping[LeafKey, Mark]) -> tuple[Survival,
             b=old.b,
             before=_finding(old),
             after=_finding(new := after[old.model, old.a, old.b]),
-            survives=None if gaps & {(old.a, old.model), (old.b, old.model)} else old.winner == new.winner,
+            survives=None
+            if new.withheld or gaps & {(old.a, old.model), (old.b, old.model)}
+            else old.winner == new.winner,
         )
         for old in before
     )

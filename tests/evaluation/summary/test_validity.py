@@ -114,9 +114,12 @@ def test_a_spoiled_cell_decides_neither_the_order_on_a_model_nor_the_split_of_va
     assert (summary.order_changes, summary.spread) == ((), None)
 
 
-@pytest.mark.parametrize(("tool_calls", "winner"), [(1, None), (0, "new")])
-def test_a_lead_over_trials_that_had_older_readers_is_withheld(tool_calls, winner):
-    trials = cell("old", [0] * 8, tool_calls=tool_calls) + cell("new", [1] * 8, reader_revision=2)
+@pytest.mark.parametrize(
+    ("tool_calls", "newer", "winner"),
+    [(1, "reader_revision", None), (0, "reader_revision", "new"), (0, "scorer_revision", None)],
+)
+def test_a_lead_over_trials_that_had_older_readers_or_an_older_scorer_is_withheld(tool_calls, newer, winner):
+    trials = cell("old", [0] * 8, tool_calls=tool_calls) + cell("new", [1] * 8, **{newer: 2})
     (found,) = summary_after(trials, trials).comparisons
     assert found.winner == winner
     assert winner or "document readers" in found.withheld
