@@ -4,6 +4,5 @@ container   probe, duration
 audio       Audio, read_audio, write_audio
 video       sample_frames, write_video, rewrite_video
 sound       shift_pitch, reduce_noise, characteristics
-speech      transcribe
 times       the Seconds argument
 """
