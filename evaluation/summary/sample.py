@@ -52,7 +52,7 @@ def task_mean(tasks: Iterable[Sequence[TrialRecord]], measure: Measure) -> float
     return fmean(means) if means else None
 
 
-class Asked(NamedTuple):
+class PlannedTrials(NamedTuple):
     """The trials that a run asks of a harness."""
 
     tasks: Mapping[str, TaskEntry]
@@ -60,14 +60,14 @@ class Asked(NamedTuple):
     """0 for results from elsewhere, which are all there is."""
 
 
-def asked_of(harness: str, manifest: Manifest | None) -> Asked:
+def asked_of(harness: str, manifest: Manifest | None) -> PlannedTrials:
     if not manifest:
-        return Asked({}, 0)
+        return PlannedTrials({}, 0)
     entry = manifest.harnesses.get(harness)
-    return Asked(manifest.tasks, 0 if entry and entry.budget is None else manifest.repeats)
+    return PlannedTrials(manifest.tasks, 0 if entry and entry.budget is None else manifest.repeats)
 
 
-def asked_by(plan: TablePlan, trials: Iterable[TrialRecord]) -> Asked:
+def asked_by(plan: TablePlan, trials: Iterable[TrialRecord]) -> PlannedTrials:
     """The tasks of a run's export, and a stand-in for each that the run did not reach."""
 
     def entry(cluster: str, kind: TaskKind = "answer") -> TaskEntry:
@@ -77,10 +77,10 @@ def asked_by(plan: TablePlan, trials: Iterable[TrialRecord]) -> Asked:
     seen = [task.cluster for task in tasks.values() if plan.analysis.count_similarity or task.kind != "similarity"]
     clusters = max(1, plan.clusters - len(set(seen)))
     tasks |= {f"{UNNAMED}{n}": entry(f"{UNNAMED}{n % clusters}") for n in range(plan.tasks - len(seen))}
-    return Asked(tasks, plan.repeats)
+    return PlannedTrials(tasks, plan.repeats)
 
 
-class Range(NamedTuple):
+class ScoreBounds(NamedTuple):
     """A task's score if its missing, unscored and spoiled trials all got 0, and if they all got 1."""
 
     low: float
@@ -89,7 +89,7 @@ class Range(NamedTuple):
     unknown: int
 
 
-UNKNOWN = Range(0, 1, trials=1, unknown=1)
+UNKNOWN = ScoreBounds(0, 1, trials=1, unknown=1)
 
 
 class CellTrials:
@@ -100,7 +100,7 @@ class CellTrials:
         entry: HarnessEntry | None,
         trials: Sequence[TrialRecord],
         count_similarity: bool,
-        asked: Asked,
+        asked: PlannedTrials,
         spoiled: Mapping[TrialKey, str],
     ) -> None:
         """`entry` is None when nothing is known of the harness but its scores. `spoiled` may hold other cells' too."""
@@ -139,13 +139,13 @@ class CellTrials:
         return awaited | {trial.task: trial.cluster for trial in self.eligible}
 
     @cached_property
-    def ranges(self) -> dict[str, Range]:
+    def ranges(self) -> dict[str, ScoreBounds]:
         ended, ranges = Counter(trial.task for trial in self.eligible), {}
         for task in self.task_clusters:
             known = [t.score or 0 for t in self.scored.get(task, ()) if not (self.spoiled and t.key in self.spoiled)]
             trials = max(ended[task], self.asked.repeats)
             unknown = trials - len(known)
-            ranges[task] = Range(fsum(known) / trials, (fsum(known) + unknown) / trials, trials, unknown)
+            ranges[task] = ScoreBounds(fsum(known) / trials, (fsum(known) + unknown) / trials, trials, unknown)
         return ranges
 
     @cached_property

@@ -9,7 +9,7 @@ from statistics import fmean
 from evaluation.records.trial import TrialRecord
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import TIE, PairedTest, is_within
-from evaluation.summary.sample import UNKNOWN, CellTrials, Range, task_mean
+from evaluation.summary.sample import UNKNOWN, CellTrials, ScoreBounds, task_mean
 from evaluation.summary.schema import Comparison
 from evaluation.words import counted, listed, shortened
 
@@ -56,7 +56,7 @@ class WorstCase:
         has = "has" if sum(unknown for _, unknown, _ in sides) == 1 else "have"
         return f"{lacks} {has} no valid score, and could decide the result. {way_out(worst)}"
 
-    def _range(self, side: CellTrials, task: str) -> Range:
+    def _range(self, side: CellTrials, task: str) -> ScoreBounds:
         return UNKNOWN if self._outdated.get(task) is side else side.ranges.get(task, UNKNOWN)
 
     def _counts(self) -> Iterator[tuple[CellTrials, int, int]]:
