@@ -205,15 +205,16 @@ def task_hash(task: Task) -> str:
     content["files"] = {file.path: _file_hash(file.source) for file in task.files}
     if corpus := task.corpus:
         content["corpus"] = {file.relative_to(corpus).as_posix(): _file_hash(file) for file in files_under(corpus)}
-    if task.environment:
+    if task.environment or task.conversation:
         content["environment"] = world_hash(task)
     _hash_functions(content.get("checkpoints", ()))
     return _digest(content)
 
 
 def world_hash(task: Task) -> str | None:
-    """Of what an agent meets beyond the prompt and the files: the state, the servers and the simulated user."""
+    """Of what an agent meets beyond the prompt and the files: the system text, the state, the servers and the user."""
     content: dict[str, Any] = {"user": task.user} if task.user else {}
+    content |= task.model_dump(include={"system", "conversation"}, exclude_none=True)
     if environment := task.environment:
         content |= environment.model_dump(include={"servers"}, exclude_defaults=True)
         content["sources"] = _hashes(server_files(environment), environment.folder)

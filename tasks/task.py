@@ -6,9 +6,10 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt, model_validator
 
 from tasks.check import Check
+from tasks.conversation import ConversationRules
 from tasks.environment import Environment
 from tasks.fields import Frozen, Groups, Typed, Words, as_list
 from tasks.matching.kinds import Key, Kind
@@ -85,9 +86,18 @@ class Step(Frozen):
     failed: bool = False
 
 
+class Limits(Frozen):
+    """A suite's own values for the flags of these names. They hold where a run is given none."""
+
+    max_model_calls: PositiveInt | None = None
+    max_tool_calls: PositiveInt | None = None
+    user_turns: PositiveInt | None = None
+
+
 class Task(Frozen):
     id: Words
-    prompt: Words
+    prompt: Words | Literal[""]
+    """Empty in a conversation whose user writes the request."""
     files: tuple[TaskFile, ...] = ()
     tools: tuple[str, ...] | None = None
     """None offers every tool that is available."""
@@ -102,12 +112,26 @@ class Task(Frozen):
     environment: Environment | None = None
     user: str | None = None
     """The brief of the simulated user."""
+    system: str | None = None
+    """Every harness's model gets it as system instructions."""
+    conversation: ConversationRules | None = None
+    limits: Limits = Limits()
     metadata: dict[str, Any] = {}
     choices: tuple[str, ...] = ()
     """Shown to the agent as A, B, C. With them, the whitelist of `answer` holds just the right one's letter."""
     split: str | None = None
     doubt: str | None = Field(default=None, exclude=True)
     """Why it may have been misread. No new run takes such a task; a run that already has it keeps it."""
+
+    @model_validator(mode="after")
+    def _has_a_request(self) -> Self:
+        if self.conversation and not self.user:
+            raise ValueError("a conversation needs a user: give the brief as `user`")
+        if self.conversation and not self.conversation.endings:
+            raise ValueError("conversation: endings is empty, so the user could not end it")
+        if not self.prompt and (self.choices or not self.conversation):
+            raise ValueError("prompt is missing")
+        return self
 
     @model_validator(mode="after")
     def _has_a_sound_tree(self) -> Self:

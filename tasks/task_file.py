@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, field_validator, model_validator
+from pydantic import BeforeValidator, TypeAdapter, field_validator, model_validator
 
 from mcp_tools.core.paths import is_inside
 from tasks.choices import right_letter
+from tasks.conversation import ConversationRules
 from tasks.environment import Environment, Server
 from tasks.errors import InputError
 from tasks.fields import Frozen, Several, Words, as_list
@@ -20,7 +21,7 @@ from tasks.task import Checkpoint, Step, Task, Whitelist
 
 class _Entry(Frozen):
     id: Words
-    prompt: Words
+    prompt: Words | None = None
     files: Several = ()
     tools: Several | None = None
     cluster: Words | None = None
@@ -33,6 +34,8 @@ class _Entry(Frozen):
     state: Words | None = None
     servers: dict[str, Server] = {}
     user: Words | None = None
+    system: Words | None = None
+    conversation: ConversationRules | None = None
     metadata: dict[str, Any] = {}
     choices: Several = ()
     split: Words | None = None
@@ -41,6 +44,13 @@ class _Entry(Frozen):
     @classmethod
     def _pasted_whole(cls, given: Any) -> Any:
         return given["mcpServers"] if isinstance(given, dict) and list(given) == ["mcpServers"] else given
+
+    @field_validator("conversation", mode="before")
+    @classmethod
+    def _switched_on(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return given
+        return {} if TypeAdapter(bool).validate_python(given) else None
 
     @field_validator("answer", mode="before")
     @classmethod
@@ -75,7 +85,7 @@ _TASK_KEYS = frozenset(Task.model_fields)
 def read_task_file(source: TaskSource, entries: Any, cuts: Mapping[int, str]) -> Suite:
     """`cuts` has what YAML took for a comment, by the task's place in the list."""
     path, anchor = source.path, source.anchor
-    if isinstance(entries, dict) and "prompt" in entries:
+    if isinstance(entries, dict) and entries.keys() & {"prompt", "conversation"}:
         entries = [entries]
     if not isinstance(entries, list) or not entries:
         raise InputError(f"{path} should hold a list of tasks, each with an id, a prompt and an answer or checkpoints.")
@@ -130,7 +140,7 @@ def _task(entry: _Entry, path: Path) -> Task:
         "checkpoints": tuple(_anchored(node, path.parent) for node in entry.checkpoints),
         "environment": _environment(entry, path.parent.resolve() / path.name) if entry.state or entry.servers else None,
     }
-    given = {key: getattr(entry, key) for key in entry.model_fields_set & _TASK_KEYS}
+    given = {"prompt": ""} | {key: getattr(entry, key) for key in entry.model_fields_set & _TASK_KEYS}
     return Task.model_validate(given | {key: value for key, value in resolved.items() if value})
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from evaluation.records.events import Event, ModelEvent, NoteEvent, ReviewEvent, ToolEvent, read_events
+from evaluation.records.events import Event, ModelEvent, NoteEvent, ReviewEvent, ToolEvent, TurnEvent, read_events
 from evaluation.records.folder import read_checkpoints, read_manifest, read_trials, trial_folder
 from evaluation.records.manifest import Manifest
 from evaluation.records.table_plan import TablePlan
@@ -111,6 +111,8 @@ def _details(event: Event) -> Row:
             "text": event.text,
             "error": event.error,
         }
+    if isinstance(event, TurnEvent):
+        return {"arguments": json.dumps({"message": event.agent}, ensure_ascii=False), "text": event.user}
     if isinstance(event, NoteEvent):
         return {"name": event.topic, "text": event.text}
     return {"text": ", ".join(event.failed) if isinstance(event, ReviewEvent) else event.answer}

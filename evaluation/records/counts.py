@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 
 from evaluation.messages import Image, Usage
-from evaluation.records.events import Event, ModelEvent, NoteEvent, ReviewEvent, RoundEvent, ToolEvent
+from evaluation.records.events import Event, ModelEvent, NoteEvent, ReviewEvent, RoundEvent, ToolEvent, TurnEvent
 from evaluation.records.server_signs import server_signs
 from evaluation.records.trial import Conduct, TrialRecord
 from tasks.task import Step
@@ -23,7 +23,7 @@ def review_usage(events: Sequence[Event]) -> Usage | None:
 
 
 def user_usage(events: Sequence[Event]) -> Usage | None:
-    return _summed([event.usage for event in events if isinstance(event, ToolEvent) and event.usage])
+    return _summed([event.usage for event in events if isinstance(event, ToolEvent | TurnEvent) and event.usage])
 
 
 def _summed(usages: Sequence[Usage]) -> Usage | None:
@@ -48,16 +48,18 @@ def reveal(events: Sequence[Event]) -> float | None:
 
 
 def steps(events: Sequence[Event]) -> tuple[Step, ...]:
-    return tuple(
-        Step(
-            tool=event.name,
-            arguments=event.arguments if isinstance(event.arguments, dict) else {},
-            text=event.text,
-            failed=bool(event.error),
-        )
-        for event in events
-        if isinstance(event, ToolEvent)
-    )
+    """What the model wrote beside the calls of a reply is the `thought` of the first of them."""
+    made, thought = [], ""
+    for event in events:
+        if isinstance(event, ModelEvent):
+            thought = event.reply.text if event.reply and event.reply.tool_calls else ""
+        elif isinstance(event, ToolEvent):
+            given = event.arguments if isinstance(event.arguments, dict) else {}
+            made.append(
+                Step(tool=event.name, arguments=given, text=event.text, thought=thought, failed=bool(event.error))
+            )
+            thought = ""
+    return tuple(made)
 
 
 def conduct(events: Sequence[Event], door_tools: Sequence[str], window: int | None = None) -> Conduct:

@@ -72,6 +72,19 @@ class ToolEvent:
 
 
 @dataclass(frozen=True, kw_only=True)
+class TurnEvent:
+    """A message to the user of a conversation, and the reply. The first has the greeting, if any, and the request."""
+
+    type: Literal["turn"] = "turn"
+    at: float
+    agent: str
+    user: str | None
+    """None when the user had left, or could not be reached."""
+    usage: Usage | None = None
+    """The simulated user's."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class NoteEvent:
     """Something that happened beside the two doors."""
 
@@ -104,7 +117,7 @@ class RoundEvent:
     answer: str
 
 
-Event = ModelEvent | ToolEvent | NoteEvent | ReviewEvent | RoundEvent
+Event = ModelEvent | ToolEvent | TurnEvent | NoteEvent | ReviewEvent | RoundEvent
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(
     Annotated[Event, Field(discriminator="type")], config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")

@@ -24,6 +24,7 @@ Cause = Literal[
     "budget_tokens",
     "budget_cost",
     "budget_time",
+    "budget_user_turns",
     "outage",
 ]
 """Why the agent's work ended."""

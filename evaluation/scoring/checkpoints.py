@@ -19,7 +19,9 @@ class Mark(NamedTuple):
 
 def scored_tree(task: Task, marks: Mapping[str, Mark]) -> ScoredCheckpoint:
     """A parent is the weighted mean of its children, and is unscored if any of them is."""
-    return _scored(Checkpoint(id="root", requirements=task.prompt, sub_tasks=task.checkpoints), marks)[0]
+    return _scored(
+        Checkpoint(id="root", requirements=task.prompt or "The conversation", sub_tasks=task.checkpoints), marks
+    )[0]
 
 
 def _scored(node: Checkpoint, marks: Mapping[str, Mark]) -> tuple[ScoredCheckpoint, Fraction | None]:

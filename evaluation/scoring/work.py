@@ -7,6 +7,7 @@ from typing import Literal
 
 from evaluation.messages import Usage
 from evaluation.records.grade import Grade, ScoredCheckpoint
+from evaluation.records.talk import Talk
 from evaluation.scoring.checkpoints import Mark
 from tasks.task import Step
 
@@ -27,6 +28,8 @@ class Work:
     """Where the state of a task's environment was kept. None for work that was done elsewhere."""
     finished: bool = True
     """False when the harness crashed or was stopped before it had returned."""
+    talk: Talk = ()
+    """The conversation, where the task is one."""
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ ENDINGS: dict[str, str] = {
     "budget_tokens": "ran out of tokens",
     "budget_cost": "reached its cost limit",
     "budget_time": "ran out of time",
+    "budget_user_turns": "ran out of turns with the user",
     "budget": "reached a budget",
 }
 

@@ -4,8 +4,9 @@ import asyncio
 import sys
 import traceback
 
-from evaluation.records.events import Event, ModelEvent, NoteEvent, ReviewEvent, ToolEvent
+from evaluation.records.events import Event, ModelEvent, NoteEvent, ReviewEvent, ToolEvent, TurnEvent
 from evaluation.records.requests import message_text
+from evaluation.records.talk import transcript
 from evaluation.records.trial import TrialKey
 from harnesses.gateway.call import BudgetExceeded
 
@@ -25,6 +26,8 @@ class TracePrinter:
             texts = [*map(message_text, said), event.error or ""]
         elif isinstance(event, ToolEvent):
             head, texts = f"{event.name} {event.arguments}" + (" failed" if event.error else ""), [event.text]
+        elif isinstance(event, TurnEvent):
+            head, texts = "turn", [transcript((event,), results=False)]
         elif isinstance(event, NoteEvent):
             head, texts = f"note: {event.topic}", [] if event.topic == "traceback" else [event.text]
         elif isinstance(event, ReviewEvent):

@@ -5,18 +5,21 @@ from base64 import b64decode
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from evaluation.messages import Image, Usage
-from evaluation.records.events import Failure, ToolEvent
+from evaluation.messages import Image, Message, Text, Usage
+from evaluation.records.events import Failure, ToolEvent, TurnEvent
 from evaluation.records.folder import WORKSPACE
 from evaluation.records.recording import RecordedCall
+from evaluation.words import counted
+from harnesses.execution.ask_user import TOOL, Turn, UserLine, message_in
 from harnesses.execution.budget import BudgetMeter
 from harnesses.execution.clock import CallClock
 from harnesses.execution.closed_files import MAY_READ_ANSWERS
-from harnesses.execution.conversation import TOOL, Conversation
+from harnesses.execution.conversation import Conversation
 from harnesses.execution.debugging import TracePrinter
 from harnesses.execution.job import Job
 from harnesses.execution.recorder import Recorder
@@ -32,7 +35,8 @@ from harnesses.gateway.call import (
 )
 from harnesses.gateway.secrets import scrub
 from harnesses.storage.room import lacks_room
-from mcp_tools.core.outcome import Outcome
+from mcp_tools.core.errors import ToolError
+from mcp_tools.core.outcome import Outcome, cut
 from mcp_tools.server.toolbox import Toolbox, no_such_tool
 
 CALL_ID = "gta-harness/call-id"
@@ -56,7 +60,7 @@ class Doors:
         model: ChatModel | None,
         toolbox: Toolbox,
         around_tool: Callable[[], AbstractContextManager[None]] = nullcontext,
-        conversation: Conversation | None = None,
+        user: UserLine | None = None,
     ) -> None:
         self.job = job
         self.folder = folder
@@ -71,10 +75,11 @@ class Doors:
             else None
         )
         self.listing = toolbox.listing(job.tools)
-        if conversation:
+        if user:
             self.listing = [*(tool for tool in self.listing if tool.name != TOOL.name), TOOL]
-        self.stateful_tools = {*toolbox.task_tools, *([TOOL.name] if conversation else [])}
-        self._conversation = conversation
+        self.stateful_tools = {*toolbox.task_tools, *([TOOL.name] if user else [])}
+        self._user = user
+        self.conversation = Conversation(job.conversation) if job.conversation else None
         self.unusable: ModelUnusable | None = None
         self.short_of_room = False
         """Whether the disk was found full at some moment of the trial."""
@@ -90,12 +95,34 @@ class Doors:
         self.meter.admit_model_call()
         self.meter.last_turn = "forced_answer" if forced else "answered"
         number = self.meter.model_calls
-        recorded = self.replay.take(request, number) if self.replay else None
-        return await self._finish_even_if_cancelled(self._chat(request, number, recorded))
+        sent = self.conversation.for_model(request) if self.conversation else request
+        if self.job.system:
+            sent = _with_system(sent, self.job.system)
+        recorded = self.replay.take(sent, number) if self.replay else None
+        completion = await self._finish_even_if_cancelled(self._chat(sent, number, recorded))
+        if self.conversation:
+            return replace(completion, message=self.conversation.for_harness(request, completion.message))
+        return completion
+
+    async def open_conversation(self, greeting: str | None) -> None:
+        assert self._user
+        request, files = (self.job.prompt, "") if self.job.has_prompt else (None, self.job.prompt)
+        await self._finish_even_if_cancelled(self._turn(greeting or "", self._user.open(greeting, request), files))
+
+    async def say(self, message: str) -> Outcome:
+        """A turn of the conversation. It is no tool call, and the limit on turns is its only budget."""
+        assert self._user
+        self.meter.out_of_time()
+        self.meter.raise_if_stopped()
+        return await self._finish_even_if_cancelled(self._turn(message, self._user.say(cut(message.strip()))))
 
     async def call_tool(self, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]) -> Outcome:
         try:
+            if self.conversation and name == TOOL.name:
+                return await self.say(message_in(meta.get(UNPARSED, arguments)))
             self.meter.admit_tool_call()
+        except ToolError as error:
+            return Outcome(str(error), "invalid")
         except BudgetExceeded as refusal:
             return Outcome(str(refusal), "failed")
         return await self._finish_even_if_cancelled(
@@ -147,17 +174,35 @@ class Doors:
                 self.meter.out_of_time()
             return completion
 
+    async def _turn(self, message: str, asking: Coroutine[Any, Any, Turn], files: str = "") -> Outcome:
+        assert self.conversation
+        with self.meter.clock.call() as watch:
+            outcome, usage = await self._hear(asking, watch)
+            heard = None if outcome.error else outcome.text
+            self.recorder.record(event := TurnEvent(at=watch.reading, agent=message, user=heard, usage=usage))
+        self.conversation.add(replace(event, user=heard and heard + files))
+        if heard is None:
+            limit = counted(self.job.conditions.user_turns, "turn")
+            self.meter.end("budget", f"The user's limit of {limit} is reached.", "budget_user_turns")
+        elif any(ending in heard for ending in self.conversation.rules.endings):
+            self.meter.end("completed", "The user has ended the conversation.", "answered")
+        return outcome
+
+    async def _hear(self, asking: Coroutine[Any, Any, Turn], watch: CallClock) -> tuple[Outcome, Usage | None]:
+        with watch.paused():
+            outcome, usage, failure = await asking
+        if failure:
+            self.unusable = failure if isinstance(failure, ModelUnusable) else self.unusable
+            self.meter.end("infra_error", f"The simulated user failed: {failure}")
+        return outcome, usage
+
     async def _call_tool(self, name: str, arguments: object, call_id: str) -> Outcome:
         MAY_READ_ANSWERS.set(True)
         with self.meter.clock.call() as watch, self._around_tool():
             outcome, usage = Outcome("The trial ended before the tool did.", "failed"), None
             try:
-                if self._conversation and name == TOOL.name:
-                    with watch.paused():
-                        outcome, usage, failure = await self._conversation.turn(arguments)
-                    if failure:
-                        self.unusable = failure if isinstance(failure, ModelUnusable) else self.unusable
-                        self.meter.end("infra_error", f"The simulated user failed: {failure}")
+                if self._user and name == TOOL.name:
+                    outcome, usage = await self._hear(self._user.ask(arguments), watch)
                 elif name in self.job.tools:
                     # A key cannot be taken out of a PDF or a picture afterwards, and no built-in tool needs one.
                     given = self._own_secrets.hide_in(arguments) if self._toolbox.is_built_in(name) else arguments
@@ -181,7 +226,17 @@ class Doors:
                     usage=usage,
                 )
                 self.recorder.record(event)
+                if self.conversation:
+                    self.conversation.add(event)
             self.short_of_room |= outcome.error in ("failed", "backend") and lacks_room(self.folder)
             if outcome.error == "backend" or (outcome.error and self.short_of_room):
                 self.meter.end("infra_error", f"{name}: {outcome.text}")
             return outcome
+
+
+def _with_system(request: Request, text: str) -> Request:
+    """It joins the harness's own system message, since some models read only one."""
+    match request.messages:
+        case [Message(role="system") as own, *rest]:
+            return replace(request, messages=(replace(own, parts=(Text(text), *own.parts)), *rest))
+    return replace(request, messages=(Message.system(text), *request.messages))

@@ -35,7 +35,7 @@ async def execute(harness: Harness, backend: InProcessDoors, *, trusted_to_yield
     async def body() -> None:
         async with backend.trial() as trial:
             try:
-                returned.answer = await harness(trial)
+                returned.answer = await backend.run(harness, trial)
             except BaseException as error:
                 returned.error = error
                 doors.short_of_room |= isinstance(error, Exception) and lacks_room(doors.folder)
@@ -71,6 +71,8 @@ async def execute(harness: Harness, backend: InProcessDoors, *, trusted_to_yield
     runaway = not host.done.done()
     if meter.stop and meter.stop.status == "infra_error":
         stop = meter.stop
+    if stop and stop.status == "completed" and doors.conversation:
+        return TrialOutcome("completed", stop.cause, seconds, answer=clean(doors.conversation.answer), runaway=runaway)
     if stop:
         return TrialOutcome(stop.status, stop.cause, seconds, error=stop.reason, runaway=runaway)
     if returned.answer is not None:

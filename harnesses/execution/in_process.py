@@ -5,6 +5,7 @@ import base64
 import json
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from mcp import Client, types
@@ -49,6 +50,19 @@ class InProcessDoors:
         )
         async with Client(build_server(listing, self._serve_tool), validate_tool_results=False) as self.client:
             yield Trial(self.doors.job.prompt, self.doors.workspace, tools, self._model, self)
+
+    async def run(self, harness: Harness, trial: Trial) -> str:
+        """In a conversation, what the harness returns goes to the user, and it is called again if the user goes on."""
+        if not (conversation := self.doors.conversation):
+            return await harness(trial)
+        await self._on_doors_loop(partial(self.doors.open_conversation, conversation.rules.greeting))
+        while not self.doors.meter.stop:
+            answer = clean(await harness(trial.with_prompt(conversation.next_prompt())))
+            if not answer.strip():
+                break
+            self.reference = ()  # A reference solution is played once.
+            await self._on_doors_loop(partial(self.doors.say, answer))
+        return conversation.answer
 
     async def close(self) -> None:
         """From now on a call never returns, which parks a harness that catches every error and goes on."""

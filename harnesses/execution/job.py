@@ -7,8 +7,10 @@ from pathlib import Path
 from evaluation.messages import Usage
 from evaluation.records.conditions import Budget, Conditions
 from evaluation.records.recording import Recording
+from evaluation.records.talk import Talk
 from evaluation.records.trial import Cause, Status, TrialKey
 from harnesses.trial import Finding
+from tasks.conversation import ConversationRules
 from tasks.environment import Environment
 from tasks.task import Step, Task, TaskFile
 
@@ -34,6 +36,11 @@ class Job:
     all_served: bool = False
     """Whether every tool of the task's servers is offered, also one that they have only in this task's state."""
     has_user: bool = False
+    system: str | None = None
+    conversation: ConversationRules | None = None
+    """Without the prompt of the user's model."""
+    has_prompt: bool = True
+    """False when the user writes the request. `prompt` then holds only what follows it: the paths of the files."""
     has_private_server: bool = False
     """Whether it is offered a tool of a server of `--mcp-server` that is started for it alone."""
 
@@ -69,6 +76,8 @@ class AskReview:
     folder: Path
     """Holds a sealed copy of the workspace, and one of the state."""
     reveal: float
+    steps: tuple[Step, ...] | None = None
+    talk: Talk = ()
 
 
 @dataclass(frozen=True)

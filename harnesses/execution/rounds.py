@@ -7,9 +7,10 @@ import shutil
 from itertools import count
 from pathlib import Path
 
-from evaluation.records import upgrade
-from evaluation.records.events import EVENTS, ReviewEvent, RoundEvent, parse_events
+from evaluation.records import counts, upgrade
+from evaluation.records.events import EVENTS, ReviewEvent, RoundEvent, parse_events, read_events
 from evaluation.records.folder import ROUND_STATES, ROUNDS, STATE, WORKSPACE
+from evaluation.records.talk import talk_of
 from harnesses.execution.doors import Doors
 from harnesses.execution.job import AskReview, Reviewed, Reviewer, TrialOutcome
 from harnesses.gateway.call import ModelUnusable
@@ -40,7 +41,11 @@ class Rounds:
         with self._meter.clock.call() as watch, watch.paused():
             try:
                 await asyncio.to_thread(self._snapshot, copy / WORKSPACE, copy / STATE)
-                result = await self._review(AskReview(self._doors.job.key.task, answer, copy, reveal))
+                events = await asyncio.to_thread(read_events, self._doors.folder)
+                task = self._doors.job.key.task
+                result = await self._review(
+                    AskReview(task, answer, copy, reveal, counts.steps(events), talk_of(events))
+                )
             except Exception as error:
                 if isinstance(error, ModelUnusable):
                     self._doors.unusable = error

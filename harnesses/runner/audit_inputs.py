@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evaluation.importers.csv_rows import clean, read_rows
+from evaluation.records.events import read_events
 from evaluation.records.folder import WORKSPACE, read_manifest, read_trials, trial_folder
 from evaluation.records.manifest import Manifest
+from evaluation.records.talk import talk_of
 from evaluation.records.trial import TrialRecord
 from evaluation.scoring.audit.sample import LeafKey, Submission
 from evaluation.scoring.work import Work
@@ -45,17 +47,19 @@ class FinishedRun:
             if name not in tasks or name not in manifest.tasks or task_hash(tasks[name]) != manifest.tasks[name].hash:
                 fault = "is not the one that" if name in tasks else "is missing from --tasks, and"
                 raise InputError(f"Task {name} {fault} {folder} ran: pass the --tasks that it was run with.")
-        return cls(folder, manifest, trials, [Submission(t, tasks[t.task], _work(folder, t)) for t in ended])
+        submissions = [Submission(t, tasks[t.task], _work(folder, t, tasks[t.task])) for t in ended]
+        return cls(folder, manifest, trials, submissions)
 
 
-def _work(folder: Path, trial: TrialRecord) -> Work:
+def _work(folder: Path, trial: TrialRecord, task: Task) -> Work:
     workspace = trial_folder(folder, trial.dir) / WORKSPACE
     for file in (workspace / name for name in trial.deliverables):
         if not is_file_inside(file, folder):
             raise InputError(
                 f"{file} is missing from the run folder, and the judge must see it: copy the whole folder."
             )
-    return Work(trial.answer, workspace, trial.deliverables, steps=None)
+    talk = talk_of(read_events(workspace.parent)) if task.conversation else ()
+    return Work(trial.answer, workspace, trial.deliverables, steps=None, talk=talk)
 
 
 def write_labels(path: Path, run: FinishedRun, sampled: Sequence[Submission], most_leaves: int | None) -> int:

@@ -10,6 +10,7 @@ from evaluation.records import counts
 from evaluation.records.conditions import ScoringEntry
 from evaluation.records.events import Event, RoundEvent, read_events
 from evaluation.records.folder import CHECKPOINTS, STATE, WORKSPACE
+from evaluation.records.talk import talk_of
 from evaluation.records.trial import TrialRecord
 from evaluation.scoring.revision import SCORER_REVISION
 from evaluation.scoring.scorer import Capacity, Scored, Scorer, Work
@@ -103,7 +104,7 @@ class Grader:
         verdicts = kept_verdicts(task, record.grade.leaves, folder) if record.grade else None
         finished = (record.agent_status or record.status) == "completed"
         work = Work(record.answer, folder / WORKSPACE, record.deliverables, steps, verdicts, folder / STATE, finished)
-        scored = await self.scorer.score(task, work)
+        scored = await self.scorer.score(task, replace(work, talk=talk_of(events)))
         if scored.grade and record.grade:
             scored = replace(scored, grade=scored.grade.model_copy(update={"cut": record.grade.cut}))
         if scored.grade and any(isinstance(event, RoundEvent) for event in events):

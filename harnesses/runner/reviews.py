@@ -29,7 +29,7 @@ async def review(task: Task, asked: AskReview, scorer: Scorer, conditions: Condi
     shown = revealed(task.id, (leaf.id for leaf in task.leaves()), asked.reveal)
     # Hidden leaves are not even scored: they must not decide when the loop ends.
     visible = task.model_copy(update={"checkpoints": tuple(_pruned(task.checkpoints, shown))})
-    handed_in = Work(asked.answer, work, deliverables, None, state=asked.folder / STATE)
+    handed_in = Work(asked.answer, work, deliverables, asked.steps, state=asked.folder / STATE, talk=asked.talk)
     scored = await scorer.score(visible, handed_in, "review")
     if not scored.grade:
         return Reviewed((), scored.judge_usage, scored.error or "The review failed.")

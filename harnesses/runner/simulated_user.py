@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping
 
-from evaluation.messages import Message
+from evaluation.messages import Message, Usage
 from evaluation.records.conditions import ModelEntry
 from evaluation.records.requests import TRIAL_FOLDER
 from evaluation.records.trial import TrialKey
@@ -15,6 +15,7 @@ from harnesses.study.user_prompt import INSTRUCTIONS
 from mcp_tools.core.cache import FolderCache
 from tasks.task import Task
 
+ATTEMPTS = 3
 _FEWEST_SECRET_WORDS = 10
 """A shorter brief may be just the fact that the user is there to give."""
 
@@ -39,7 +40,8 @@ class SimulatedUser:
 
     async def reply(self, asked: AskUser) -> UserReply:
         task = self._tasks[asked.key.task]
-        system = INSTRUCTIONS.format(prompt=task.prompt, brief=task.user)
+        rules, brief = task.conversation, task.user or ""
+        system = rules.instructions(brief) if rules else INSTRUCTIONS.format(prompt=task.prompt, brief=brief)
         said = [TRIAL_FOLDER.sub("", text) for text in asked.conversation]
         key = json.dumps([self._identity, task.id, self._repeat_of(asked.key), system, said], sort_keys=True)
         if (kept := await self._cache.claim(key)) is not None:
@@ -51,13 +53,25 @@ class SimulatedUser:
             turns = [
                 Message.assistant(text) if at % 2 else Message.user(text) for at, text in enumerate(asked.conversation)
             ]
-            completion = await self._model.complete(Request((Message.system(system), *turns)))
-            if not (text := _without(task.user or "", completion.message.text.strip())):
-                raise ProviderDown("Its reply was empty. If the model thinks first, give it a higher max_tokens=.")
-            kept = json.dumps([text]).encode()
-            return UserReply(text, completion.usage)
+            text, usage = await _whole_reply(self._model, Request((Message.system(system), *turns)))
+            kept = json.dumps([text := _without(brief, text)]).encode()
+            return UserReply(text, usage)
         finally:
             self._cache.settle(key, kept)
+
+
+async def _whole_reply(model: Model, request: Request) -> tuple[str, Usage]:
+    """An agent would get the blame for acting on half a reply."""
+    usage = Usage()
+    for _ in range(ATTEMPTS):
+        completion = await model.complete(request)
+        reply, usage = completion.message, usage + completion.usage
+        if reply.text.strip() and not (reply.truncated or reply.refused):
+            return reply.text.strip(), usage
+    if reply.refused:
+        raise ProviderDown(f"Its reply was refused or filtered, in {ATTEMPTS} attempts.")
+    fault = "cut off" if reply.text.strip() else "empty"
+    raise ProviderDown(f"Its reply was {fault}, in {ATTEMPTS} attempts. Give the model a higher max_tokens=.")
 
 
 def _without(brief: str, reply: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import yaml
 
-from evaluation.records.events import EVENTS, Event, ModelEvent, ToolEvent, read_events
+from evaluation.records.events import EVENTS, Event, ModelEvent, ToolEvent, TurnEvent, read_events
 from evaluation.records.folder import MANIFEST, TRIALS, read_manifest, read_trials, trial_folder
 from evaluation.records.manifest import FORMAT, SOURCES, HarnessEntry, Manifest
 from evaluation.records.recording import recording_of
@@ -69,6 +69,7 @@ def write_bundle(folder: Path, out: Path, tasks: str | None = None) -> None:
         events = _trace(folder, record)
         lines.append(_recording_line(record, events, private))
         returned |= {hash_of(event.text) for event in events if isinstance(event, ToolEvent)}
+        returned |= {hash_of(event.user) for event in events if isinstance(event, TurnEvent) and event.user}
     files[RECORDINGS] = b"\n".join(lines)
     # A run that followed another, or scored a part of it, also holds what tools returned on that one's other tasks.
     results = (file for file in tool_results(folder) if _was_returned(file, returned))

@@ -72,7 +72,8 @@ def check_worlds(tasks: Sequence[Task], has_user: bool, traits: Mapping[str, Tra
             f"{len(talking)} of the tasks, such as {talking[0]}, have a user whom a model must play: add --user MODEL."
         )
     for label in (label for label in traits if not traits[label].controlled):
-        if own := [task.id for task in tasks if task.user or task.environment]:
+        if own := [task.id for task in tasks if task.user or task.environment or task.system]:
             raise InputError(
-                f"{label} runs elsewhere, and cannot reach the servers or the user of task {own[0]}: leave one out."
+                f"{label} runs elsewhere, and cannot reach the servers or the user of task {own[0]}, "
+                "or get its system text: leave one out."
             )

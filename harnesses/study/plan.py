@@ -107,6 +107,9 @@ class Plan:
             environment=task.environment,
             all_served=self.served[task.id].is_all_offered(task),
             has_user=bool(task.user),
+            system=task.system,
+            conversation=task.conversation and task.conversation.model_copy(update={"user_system": ""}),
+            has_prompt=bool(task.prompt),
             has_private_server=conditions.mcp_server_per_trial
             and not self.manifest.server_sources.keys().isdisjoint(self.offered[task.id]),
             may_review=self.traits[key.harness].reviews,

@@ -44,12 +44,12 @@ async def make_plan(config: StudyConfig) -> Plan:
     resumed = stored_manifest(config.out)
     stored = resumed or (recordings.settings if recordings else None)
     recorded = recordings.manifest if recordings and config.replay_only else None
-    conditions = config.conditions.over(stored.conditions if stored else _first_conditions(config))
+    source = config.tasks or (recordings and recordings.suite) or "starter"
+    suite = load_tasks(source)
+    conditions = config.conditions.over(stored.conditions if stored else _first_conditions(config, suite))
     _check_flags(config, conditions)
     step_mode = conditions.mode == "step"
 
-    source = config.tasks or (recordings and recordings.suite) or "starter"
-    suite = load_tasks(source)
     selected = select(suite, config.only, config.limit, config.split)
     if recorded and not (config.only or config.limit):
         selected = [task for task in selected if task.id in recorded.tasks] or selected
@@ -109,9 +109,14 @@ async def make_plan(config: StudyConfig) -> Plan:
     return plan
 
 
-def _first_conditions(config: StudyConfig) -> Conditions:
-    is_starter = config.tasks is None and not config.model
-    return Conditions(budget=Budget(max_model_calls=STARTER_MODEL_CALLS)) if is_starter else Conditions()
+def _first_conditions(config: StudyConfig, suite: Sequence[Task]) -> Conditions:
+    """With the suite's own limits. A run has one budget, so where its tasks differ the largest holds."""
+    if config.tasks is None and not config.model:
+        return Conditions(budget=Budget(max_model_calls=STARTER_MODEL_CALLS))
+    own = sorted((name, value) for limits in {task.limits for task in suite} for name, value in limits if value)
+    largest = dict(own)
+    turns = largest.pop("user_turns", Conditions().user_turns)
+    return Conditions(budget=Budget(**largest), user_turns=turns)
 
 
 def _played_by(conditions: Conditions, models: RunModels, recorded: Manifest | None) -> Conditions:

@@ -17,8 +17,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from evaluation.records.folder import STATE, WORKSPACE
+from harnesses.execution.ask_user import UserLine
 from harnesses.execution.closed_files import MAY_READ_ANSWERS, closed
-from harnesses.execution.conversation import Conversation
 from harnesses.execution.doors import Doors
 from harnesses.execution.environment import started
 from harnesses.execution.execute import execute
@@ -148,8 +148,8 @@ class Worker:
                 return TrialOutcome("infra_error", "outage", 0, error=clean(str(error)))
             if job.all_served:
                 job = replace(job, tools=tuple(dict.fromkeys([*job.tools, *tools.task_tools])))
-            conversation = Conversation(job, self.channel.ask) if job.has_user else None
-            doors = Doors(job, run.folder, self._models.get(job.key.model), tools, self._in_tool, conversation)
+            user = UserLine(job, self.channel.ask) if job.has_user else None
+            doors = Doors(job, run.folder, self._models.get(job.key.model), tools, self._in_tool, user)
             return await self._run_with(doors)
 
     async def _run_with(self, doors: Doors) -> TrialOutcome:

@@ -36,7 +36,8 @@ def is_table(data: Any, options: Mapping[str, str]) -> bool:
     """Whether JSON holds rows. With an `id` and a `prompt` it is a task file, in which an unknown key is a slip."""
     if not (isinstance(data, list) and data and all(isinstance(row, dict) for row in data)):
         return False
-    return bool(options.keys() - FILE_OPTIONS) or not any("id" in row and "prompt" in row for row in data)
+    is_task = (row.keys() >= {"id", "prompt"} or row.keys() >= {"id", "user", "conversation"} for row in data)
+    return bool(options.keys() - FILE_OPTIONS) or not any(is_task)
 
 
 @contextmanager

@@ -44,6 +44,8 @@ class Columns:
             self.of["choices"] = found
         if "state" not in options and not self.of.keys() & {"servers", "checkpoints"}:
             self.of.pop("state", None)  # Nothing would use a state, so it is Ohio or "open".
+        if "conversation" not in options and "user" not in self.of:
+            self.of.pop("conversation", None)  # With nobody to talk to, it is a transcript.
         self._check()
         self.metadata = [*self.named_as_metadata, *self._free()]
 

@@ -3,11 +3,15 @@
 import json
 import re
 import zipfile
+from collections.abc import Iterator
 from copy import deepcopy
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import islice
 from pathlib import Path, PurePosixPath
+from typing import Any
 
+from evaluation.records.events import TurnEvent
 from evaluation.scoring.checks.outline import Outline, outline_of
 from evaluation.scoring.files import kind_of, text_of
 from evaluation.scoring.work import Work
@@ -15,7 +19,7 @@ from mcp_tools.core.errors import OverLimit, ToolError
 from mcp_tools.documents import embedded_images
 from mcp_tools.documents.formats import format_of, reading
 from mcp_tools.media.images import open_image
-from tasks.task import Task
+from tasks.task import ASK_USER, Step, Task
 from tasks.text import plain
 
 MAX_CHARACTERS = 20_000_000
@@ -58,6 +62,40 @@ class Deliverable:
         self.state = work.state if task and task.environment else None
         """The folder that the task's servers left. None for a task that has no state or servers."""
         self.metadata = deepcopy(task.metadata) if task else {}
+        self.finished = work.finished
+        """False when a budget or a crash ended the trial."""
+        self._work = work
+        self._task = task
+
+    @property
+    def conversation(self) -> list[dict[str, str]]:
+        """What the user and the agent said to each other, each message with its `role` and `content`."""
+        return [entry for entry in self._course() if isinstance(entry, dict)]
+
+    @property
+    def calls(self) -> list[dict[str, Any]]:
+        """The tool calls, in the order in which they ended."""
+        if self._work.steps is None:
+            raise LookupError("the tool calls of work that was done elsewhere are not known")
+        calls: list[dict[str, Any]] = []
+        for at, step in enumerate(self._course()):
+            if isinstance(step, Step):
+                made = {"name": step.tool, "arguments": deepcopy(step.arguments), "result": step.text}
+                calls.append(made | {"failed": step.failed, "text": step.thought, "turn": at - len(calls)})
+        return calls
+
+    def _course(self) -> Iterator[dict[str, str] | Step]:
+        """The messages and the calls, in order. A task that is no conversation has its prompt and the final answer."""
+        steps = iter(self._work.steps or ())
+        for event in self._work.talk:
+            yield from _said(event.agent, event.user) if isinstance(event, TurnEvent) else islice(steps, 1)
+        if not self._work.talk:
+            yield from _said("", self._task.prompt if self._task else None)
+            for step in steps:
+                yield step
+                if step.tool == ASK_USER and not step.failed:
+                    yield from _said(" ".join(map(str, step.arguments.values())), step.text)
+            yield from _said(self.answer, None)
 
     def open(self) -> None:
         """Raise `ToolError` unless the file is of the type that its name promises, and holds something."""
@@ -176,6 +214,10 @@ class Deliverable:
         if not self.path:
             raise ValueError("the check names no file")
         return self.path
+
+
+def _said(agent: str, user: str | None) -> list[dict[str, str]]:
+    return [{"role": role, "content": text.strip()} for role, text in (("assistant", agent), ("user", user)) if text]
 
 
 def _video_lines(path: Path) -> list[str]:

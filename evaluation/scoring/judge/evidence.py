@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evaluation.messages import Image, Message, Text
+from evaluation.records.talk import transcript
 from evaluation.scoring.files import kind_of
 from evaluation.scoring.judge.room import UNNAMED, Mentions, shares
 from evaluation.scoring.work import Work
@@ -87,11 +88,14 @@ def gather_evidence(
         deliverables = _exhibits(
             "deliverable", made, Mentions(asked, work.answer), for_made, Path(scratch, "made"), layout
         )
-        outputs = _fitted([Exhibit("final answer", work.answer), *deliverables], for_made)
+        said, heading = Exhibit("final answer", work.answer), "The assistant's final answer"
+        if len(work.talk) > 1:  # With only the opening, the assistant has done nothing.
+            said, heading = Exhibit("conversation", transcript(work.talk, results=False)), "The whole conversation"
+        outputs = _fitted([said, *deliverables], for_made)
     sections = {
-        "The task": [Exhibit("task", task.prompt)],
+        "The task": [Exhibit("task", task.prompt or "The user states it in the conversation.")],
         "The files that came with the task": inputs,
-        "The assistant's final answer": outputs[:1],
+        heading: outputs[:1],
         "The assistant's deliverables": outputs[1:],
     }
     parts = _quoted(sections)
