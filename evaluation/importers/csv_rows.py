@@ -3,7 +3,7 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -14,14 +14,31 @@ from tasks.errors import InputError
 Row = dict[str, str]
 
 
-def read_rows(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Iterator[tuple[int, Row]]:
-    """Each row's number, and its cells in the named columns that the file has."""
+def read_rows(
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    other_names: Mapping[str, str] = {},
+    implied: Mapping[str, str] = {},
+) -> Iterator[tuple[int, Row]]:
+    """Each row's number, and its cells in the named columns that the file has.
+
+    `other_names` has a second name for some columns. `implied` has the value of those that may be left out, by a file
+    with no unknown column: that might be the same one under another name.
+    """
+
+    def names_in(cells: Sequence[str]) -> list[str]:
+        names = [re.sub("[ -]", "_", clean(cell).lower()) for cell in cells]
+        stands_for = {other: name for name, other in other_names.items() if name not in names}
+        return [stands_for.get(name, name) for name in names]
+
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise InputError(f"{path} is a workbook: save the sheet as CSV.")
     text = read_text(path)
-    number, cells, delimiter = find_header(text, lambda cells: len(set(required) & set(_names(cells))))
-    header = _names(cells)
-    if missing := [name for name in required if name not in header]:
+    number, cells, delimiter = find_header(text, lambda cells: len(set(required) & set(names_in(cells))))
+    header = names_in(cells)
+    filled = dict(implied) if set(header) <= {*required, *optional, ""} else {}
+    if missing := [name for name in required if name not in header and name not in filled]:
         raise InputError(f"{path} has no column named {missing[0]}: its header needs {', '.join(required)}.")
     columns = {name: header.index(name) for name in (*required, *optional) if name in header}
     if twice := [name for name in columns if header.count(name) > 1]:
@@ -33,15 +50,11 @@ def read_rows(path: Path, required: Sequence[str], optional: Sequence[str] = ())
             row = {name: clean(cells[index]) if index < len(cells) else "" for name, index in columns.items()}
             if any(map(clean, cells[width:])):
                 raise InputError(f"{path}, row {number}: more cells than columns. Quote any that holds {delimiter!r}.")
-            is_header = all(row[name].lower() == name for name in required)
+            is_header = all(row[name].lower() in (name, other_names.get(name)) for name in required if name in row)
             if any(map(clean, cells)) and not is_header:
-                yield number, row
+                yield number, filled | row
     except csv.Error:
         raise InputError(f"{path}, row {number + 1}: {BAD_QUOTES}") from None
-
-
-def _names(cells: Sequence[str]) -> list[str]:
-    return [re.sub("[ -]", "_", clean(cell).lower()) for cell in cells]
 
 
 def clean(cell: str) -> str:

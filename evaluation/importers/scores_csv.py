@@ -15,6 +15,7 @@ from tasks.errors import InputError
 
 KEY = ("task", "harness", "model")
 REQUIRED = (*KEY, "score")
+OTHER_NAMES = {"task": "task_id", "score": "reward"}
 OF_TASK = ("cluster", "scenario", "kind")
 COUNTS = ("tokens", "total_tokens", "input_tokens", "output_tokens", "model_calls", "tool_calls")
 AMOUNTS = ("cost_usd", "cost", "seconds")
@@ -29,7 +30,8 @@ Numbered = tuple[int, Row]
 
 def read_table(path: Path, max_score: float, notes: list[str], plans: set[str]) -> list[BareTrial]:
     """Without a `repeat` column, rows that agree on the rest are repeats. `plans` gains that column's values."""
-    rows = list(read_rows(path, REQUIRED, ("repeat", "spoiled", "plan", *OF_TASK, *COUNTS, *AMOUNTS)))
+    optional = ("repeat", "trial", "spoiled", "plan", *OF_TASK, *COUNTS, *AMOUNTS)
+    rows = list(read_rows(path, REQUIRED, optional, OTHER_NAMES, implied={"harness": path.stem, "model": "unknown"}))
     if sums := _summing_rows(rows, max_score):
         where = f"row{'s' * (len(sums) > 1)} {listed(map(str, sorted(sums)))} of {path.name}"
         notes.append(f"Passed over as an average or a total, and no task: {where}.")

@@ -54,6 +54,8 @@ class Grade(BaseModel):
     """With several samples of the judge: the mean over the judged leaves of the highest less the lowest."""
     cut: tuple[str, ...] = _unless_empty(())
     """What the judge could not be shown."""
+    no_work: float | None = _unless_empty(None)
+    """The score that doing nothing earns on this task, where it has an environment or is a conversation."""
 
 
 class ScoredCheckpoint(BaseModel):

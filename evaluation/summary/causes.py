@@ -63,10 +63,12 @@ def failure(trial: TrialRecord) -> str | None:
     if trial.cause in FAILURES:
         return FAILURES[trial.cause]
     conduct = trial.conduct
+    # The work of a task with an environment or a conversation need not be a file.
+    needs_file = trial.kind == "checkpoints" and not (trial.grade and trial.grade.no_work is not None)
     signs = {
         "harness error": trial.status == "harness_error",
         "budget reached": trial.status == "budget" or cause_of(trial) == "turn_limit",
-        "no deliverable": not trial.deliverables and (trial.kind == "checkpoints" or not trial.answer.strip()),
+        "no deliverable": not trial.deliverables and (needs_file or not trial.answer.strip()),
         "repeated calls": conduct.repeated_calls,
         "invalid arguments": conduct.invalid_calls,
         "tool errors": conduct.tool_errors,

@@ -10,6 +10,7 @@ from evaluation.metrics import gta_metrics, metrics_by_scenario
 from evaluation.records.counts import known_total
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialRecord
+from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.means import mean_interval, pass_all_k, pass_at_k
 from evaluation.summary.causes import cause_of, failure, logged_failure
 from evaluation.summary.sample import CellTrials, by_task, tokens
@@ -46,6 +47,7 @@ def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
         answer_rules=_answer_rules(trials, manifest) if manifest else (),
         metric_tasks={name: metric.tasks for name, metric in metrics.items()},
         passes=_passes(sample),
+        no_work=_no_work(sample),
         spend=sample.spend(list(spent_on.values())),
         total_cost_usd=known_total(trial.cost_usd for trial in paid) if "cost_usd" in sample.measures else None,
         judge_cost_usd=known_total(trial.judge_usage.cost_usd for trial in paid if trial.judge_usage),
@@ -106,16 +108,31 @@ def _solvable(sample: CellTrials) -> list[list[TrialRecord]]:
 
 
 def _passes(sample: CellTrials) -> tuple[Passes, ...]:
-    counts = [(sum(bool(trial.solved) for trial in repeats), len(repeats)) for repeats in _solvable(sample)]
-    most = max((repeats for _, repeats in counts), default=0)
-    if most < 2:
+    if (most := max(map(len, tasks := _solvable(sample)), default=0)) < 2:
         return ()
+    counts = [(sum(bool(trial.solved) for trial in repeats), len(repeats), repeats[0].cluster) for repeats in tasks]
     passes = []
     for k in sorted({*range(1, min(most, LARGEST_K) + 1), most}):
-        enough = [(solved, repeats, k) for solved, repeats in counts if repeats >= k]
-        any_of, all_of = (fmean([chance(*task) for task in enough]) for chance in (pass_at_k, pass_all_k))
-        passes.append(Passes(k=k, tasks=len(enough), pass_at_k=any_of, pass_all_k=all_of))
+        enough = [(solved, repeats) for solved, repeats, _ in counts if repeats >= k]
+        clusters = [cluster for _, repeats, cluster in counts if repeats >= k]
+        any_of = Clusters.of([pass_at_k(*task, k) for task in enough], clusters)
+        all_of = Clusters.of([pass_all_k(*task, k) for task in enough], clusters)
+        passes.append(
+            Passes(
+                k=k,
+                tasks=len(enough),
+                pass_at_k=any_of.mean,
+                pass_at_k_ci=mean_interval(any_of, sample.alpha),
+                pass_all_k=all_of.mean,
+                pass_all_k_ci=mean_interval(all_of, sample.alpha),
+            )
+        )
     return tuple(passes)
+
+
+def _no_work(sample: CellTrials) -> float | None:
+    earned = {trial.task: trial.grade.no_work for trial in sample.eligible if trial.grade and trial.grade.no_work}
+    return fmean([earned.get(task, 0) for task in sample.scored]) if earned else None
 
 
 def _solved_within(sample: CellTrials) -> tuple[tuple[int, float], ...]:

@@ -30,7 +30,9 @@ class Passes(Record):
     k: int
     tasks: int
     pass_at_k: float
+    pass_at_k_ci: Interval
     pass_all_k: float
+    pass_all_k_ci: Interval
 
 
 class Cell(Mean):
@@ -55,6 +57,8 @@ class Cell(Mean):
     metric_tasks: dict[str, int] = {}
     """How many tasks each metric is over."""
     passes: tuple[Passes, ...] = ()
+    no_work: float | None = None
+    """The score that doing nothing earns on the same tasks, where it earns any."""
     spend: Spend = Spend()
     total_cost_usd: float | None = None
     judge_cost_usd: float | None = None

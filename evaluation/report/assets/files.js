@@ -151,7 +151,7 @@ function requestView(task, { prompt, inputs = [], workspace, inFolder }) {
   const pictures = inputs.filter((file) => file.kind === "image").slice(0, 8);
   const key = own(answers, task.id);
   return [
-    verbatim(prompt || task.prompt, "prose"),
+    prompt || task.prompt ? verbatim(prompt || task.prompt, "prose") : muted("The user makes the request."),
     pictures.length > 0 &&
       h(
         "div.given",

@@ -23,6 +23,12 @@ function part(each) {
   return each.type === "image" ? imageView(each) : muted("The provider's reasoning, which is not shown.");
 }
 
+/** One turn of a conversation. */
+function messages({ agent, user }) {
+  const said = (who, text) => h(`div.message.${who.toLowerCase()}`, h("b", who), verbatim(text.trim(), "prose"));
+  return [agent && said("Agent", agent), user ? said("User", user) : muted("The user did not answer.")];
+}
+
 function diffView(before, after) {
   const lines = diffLines(before, after);
   const isNear = (n) => lines.slice(Math.max(0, n - 1), n + 2).some(([sign]) => sign !== " ");
@@ -130,6 +136,7 @@ function timeline({ record, events, steps }, rows, parted, other, onStep) {
       verbatim(event.text, event.error ? "error" : ""),
       event.images?.map(imageView),
     ],
+    turn: (event) => ["Turn with the user", [], messages(event)],
     review: ({ failed }) => [
       "Review",
       [`${counted(failed.length, "checkpoint")} failed`],

@@ -94,6 +94,17 @@ function roundsView({ record, rounds, hidden, checkpoints, events, inFolder }) {
   return [h("h4", "Rounds"), h("div.rounds", record.rounds.map(item))];
 }
 
+/** What the user and the agent said, with the tool calls between the turns folded away. */
+function conversationView(events) {
+  const call = (event) =>
+    disclosure([event.name, " ", event.error && h("span.flag.failed", `✗ ${event.error}`)], () => [
+      argumentList(event.arguments),
+      verbatim(event.text, event.error ? "error" : ""),
+    ]);
+  const entry = (event) => (event.type === "turn" ? messages(event) : event.type === "tool" && call(event));
+  return [h("h4", "Conversation"), h("div.conversation", events.map(entry))];
+}
+
 function trialView(trace) {
   const { record, files, workspace, checkpoints, hidden, inFolder } = trace;
   const measured = record.model_calls > 0 || own(run.harnesses, record.harness)?.controlled;
@@ -111,8 +122,9 @@ function trialView(trace) {
     facts && h("p.muted", facts.filter(Boolean).join(" · ")),
     record.error && verbatim(record.error, "error"),
     record.rounds.length > 1 && roundsView(trace),
-    h("h4", "Answer"),
-    record.answer.trim() ? verbatim(record.answer, "prose.answer") : h("p.muted", "None."),
+    trace.events.some((event) => event.type === "turn")
+      ? conversationView(trace.events)
+      : [h("h4", "Answer"), record.answer.trim() ? verbatim(record.answer, "prose.answer") : h("p.muted", "None.")],
     record.grade?.reason && h("p.muted", `Graded by the ${record.grade.rule} rule: ${record.grade.reason}.`),
     files.length > 0 && [h("h4", "Deliverables"), files.map((file, n) => fileView(file, workspace, inFolder, n < 2))],
     unlisted > 0 && h("p.muted", `And ${counted(unlisted, "more file")} in ${workspace}.`),

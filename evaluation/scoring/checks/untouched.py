@@ -16,9 +16,19 @@ def findings(task: Task) -> Iterator[CheckRemark]:
     for leaf in task.leaves():
         for finding in _leaf_findings(leaf, task, marks):
             yield finding._replace(text=f"checkpoint {leaf.id}: {finding.text}")
-    judged = {leaf.id: Mark(0, "") for leaf in task.leaves()}
-    if (scored_tree(task, judged | marks).score or 0) > ScoringEntry().threshold:
+    if _root_score(task, marks) > ScoringEntry().threshold:
         yield CheckRemark("it passes with no work. If that is the right outcome, check what the answer says as well.")
+
+
+def score_for_no_work(task: Task) -> float:
+    """From 0 to 1. It blocks."""
+    return _root_score(task, marks_for_no_work(task)) / 10
+
+
+def _root_score(task: Task, marks: dict[str, Mark]) -> float:
+    """A leaf that is judged, or whose check gives no mark, counts 0."""
+    given = {name: mark for name, mark in marks.items() if mark.score is not None}
+    return scored_tree(task, {leaf.id: Mark(0, "") for leaf in task.leaves()} | given).score or 0
 
 
 def _leaf_findings(leaf: Checkpoint, task: Task, marks: dict[str, Mark]) -> Iterator[CheckRemark]:

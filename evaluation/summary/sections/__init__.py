@@ -24,6 +24,7 @@ FULL = (
     Section("verdicts", "Verdicts", "Verdicts", (verdicts.gate, verdicts.verdicts)),
     Section("rounds", "Rounds", "Round by round", (rounds.rounds,)),
     Section("scores", "Scores", "Scores", (scores.scores,)),
+    Section("repeats", "Repeats", "Over repeats", (scores.repeats,)),
     Section("metrics", "Metrics", "GTA metrics", (scores.metrics,)),
     Section("differences", "Differences", "Paired differences", (evidence.differences,)),
     Section("stopping", "Stopping", "Stopping early", (evidence.savings, evidence.stopping)),

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from evaluation.summary.blocks import MODEL, Block, Quantity, Row, Sentence, Table
+from evaluation.statistics import ALPHA, Interval
+from evaluation.summary.blocks import MODEL, Block, Quantity, Row, Sentence, Table, if_known
 from evaluation.summary.glossary import FAILURES, METRICS, ending
 from evaluation.summary.ranks import by_score
 from evaluation.summary.schema import Cell
@@ -13,6 +14,9 @@ from evaluation.words import counted
 
 RANKED_FROM = 6
 """From this many harnesses on a model, rank groups replace most of the verdicts in the brief results."""
+NO_WORK = "No work"
+BRIEF_K = 4
+"""The brief results give pass^k up to this k, and for the largest."""
 HEADLINE_METRICS = ("AnsAcc", "Root Score", "InstAcc", "ToolAcc", "ArgAcc", "SummAcc")
 SPEND = {
     "model_calls": ("Model calls", "calls", MEAN),
@@ -43,16 +47,17 @@ def _scores(run: Findings, cells: Sequence[Cell]) -> Table:
         return {
             **run.row(cell),
             "Score": run.score(cell, cell),
+            NO_WORK: if_known(cell.no_work, SCORE),
             "Rank group": Quantity(cell.rank_group) if ranked else None,
             "Tasks": Quantity(cell.tasks),
             "Spared trials": Quantity(cell.spared) if spared else None,
             "Unscored trials": Quantity(cell.unscored) if unscored else None,
             f"pass@{k}": Quantity(passes.pass_at_k, SCORE) if passes else None,
-            f"pass^{k}": Quantity(passes.pass_all_k, SCORE) if passes else None,
+            f"pass^{k}": _chance(run, passes.pass_all_k, passes.pass_all_k_ci) if passes else None,
             **{name: Quantity(getattr(cell.spend, key), unit) for key, (name, _, unit) in SPEND.items() if spent},
         }
 
-    caption = f"The mean over tasks, out of 100, with {run.intervals}.{_graded_by(cells)}"
+    caption = f"The mean over tasks, out of 100, with {run.intervals}.{_graded_by(cells)}{_about_no_work(cells)}"
     caption += " Calls, tokens, cost and time are means of a trial." * spent
     caption += " Rank group 1 is the best on its model, and no verdict lies between two of one group." * ranked
     caption += f" pass@{k} is solving a task in any of {k} attempts, and pass^{k} in all of them." * bool(k)
@@ -60,12 +65,12 @@ def _scores(run: Findings, cells: Sequence[Cell]) -> Table:
 
 
 def brief_scores(run: Findings) -> Iterator[Block]:
-    legend = _graded_by(run.summary.cells)
+    legend = _graded_by(run.summary.cells) + _about_no_work(run.summary.cells)
     legend += " The figures from calls to time are means of a trial." * _has_spend(run.summary.cells)
     by_model = {model: [cell for cell in run.summary.cells if cell.model == model] for model in run.models}
     for model, cells in by_model.items():
         ranked = is_ranked(cells)
-        headings = {"Harness": "harness", "Tasks": "tasks", "Score": "score"}
+        headings = {"Harness": "harness", "Tasks": "tasks", "Score": "score", NO_WORK: "no work"}
         headings |= {"Rank group": "group"} if ranked else {}
         headings |= {name: brief for name, brief, _ in SPEND.values()}
         yield Sentence(model, "title")
@@ -81,6 +86,10 @@ def _graded_by(cells: Sequence[Cell]) -> str:
     return f" Answer rule: {' and '.join(rules)}." if rules else ""
 
 
+def _about_no_work(cells: Sequence[Cell]) -> str:
+    return ' "No work" is what doing nothing scores on the same tasks.' * any(cell.no_work for cell in cells)
+
+
 def _has_spend(cells: Sequence[Cell]) -> bool:
     return any(value is not None for cell in cells for _, value in cell.spend)
 
@@ -92,12 +101,40 @@ def _details(cell: Cell) -> Iterator[str]:
             over = counted(cell.metric_tasks[name], "task")
             yield f"{name} {METRIC(cell.metrics[name])} by GTA's rule ({over}{part})"
     if cell.passes and not cell.mostly_unscored:
-        last = cell.passes[-1]
-        over = f" over {last.tasks:,} of the tasks" if last.tasks != cell.tasks else ""
-        yield f"pass@{last.k} {SCORE(last.pass_at_k)}, pass^{last.k} {SCORE(last.pass_all_k)}{over}"
+        yield ", ".join(_passes(cell))
     for name, key in OTHER_COSTS.items():
         if cost := getattr(cell, key):
             yield f"{name} cost {DOLLARS(cost)} in all"
+
+
+def _passes(cell: Cell) -> Iterator[str]:
+    last = cell.passes[-1]
+    for each in cell.passes:
+        over = f" over {each.tasks:,} of the tasks" if each.tasks != cell.tasks else ""
+        if each.k <= BRIEF_K or each is last:
+            yield f"pass^{each.k} {SCORE(each.pass_all_k)} ({SCORE.between(each.pass_all_k_ci)}){over}"
+    yield f"pass@{last.k} {SCORE(last.pass_at_k)}{over}"
+
+
+def repeats(run: Findings) -> Iterator[Table]:
+    rows: list[Row] = [
+        {
+            **run.row(cell),
+            "k": Quantity(each.k),
+            "pass^k": replace(_chance(run, each.pass_all_k, each.pass_all_k_ci), bar=cell.harness),
+            "pass@k": _chance(run, each.pass_at_k, each.pass_at_k_ci),
+            "Tasks": Quantity(each.tasks),
+        }
+        for cell in run.scored
+        for each in cell.passes
+    ]
+    caption = f"pass^k is solving a task in all of k attempts, and pass@k in any. Out of 100, with {run.intervals}."
+    if rows:
+        yield Table("Over repeats", rows, "pass^k", caption, file="repeats")
+
+
+def _chance(run: Findings, value: float, ci: Interval) -> Quantity:
+    return Quantity(value, SCORE, ci, None if run.stops_early else 1 - ALPHA)
 
 
 def metrics(run: Findings) -> Iterator[Table]:

@@ -63,6 +63,7 @@ def test_files_are_read_as_spreadsheets_save_them(analyze, content):
         ("task,harness,model,score,cluster\n1,a,m,1,x\n1,b,m,0,y\n", "row 3: task 1 has the cluster y, and x in row 2"),
         ("task,harness,model,score,Score\n1,a,m,1,1\n", "two columns are named score"),
         ("task,agent,model,score\n1,a,m,1\n", "no column named harness"),
+        ("task,agent,trial,reward\n1,a,0,1\n1,b,1,0\n", "no column named harness"),
         ("task,harness,model,score\n", "no rows"),
         ("", "no column named task"),
     ],
@@ -77,6 +78,20 @@ def test_an_empty_score_is_unscored_and_a_second_row_is_a_repeat(analyze):
     status, summary = analyze(PLAIN + "3,a,m,\n2,a,m,0\n")
     assert status == 1
     assert summary["cells"][0].items() >= {"tasks": 2, "score": 0.5, "unscored": 1}.items()
+
+
+def test_rewards_of_one_agent_give_pass_k_with_an_interval_by_cluster(analyze):
+    solved = [4] * 3 + [2] * 3 + [0] * 4
+    rows = [f"{task},{trial},{int(trial < times)}" for task, times in enumerate(solved) for trial in range(4)]
+    (alone,) = analyze("\n".join(["task,trial,reward", *rows]))[1]["cells"]
+    assert alone["harness"] == "scores"
+    assert [each["pass_all_k"] for each in alone["passes"]] == pytest.approx([0.45, 0.35, 0.3, 0.3])
+    # Clopper and Pearson's, for 3 and for 6 of 10.
+    assert alone["passes"][3]["pass_all_k_ci"] == pytest.approx([0.0667, 0.6525], abs=1e-4)
+    assert alone["passes"][3]["pass_at_k_ci"] == pytest.approx([0.2624, 0.8784], abs=1e-4)
+    copies = [f"{copy}-{row},{row.partition(',')[0]}" for row in rows for copy in "abc"]
+    (tripled,) = analyze("\n".join(["task_id,trial,reward,cluster", *copies]))[1]["cells"]
+    assert tripled["passes"][3]["pass_all_k_ci"] == pytest.approx(alone["passes"][3]["pass_all_k_ci"])
 
 
 def test_another_scale_and_a_baseline(analyze):

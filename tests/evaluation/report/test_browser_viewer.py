@@ -7,6 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from evaluation.records.events import ToolEvent, TurnEvent
 from evaluation.records.folder import read_trials
 from evaluation.report import write_report
 from mcp_tools.documents.render import installed
@@ -78,6 +79,24 @@ def test_the_offered_command_runs_that_trial_again(page, rich, tmp_path):
     assert [(each["harness"], each["model"], each["replayed_calls"]) for each in again.trials] == [
         (LONG_LABEL, "strong", 1)
     ], again.stderr
+
+
+def test_a_conversation_reads_as_one_on_a_phone(page, tmp_path):
+    events = [
+        TurnEvent(at=0, agent="", user="Cancel <b>it</b>."),
+        ToolEvent(at=1, seconds=1, name="cancel", arguments={"order": 7}, text="No such order.", error="failed"),
+        TurnEvent(at=2, agent="Which one? " + "x" * 300, user=None),
+    ]
+    write_trace(tmp_path, record := trial("talk", "react", 0), events)
+    write_report(write_run(tmp_path, [record]))
+    page.set_viewport_size(PHONE)
+    visit(page, tmp_path, "#?task=talk")
+    said = page.locator(".conversation > *")
+    expect(said).to_contain_text(["UserCancel <b>it</b>.", "cancel ✗ failed", "AgentWhich one?", "did not answer"])
+    said.nth(1).click()
+    expect(said.nth(1)).to_contain_text("No such order.")
+    assert page.locator("dialog .content").evaluate("each => each.scrollWidth <= each.clientWidth")
+    assert not page.errors
 
 
 def test_the_page_finds_the_same_partings_as_the_diff_command(page, tmp_path):

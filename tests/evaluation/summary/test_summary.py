@@ -100,7 +100,7 @@ def test_pass_rates_the_frontier_and_the_budget_curve():
         twice("cheap", [1, 1], [1, 0], 10) + twice("wasteful", [1, 1], [1, 0], 99) + twice("best", [1, 1], [1, 1], 200)
     )
     cheap, wasteful, best = summary_of(trials).cells
-    assert dict(cheap.passes[-1]) == {"k": 2, "tasks": 2, "pass_at_k": 1, "pass_all_k": 0.5}
+    assert dict(cheap.passes[-1]).items() >= {"k": 2, "tasks": 2, "pass_at_k": 1, "pass_all_k": 0.5}.items()
     assert ["tokens" in each.frontier for each in (cheap, wasteful, best)] == [True, False, True]
     assert cheap.solved_within == ((10, 0.5), (30, 0.75))
 

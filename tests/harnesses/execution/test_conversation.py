@@ -78,7 +78,7 @@ TALKERS = ["react", "langgraph", "feedback", "planner", "command"]
 
 
 def agent(seen):
-    last = str(seen.messages[-1]["content"])
+    last = str(seen.messages[-1])
     if "Write a plan" in seen.text or "numbered plan" in last:
         return "SECRET PLAN"
     if seen.results:
@@ -96,12 +96,12 @@ def models(seen):
     return USER_SAYS.get(seen.messages[-1]["content"], "Go on.")
 
 
-def compare(folder, server, harness, task=TASK, out="out", **more):
+def compare(folder, server, harness, task=TASK, **more):
     write(folder / "checks.py", CHECKS)
     tasks = write(folder / "tasks.json", json.dumps([task]))
-    served = {"model": server.spec(name="agent"), "user": server.spec(name="user")}
-    api.compare(tasks=str(tasks), harness=harness, out=folder / out, quiet=True, **served, **more)
-    return {trial.harness: trial for trial in read_trials(folder / out)}
+    settings = {"model": server.spec(name="agent"), "user": server.spec(name="user"), **more}
+    api.compare(tasks=str(tasks), harness=harness, out=folder / "out", quiet=True, **settings)
+    return {trial.harness: trial for trial in read_trials(folder / "out")}
 
 
 def sent(requests, model):
@@ -200,6 +200,35 @@ def test_a_prompt_opens_the_talk_the_judge_reads_it_and_the_same_words_twice_are
     assert all(word in sent(server.requests, "user")[0].text for word in ("You have 21.", "###STOP###", OPENING))
     shown = f'User: {OPENING}\n\nTool call: Calculator {{"expression": "21*2"}}\n\nAssistant: And?\n\nUser: One.'
     assert shown in sent(server.requests, "judge")[0].text
+
+
+@pytest.mark.parametrize("api", ["anthropic", "responses"])
+def test_turns_keep_the_models_reasoning_and_the_opening_names_the_files(tmp_path, api):
+    def script(seen):
+        said = models(seen)
+        return Say(said, thinking="Hmm.") if seen.body["model"] == "agent" and isinstance(said, str) else said
+
+    write(tmp_path / "note.txt", "21")
+    with ModelServer(script) as server:
+        model = server.spec(api, name="agent")
+        assert compare(tmp_path, server, ["react"], TASK | {"files": "note.txt"}, model=model)["react"].score == 1
+    last = sent(server.requests, "agent")[-1]
+    assert f"{OPENING}\n\nFiles: note.txt\n{QUESTION}\n{NUMBER}" in last.text
+    assert "Hmm." in json.dumps(last.messages)
+
+
+def test_a_review_sees_the_calls_so_far_and_only_the_revised_answer_reaches_the_user(tmp_path):
+    def script(seen):
+        if seen.body["model"] == "user":
+            return models(seen)
+        if "Response: 42" in seen.text:
+            return f"Final Answer: {RESULT}"
+        return "Action: Calculator\nAction Input: 21*2" if "A review" in seen.text else "Final Answer: A guess."
+
+    with ModelServer(script) as server:
+        trial = compare(tmp_path, server, ["feedback,inner=react,inner.protocol=text,as=told"])["told"]
+    assert (trial.answer, trial.conduct.reviews, [each.score for each in trial.rounds]) == (RESULT, 2, [0, 1])
+    assert not any("guess" in seen.text for seen in sent(server.requests, "user"))
 
 
 @pytest.mark.parametrize(("whole_after", "status"), [(2, "completed"), (3, "infra_error")])
