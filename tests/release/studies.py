@@ -33,7 +33,7 @@ def result_of(command):
 
 def misprints(page=PAGE, readme="README.md"):
     """Where the manual shows something other than the bundles' scores."""
-    published = {command: shown for command, shown in commands(page) if "docs/studies/" in command}
+    published = {command: shown for command, shown in commands(page) if any(b in command for b in BUNDLES)}
     faults = [f"{page} does not show {bundle}." for bundle in BUNDLES if not any(bundle in each for each in published)]
     for command, shown in published.items():
         printed = result_of(command)
