@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from math import isclose
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tasks.matching.numbers import UNIT, figures, uses_decimal_commas
+from tasks.matching.numbers import UNIT, Reading, figures, uses_decimal_commas
 from tasks.matching.phrases import SIGNS, sign_of
 from tasks.matching.wording import FUNCTION_WORDS, Span
 
@@ -23,6 +23,8 @@ _UNIT = re.compile(
 _SPELLED_SIGN = re.compile(rf" ?(?:{'|'.join(SIGNS.values())})", re.IGNORECASE)
 _NO_UNIT = re.compile(rf"(?!{UNIT})[A-Za-zπ]")
 _ENDLESS = 99
+_LARGEST_ROUNDED = 1e10
+"""Above this, the tolerance for floating point would pass a neighbouring whole number."""
 _SMALLER = {"h": "m", "m": "s", "f": "i"}
 _COMPOUND = re.compile(r"h|hrs?|hours?|mins?|minutes?|ft|feet|foot")
 
@@ -35,7 +37,7 @@ class StatedQuantity(NamedTuple):
     """A currency's sign, `%`, the word after the number, or nothing."""
     decimals: int
     """How many it is written with. A fraction has `_ENDLESS`."""
-    value: float
+    value: Reading
     """Its one meaning as a key, where `7/10` is no score."""
 
 
@@ -80,7 +82,7 @@ def _simple_quantities(text: str) -> Iterator[StatedQuantity]:
         value = readings[-1 if over else 0]
         decimals = -int(value.as_tuple().exponent) if isinstance(value, Decimal) else _ENDLESS
         span = (start + typed.startswith("("), end - text.endswith(")", 0, end))
-        yield StatedQuantity(span, tuple(map(float, readings)), unit, decimals, float(value))
+        yield StatedQuantity(span, tuple(map(float, readings)), unit, decimals, value)
 
 
 def _joined(text: str, large: StatedQuantity, small: StatedQuantity) -> StatedQuantity | None:
@@ -89,13 +91,15 @@ def _joined(text: str, large: StatedQuantity, small: StatedQuantity) -> StatedQu
         return None
     if (amount := _converted(large.readings[0], large.unit, small.unit)) is None:
         return None
-    amount += small.value
-    return small._replace(span=(large.span[0], small.span[1]), readings=(amount,), value=amount)
+    amount += float(small.value)
+    return small._replace(span=(large.span[0], small.span[1]), readings=(amount,), value=Decimal(amount))
 
 
 def is_same(given: StatedQuantity, key: StatedQuantity) -> bool:
     """A unit may be left out or converted. More decimals than the key's two or more may round to it."""
-    wanted = key.value
+    wanted = float(key.value)
+    if abs(wanted) > _LARGEST_ROUNDED and (given.unit == key.unit or not (given.unit and key.unit)):
+        return given.value == key.value
     for amount in (each for reading in given.readings for each in _in_unit(reading, given.unit, key.unit)):
         if isclose(amount, wanted, rel_tol=1e-12, abs_tol=1e-12 * (not wanted)):
             return True

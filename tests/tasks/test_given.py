@@ -100,6 +100,10 @@ def test_a_stated_kind_overrules_the_form_of_the_key(key, kind, text, unstated, 
     assert [grade_answer(text, task(key, kind=each)).passed for each in (None, kind)] == [unstated, stated]
 
 
+def test_a_long_number_is_compared_exactly():
+    assert [grade_answer(f"It is {10**17 + n:,}.", task(str(10**17))).passed for n in (0, 1)] == [True, False]
+
+
 def test_a_list_has_an_order_if_the_question_asks_for_one():
     assert not grade_answer("Rome, Oslo", task("Oslo, Rome", prompt="Name them in alphabetical order.")).passed
 

@@ -221,7 +221,7 @@ def test_a_script_needs_no_main_guard_and_may_use_its_own_modules(tmp_path, serv
         from harnesses.api import compare
 
         async def mine(trial):
-            return await imported(trial) + " or 33"
+            return await imported(trial) if "* 2" in trial.prompt else "33"
 
         results = compare(tasks="tasks.json", harness=[mine, imported], model="{server.spec()}")
         print([cell["score"] for cell in results.summary["cells"]])
