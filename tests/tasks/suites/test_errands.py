@@ -102,7 +102,7 @@ def test_pasting_the_files_passes_no_task_under_the_strict_rule_and_needs_no_bla
 
 @pytest.mark.real
 def test_reference_solves_every_task_with_the_recorded_results_and_the_floors_solve_none(suite, tmp_path):
-    run = compare(tmp_path, "--tasks", "errands", "--harness", "reference", "noop", "echo", "--answer-rule", "strict")
+    run = compare(tmp_path, "--tasks", "errands", "--harness", "reference", "noop", "echo")
     assert run.status == 0, run.stderr
     scores = Counter((trial["harness"], trial["score"]) for trial in run.trials)
     assert scores == {("reference", 1): 48, ("noop", 0): 48, ("echo", 0): 48}
