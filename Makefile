@@ -11,7 +11,7 @@ run: .venv/has-local
 studies: .venv/has-local
 	$(BIN)/python -m tests.release.studies
 
-test: .venv/has-dev
+test: .venv/has-dev .venv/has-agentdojo
 	$(BIN)/python -m pytest -n auto --dist loadfile $(ARGS)
 
 test-real: .venv/has-dev .venv/has-local .venv/has-models .venv/has-ray .venv/has-search
