@@ -14,6 +14,7 @@ from tasks.environment import Environment, Server
 from tasks.errors import InputError
 from tasks.fields import Frozen, Several, Words, as_list
 from tasks.server_files import check_scripts
+from tasks.shared_folders import once_a_pass
 from tasks.source import TaskSource
 from tasks.suite import Suite, task_files
 from tasks.task import Checkpoint, Step, Task, Whitelist
@@ -158,11 +159,16 @@ def _environment(entry: _Entry, path: Path) -> Environment:
     if state and path.is_relative_to(state):
         raise ValueError(f"state: it holds {path.name}, so the servers could give the answers away")
     environment = Environment(folder=path.parent, state=state, servers=entry.servers)
-    for item in environment.state_entries():
-        if not item.is_file() and (item.is_symlink() or not item.is_dir()):
-            raise ValueError(f"state: {item} cannot be copied for each trial: make it a plain file or folder")
+    if state and (item := _odd_entry(state)):
+        raise ValueError(f"state: {item} cannot be copied for each trial: make it a plain file or folder")
     check_scripts(environment)
     return environment
+
+
+@once_a_pass
+def _odd_entry(state: Path) -> Path | None:
+    odd = (item for item in state.rglob("*") if not item.is_file() and (item.is_symlink() or not item.is_dir()))
+    return min(odd, default=None)
 
 
 def _anchored(node: Checkpoint, folder: Path) -> Checkpoint:

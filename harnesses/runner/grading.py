@@ -110,6 +110,9 @@ class Grader:
         if scored.grade and any(isinstance(event, RoundEvent) for event in events):
             rounds, scored = await score_rounds(self.scorer, task, record, folder, events, scored)
             record = record.model_copy(update={"rounds": rounds})
+        if scored.grade and task.environment and task.environment.state:
+            # Only after the checks, which may look at a file's mode or open a database for writing.
+            await asyncio.to_thread(self._folder.share_state, record.dir, task.environment.state)
         return self.write(record, scored)
 
     def check_judge(self) -> None:

@@ -19,6 +19,7 @@ from evaluation.records.trial import TrialKey, TrialRecord
 from harnesses.gateway.secrets import hide_passwords
 from harnesses.storage import workspace
 from harnesses.storage.bundle import is_unzipped_bundle
+from harnesses.storage.state import unchanged_state
 from mcp_tools.core.hashes import file_hash, hash_of
 from mcp_tools.core.writing import DRAFTS, write_whole
 from tasks.errors import InputError
@@ -138,6 +139,14 @@ class RunFolder:
                 # The file system has no links, or this file has as many as it can.
                 workspace.clone(file.source, target / path)
         return relative
+
+    def share_state(self, trial: str, seed: Path) -> None:
+        """Make each file that a scored trial left as it was in `seed` a link to one read-only copy."""
+        for copy, source in unchanged_state(self.path / trial, seed):
+            with suppress(OSError):  # Where no link can be made, the copy stays.
+                (link := self.path / trial / ".link").unlink(missing_ok=True)
+                link.hardlink_to(self._store(source))
+                link.replace(copy)
 
     def _store(self, source: Path) -> Path:
         with self._storing:
