@@ -1,23 +1,27 @@
 """The files in which a suite's expected answers can be read."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
 from tasks import archives
 from tasks.load import bundled_suites
+from tasks.outside.host import ask
 from tasks.source import TaskSource
 from tasks.task import Task
 
 
-def answer_files(source: str, suite: Iterable[Task]) -> set[Path]:
+def answer_files(source: str, suite: Sequence[Task]) -> set[Path]:
     """The file that `--tasks` leads to, and those of its Python checks."""
     functions = {leaf.check.python for task in suite for leaf in task.leaves() if leaf.check and leaf.check.python}
     places = (Path(function.rpartition(":")[0]) for function in functions)
-    return {file.absolute() for file in (*_task_files(source), *(place for place in places if place.suffix == ".py"))}
+    code = (place for place in places if place.suffix == ".py")
+    return {file.absolute() for file in (*_task_files(source, suite), *code)}
 
 
-def _task_files(source: str) -> list[Path]:
+def _task_files(source: str, suite: Sequence[Task]) -> list[Path]:
+    if server := next((task.environment.suite for task in suite if task.environment), None):
+        return [Path(file) for file in ask(server, "answer_files")]
     if (name := source.partition(",")[0]) in bundled_suites():
         return [Path(str(files("tasks")), "suites", name, "tasks.yaml")]
     path = TaskSource.parse(source).path

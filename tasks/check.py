@@ -1,6 +1,8 @@
 """A programmatic check: what must hold of one deliverable for a leaf checkpoint to be met."""
 
 import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Self
 
@@ -107,6 +109,16 @@ class StateCheck(Frozen):
         return self
 
 
+@dataclass(frozen=True)
+class JudgeQuestion:
+    """What a Python check returns to have the run's judge decide, in the check's own words."""
+
+    messages: Sequence[tuple[str, str]]
+    """Each a role, `system` or `user`, and a text."""
+    read: Callable[[str], tuple[float, str] | None]
+    """From the judge's reply to a share and a reason, or None if it holds no verdict."""
+
+
 class Check(Frozen):
     """Everything that is given must hold."""
 
@@ -132,6 +144,8 @@ class Check(Frozen):
     """`checks.py:function` or `package.module:function`."""
     arguments: dict[str, Any] = {}
     """Keywords for that function."""
+    judged: bool = False
+    """That function may return a `JudgeQuestion`, so the run needs a judge."""
 
     @model_validator(mode="after")
     def _checks_something(self) -> Self:
@@ -139,6 +153,8 @@ class Check(Frozen):
             raise ValueError("write python as FILE.py:function or package.module:function")
         if self.arguments and not self.python:
             raise ValueError("arguments are for a python function, and none is named")
+        if self.judged and not self.python:
+            raise ValueError("judged is for a python function, and none is named")
         if not self.model_dump(exclude_defaults=True):
             raise ValueError("it checks nothing")
         for name in ("pages", "slides", "images", "width", "height", "duration"):

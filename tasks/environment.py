@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from tasks.fields import Frozen, Typed, Words, as_list
 
@@ -25,12 +25,31 @@ class Server(Frozen):
         return given
 
 
+class SuiteServer(Frozen):
+    """The server of an outside suite that runs its own code: see `tasks/outside/`."""
+
+    name: str
+    options: dict[str, str]
+    task: str = ""
+    release: str = ""
+    """Tells one install's tools and data from another's."""
+    python: str | None = Field(default=None, exclude=True)
+    """None is the one that runs the trials."""
+    local_options: dict[str, str] = Field(default={}, exclude=True)
+    """Those that make no task another one, such as where its data lie. Like `python`, they are not hashed."""
+
+
 class Environment(Frozen):
     folder: Path
     """The task file's folder, which `${TASK_DIR}` stands for."""
     state: Path | None = None
     """The folder that each trial gets a copy of. Without one, a trial starts in an empty folder."""
     servers: dict[str, Server] = {}
+    suite: SuiteServer | None = None
+
+    @property
+    def server_names(self) -> list[str]:
+        return [*self.servers, *([self.suite.name] if self.suite else [])]
 
     def state_entries(self) -> list[Path]:
         """Every path in the state, each folder before its content. Git needs hidden files and empty folders too."""

@@ -15,7 +15,10 @@ from tasks.comments import cut_texts
 from tasks.data_files import is_json, parse_data, read_data
 from tasks.errors import InputError, note, suggest
 from tasks.gta import is_gta, read_gta
+from tasks.outside import load_outside, outside_suites
+from tasks.outside.loading import located
 from tasks.server_files import server_files
+from tasks.shared_folders import once_a_pass, one_pass
 from tasks.source import FILE_OPTIONS, TaskSource
 from tasks.spec import Spec
 from tasks.suite import Suite, files_under, refuse_to_hand_over
@@ -31,6 +34,13 @@ _TABLES = ("tasks.csv", "tasks.tsv", "tasks.xlsx", "tasks.parquet", "metadata.js
 def bundled_suites() -> list[str]:
     """A bundled suite is a folder with a `tasks.yaml`, or a package with `load(options) -> list[Task]`."""
     return sorted({file.parent.name for name in ("tasks.yaml", "__init__.py") for file in _BUNDLED.glob(f"*/{name}")})
+
+
+def names_outside_suite(source: str) -> bool:
+    """A file or folder of that name comes first if it holds tasks. A clone of the suite does not."""
+    if (name := source.partition(",")[0]) not in outside_suites():
+        return False
+    return not Path(name).is_file() and not any(Path(name, file).is_file() for file in (*_TASK_FILES, *_TABLES))
 
 
 def load_tasks(source: str) -> list[Task]:
@@ -52,17 +62,21 @@ def load_tasks(source: str) -> list[Task]:
     return suite.tasks
 
 
+@one_pass()
 def read_suite(source: str) -> Suite:
     """Like `load_tasks`, but a bad task is noted and passed over."""
     if source.partition(",")[0] in bundled_suites():
         return _bundled(Spec.parse(source))
+    if names_outside_suite(source):
+        spec = Spec.parse(source)
+        return Suite(load_outside(spec.name, spec.options))
     path, options = TaskSource.parse(source)
     if source in archives.RELEASES and not path.exists():
         path = archives.cached(source)
         if not path.exists():
             raise InputError(f"{source} is not downloaded yet: run `gta-harness tasks download {source}`.")
     if not source or not path.exists():
-        names = [*bundled_suites(), *archives.RELEASES]
+        names = [*bundled_suites(), *outside_suites(), *archives.RELEASES]
         beside = [str(other) for other in path.parent.glob("*") if other.suffix == path.suffix]
         looks_like_path = path.suffix or len(path.parts) > 1
         hint = (
@@ -135,6 +149,9 @@ def refuse_doubts(tasks: Iterable[Task], source: str, stored: Iterable[str] = ()
 
 def absolute_source(source: str) -> str:
     """A suite's name unchanged, or a path made absolute, so that a stored run finds its tasks from any folder."""
+    if names_outside_suite(source):
+        spec = Spec.parse(source)
+        return str(Spec(spec.name, located(spec.options)))
     if source.partition(",")[0] in bundled_suites() or not (named := TaskSource.parse(source)).path.exists():
         return source
     # A link keeps its name and its neighbours: in Hugging Face's cache, every file is a link to one without a suffix.
@@ -204,7 +221,7 @@ def task_hash(task: Task) -> str:
     content = task.model_dump(mode="json", exclude={"files", "corpus", "environment"}, exclude_defaults=True)
     content["files"] = {file.path: _file_hash(file.source) for file in task.files}
     if corpus := task.corpus:
-        content["corpus"] = {file.relative_to(corpus).as_posix(): _file_hash(file) for file in files_under(corpus)}
+        content["corpus"] = _corpus_hashes(corpus)
     if task.environment or task.conversation:
         content["environment"] = world_hash(task)
     _hash_functions(content.get("checkpoints", ()))
@@ -216,10 +233,20 @@ def world_hash(task: Task) -> str | None:
     content: dict[str, Any] = {"user": task.user} if task.user else {}
     content |= task.model_dump(include={"system", "conversation"}, exclude_none=True)
     if environment := task.environment:
-        content |= environment.model_dump(include={"servers"}, exclude_defaults=True)
+        content |= environment.model_dump(include={"servers", "suite"}, exclude_defaults=True)
         content["sources"] = _hashes(server_files(environment), environment.folder)
-        content["state"] = _hashes(filter(Path.is_file, environment.state_entries()), environment.state or Path())
+        content["state"] = _state_hashes(environment.state) if environment.state else {}
     return _digest(content) if content else None
+
+
+@once_a_pass
+def _corpus_hashes(corpus: Path) -> dict[str, str]:
+    return _hashes(files_under(corpus), corpus)
+
+
+@once_a_pass
+def _state_hashes(state: Path) -> dict[str, str]:
+    return _hashes(filter(Path.is_file, sorted(state.rglob("*"))), state)
 
 
 def _hashes(files: Iterable[Path], folder: Path) -> dict[str, str]:

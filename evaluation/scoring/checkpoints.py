@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from evaluation.records.grade import ScoredCheckpoint
+from tasks.check import JudgeQuestion
 from tasks.task import Checkpoint, Task
 
 
@@ -15,6 +16,8 @@ class Mark(NamedTuple):
     """From 0 to 10; None when it could not be scored."""
     reason: str
     samples: tuple[float, ...] = ()
+    question: JudgeQuestion | None = None
+    """What a check leaves to the judge."""
 
 
 def scored_tree(task: Task, marks: Mapping[str, Mark]) -> ScoredCheckpoint:

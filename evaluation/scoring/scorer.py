@@ -19,7 +19,7 @@ __all__ = ["JUDGE_PROMPT_HASH", "Capacity", "JudgeModel", "Scored", "Scorer", "W
 
 
 def needs_judge(task: Task) -> bool:
-    return any(leaf.check is None for leaf in task.leaves())
+    return any(leaf.check is None or leaf.check.judged for leaf in task.leaves())
 
 
 class Scorer:
@@ -71,10 +71,12 @@ class Scorer:
 
         checked = await asyncio.to_thread(run_checks, task, work)
         judged = Judgement(dict(work.verdicts or {}))
-        if needs_judge(task) and work.verdicts is None:
+        if not all(leaf.check for leaf in task.leaves()) and work.verdicts is None:
             if not self._judge:
                 raise ScoringError("The task's checkpoints need a judge: pass --judge MODEL.")
             judged = await self._judge.judge(task, work, purpose)
+        if self._judge and (questions := {name: mark.question for name, mark in checked.items() if mark.question}):
+            judged = await self._judge.answer(questions, purpose, judged)
         marks = checked | judged.marks
         tree = scored_tree(task, marks)
         if tree.score is None:

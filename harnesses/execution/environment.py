@@ -7,7 +7,9 @@ from pathlib import Path
 
 from harnesses.storage.state import copy_state
 from mcp_tools.server.toolbox import Toolbox
+from mcp_tools.server.user.address import InMemory
 from tasks.environment import Environment
+from tasks.outside.server import suite_server
 
 
 @asynccontextmanager
@@ -21,6 +23,8 @@ async def started(environment: Environment | None, state: Path, toolbox: Toolbox
     if environment:
         await asyncio.to_thread(copy_state, environment.state, state)
         servers = {name: server.model_dump() for name, server in environment.servers.items()}
+        if suite := environment.suite:
+            servers[suite.name] = InMemory(server=suite_server(suite, state))
         variables = {"TASK_DIR": str(environment.folder), "STATE_DIR": str(state)}
     async with toolbox.for_trial(servers, state, variables) as tools:
         yield tools

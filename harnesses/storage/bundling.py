@@ -33,7 +33,7 @@ from harnesses.storage.sources import without_keys
 from mcp_tools.core.hashes import hash_of
 from mcp_tools.core.outcome import cut
 from tasks.errors import InputError, note
-from tasks.load import bundled_suites, read_suite, task_hash
+from tasks.load import bundled_suites, names_outside_suite, read_suite, task_hash
 from tasks.source import TaskSource
 from tasks.spec import Spec
 from tasks.suite import Suite
@@ -111,7 +111,7 @@ def _same_tasks(source: str, manifest: Manifest, folder: Path) -> Suite:
 
 def _tasks(source: str, suite: Suite, manifest: Manifest) -> tuple[str, dict[str, Path | bytes]]:
     """What the bundle's `tasks` setting is, and the files to add for it."""
-    if source.partition(",")[0] in bundled_suites():
+    if source.partition(",")[0] in bundled_suites() or names_outside_suite(source):
         return source, {}
     if not suite.file:
         return "gta-workflow" if any(task.checkpoints for task in suite.tasks) else "gta-atomic", {}

@@ -39,7 +39,7 @@ async def try_servers(tasks: Iterable[Task], toolbox: Toolbox) -> defaultdict[st
     """By task id. Each different set of servers is started once, so that one which cannot start costs no trial."""
     alike: dict[str, list[Task]] = {}
     for task in tasks:
-        if task.environment and task.environment.servers:
+        if task.environment and task.environment.server_names:
             alike.setdefault(task.environment.model_dump_json(exclude={"state"}), []).append(task)
     places = asyncio.Semaphore(_AT_ONCE)
 

@@ -27,6 +27,7 @@ from mcp_tools.core.settings import ToolSettings
 from mcp_tools.server.toolbox import Toolbox
 from tasks.errors import InputError
 from tasks.load import absolute_source, load_tasks, refuse_doubts, select, task_hash, world_hash
+from tasks.shared_folders import one_pass
 from tasks.task import Task
 
 STEP_LABEL = "step"
@@ -82,6 +83,8 @@ async def make_plan(config: StudyConfig) -> Plan:
     check_judge(models.judge, tasks.values())
     used = set() if step_mode else {name for names in offered.values() for name in names}
     offers_all = not step_mode and any(task.tools is None for task in tasks.values())
+    with one_pass():
+        task_entries = {task.id: task_entry(task, served[task.id].servers) for task in tasks.values()}
     manifest = Manifest(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         conditions=conditions,
@@ -89,7 +92,7 @@ async def make_plan(config: StudyConfig) -> Plan:
         flags={name: tuple(values) for name, values in as_typed(config).items() if name != "config"},
         suite=absolute_source(source),
         versions={name: found for choice in choices for name, found in imported_versions(choice).items()} | versions(),
-        tasks={task.id: task_entry(task, served[task.id].servers) for task in tasks.values()},
+        tasks=task_entries,
         left_out=left_out,
         harnesses=entries or {STEP_LABEL: HarnessEntry(name=STEP_LABEL, budget=conditions.budget)},
         models={model.label: recorded.models[model.label] if recorded else model.entry() for model in models.compared},

@@ -21,6 +21,7 @@ from mcp_tools.core.errors import BackendError, InvalidCall, SettingsError, Tool
 from mcp_tools.core.outcome import Outcome, cut
 from mcp_tools.core.schema import as_object
 from mcp_tools.core.settings import ToolSettings
+from mcp_tools.core.text import well_formed
 from mcp_tools.core.tool import Context
 from mcp_tools.core.workspace import Workspace
 from mcp_tools.server.catalog import all_tools
@@ -165,7 +166,8 @@ class Toolbox:
             outcome = _failure(name, error)
             # Where the workspace lies differs between trials, and must not reach a prompt.
             outcome = replace(outcome, text=outcome.text.replace(f"{context.workspace.root}/", ""))
-        return replace(outcome, text=cut(outcome.text))
+        is_verbatim = name in self._server_of and self._server_of[name].is_verbatim
+        return replace(outcome, text=(well_formed if is_verbatim else cut)(outcome.text))
 
     async def _call(self, name: str, arguments: object, context: Context, clock: ToolClock | None) -> Outcome:
         backends = self.for_corpus() if context.corpus else self.backends

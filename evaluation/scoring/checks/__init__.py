@@ -19,7 +19,7 @@ from evaluation.scoring.checks.state import state_fault
 from evaluation.scoring.checks.values import cell_fault, choice_fault, number_fault
 from evaluation.scoring.work import Work
 from mcp_tools.core.errors import OverLimit, ToolError
-from tasks.check import Check
+from tasks.check import Check, JudgeQuestion
 from tasks.fields import Groups
 from tasks.matching.phrases import has, spans
 from tasks.task import Task
@@ -107,6 +107,8 @@ def _mark(check: Check, deliverable: Deliverable, prompt: str) -> Mark:
     if not check.python:
         return Mark(10, "The check holds.")
     result = check_function(check.python)(deliverable, **check.arguments)
+    if isinstance(result, JudgeQuestion):
+        return Mark(None, "Its check needs a judge: give it `judged: true`, and pass --judge MODEL.", question=result)
     share, reason = result if isinstance(result, tuple) else (result, None)
     if isinstance(share, str) or share is None or not 0 <= share <= 1:
         raise TypeError(f"it must return True, False or a share from 0 to 1, not {share!r}")

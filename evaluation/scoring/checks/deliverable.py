@@ -61,6 +61,7 @@ class Deliverable:
         self.deliverables = work.deliverables
         self.state = work.state if task and task.environment else None
         """The folder that the task's servers left. None for a task that has no state or servers."""
+        self.environment = task.environment if task else None
         self.metadata = deepcopy(task.metadata) if task else {}
         self.finished = work.finished
         """False when a budget or a crash ended the trial."""

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median
@@ -23,6 +23,7 @@ from evaluation.scoring.judge.prompt import (
 from evaluation.scoring.work import Purpose, ScoringError, Work
 from mcp_tools.core.cache import FolderCache
 from mcp_tools.core.hashes import json_hash
+from tasks.check import JudgeQuestion
 from tasks.errors import InputError
 from tasks.task import Checkpoint, Task
 
@@ -43,12 +44,17 @@ class Judgement:
     """Why the judge could not be reached. Without it, an unscored mark means that its replies held no verdict."""
 
 
+@dataclass(frozen=True)
+class _Asking:
+    messages: Sequence[Message]
+    read: Callable[[str], LeafVerdict | None] = read_verdict
+    correction: str = CORRECTION
+
+
 @dataclass
 class _Case:
     """What the requests about one trial's work share."""
 
-    evidence: JudgeEvidence
-    purpose: str
     usage: Usage = field(default_factory=Usage)
     opening: asyncio.Lock = field(default_factory=asyncio.Lock)
     failure: str | None = None
@@ -88,18 +94,34 @@ class Judge:
 
     async def mark(self, evidence: JudgeEvidence, leaves: Sequence[Checkpoint], purpose: str) -> Judgement:
         """Mark these leaves. `purpose` is part of the cache key, so that a review's verdict is never a final one."""
-        case = _Case(evidence, purpose)
+        case = _Case()
         samples = range(self._scoring.judge_samples)
         try:
             async with asyncio.TaskGroup() as group:
                 asked = {
-                    leaf.id: [group.create_task(self._sample(case, leaf, sample)) for sample in samples]
+                    leaf.id: [
+                        group.create_task(
+                            self._sample(
+                                case, self._key(evidence, leaf, sample, purpose), _Asking(_request(evidence, leaf))
+                            )
+                        )
+                        for sample in samples
+                    ]
                     for leaf in leaves
                 }
         except* InputError as errors:
             raise errors.exceptions[0] from None
         marks = {name: _median([sample.result() for sample in samples]) for name, samples in asked.items()}
         return Judgement(marks, case.usage, evidence.cut, case.failure)
+
+    async def answer(self, questions: Mapping[str, JudgeQuestion], purpose: str, earlier: Judgement) -> Judgement:
+        """`earlier`, with marks for the leaves whose checks put these questions."""
+        case, marks = _Case(earlier.usage or Usage()), dict(earlier.marks)
+        for name, question in questions.items():
+            samples = range(self._scoring.judge_samples)
+            keys = (json_hash([self._identity(), question.messages, sample, purpose])[:32] for sample in samples)
+            marks[name] = _median([await self._sample(case, key, _asking(question)) for key in keys])
+        return Judgement(marks, case.usage, earlier.cut, earlier.failure or case.failure)
 
     def requests(self, evidence: JudgeEvidence, leaves: Sequence[Checkpoint], purpose: str) -> dict[str, list[Message]]:
         """What `mark` would send if every reply held a verdict, by the key that the verdict would be kept under."""
@@ -109,33 +131,34 @@ class Judge:
 
     def _key(self, evidence: JudgeEvidence, leaf: Checkpoint, sample: int, purpose: str) -> str:
         # The digest is of the text and pictures themselves, so it changes just when a new reader or renderer matters.
-        judge = self._scoring.judge and self._scoring.judge.model_dump(mode="json", include={"name", "settings"})
-        identity = [JUDGE_PROMPT_HASH, judge, evidence.digest, leaf.requirements, sample, purpose]
+        identity = [JUDGE_PROMPT_HASH, self._identity(), evidence.digest, leaf.requirements, sample, purpose]
         return json_hash(identity)[:32]
+
+    def _identity(self) -> object:
+        return self._scoring.judge and self._scoring.judge.model_dump(mode="json", include={"name", "settings"})
 
     def _kept(self, key: str) -> LeafVerdict | None:
         """A damaged file counts as missing, and its verdict is asked for again."""
         return read_verdict((self._cache.get(key) or b"").decode(errors="replace"))
 
-    async def _sample(self, case: _Case, leaf: Checkpoint, sample: int) -> Mark:
-        key = self._key(case.evidence, leaf, sample, case.purpose)
+    async def _sample(self, case: _Case, key: str, asking: _Asking) -> Mark:
         # Equal work that is judged at the same time gets one verdict, as it would one after the other.
         async with self._asking.setdefault(key, asyncio.Lock()):
             if not (verdict := await asyncio.to_thread(self._kept, key)):
                 try:
-                    verdict = await self._verdict(case, leaf)
+                    verdict = await self._verdict(case, asking)
                 except ScoringError as error:
                     return Mark(None, str(error))
                 await asyncio.to_thread(self._cache.put, key, json.dumps(verdict._asdict()).encode())
         return Mark(verdict.score, verdict.analysis)
 
-    async def _verdict(self, case: _Case, leaf: Checkpoint) -> LeafVerdict:
-        messages = _request(case.evidence, leaf)
+    async def _verdict(self, case: _Case, asking: _Asking) -> LeafVerdict:
+        messages = list(asking.messages)
         for _ in range(ATTEMPTS):
             reply = await self._ask(case, messages)
-            if verdict := read_verdict(reply):
+            if verdict := await asyncio.to_thread(asking.read, reply):
                 return verdict
-            messages = [*messages, Message.assistant(reply.strip() or "..."), Message.user(CORRECTION)]
+            messages = [*messages, Message.assistant(reply.strip() or "..."), Message.user(asking.correction)]
         raise ScoringError(f"The judge gave no verdict in {ATTEMPTS} replies. The last began: {reply[:200]!r}")
 
     async def _ask(self, case: _Case, messages: list[Message]) -> str:
@@ -169,6 +192,14 @@ def _request(evidence: JudgeEvidence, leaf: Checkpoint) -> list[Message]:
         evidence.message,
         Message.user(QUESTION.format(requirement=leaf.requirements)),
     ]
+
+
+def _asking(question: JudgeQuestion) -> _Asking:
+    def read(reply: str) -> LeafVerdict | None:
+        return LeafVerdict(10 * found[0], found[1]) if (found := question.read(reply)) else None
+
+    messages = [(Message.system if role == "system" else Message.user)(text) for role, text in question.messages]
+    return _Asking(messages, read, "Reply again, in just the format that was asked for, and leave nothing out.")
 
 
 def _median(samples: list[Mark]) -> Mark:

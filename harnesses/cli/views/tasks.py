@@ -15,6 +15,7 @@ from tasks import archives
 from tasks.answers import AnswerRule, grade_answer, keys_of, passes_corrected, passes_official
 from tasks.errors import InputWarning, suggest
 from tasks.load import bundled_suites, download, load_tasks, read_suite, refuse_doubts, select
+from tasks.outside import ABOUT, outside_suites
 from tasks.task import ASK_USER, Checkpoint, GtaWhitelist, Task
 
 
@@ -27,6 +28,8 @@ def list_suites() -> int:
             f"{name:14}{release.tasks} tasks, "
             + (f"in {folder}" if folder.exists() else f"after `tasks download {name}`")
         )
+    for name, point in outside_suites().items():
+        print(f"{name:13} {ABOUT.get(name) or f'from {point.dist.name if point.dist else point.module}'}")
     return 0
 
 
@@ -59,7 +62,7 @@ def show_task(source: str, name: str) -> int:
         "corpus": task.corpus,
         "tools": "all that are available" if task.tools is None else ", ".join(task.tools) or "none",
         "state": task.environment and task.environment.state,
-        "servers": task.environment and ", ".join(task.environment.servers),
+        "servers": task.environment and ", ".join(task.environment.server_names),
         "metadata": task.metadata and json.dumps(task.metadata, ensure_ascii=False),
         "whitelist": task.answer and _groups(task.answer.whitelist),
         "answer as": task.answer and _kinds(task),
@@ -150,7 +153,7 @@ def _unknown_tools(tasks: Sequence[Task]) -> Iterator[str]:
         name: task.id
         for task in tasks
         for name in (*(task.tools or ()), *(step.tool for step in task.chain))
-        if not (task.environment and task.environment.servers) and not (task.user and name == ASK_USER)
+        if not (task.environment and task.environment.server_names) and not (task.user and name == ASK_USER)
     }
     for name, task in named.items():
         if name and name not in all_tools():

@@ -7,7 +7,7 @@ import shlex
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
@@ -34,6 +34,12 @@ class Address(BaseModel):
         return self.model_copy(update={"env": env, "headers": headers, "url": _expand(self.url, variables)})
 
 
+class InMemory(Address):
+    """A server of the SDK's in this process. Its arguments and results are passed on as they are."""
+
+    server: Any
+
+
 def given_addresses(specs: Iterable[str]) -> list[tuple[str, Address]]:
     """The servers of `--mcp-server`, each with a label for messages."""
     return [(label, address.expanded(os.environ)) for spec in specs for label, address in _parse(spec.strip())]
@@ -47,8 +53,11 @@ def task_addresses(
     environment = {name: value for name, value in os.environ.items() if name not in hidden}
     # `python` is then the one that runs the trials, which has `mcp`, whether or not its environment is activated.
     path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-    addresses = []
+    addresses: list[tuple[str, Address]] = []
     for label, entry in entries.items():
+        if isinstance(entry, InMemory):
+            addresses.append((label, entry))
+            continue
         address = _validated(entry, label).expanded({**environment, **variables})
         address.command, *address.args = (_expand(word, variables) for word in (address.command, *address.args))
         address.cwd = str(state / _expand(address.cwd or "", variables))

@@ -17,7 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from mcp_tools.core.errors import BackendError
 from mcp_tools.sandbox.keeper import kept_command
-from mcp_tools.server.user.address import Address
+from mcp_tools.server.user.address import Address, InMemory
 
 START_SECONDS = 120
 _LAST_BYTES = 2000
@@ -83,7 +83,10 @@ class Connection:
 
     async def _hold(self) -> None:
         async with AsyncExitStack() as stack:
-            self.client = await (self._dial(stack) if self._address.url else self._start(stack))
+            if isinstance(self._address, InMemory):
+                self.client = await stack.enter_async_context(Client(self._address.server, validate_tool_results=False))
+            else:
+                self.client = await (self._dial(stack) if self._address.url else self._start(stack))
             cursor = None
             while True:
                 page = await self.client.list_tools(cursor=cursor)

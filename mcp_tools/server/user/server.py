@@ -14,7 +14,7 @@ from mcp_tools.core.hashes import hash_of
 from mcp_tools.core.load import SAMPLE_SECONDS
 from mcp_tools.core.outcome import Outcome
 from mcp_tools.server.core_queue import core_taken
-from mcp_tools.server.user.address import Address
+from mcp_tools.server.user.address import Address, InMemory
 from mcp_tools.server.user.connection import Connection
 from mcp_tools.server.user.results import outcome_of
 from mcp_tools.server.user.schemas import Schema
@@ -30,6 +30,7 @@ class UserServer:
     def __init__(self, label: str, address: Address, *, shared: bool) -> None:
         self.label = label
         self.address = address
+        self.is_verbatim = isinstance(address, InMemory)
         self.tools: dict[str, types.Tool] = {}
         self.backend = ""
         self.disturbed: set[Path] = set()
@@ -52,7 +53,8 @@ class UserServer:
         for tool in connection.tools:
             name = tool.name
             self.tools[name] = types.Tool(name=name, description=tool.description, input_schema=tool.input_schema)
-            self._inputs[name] = Schema(tool.input_schema)
+            if not self.is_verbatim:
+                self._inputs[name] = Schema(tool.input_schema)
             if tool.output_schema is not None:
                 self._outputs[name] = Schema(tool.output_schema)
         # The hash makes a resumed run notice tools that were edited under the same version.
@@ -67,8 +69,9 @@ class UserServer:
 
     async def call(self, name: str, arguments: dict[str, Any], workspace: Path, clock: ToolClock | None) -> Outcome:
         with clock.paused() if clock else nullcontext():
-            schema = self._inputs[name]
-            if schema.problem(arguments) and (problem := schema.problem(arguments := schema.mended(arguments))):
+            schema = self._inputs.get(name)
+            is_refused = schema and schema.problem(arguments)
+            if schema and is_refused and (problem := schema.problem(arguments := schema.mended(arguments))):
                 raise InvalidCall(f"Invalid arguments: {problem}.")
             traffic = await self._connected()
             try:
@@ -128,6 +131,6 @@ class UserServer:
                 await traffic.idle.wait()
                 await traffic.connection.close()
             # Many that start at once would slow each other towards the limit on a start.
-            async with nullcontext() if self._shared or self.address.url else core_taken():
+            async with nullcontext() if self._shared or not self.address.command else core_taken():
                 self._traffic = Traffic(await Connection(self.label, self.address, quiet=not self._shared).opened())
             return self._traffic
