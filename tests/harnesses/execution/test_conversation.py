@@ -1,6 +1,7 @@
 """Conversations, through whole runs against a scripted agent and a scripted user. One run serves most of the tests."""
 
 import json
+import os
 import sys
 from types import SimpleNamespace
 
@@ -14,7 +15,10 @@ from tasks.conversation import ConversationRules
 from tasks.errors import InputError
 from tasks.load import load_tasks, task_hash
 from tasks.task import Limits, Task
+from tests.support.agents import AGENTS as AGENT_PACKAGES
+from tests.support.agents import install
 from tests.support.model_server import ModelServer, Say
+from tests.support.namespaces import isolated
 from tests.support.runs import write
 
 POLICY, GREETING, OPENING = "Ask before you work.", "Hi! How can I help?", "Double my number."
@@ -229,6 +233,24 @@ def test_a_review_sees_the_calls_so_far_and_only_the_revised_answer_reaches_the_
         trial = compare(tmp_path, server, ["feedback,inner=react,inner.protocol=text,as=told"])["told"]
     assert (trial.answer, trial.conduct.reviews, [each.score for each in trial.rounds]) == (RESULT, 2, [0, 1])
     assert not any("guess" in seen.text for seen in sent(server.requests, "user"))
+
+
+def talks_offline(folder, programs, name):
+    os.environ["PATH"] = str(programs)
+    with ModelServer(models) as server:
+        return compare(folder, server, [name], model=server.spec(name="agent", context_window=64000)), server.requests
+
+
+@pytest.mark.real
+@pytest.mark.timeout(1200)  # The first one installs the agents.
+@pytest.mark.parametrize("name", AGENT_PACKAGES)
+def test_a_real_agent_holds_the_conversation(tmp_path, name):
+    trials, requests = isolated(talks_offline, tmp_path, install(), name)
+    assert (trials[name].score, trials[name].answer, trials[name].model_calls) == (1, RESULT, 3), trials[name].error
+    last = sent(requests, "agent")[-1]
+    assert last.text.startswith(POLICY)
+    assert not any("AskUser" in tool for tool in last.tools)
+    assert [text for role, text in turns(last) if role == "assistant"] == [GREETING, QUESTION, "Let me see."]
 
 
 @pytest.mark.parametrize(("whole_after", "status"), [(2, "completed"), (3, "infra_error")])
