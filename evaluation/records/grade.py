@@ -45,6 +45,10 @@ class Grade(BaseModel):
     """The same by the strict rule. A grade from before that rule has none."""
     calls: dict[str, CallCounts] = _unless_empty({})
     """By the initial of the category, where the task has a reference chain."""
+    skipped: tuple[str, ...] = _unless_empty(())
+    """The tools of the reference chain that the trial never called with success."""
+    unasked: tuple[int, ...] = _unless_empty(())
+    """The tool calls, counted from 0, that changed the task's state in a way that the reference chain does not."""
     steps: StepCounts | None = _unless_empty(None)
     leaves: dict[str, float] = _unless_empty({})
     """Each leaf checkpoint's score, from 0 to 10."""

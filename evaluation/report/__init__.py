@@ -14,7 +14,8 @@ from evaluation.report.packs import FOLDER
 from evaluation.report.page import render_page
 from evaluation.report.pictures import carried_pictures
 from evaluation.report.traces import lacks_traces, pack_traces
-from evaluation.summary.build import summarize
+from evaluation.summary.build import samples_by_cell, summarize
+from evaluation.summary.losses import with_patterns
 from evaluation.summary.schema import Summary
 from evaluation.summary.sections.findings import Findings
 from mcp_tools.core.paths import files_inside
@@ -42,10 +43,11 @@ def write_report(
     """
     manifest, trials = read_manifest(folder), trials or read_trials(folder)
     summary = summarize(trials, manifest, analysis)
-    write_whole(folder / SUMMARY, summary.model_dump_json(indent=2).encode() + b"\n")
     if (folder / REPORT).is_file() and lacks_traces(folder, trials):
         _keep_report(folder)
-    traces = pack_traces(folder, manifest, trials)
+    traces, shown = pack_traces(folder, manifest, trials)
+    summary = with_patterns(summary, samples_by_cell(trials, manifest, analysis or manifest.analysis), shown)
+    write_whole(folder / SUMMARY, summary.model_dump_json(indent=2).encode() + b"\n")
     beside = {
         "traces": traces,
         "documents": pack_documents(folder, trials, inline=bool(traces["inline"]), unlimited=all_previews),

@@ -32,7 +32,7 @@ from evaluation.words import counted
 Node = tuple[Any, ...] | str
 Scale = tuple[float, float]
 
-WIDGETS = ("mark", "link", "saves", "chart", "choice")
+WIDGETS = ("mark", "link", "filter", "saves", "chart", "choice")
 FORMATS = {"CSV": ("csv", as_csv), "Markdown": ("md", as_markdown), "LaTeX": ("tex", as_latex)}
 FIRST_LINKS, MOST_LINKS = 3, 100
 LONG_TEXT = 30
@@ -148,6 +148,8 @@ def _entry(entry: Entry, written: Written, is_figure: bool) -> Iterator[Node | N
         yield h("span.pair", first, h("span.muted", f" {entry.joint} "), second) if second else first
     elif isinstance(entry, Link):
         yield _link(entry)
+    elif isinstance(entry, Quantity) and entry.filters:
+        yield h("filter", written.text, **entry.filters)
     else:
         yield typographic(written.text) if is_figure else written.text
         yield h("span.muted", f" ({typographic(written.interval)})") if written.interval else None
@@ -162,7 +164,8 @@ def _entry(entry: Entry, written: Written, is_figure: bool) -> Iterator[Node | N
 
 
 def _link(link: Link) -> Node:
-    return h("span", h("link", link.trial.task, **link.trial._asdict()), typographic(f" {link.remark}"))
+    name = h("link", link.trial.task, **link.trial._asdict(), step=link.step or None)
+    return h("span", name, typographic(f" {link.remark}"))
 
 
 def _small(text: str) -> Node | None:

@@ -20,5 +20,5 @@ def read_pack(path: Path) -> Any:
 
 
 def keep_only(folder: Path, packs: Collection[Path]) -> None:
-    for stale in set(folder.glob("*.js")) - set(packs):
+    for stale in {*folder.glob("*.js"), *folder.glob("*.json")} - set(packs):
         stale.unlink(missing_ok=True)

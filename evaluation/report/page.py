@@ -12,8 +12,6 @@ from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialRecord
 from evaluation.report.commands import cell_command
 from evaluation.report.markup import drawn, saves
-from evaluation.summary.causes import failure
-from evaluation.summary.glossary import FAILURES
 from evaluation.summary.sections import full
 from evaluation.summary.sections.findings import Findings
 from evaluation.summary.sections.scores import task_scores
@@ -69,15 +67,19 @@ def _index(run: Findings, manifest: Manifest) -> dict[str, object]:
     tasks = {trial.task: trial for trial in trials}
     numbers = {task: n for n, task in enumerate(task for task in manifest.tasks | tasks if task in tasks)}
     prompts = {task: entry.prompt[:PROMPT_START] for task, entry in manifest.tasks.items()}
+    shown: dict[tuple[str, str, str, int], list[tuple[str, int, str]]] = {}
+    for count in summary.patterns:
+        for task, repeat, step, outcome in count.sightings:
+            shown.setdefault((task, count.harness, count.model, repeat), []).append((count.name, step, outcome))
 
     def row(trial: TrialRecord) -> tuple[object, ...]:
         cell = cells[trial.harness, trial.model]
-        return numbers[trial.task], cell, trial.repeat, trial.score, trial.solved, failure(trial)
+        return numbers[trial.task], cell, trial.repeat, trial.score, trial.solved, shown.get(trial.key, ())
 
     return {
         "cells": [{"harness": harness, "model": model} for harness, model in cells],
         "shortModels": list(map(run.short, run.models)),
-        "failures": [cause for cause in FAILURES if any(cell.failures.get(cause) for cell in summary.cells)],
+        "patterns": {count.name: count.did for count in summary.patterns},
         "taskScores": saves(task_scores(run, list(numbers))) if numbers else {},
         "tasks": [(task, prompts.get(task, ""), tasks[task].scenario, tasks[task].kind) for task in numbers],
         "trials": list(map(row, trials)),

@@ -5,22 +5,27 @@ import re
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import TypedDict
 
 from isal import isal_zlib
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from evaluation.diff import lined_up
+from evaluation.patterns import REVISION, Shown, patterns_in
+from evaluation.patterns.calls import unread_inputs
+from evaluation.patterns.reading import trace_of
 from evaluation.records.events import EVENTS, Event, parse_event
 from evaluation.records.folder import CHECKPOINTS, ROUNDS, WORKSPACE, read_start, trial_folder
 from evaluation.records.manifest import Manifest
 from evaluation.records.reveal import revealed
-from evaluation.records.trial import TrialRecord
+from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.report.packs import FOLDER, keep_only, read_pack, write_pack
 from evaluation.report.previews import input_files, previews
 from mcp_tools.core.hashes import hash_of
+from mcp_tools.core.writing import write_whole
 
 VERSION = b"5"
 """Raise it when a pack's content changes, since a pack that exists is not written again."""
@@ -29,6 +34,7 @@ INLINE_BYTES = 3 * 2**20
 EVENT_BYTES = 64 * 2**20
 WITH_IMAGES_BYTES = 2 * 2**20
 
+_SHOWN = TypeAdapter(list[Shown])
 _IMAGE_DATA = re.compile(rb'\{"data":"[\w=+/-]+"(?=,"media_type":)')
 
 
@@ -40,22 +46,55 @@ class Traces(TypedDict):
     """The packs themselves when they are small, so that the page can be sent on by itself."""
 
 
-def pack_traces(folder: Path, manifest: Manifest, trials: Sequence[TrialRecord]) -> Traces:
-    """Writes the packs that are not there yet, and removes those that are out of date."""
+def pack_traces(
+    folder: Path, manifest: Manifest, trials: Sequence[TrialRecord]
+) -> tuple[Traces, dict[TrialKey, Shown]]:
+    """Writes the packs that are not there yet, and removes those that are out of date.
+
+    The trials' patterns are found meanwhile and kept beside each pack, so that a trace is parsed once.
+    """
     (folder / FOLDER).mkdir(exist_ok=True)
-    paths = []
+    paths, shown = [], dict[TrialKey, Shown]()
     for path, batch, records in _packs(folder, trials):
-        if not path.exists():
+        if path.exists():
+            found = _shown(folder, manifest, path, batch)
+        else:
             traces = [_trace(folder, manifest, *each) for each in zip(batch, records, strict=True)]
-            write_pack(path, traces)
+            write_pack(path, [packed for packed, _ in traces])
+            found = [patterns for _, patterns in traces]
+        if not _patterns_file(path).exists():
+            write_whole(_patterns_file(path), to_json(found))
+        shown.update(zip((trial.key for trial in batch), found, strict=True))
         paths.append(path)
-    keep_only(folder / FOLDER, paths)
+    keep_only(folder / FOLDER, [*paths, *map(_patterns_file, paths)])
     small = sum(path.stat().st_size for path in paths) <= INLINE_BYTES
-    return Traces(
+    packed = Traces(
         size=PACK_SIZE,
         packs=[f"{FOLDER}/{path.name}" for path in paths],
         inline=[read_pack(path) for path in paths] if small else [],
     )
+    return packed, shown
+
+
+def shown_patterns(folder: Path, manifest: Manifest, trials: Sequence[TrialRecord]) -> dict[TrialKey, Shown]:
+    """The built-in patterns of each trial. Nothing is written."""
+    return {
+        trial.key: found
+        for path, batch, _ in _packs(folder, trials)
+        for trial, found in zip(batch, _shown(folder, manifest, path, batch), strict=True)
+    }
+
+
+def _shown(folder: Path, manifest: Manifest, pack: Path, batch: Sequence[TrialRecord]) -> list[Shown]:
+    with suppress(OSError, ValidationError):
+        if len(kept := _SHOWN.validate_json(_patterns_file(pack).read_bytes())) == len(batch):
+            return kept
+    events = (_readable(read_start(trial_folder(folder, trial.dir) / EVENTS, EVENT_BYTES))[1] for trial in batch)
+    return [patterns_in(trace_of(folder, manifest, *each)) for each in zip(batch, events, strict=True)]
+
+
+def _patterns_file(pack: Path) -> Path:
+    return pack.with_suffix(f".patterns-{REVISION}.json")
 
 
 def lacks_traces(folder: Path, trials: Sequence[TrialRecord]) -> bool:
@@ -74,8 +113,8 @@ def _packs(folder: Path, trials: Sequence[TrialRecord]) -> Iterator[tuple[Path, 
         yield folder / FOLDER / f"{hash_of(VERSION + b''.join(records))[:20]}.js", batch, records
 
 
-def _trace(folder: Path, manifest: Manifest, trial: TrialRecord, record: bytes) -> str:
-    """Lines of JSON, compressed: the record, what lies beside it, the steps, then the events."""
+def _trace(folder: Path, manifest: Manifest, trial: TrialRecord, record: bytes) -> tuple[str, Shown]:
+    """Compressed lines of JSON (the record, what lies beside it, the steps, then the events), and the patterns."""
     own = trial_folder(folder, trial.dir)
     events = read_start(own / EVENTS, EVENT_BYTES)
     leaves = trial.grade.leaves if trial.grade else {}
@@ -96,8 +135,10 @@ def _trace(folder: Path, manifest: Manifest, trial: TrialRecord, record: bytes) 
     if len(events) > WITH_IMAGES_BYTES:
         events = _IMAGE_DATA.sub(b'{"data":""', events)
     lines, parsed = _readable(events)
+    shown = patterns_in(trace := trace_of(folder, manifest, trial, parsed))
+    beside["unread"] = sorted(islice(unread_inputs(trace), 20)) if "input_unread" in shown else []
     content = b"\n".join([record, json.dumps(beside).encode(), to_json(lined_up(parsed)), *lines])
-    return b64encode(isal_zlib.compress(content, 1)).decode()
+    return b64encode(isal_zlib.compress(content, 1)).decode(), shown
 
 
 def _readable(events: bytes) -> tuple[list[bytes], list[Event]]:

@@ -16,6 +16,8 @@ MODEL = "Model"
 class Link(NamedTuple):
     trial: TrialKey
     remark: str = ""
+    step: int = 0
+    """The model call at which the trial opens."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Quantity:
     """Marks a difference that is no finding."""
     trials: Sequence[Link] = ()
     """The trials behind it, which the report links to."""
+    filters: Mapping[str, str | None] | None = None
+    """For a count that is itself a link: the filters with which the report's matrix shows just those trials."""
 
 
 def if_known(value: float | None, unit: Unit = COUNT) -> Quantity | None:

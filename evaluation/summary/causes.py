@@ -16,22 +16,12 @@ SHARE_OF_TRIALS = 1 / 5
 """An ending is reported when it explains that share of a lead, and a crash also when it ends that share of trials."""
 CRASHES = ("never_started", "crashed")
 
-ENDINGS: dict[str, str] = {
+ENDINGS = {
     "never_started": "failed before its first call",
     "crashed": "crashed",
-    "overflow": "overflowed its context",
     "reply_cut": "had its reply cut at the output limit",
-    "refused": "was refused or filtered by the provider",
-    "forced_answer": "had to answer on its budget's last turn",
-    "turn_limit": "stopped at a turn limit of its own",
-    "budget_model_calls": "ran out of model calls",
-    "budget_tool_calls": "ran out of tool calls",
-    "budget_tokens": "ran out of tokens",
-    "budget_cost": "reached its cost limit",
-    "budget_time": "ran out of time",
-    "budget_user_turns": "ran out of turns with the user",
-    "budget": "reached a budget",
 }
+"""Those that bear on a verdict. The others are told as patterns."""
 
 FAILURES: dict[Cause | None, str] = {
     "never_started": "never started",
@@ -40,7 +30,7 @@ FAILURES: dict[Cause | None, str] = {
     "refused": "refused",
     "forced_answer": "forced to answer",
 }
-"""The causes that the failure table tells apart from other errors and budgets."""
+"""The causes that `failure` tells apart from other errors and budgets."""
 
 
 def cause_of(trial: TrialRecord) -> str:
@@ -102,7 +92,7 @@ def split_lead(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> tuple[Lea
 def endings(
     a: CellTrials, b: CellTrials, shared: Sequence[str], parts: Sequence[LeadPart]
 ) -> Iterator[tuple[str, str]]:
-    """Each cause of ending that explains the result, and a sentence on it."""
+    """Each crash or cut that explains the result, and a sentence on it."""
     lead = fsum(part.diff for part in parts)
     carried = {(part.harness, part.cause): part.diff for part in parts if part.diff >= SHARE_OF_LEAD * lead - TIE}
     for side in filter(_is_observed, (a, b)):

@@ -1,6 +1,4 @@
-"""What the names of metrics and failures mean, in a line each. docs/metrics.md has the exact rules."""
-
-from evaluation.summary.causes import ENDINGS
+"""What the names of metrics mean, in a line each. docs/metrics.md has the exact rules."""
 
 _CATEGORIES = {"P": "perception", "O": "operation", "L": "logic", "C": "creativity"}
 
@@ -22,23 +20,3 @@ METRICS = {
     "Score/Cost": "Root Score over the dollars for one pass through the tasks",
     "Judge spread": "how far the judge's samples of one leaf lie apart, out of 10",
 }
-
-FAILURES = {
-    "never started": "it failed before its first call",
-    "context overflow": "its conversation outgrew the model's window",
-    "reply cut": "the output limit cut its last reply",
-    "refused": "the provider refused or filtered it",
-    "forced to answer": "it answered on its budget's last turn",
-    "harness error": "the harness raised or crashed",
-    "budget reached": "a budget or its own turn limit stopped it",
-    "no deliverable": "it left no answer, or no file where one is needed",
-    "repeated calls": "it made the same call again",
-    "invalid arguments": "it called an unknown tool, or with arguments that do not fit",
-    "tool errors": "a tool call failed",
-    "wrong answer": "nothing went wrong but the result",
-    "unscored": "a provider, backend or judge failed; not held against the harness",
-}
-
-
-def ending(cause: str) -> str:
-    return ENDINGS.get(cause, "met an outage" if cause == "outage" else cause)

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from evaluation.patterns.counts import PatternCount
 from evaluation.records.trial import Record
 from evaluation.statistics import Interval
 
@@ -348,6 +349,8 @@ class Summary(Record):
     ablations: tuple[Ablation, ...] = ()
     savings: Savings | None = None
     gate: Gate | None = None
+    patterns: tuple[PatternCount, ...] = ()
+    """What goes with lost tasks, the highest ranked first. Only a run folder has the traces for it."""
     similarity_tasks: int = 0
     """Tasks that are left out of scores and verdicts, because their score measures likeness and not correctness."""
     notes: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""`compare` and `score` from Python. Their keywords are the names of the commands' flags."""
+"""`compare`, `score` and `why` from Python. Their keywords are the names of the commands' flags."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,7 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.records.folder import read_manifest, read_trials
-from evaluation.summary.build import summarize
+from evaluation.report.traces import shown_patterns
+from evaluation.summary.build import samples_by_cell, summarize
+from evaluation.summary.losses import with_patterns
+from harnesses.api.reasons import Reasons, why
 from harnesses.api.results import Results
 from harnesses.api.rows import Config, naming_rows, take_rows
 from harnesses.progress.console import plain_console
@@ -20,7 +23,18 @@ from harnesses.study.config import ScoreConfig, StudyConfig
 from harnesses.study.values import checked
 from tasks.errors import InputError, InputWarning
 
-__all__ = ["InputError", "InputWarning", "Results", "compare", "compare_async", "load", "score", "score_async"]
+__all__ = [
+    "InputError",
+    "InputWarning",
+    "Reasons",
+    "Results",
+    "compare",
+    "compare_async",
+    "load",
+    "score",
+    "score_async",
+    "why",
+]
 
 
 def compare(*, quiet: bool = False, **settings: Any) -> Results:
@@ -50,8 +64,9 @@ async def score_async(*, quiet: bool = False, **settings: Any) -> Results:
 def load(folder: str | PathLike[str]) -> Results:
     """The results of a run folder as they are now, finished or not. Nothing is written. Raises InputError."""
     path = Path(folder).expanduser()
-    manifest = read_manifest(path)
-    return Results(path, summarize(read_trials(path), manifest))
+    manifest, trials = read_manifest(path), read_trials(path)
+    grid, shown = samples_by_cell(trials, manifest, manifest.analysis), shown_patterns(path, manifest, trials)
+    return Results(path, with_patterns(summarize(trials, manifest), grid, shown))
 
 
 def _work(

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import io
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from evaluation.report.markup import as_html
-from evaluation.report.terminal import print_summary
+from evaluation.report.terminal import print_blocks
+from evaluation.summary.blocks import Block
 from evaluation.summary.schema import Summary
 from evaluation.summary.sections import brief
 from harnesses.progress.console import plain_console
@@ -17,9 +19,22 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Results:
-    """In a notebook it shows as a table with its verdicts. Printed, it looks like the command line's output."""
+class Displayed(ABC):
+    """In a notebook it shows as tables and sentences. Printed, it looks like the command line's output."""
 
+    @abstractmethod
+    def blocks(self) -> list[Block]: ...
+
+    def __repr__(self) -> str:
+        print_blocks(self.blocks(), plain_console(file=(text := io.StringIO()), width=110, force_jupyter=False))
+        return text.getvalue().strip("\n")
+
+    def _repr_html_(self) -> str:
+        # Without these classes, Jupyter would typeset what stands between two dollar signs.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{as_html(self.blocks())}</div>'
+
+
+class Results(Displayed):
     def __init__(self, _folder: Path | None, _summary: Summary) -> None:
         self._folder = _folder and _folder.absolute()
         self._summary = _summary
@@ -45,10 +60,5 @@ class Results:
         columns, rows = TABLES[kind]
         return pd.DataFrame(rows(self._folder) if self._folder else [], columns=list(columns))
 
-    def __repr__(self) -> str:
-        print_summary(self._summary, plain_console(file=(text := io.StringIO()), width=110, force_jupyter=False))
-        return text.getvalue().strip("\n")
-
-    def _repr_html_(self) -> str:
-        # Without these classes, Jupyter would typeset what stands between two dollar signs.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{as_html(brief(self._summary))}</div>'
+    def blocks(self) -> list[Block]:
+        return brief(self._summary)

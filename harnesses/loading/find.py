@@ -38,7 +38,7 @@ def find(name: str, base: Path) -> Callable[..., Any]:
     place, colon, attribute = _target(name).rpartition(":")
     if not colon:
         place, attribute = attribute, "run"
-    module = _import(place, base, name)
+    module = import_place(place, base, name)
     function: Callable[..., Any] | None = getattr(module, attribute, None)
     if function is None:
         known = [key for key, value in vars(module).items() if inspect.iscoroutinefunction(value)]
@@ -85,10 +85,10 @@ def _target(name: str) -> str:
     )
 
 
-def _import(place: str, base: Path, name: str) -> ModuleType:
+def import_place(place: str, base: Path, name: str) -> ModuleType:
     path = (base / Path(place).expanduser()).resolve() if place.endswith(".py") else None
     if path and not path.is_file():
-        raise InputError(f"The harness file {place} does not exist (looked for {path}).")
+        raise InputError(f"The file {place} does not exist (looked for {path}).")
     if not path and "/" in place:  # FOLDER/my_package.agents is that module, looked for in FOLDER.
         base, place = (base / place).parent.resolve(), Path(place).name
     # Last on the path, so that a user's own `tasks.py` cannot stand in for this project's package.

@@ -16,18 +16,20 @@ function addressWith(changes) {
 
 const amendAddress = (changes) => history.replaceState(history.state, "", addressWith(changes));
 const NO_VIEWER = Object.fromEntries(OF_VIEWER.map((name) => [name, null]));
+const NO_FILTER = { search: null, scenario: null, disagree: null };
 
 const addressWatchers = [];
 const followAddress = () => addressWatchers.forEach((watcher) => watcher(readAddress()));
 addEventListener("popstate", followAddress);
 
-function trialPlace(task, cell, trial) {
+function trialPlace(task, cell, trial, step = null) {
   return {
     ...NO_VIEWER,
     task: task.id,
     harness: cell?.harness,
     on: models.length > 1 && cell?.model,
     repeat: trial?.repeat || null,
+    step: step || null,
   };
 }
 
@@ -48,4 +50,8 @@ function inPageLink(changes, follow, ...content) {
   return h("a", { href: addressWith({ ...NO_VIEWER, ...changes }), onclick }, content);
 }
 
-const trialLink = (task, cell, trial, ...content) => inPageLink(trialPlace(task, cell, trial), openTrial, content);
+function showTasks(filters) {
+  history.pushState(null, "", addressWith(filters));
+  followAddress();
+  document.getElementById("tasks").scrollIntoView();
+}

@@ -7,8 +7,9 @@ const unique = (values) => [...new Set(values)];
 const harnesses = unique(cells.map((cell) => cell.harness));
 const models = unique(cells.map((cell) => cell.model));
 const tasks = data.tasks.map(([id, prompt, scenario, kind]) => ({ id, prompt, scenario, kind, trials: new Map() }));
-const trialsByNumber = data.trials.map(([task, cell, repeat, score, solved, failure], number) => {
-  const trial = { task: tasks[task], cell: cells[cell], number, repeat, score, solved, failure };
+const trialsByNumber = data.trials.map(([task, cell, repeat, score, solved, shown], number) => {
+  const patterns = shown.map(([name, step, among]) => ({ name, step, among, did: data.patterns[name] }));
+  const trial = { task: tasks[task], cell: cells[cell], number, repeat, score, solved, patterns };
   const byCell = trial.task.trials;
   byCell.set(
     trial.cell,

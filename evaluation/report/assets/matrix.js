@@ -27,7 +27,7 @@ function outcome(task, trials) {
   let text = trials.length > 4 ? `${solved}/${scored.length}` : trials.map(sign).join(" ");
   if (task.kind === "checkpoints") text = `${Math.round(100 * score)}${solved === scored.length ? " ✓" : ""}`;
   if (task.kind === "similarity") text = `≈${Math.round(100 * score)}`;
-  const title = trials.map((trial) => trial.failure ?? (trial.solved ? "solved" : "scored by likeness")).join(", ");
+  const title = trials.map((trial) => (trial.solved === false && trial.patterns[0]?.did) || standing(trial)).join("; ");
   return h("span.outcome", { title, style: `--level:${score}` }, text);
 }
 
@@ -49,16 +49,22 @@ function matrixHead(shown) {
   );
 }
 
-function matrixRow(task, shown, failure) {
+/** The pattern that the filter asks for, if the trial shows it. */
+const sighting = (trial, { pattern, among }) =>
+  trial.patterns.find((each) => each.name === pattern && (among === null || each.among === among));
+const shows = (task, cell, filter) =>
+  (filter.of === null || cell.harness === filter.of) && task.trials.get(cell)?.some((trial) => sighting(trial, filter));
+
+function matrixRow(task, shown, filter) {
   // A cell opens on the repeat that there is most reason to look at.
   const open = (cell) => () => {
     const trials = task.trials.get(cell) ?? [];
-    const trial =
-      trials.find((each) => failure && each.failure === failure) ?? trials.find((each) => each.solved === false);
-    openTrial(trialPlace(task, cell, trial));
+    const trial = trials.find((each) => sighting(each, filter)) ?? trials.find((each) => each.solved === false);
+    openTrial(trialPlace(task, cell, trial, trial && sighting(trial, filter)?.step));
   };
   const first = shown.find((cell) => task.trials.has(cell));
-  const onclick = () => openTrial(trialPlace(task, first));
+  const chosen = filter.pattern && shown.find((cell) => shows(task, cell, filter));
+  const onclick = chosen ? open(chosen) : () => openTrial(trialPlace(task, first));
   return h(
     "tr",
     h(
@@ -73,11 +79,11 @@ function matrixRow(task, shown, failure) {
 /** Those that pass the filters, which Previous and Next go through. */
 let foundTasks = tasks;
 
-function matrixView(shown, found, failure) {
+function matrixView(shown, found, filter) {
   const body = h("tbody");
   const more = h("button.more", { onclick: () => addRows(PAGE)?.querySelector("button").focus() });
   function addRows(count) {
-    const rows = found.slice(body.rows.length, body.rows.length + count).map((task) => matrixRow(task, shown, failure));
+    const rows = found.slice(body.rows.length, body.rows.length + count).map((task) => matrixRow(task, shown, filter));
     body.append(...rows);
     more.hidden = body.rows.length === found.length;
     more.textContent = `Show ${Math.min(PAGE, found.length - body.rows.length)} more`;
@@ -94,7 +100,9 @@ function tasksSection() {
   const choices = {
     model: models,
     scenario: unique(tasks.map((task) => task.scenario).filter(Boolean)).sort(),
-    failure: data.failures,
+    pattern: Object.keys(data.patterns),
+    of: harnesses,
+    among: ["lost", "won"],
   };
   // With many cells, only the first model's are shown until the address has every=1.
   const filterOf = (place) => {
@@ -103,7 +111,9 @@ function tasksSection() {
       search: place.search ?? "",
       model: chosen("model") ?? (cells.length > 12 && !place.every ? models[0] : null),
       scenario: chosen("scenario"),
-      failure: chosen("failure"),
+      pattern: chosen("pattern"),
+      of: chosen("of"),
+      among: chosen("among"),
       disagree: Boolean(place.disagree),
     };
   };
@@ -113,44 +123,49 @@ function tasksSection() {
 
   function draw() {
     const shown = cells.filter((cell) => filter.model === null || cell.model === filter.model);
-    const failed = (task) =>
-      shown.some((cell) => task.trials.get(cell)?.some((trial) => trial.failure === filter.failure));
     foundTasks = tasks.filter(
       (task) =>
         (filter.scenario === null || task.scenario === filter.scenario) &&
         `${task.id} ${task.prompt}`.toLowerCase().includes(filter.search.toLowerCase()) &&
-        (filter.failure === null || failed(task)) &&
+        (filter.pattern === null || shown.some((cell) => shows(task, cell, filter))) &&
         (!filter.disagree || disagree(task, shown)),
     );
     count.textContent = `${whole(foundTasks.length)} of ${counted(tasks.length, "task")}`;
     const none = [h("p.card.empty", "No task passes these filters.")];
-    results.replaceChildren(...(foundTasks.length ? matrixView(shown, foundTasks, filter.failure) : none));
+    results.replaceChildren(...(foundTasks.length ? matrixView(shown, foundTasks, filter) : none));
   }
 
   const set = (name) => (value) => {
     const every = name === "model" ? { every: value === null && cells.length > 12 && 1 } : {};
     amendAddress({ section: "tasks", [name]: value, ...every });
     filter = filterOf(readAddress());
+    if (name === "pattern") drawControls("Pattern");
     draw();
   };
   const pick = (label, name, texts = named) =>
     choices[name].length > 1 && chooser(label, [[null, "All"], ...texts(choices[name])], filter[name], set(name));
   const oninput = (event) => set("search")(event.target.value.trim());
   const onchange = (event) => set("disagree")(event.target.checked && 1);
-  addressWatchers.unshift((place) => {
-    if (JSON.stringify(filterOf(place)) === JSON.stringify(filter)) return;
-    filter = filterOf(place);
+  function drawControls(focused) {
     const search = { type: "search", placeholder: "Search tasks", "aria-label": "Search tasks", value: filter.search };
     const disagreeing = h("input", { type: "checkbox", checked: filter.disagree, onchange });
     const fields = [
       h("input", { ...search, oninput }),
       pick("Model", "model", modelChoices),
       pick("Scenario", "scenario"),
-      pick("Failure", "failure"),
+      pick("Pattern", "pattern", (names) => names.map((name) => [name, capital(name.replaceAll("_", " "))])),
+      filter.pattern && pick("Shown by", "of"),
+      filter.pattern && pick("On tasks", "among"),
       harnesses.length > 1 && h("label.field", disagreeing, "Only where harnesses disagree"),
       count,
     ];
     controls.replaceChildren(...fields.filter(Boolean));
+    controls.querySelector(`select[aria-label="${focused}"]`)?.focus();
+  }
+  addressWatchers.unshift((place) => {
+    if (JSON.stringify(filterOf(place)) === JSON.stringify(filter)) return;
+    filter = filterOf(place);
+    drawControls();
     draw();
   });
   return section(

@@ -10,8 +10,9 @@ function drawn(node) {
 
 const WIDGETS = {
   mark: ({ harness }) => harnessLabel(harness),
-  link: ({ task, harness, model, repeat }) =>
-    trialLink({ id: task }, { harness, model }, { repeat }, shortened(task, 24)),
+  link: ({ task, harness, model, repeat, step }) =>
+    inPageLink(trialPlace({ id: task }, { harness, model }, { repeat }, step), openTrial, shortened(task, 24)),
+  filter: (filters, content) => inPageLink({ section: "tasks", ...NO_FILTER, ...filters }, showTasks, content),
   saves: ({ title, formats }, content) => scroller(title, content, formats),
   chart: ({ chart }) => figure(chart),
   choice({ label, options }) {

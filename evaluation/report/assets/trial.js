@@ -1,4 +1,4 @@
-// One trial: its answer, checkpoints and deliverables, and what it never used.
+// One trial: its answer, checkpoints and deliverables, and the patterns that it shows.
 
 function checkpoint(node, hidden) {
   const passed = node.score > run.scoring.threshold;
@@ -22,42 +22,17 @@ function checkpoint(node, hidden) {
   );
 }
 
-/** The task's files that no call names, and the tools of its reference solution that were never called. */
-function neverUsed(task, trial, trace) {
-  if (trial.solved !== false || !trace?.events.length || trace.cut) return { files: [], tools: [] };
-  const { events, inputs, record } = trace;
-  const asked = events.flatMap((event) => event.reply?.parts.filter((each) => each.type === "tool_call") ?? []);
-  const made = events.filter((event) => event.type === "tool");
-  // An outside agent's own tools are seen only in the model's replies.
-  const given = [
-    ...made.map((call) => call.arguments),
-    ...asked.map((call) => parsed(call.arguments) ?? call.arguments),
-  ];
-  const named = JSON.stringify(given);
-  const told = events
-    .flatMap((event) => event.new ?? [])
-    .flatMap((message) => message.parts.map((each) => each.text ?? ""));
-  const isUsed = (file) =>
-    named.includes(file.path.split("/").at(-1)) ||
-    (file.kind === "image" && record.conduct.images_sent > 0) ||
-    (file.text.trim() && told.some((text) => text.includes(file.text.trim().slice(0, 200))));
-  const chain = own(answers, task.id)?.chain.map(([tool]) => tool) ?? [];
-  return {
-    files: inputs.filter((file) => !isUsed(file)).map((file) => file.path),
-    tools: run.mode === "step" ? [] : unique(chain).filter((tool) => !made.some((call) => call.name === tool)),
-  };
-}
-
-function unusedView({ files, tools }, trial) {
-  return (
-    files.length + tools.length > 0 &&
+/** What a trial that did not solve its task shows, the highest ranked first. */
+function patternsView(trial, trace, onStep) {
+  const names = { input_unread: trace?.unread, reference_skipped: trace?.record.grade?.skipped };
+  const item = ({ name, did, step }) =>
     h(
-      "p.unused",
-      files.length > 0 && `Never used ${files.join(", ")}: no call names ${files.length > 1 ? "them" : "it"}. `,
-      tools.length > 0 && `Never called ${tools.join(", ")}, which the reference solution calls. `,
-      h("span.muted", `Counted under “${trial.failure}”.`),
-    )
-  );
+      "li",
+      capital(did),
+      names[name]?.length > 0 && ` (${names[name].join(", ")})`,
+      step > 0 && [", at ", h("button.link", { onclick: () => onStep(`${step}`) }, stepName(`${step}`))],
+    );
+  return trial.solved === false && trial.patterns.length > 0 && h("ul.patterns", trial.patterns.map(item));
 }
 
 /** Each round's score, the leaves that it fixed and broke, and the work as it left it. */

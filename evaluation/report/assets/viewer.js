@@ -1,22 +1,15 @@
 // The dialog that shows a task's trials side by side. What it shows is in the address.
 
-const MERE_SIGNS = ["repeated calls", "invalid arguments", "tool errors", "wrong answer"];
-
-function standing(trial, unused) {
+function standing(trial) {
   if (trial.score === null) return "Unscored";
   const score = `score ${Math.round(100 * trial.score)}`;
   if (trial.solved === null) return `Likeness ${score}`;
-  if (trial.solved) return `✓ Solved, ${score}`;
-  const first =
-    MERE_SIGNS.includes(trial.failure) &&
-    (unused.files.length > 1 ? "its files" : (unused.files[0] ?? unused.tools[0]));
-  return `✗ ${first ? `Never used ${shortened(first, 24)}` : capital(trial.failure)}, ${score}`;
+  return `${trial.solved ? "✓ Solved" : "✗ Not solved"}, ${score}`;
 }
 
 /** `column` is a cell, its trials of the task, the one that is shown, and that one's trace. */
 function trialColumn(column, reference, rows, isFocused, change) {
-  const { task, cell, trials, trial, trace } = column;
-  const unused = neverUsed(task, trial, trace);
+  const { cell, trials, trial, trace } = column;
   const focus = (changes) => change({ ...focusOn(column), ...changes });
   const onStep = (step) => focus({ step });
   const parted =
@@ -31,14 +24,14 @@ function trialColumn(column, reference, rows, isFocused, change) {
   const head = h(
     "header",
     h("h3", harnessLabel(cell.harness), models.length > 1 && h("small", shortModel(cell.model))),
-    h("span.outcome", { style: `--level:${trial.score ?? 0}` }, standing(trial, unused)),
+    h("span.outcome", { style: `--level:${trial.score ?? 0}` }, standing(trial)),
     chooser("Repeat", repeats, trial, (chosen) => focus({ repeat: chosen.repeat, step: null })),
   );
   const lost =
     "The trace could not be loaded. Keep the report-traces folder beside this file, or run gta-harness report again.";
   const isTraced = (each) => each.trace.events.length > 0;
   const findings = [
-    unusedView(unused, trial),
+    patternsView(trial, trace, onStep),
     parted &&
       [column, reference].every(isTraced) &&
       h("p.parts", parted.length ? parted.map(jump) : `Every call is the same as in ${other}.`),

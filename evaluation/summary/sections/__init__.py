@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from evaluation.summary.blocks import Block
 from evaluation.summary.schema import Summary
-from evaluation.summary.sections import audit, evidence, parts, rounds, scores, spend, variance, verdicts
+from evaluation.summary.sections import audit, evidence, parts, rounds, scores, spend, variance, verdicts, why
 from evaluation.summary.sections.findings import Findings
 
 Builder = Callable[[Findings], Iterable[Block]]
@@ -25,13 +25,13 @@ FULL = (
     Section("rounds", "Rounds", "Round by round", (rounds.rounds,)),
     Section("scores", "Scores", "Scores", (scores.scores,)),
     Section("repeats", "Repeats", "Over repeats", (scores.repeats,)),
+    Section("why", "Why", "What goes with lost tasks", (why.patterns,)),
     Section("metrics", "Metrics", "GTA metrics", (scores.metrics,)),
     Section("differences", "Differences", "Paired differences", (evidence.differences,)),
     Section("stopping", "Stopping", "Stopping early", (evidence.savings, evidence.stopping)),
     Section("variance", "Variance", "Harness or model?", (variance.variance, variance.variance_table)),
     Section("cost", "Cost", "What it cost", (spend.spend,)),
     Section("scenarios", "Scenarios", "Scores by scenario", (scores.scenarios,)),
-    Section("failures", "Failures", "Why trials failed", (scores.failures,)),
     Section("audit", "Audit", "Can the judge be trusted?", (audit.audit,)),
 )
 """The report. Its tables that have a `file` are also the export for a paper."""
@@ -44,6 +44,7 @@ BRIEF: tuple[Builder, ...] = (
     parts.brief_parts,
     variance.order_changes,
     evidence.savings,
+    why.top_patterns,
     verdicts.gate,
 )
 """The terminal and the notebook."""

@@ -1,9 +1,8 @@
-"""What stands behind the verdicts: paired differences, the causes of a lead, and an early stop's looks."""
+"""What stands behind the verdicts: paired differences, and an early stop's looks."""
 
 from collections.abc import Iterator, Sequence
 
 from evaluation.summary.blocks import Axis, Block, Chart, Choice, Names, Point, Quantity, Row, Sentence, Table
-from evaluation.summary.glossary import ending
 from evaluation.summary.schema import Comparison, Evidence, Stop
 from evaluation.summary.sections.findings import Findings
 from evaluation.summary.sections.plotting import around_zero, point
@@ -57,23 +56,6 @@ def _differences(run: Findings, comparisons: Sequence[Comparison], file: str = "
     if comparisons:
         yield Table("Paired differences", list(map(row, comparisons)), "Difference", caption, file=file)
         yield Sentence("A filled dot is a verdict.", "footnote")
-    parts: list[Row] = [
-        {
-            **run.group(each.model),
-            "Lead": Names(each.a, "over", each.b),
-            "Comes from trials in which": f"{part.harness} {ending(part.cause)}",
-            "Trials": Quantity(part.trials),
-            "Points": Quantity(part.diff, POINTS),
-            "Of the lead of": Quantity(each.diff, POINTS),
-        }
-        for each in comparisons
-        # A lead over trials that all answered needs no explaining.
-        if not each.withheld and any(part.cause != "answered" for part in each.lead_parts)
-        for part in each.lead_parts
-    ]
-    if parts:
-        caption = "Each lead, split by how the trials of the harness that is behind ended. The parts add up to it."
-        yield Table("What a lead rests on", parts, "Points", caption)
 
 
 def savings(run: Findings) -> Iterator[Block]:

@@ -1,11 +1,11 @@
-"""Tables with a row for each cell: scores, GTA's metrics, scenarios and failures."""
+"""Tables with a row for each cell: scores, GTA's metrics and scenarios."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from evaluation.statistics import ALPHA, Interval
 from evaluation.summary.blocks import MODEL, Block, Quantity, Row, Sentence, Table, if_known
-from evaluation.summary.glossary import FAILURES, METRICS, ending
+from evaluation.summary.glossary import METRICS
 from evaluation.summary.ranks import by_score
 from evaluation.summary.schema import Cell
 from evaluation.summary.sections.findings import Findings
@@ -179,22 +179,3 @@ def task_scores(run: Findings, tasks: Sequence[str]) -> Table:
 def _heading(name: str) -> str:
     """A name that the user chose may be that of a column which the table has already."""
     return f'"{name}"' if name in (MODEL, "Harness", "Task") else name
-
-
-def failures(run: Findings) -> Iterator[Block]:
-    cells = run.summary.cells
-    if not (seen := [cause for cause in FAILURES if any(cell.failures.get(cause) for cell in cells)]):
-        return
-    rows: list[Row] = [
-        {
-            **run.row(cell),
-            "Not solved": Quantity(sum(cell.failures.values())),
-            **{cause.capitalize(): Quantity(cell.failures.get(cause, 0), bar=cell.harness) for cause in seen},
-        }
-        for cell in cells
-    ]
-    caption = "A trial that did not solve its task counts once, under the first sign that its record shows."
-    yield Table("Why trials failed", rows, "Not solved", caption, {each.capitalize(): FAILURES[each] for each in seen})
-    if len(ends := {cause: ending(cause).capitalize() for cell in cells for cause in cell.causes}) > 1:
-        rows = [{**run.row(c), **{name: Quantity(c.causes.get(end, 0)) for end, name in ends.items()}} for c in cells]
-        yield Table("How trials ended", rows, caption="All trials, solved or not.")

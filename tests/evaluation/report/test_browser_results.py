@@ -80,7 +80,21 @@ def test_the_theme_is_kept_metrics_are_explained_and_rounds_link_to_trials(page,
     assert page.errors == []
 
 
-def test_causes_costs_the_stop_the_ablation_and_the_audit(page, tmp_path):
+def test_a_count_of_a_pattern_leads_to_its_trials(page, tmp_path):
+    count = write_report(made_up_study(tmp_path)).patterns[0]
+    visit(page, tmp_path)
+    row = page.locator("#why tbody tr").first
+    expect(row).to_contain_text("Overflowed its context")
+    row.get_by_role("link", name=f"{count.lost} of {count.all_lost}", exact=True).click()
+    lost = {each.task for each in count.sightings if each.outcome == "lost"}
+    expect(page.locator("#tasks [role=status]")).to_contain_text(f"{len(lost)} of")
+    assert set(page.locator("button.task b").all_inner_texts()) <= lost
+    page.locator("button.task").first.click()
+    expect(page.locator(".focused .patterns")).to_contain_text("Overflowed its context")
+    assert page.errors == []
+
+
+def test_costs_the_stop_the_ablation_and_the_audit(page, tmp_path):
     summary = write_report(made_up_study(tmp_path))
     visit(page, tmp_path)
     first = summary.comparisons[0]
@@ -89,9 +103,6 @@ def test_causes_costs_the_stop_the_ablation_and_the_audit(page, tmp_path):
     expect(page.locator("#verdicts table, #verdicts figure")).to_have_count(0)
     expect(page.locator("#variance")).to_contain_text(summary.spread.text)
     expect(page.locator("#cost")).to_contain_text(first.cost.text)
-    lead = rows_of(page, "What a lead rests on")[0]
-    assert lead["Comes from trials in which"] == "no-plan overflowed its context"
-    assert float(lead["Points"]) == pytest.approx(100 * first.lead_parts[0].diff, abs=0.051)
     expect(page.locator("#stopping")).to_contain_text(summary.savings.text)
     expect(page.locator("#stopping .canvas [aria-label=dot] path")).to_have_count(len(first.stop.looks))
     findings = [part.finding for ablation in summary.ablations for part in ablation.parts]

@@ -52,13 +52,14 @@ def test_the_address_holds_filters_task_trial_and_step_and_back_closes_the_viewe
     assert page.errors == []
 
 
-def test_a_failed_trial_says_what_it_never_used_and_its_steps_stand_level(page, rich):
+def test_a_failed_trial_names_its_patterns_and_its_steps_stand_level(page, rich):
     visit(page, rich, "#?task=parking&step=3.1")
     react, reviewed = column(page, "react"), column(page, "reviewed")
     expect(page.locator(".expected")).to_contain_text(f"Expected answer: {SECRET}")
     expect(page.locator(".inputs a")).to_have_text(["prices.xlsx", "sign.png"])
-    expect(react.locator("header")).to_contain_text("Never used")
-    expect(react.locator(".unused")).to_contain_text(re.compile("prices.xlsx, sign.png.*Never called ReadXLSX"))
+    expect(react.locator("header")).to_contain_text("Not solved")
+    expect(react.locator(".patterns")).to_contain_text("Never read an input file (prices.xlsx, sign.png)")
+    expect(react.locator(".patterns")).to_contain_text("Repeated a call, and got the same result, at model call")
     expect(react.locator(".flag")).to_have_text(["✗ failed", "repeats 2.1"])
     expect(react.locator("header")).to_be_in_viewport()
     assert page.locator(".content").evaluate("content => content.scrollTop") > 400
@@ -176,6 +177,6 @@ def test_on_a_phone_a_tap_opens_that_trial_and_nothing_is_hidden_without_a_hint(
     page.locator(".matrix tr", has=page.get_by_text("t1", exact=True)).locator("td").nth(1).click()
     shown = page.locator(".trial:visible")
     expect(shown).to_have_attribute("aria-label", f"{LONG_LABEL} on strong")
-    expect(shown.locator("header")).to_contain_text("✗ Wrong answer")
+    expect(shown.locator("header")).to_contain_text("✗ Not solved")
     page.locator(".tabs").get_by_role("button", name="reviewed").click()
     expect(shown.locator("header")).to_contain_text("✓ Solved")

@@ -11,7 +11,7 @@ from tests.support.runs import write
 
 
 def packs(folder):
-    return {path.name: path.stat().st_ino for path in (folder / "report-traces").iterdir()}
+    return {path.name: path.stat().st_ino for path in (folder / "report-traces").glob("*.js")}
 
 
 def test_the_summary_is_made_from_the_manifest_and_the_last_line_of_each_trial(tmp_path, capsys):

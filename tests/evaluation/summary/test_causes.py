@@ -29,9 +29,6 @@ def test_a_lead_is_split_by_how_the_losers_trials_ended():
         ("answered", 0.07),
         ("budget_time", 0.02),
     ]
-    assert said(found) == [
-        "Of the lead of 40 points, 31 come from trials in which react overflowed its context (31 of 100 trials)."
-    ]
     assert (found.winner, found.caveats) == ("graph", ())
 
 
@@ -72,7 +69,12 @@ def test_an_answer_without_a_model_call_is_reported_unless_the_harness_uses_no_m
 
 def test_a_run_without_causes_falls_back_on_the_status():
     found = compared(cell("a", [1] * 4) + cell("b", [0] * 4, status="budget", model_calls=50))
-    assert said(found) == ["The whole lead comes from trials in which b reached a budget (4 of 4 trials)."]
+    assert [(part.cause, part.diff) for part in found.lead_parts] == [("budget", 1)]
+
+
+def test_a_lead_that_rests_on_crashes_says_so():
+    found = compared(ended("a", (9, 1, "answered")) + ended("b", (3, 0, "crashed"), (6, 0, "answered")))
+    assert said(found) == ["Of the lead of 100 points, 33 come from trials in which b crashed (3 of 9 trials)."]
 
 
 def test_trials_from_a_log_show_how_they_ended():

@@ -7,8 +7,9 @@ import pytest
 from rich.console import Console
 
 from evaluation.messages import Usage
-from evaluation.records.folder import read_manifest, read_trials
+from evaluation.records.folder import read_trials
 from evaluation.records.trial import TrialKey
+from evaluation.report import write_report
 from evaluation.report.audit import read_audit
 from evaluation.report.markup import as_html, drawn
 from evaluation.report.terminal import print_blocks
@@ -25,7 +26,18 @@ from tests.support.made_up_runs import cell, in_rounds, manifest_of, random_tria
 from tests.support.made_up_study import made_up_study
 
 WORDS = {
-    *("Model", "Harness", "Harnesses", "Part", "Finding", "Lead", "Comes from trials in which", "Outcome", "Source"),
+    *(
+        "Model",
+        "Harness",
+        "Harnesses",
+        "Part",
+        "Finding",
+        "Pattern",
+        "Example",
+        "What usually mends it",
+        "Outcome",
+        "Source",
+    ),
     *("Verdict", "Equal within 5", "Probe", "Result", "The judge is shown", "Right score", "Task", "Checkpoint"),
     *("Reason", "Against", "Was", "Scored by stern"),
 }
@@ -77,7 +89,7 @@ def printed(blocks, width=80):
 def every_table(tmp_path_factory):
     folder = made_up_study(tmp_path_factory.mktemp("study"))
     trials = read_trials(folder)
-    study = Findings(summarize(trials, read_manifest(folder)), trials, read_audit(folder))
+    study = Findings(write_report(folder), trials, read_audit(folder))
     spend = {"input_tokens": 12_840, "cost_usd": 0.02, "seconds": 163.1, "user_usage": Usage(1, cost_usd=0.01)}
     rounds = [
         in_rounds(n, label, [0, 0], [10, 10 * (n % 2)], reveal=0.5, **spend) for n in range(9) for label in ("a", "b")
@@ -120,7 +132,9 @@ def test_a_new_table_is_drawn_by_every_output_with_one_rounding():
         assert all(figure in plain for figure in ("-10.3", "-16 to -4", "12.8k", "63.1s", "1 of 9")), text
         assert "Never known" not in text
     assert "t&lt;1&gt;" in as_html([NEW])
-    assert "('link', {'task': 't<1>', 'harness': '=a', 'model': 'm', 'repeat': 0}" in repr(list(drawn([NEW])))
+    assert "('link', {'task': 't<1>', 'harness': '=a', 'model': 'm', 'repeat': 0, 'step': None}" in repr(
+        list(drawn([NEW]))
+    )
 
 
 def test_a_narrow_terminal_goes_on_in_a_second_table_and_cuts_no_figure():
