@@ -28,8 +28,8 @@ SPEND = {
 }
 """Maps each column to a measure of spend. The column is empty when that measure is unknown."""
 DETAIL = ("answer", "error", "dir", "cause", "replayed_calls")
-GRADING = ("answer_rule", "reason")
-TRIAL_COLUMNS = (*IDENTITY, "failure", *SPEND, *DETAIL, "user_cost_usd", "metadata", "spoiled", "plan", *GRADING)
+LAST = ("answer_rule", "reason", "faults")
+TRIAL_COLUMNS = (*IDENTITY, "failure", *SPEND, *DETAIL, "user_cost_usd", "metadata", "spoiled", "plan", *LAST)
 LEAF_COLUMNS = (*TrialKey._fields, "leaf", "score", "passed", "weight", "requirements", "reason")
 EVENT_COLUMNS = (*TrialKey._fields, "step", "type", "at", "seconds", "name", "arguments", "text", "error")
 USAGE_COLUMNS = ("input_tokens", "cached_tokens", "output_tokens", "cost_usd")
@@ -55,6 +55,7 @@ def trial_rows(folder: Path) -> Iterator[Row]:
                 "plan": plan,
                 "answer_rule": (grade.rule or manifest.scoring.answer_rule) if grade else None,
                 "reason": (grade.reason or None) if grade else None,
+                "faults": trial.faults,
             }
 
 

@@ -1,8 +1,11 @@
 """The settings that a run stores. Each is declared here once, with its flag, its bounds and its default."""
 
 from collections.abc import Collection
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
+from pydantic import AfterValidator, Field
+
+from evaluation.records.faults import in_one_spelling
 from evaluation.records.trial import Record
 from mcp_tools.core.flags import Settings, flag
 from tasks.answers import AnswerRule
@@ -72,6 +75,8 @@ class Conditions(Settings, title=FEEDBACK_AND_USERS):
     mcp_server_per_trial: bool = flag(
         True, "start the servers of --mcp-server afresh for each trial (default: on)", group="tools"
     )
+    faults: Annotated[str | None, AfterValidator(in_one_spelling)] = Field(None, exclude_if=lambda it: not it)
+    """The run's. The jobs of a clean arm have None in this place."""
 
 
 class Reporting(Settings, title="verdicts"):

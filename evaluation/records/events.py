@@ -11,6 +11,7 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from evaluation.messages import Image, Message, Tool, Usage
+from evaluation.records.faults import FaultKind
 from mcp_tools.core.text import to_utf8
 from tasks.errors import InputError
 
@@ -69,6 +70,8 @@ class ToolEvent:
     images: tuple[Image, ...] = ()
     usage: Usage | None = None
     """The simulated user's, for a reply to AskUser."""
+    fault: FaultKind | None = None
+    """What `--faults` did to the call. The harness is not told."""
 
 
 @dataclass(frozen=True, kw_only=True)

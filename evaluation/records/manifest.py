@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import computed_field
 
 from evaluation.records.conditions import Analysis, Budget, Conditions, Mode, ModelEntry, ScoringEntry
+from evaluation.records.faults import FAULTED
 from evaluation.records.trial import Record
 from tasks.task import TaskKind
 
@@ -113,6 +114,12 @@ class Manifest(Record):
     @property
     def mode(self) -> Mode:
         return self.conditions.mode
+
+    @property
+    def followers(self) -> dict[str, str]:
+        """Each ablated or faulted arm, and the harness whose replies it reuses until its requests differ."""
+        ablated = {arm: whole for whole, parts in self.analysis.ablations.items() for arm in parts.values()}
+        return ablated | {label + FAULTED: label for label in self.harnesses if label + FAULTED in self.harnesses}
 
 
 def flag_words(flags: dict[str, tuple[str, ...]]) -> list[str]:

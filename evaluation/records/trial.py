@@ -104,6 +104,8 @@ class TrialRecord(Record):
     replayed_calls: int = 0
     """How many of those were answered from a recording."""
     tool_calls: int = 0
+    faults: int = 0
+    """How many of those met an injected fault."""
     input_tokens: int = 0
     cached_tokens: int = 0
     output_tokens: int = 0

@@ -125,7 +125,8 @@ def cache_names(folder: Path) -> Callable[[str], str]:
     """Names the files of a run's cache. A first round is under its name in format 1, if that is there."""
 
     def name(key: str) -> str:
-        if key.startswith('["first round"') and (folder / (earlier := _first_round_name(key))).exists():
+        is_clean_round = key.startswith('["first round"') and "faults" not in json.loads(key)[-1]
+        if is_clean_round and (folder / (earlier := _first_round_name(key))).exists():
             return earlier
         return hash_of(key)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from evaluation.records.faults import clean_label
 from evaluation.statistics import ALPHA
 from evaluation.statistics.paired import TIE, PairedTest
 from evaluation.summary.sample import CellTrials, Grid
@@ -13,36 +14,41 @@ from evaluation.words import counted, listed
 def gate(summary: Summary, grid: Grid, limit: float, harnesses: Collection[str]) -> Gate:
     """`limit` is on the scale of scores, and `harnesses` are all that the run asks for."""
     baseline, most = summary.baseline or "", in_points(limit, exactly=True)
-    against = [each for each in summary.comparisons if baseline in (each.a, each.b)]
+
+    def base(each: Comparison) -> str:
+        """The side that is the baseline, or its faulted arm. Empty if neither is."""
+        return next((side for side in (each.a, each.b) if clean_label(side) == clean_label(baseline)), "")
+
+    against = [each for each in summary.comparisons if base(each)]
     several = len({each.model for each in against}) > 1
 
     def name(each: Comparison) -> str:
-        return f"{each.b if each.a == baseline else each.a}{f' on {each.model}' if several else ''}"
+        return f"{each.b if each.a == base(each) else each.a}{f' on {each.model}' if several else ''}"
 
     def loss(each: Comparison) -> float:
-        return (each.diff or 0) * (1 if each.a == baseline else -1)
+        return (each.diff or 0) * (1 if each.a == base(each) else -1)
 
     def largest_loss(each: Comparison) -> float:
         low, high = each.ci or (-1, 1)
-        return max(0, high if each.a == baseline else -low)
+        return max(0, high if each.a == base(each) else -low)
 
     def obstacles() -> Iterator[str]:
         for gap in _gaps(summary, against, harnesses):
             yield f"{gap}, so a loss could be hidden."
         for each in against:
             if loss(each) > limit + TIE:
-                yield f"{name(each)} is {in_points(loss(each))} behind {baseline}, with no verdict. Add tasks."
-            elif (not each.winner or each.winner == baseline) and not _can_fail(
-                each, grid[baseline, each.model], limit
+                yield f"{name(each)} is {in_points(loss(each))} behind {base(each)}, with no verdict. Add tasks."
+            elif (not each.winner or each.winner == base(each)) and not _can_fail(
+                each, grid[base(each), each.model], limit
             ):
                 yield (
                     f"the gate could not have failed, even if {name(each)} had scored 0 on all "
-                    f"{counted(each.tasks, 'task')}. Add tasks that {baseline} solves."
+                    f"{counted(each.tasks, 'task')}. Add tasks that {base(each)} solves."
                 )
 
-    if worse := [each for each in against if each.winner == baseline and loss(each) > limit + TIE]:
+    if worse := [each for each in against if each.winner == base(each) and loss(each) > limit + TIE]:
         losses = listed(f"{name(each)} loses {in_points(loss(each))}" for each in worse)
-        text = f"Failed: {losses} against {baseline}, which is more than {most}."
+        text = f"Failed: {losses} against {listed(dict.fromkeys(map(base, worse)))}, which is more than {most}."
         return Gate(result="failed", limit=limit, worse=tuple(map(name, worse)), text=text)
     if obstacle := next(obstacles(), None):
         return Gate(result="undecided", limit=limit, text=f"Not passed: {obstacle}")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from evaluation.messages import Usage
 from evaluation.records.conditions import ScoringEntry
+from evaluation.records.faults import is_faulted
 from evaluation.records.manifest import Manifest
 from evaluation.records.server_signs import UNKNOWN_STOP
 from evaluation.statistics import ALPHA
@@ -71,7 +72,8 @@ def _of_analysis(summary: Summary, grid: Grid) -> Iterator[str]:
         )
     if summary.baseline and (lacking := sorted(m for m in summary.models if (summary.baseline, m) not in grid)):
         yield f"The baseline {summary.baseline} has no trials on {listed(lacking)}, so nothing is compared there."
-    if (basis := summary.variance_basis) and len(basis.harnesses) * len(basis.models) < len(grid):
+    clean_cells = sum(not is_faulted(harness) for harness, _ in grid)
+    if (basis := summary.variance_basis) and len(basis.harnesses) * len(basis.models) < clean_cells:
         yield f"The grid has gaps, so variance is split over {listed(basis.harnesses)} on {listed(basis.models)}."
 
 

@@ -4,11 +4,18 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from evaluation.records.conditions import Analysis
+from evaluation.records.faults import FAULTED, clean_label
 
 Pair = tuple[str, str]
 
 
 def family(harnesses: Sequence[str], analysis: Analysis) -> list[Pair]:
+    """The pairs of clean arms, and then the same pairs of faulted ones."""
+    clean = _clean_pairs(list(dict.fromkeys(map(clean_label, harnesses))), analysis)
+    return [(a + end, b + end) for end in ("", FAULTED) for a, b in clean if {a + end, b + end} <= set(harnesses)]
+
+
+def _clean_pairs(harnesses: Sequence[str], analysis: Analysis) -> list[Pair]:
     """Every pair, or each harness against the baseline. An ablated arm is compared only with its whole harness."""
     ablated = [pair for pair in ablated_pairs(analysis) if set(pair) <= set(harnesses)]
     arms = {arm for arm, _ in ablated}
@@ -16,7 +23,7 @@ def family(harnesses: Sequence[str], analysis: Analysis) -> list[Pair]:
     if analysis.baseline is None:
         pairs = list(combinations(others, 2))
     else:
-        pairs = [(a, b) for b in harnesses if b == analysis.baseline for a in others if a != b]
+        pairs = [(a, b) for b in harnesses if b == clean_label(analysis.baseline) for a in others if a != b]
     return [pair for pair in pairs if pair[::-1] not in ablated] + ablated
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from statistics import fmean
 
+from evaluation.records.faults import is_faulted
 from evaluation.records.reveal import revealed
 from evaluation.records.trial import Round, TrialRecord
 from evaluation.statistics.clusters import Clusters
@@ -85,7 +86,7 @@ def is_control(other: CellTrials, arm: CellTrials) -> bool:
     if not (ours and theirs and ours.between_rounds and theirs.between_rounds):
         return False
     others = ours.options.keys() - set(ours.between_rounds.options)
-    alike = (ours.name, ours.budget) == (theirs.name, theirs.budget)
+    alike = (ours.name, ours.budget, is_faulted(arm.harness)) == (theirs.name, theirs.budget, is_faulted(other.harness))
     alike = alike and all(ours.options[key] == theirs.options.get(key) for key in others)
     return alike and ours.between_rounds.tells and not theirs.between_rounds.tells
 

@@ -21,6 +21,7 @@ from harnesses.execution.clock import CallClock
 from harnesses.execution.closed_files import MAY_READ_ANSWERS
 from harnesses.execution.conversation import Conversation
 from harnesses.execution.debugging import TracePrinter
+from harnesses.execution.faults import Faults
 from harnesses.execution.job import Job
 from harnesses.execution.recorder import Recorder
 from harnesses.execution.replay import Replay, Unrecorded
@@ -74,6 +75,7 @@ class Doors:
             if job.recording
             else None
         )
+        self.faults = Faults(job) if job.conditions.faults else None
         self.listing = toolbox.listing(job.tools)
         if user:
             self.listing = [*(tool for tool in self.listing if tool.name != TOOL.name), TOOL]
@@ -199,16 +201,17 @@ class Doors:
     async def _call_tool(self, name: str, arguments: object, call_id: str) -> Outcome:
         MAY_READ_ANSWERS.set(True)
         with self.meter.clock.call() as watch, self._around_tool():
-            outcome, usage = Outcome("The trial ended before the tool did.", "failed"), None
+            outcome, usage, fault = Outcome("The trial ended before the tool did.", "failed"), None, None
             try:
                 if self._user and name == TOOL.name:
                     outcome, usage = await self._hear(self._user.ask(arguments), watch)
                 elif name in self.job.tools:
                     # A key cannot be taken out of a PDF or a picture afterwards, and no built-in tool needs one.
                     given = self._own_secrets.hide_in(arguments) if self._toolbox.is_built_in(name) else arguments
-                    outcome = await self._toolbox.call(
-                        name, given, workspace=self.workspace, corpus=self.job.corpus, clock=watch
+                    run = partial(
+                        self._toolbox.call, name, given, workspace=self.workspace, corpus=self.job.corpus, clock=watch
                     )
+                    outcome, fault = await self.faults.call(name, run, watch) if self.faults else (await run(), None)
                 else:
                     outcome = Outcome(no_such_tool(name, self.job.tools), "invalid")
             finally:
@@ -224,6 +227,7 @@ class Doors:
                     call_id=call_id,
                     images=tuple(Image(b64decode(image.data), image.media_type) for image in outcome.images),
                     usage=usage,
+                    fault=fault,
                 )
                 self.recorder.record(event)
                 if self.conversation:

@@ -145,5 +145,7 @@ class Rounds:
         self._recorder.adopt(adopted := parse_events(events.encode()))
         if self._doors.replay:
             self._doors.replay.pass_over(adopted)
+        if self._doors.faults:
+            self._doors.faults.pass_over(adopted)
         self._recorder.note("shared", "The first round is that of another trial, and is charged to both.")
         return TrialOutcome(**upgrade.first_round(told))

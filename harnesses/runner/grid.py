@@ -136,7 +136,8 @@ class _Grid:
         if record and not step_mode and (self.folder.path / record.dir / WORKSPACE).is_dir():
             return await self.grader.grade(task, record, controlled=controlled)
         with self.replies.running(key), self.edits.running(key) as used_files:
-            job = replace(self.plan.job(key), recording=await self.replies.recording(key))
+            recording = await self.replies.recording(key)
+            job = replace(self.plan.job(key), recording=recording)
             async with self.pool.run(job) as (ending, scratch):
                 record, events = await asyncio.to_thread(self._collect, job, ending, scratch)
             used_files |= ending.used_files
@@ -174,6 +175,7 @@ class _Grid:
             replayed_calls=replayed.calls if replayed else 0,
             replayed_usage=replayed,
             tool_calls=sum(isinstance(event, ToolEvent) for event in events),
+            faults=sum(isinstance(event, ToolEvent) and event.fault is not None for event in events),
             input_tokens=usage.input_tokens,
             cached_tokens=usage.cached_tokens,
             output_tokens=usage.output_tokens,

@@ -1,4 +1,4 @@
-"""Finds the recording that a trial follows: that of `--replay`, or in an ablation the whole harness's own trial."""
+"""Finds the recording that a trial follows: that of `--replay`, or that of the arm which its own is made from."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -17,13 +17,13 @@ class RecordedReplies:
     def __init__(self, plan: Plan, folder: Path) -> None:
         self._recordings = plan.recordings
         self._forking = plan.manifest.conditions.fork_at is not None
-        self._followers = plan.followers
+        self._followers = plan.manifest.followers
         self._folder = folder
         self._running: dict[TrialKey, asyncio.Event] = {}
 
     @contextmanager
     def running(self, key: TrialKey) -> Iterator[None]:
-        """Ablation arms that follow this trial wait until the context ends, when its trace is in the run folder."""
+        """Arms that follow this trial wait until the context ends, when its trace is in the run folder."""
         self._running[key] = asyncio.Event()
         try:
             yield
@@ -41,7 +41,7 @@ class RecordedReplies:
         return await asyncio.to_thread(lambda: recording_of(read_events(self._folder / trial_dir(whole))))
 
     def repeat_of(self, key: TrialKey) -> int:
-        """The repeat whose user a trial talks to. A fork must hear what the trial that it follows heard."""
+        """The repeat whose user and faults a trial meets. A fork must meet those of the trial that it follows."""
         return self._recordings.followed(key, self._forking).repeat if self._recordings else key.repeat
 
     def explained(self, record: TrialRecord, events: Sequence[Event]) -> TrialRecord:

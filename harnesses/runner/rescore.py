@@ -165,7 +165,9 @@ def _conditions(config: ScoreConfig, runs: Sequence[Manifest]) -> Conditions:
     _union("setting", [conditions_in_force(run) | {"scoring": None} for run in runs])
     start = next((run for run in runs if run.conditions.user), runs[0] if runs else kept)
     conditions = start.conditions if start else Conditions()
-    return conditions.model_copy(update={"scoring": config.scoring.over(kept.scoring if kept else conditions.scoring)})
+    scoring = config.scoring.over(kept.scoring if kept else conditions.scoring)
+    faults = next((run.conditions.faults for run in runs if run.conditions.faults), None)
+    return conditions.model_copy(update={"scoring": scoring, "faults": faults})
 
 
 def _analysis(sources: Sequence[Source], labels: Container[str]) -> Analysis:

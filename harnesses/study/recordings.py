@@ -67,10 +67,9 @@ class Recordings:
         """Choose the recorded harness for each of the run's, and refuse recordings of another model."""
         if only and (hosted := [label for label, entry in run.harnesses.items() if not entry.controlled]):
             raise InputError(f"{hosted[0]} runs on its own model, which cannot be replayed: leave it out.")
-        arms = {arm for parts in run.analysis.ablations.values() for arm in parts.values()}
         recorded = [label for label, entry in self.manifest.harnesses.items() if entry.uses_model]
         asking = [label for label, entry in run.harnesses.items() if entry.uses_model]
-        strangers = [label for label in asking if label not in recorded and label not in arms]
+        strangers = [label for label in asking if label not in recorded and label not in run.followers]
         stand_in = self.named or (recorded[0] if len(recorded) == 1 else None)
         if strangers and not stand_in:
             raise InputError(

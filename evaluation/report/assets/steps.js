@@ -131,7 +131,7 @@ function timeline({ record, events, steps }, rows, parted, other, onStep) {
     ],
     tool: (event) => [
       event.name,
-      [duration(event.seconds), event.cached && "cached"],
+      [duration(event.seconds), event.cached && "cached", event.fault && `injected fault: ${event.fault}`],
       argumentList(event.arguments),
       verbatim(event.text, event.error ? "error" : ""),
       event.images?.map(imageView),
