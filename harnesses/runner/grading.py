@@ -67,6 +67,7 @@ class Grader:
         )
         self._folder = folder
         self._judge = judge
+        self._no_work: dict[str, asyncio.Task[float]] = {}
 
     @classmethod
     @asynccontextmanager
@@ -107,13 +108,25 @@ class Grader:
         scored = await self.scorer.score(task, replace(work, talk=talk_of(events)))
         if scored.grade and record.grade:
             scored = replace(scored, grade=scored.grade.model_copy(update={"cut": record.grade.cut}))
-        if scored.grade and any(isinstance(event, RoundEvent) for event in events):
+        # The rounds of a conversation are drafts of single messages, so their scores would show no gain of feedback.
+        if scored.grade and not task.conversation and any(isinstance(event, RoundEvent) for event in events):
             rounds, scored = await score_rounds(self.scorer, task, record, folder, events, scored)
             record = record.model_copy(update={"rounds": rounds})
+        if scored.grade and task.checkpoints and (task.environment or task.conversation):
+            no_work = await self._score_for_no_work(task)
+            scored = replace(scored, grade=scored.grade.model_copy(update={"no_work": no_work}))
         if scored.grade and task.environment and task.environment.state:
             # Only after the checks, which may look at a file's mode or open a database for writing.
             await asyncio.to_thread(self._folder.share_state, record.dir, task.environment.state)
         return self.write(record, scored)
+
+    async def _score_for_no_work(self, task: Task) -> float:
+        """The checks run once for all of a task's trials."""
+        from evaluation.scoring.checks.untouched import score_for_no_work
+
+        if task.id not in self._no_work:
+            self._no_work[task.id] = asyncio.create_task(asyncio.to_thread(score_for_no_work, task))
+        return await asyncio.shield(self._no_work[task.id])
 
     def check_judge(self) -> None:
         if self._judge and self._judge.unusable:

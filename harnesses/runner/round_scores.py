@@ -10,7 +10,6 @@ from evaluation.records import counts
 from evaluation.records.events import Event, RoundEvent
 from evaluation.records.folder import ROUND_STATES, ROUNDS
 from evaluation.records.grade import Grade
-from evaluation.records.talk import talk_of
 from evaluation.records.trial import Round, TrialRecord
 from evaluation.scoring.scorer import Scored, Scorer, Work
 from harnesses.runner.verdicts import kept_verdicts
@@ -51,8 +50,9 @@ async def score_rounds(
         deliverables = await asyncio.to_thread(workspace.deliverables, kept, task.files)
         verdicts = kept_verdicts(task, record.rounds[len(rounds)].leaves) if record.rounds else None
         state = folder / ROUND_STATES / str(event.number)
-        steps, talk = counts.steps(events[:place]), talk_of(events[:place])
-        scored = await scorer.score(task, Work(event.answer, kept, deliverables, steps, verdicts, state, talk=talk))
+        scored = await scorer.score(
+            task, Work(event.answer, kept, deliverables, counts.steps(events[:place]), verdicts, state)
+        )
         judged.append(scored.judge_usage)
         if not scored.grade:
             return (), Scored(None, final.tree, usage(), f"Round {event.number}: {scored.error}")

@@ -36,7 +36,7 @@ def list_suites() -> int:
 def list_tasks(source: str) -> int:
     """Laid out here, since Rich takes a quarter of a minute over a table of 50,000 rows."""
     tasks, console_width = load_tasks(source), plain_console().width
-    rows = [(task.id, _scored_by(task), str(len(task.files)), " ".join(task.prompt.split())) for task in tasks]
+    rows = [(task.id, _scored_by(task), str(len(task.files)), _in_a_line(task)) for task in tasks]
     rows.insert(0, ("id", "scored by", "files", "prompt"))
     ids, kinds = (max(cell_len(row[at]) for row in rows) for at in (0, 1))
     room = max(console_width - ids - kinds - 11, 20)
@@ -45,6 +45,10 @@ def list_tasks(source: str) -> int:
         print(f"{set_cell_size(name, ids)}  {kind:{kinds}}  {files:>5}  {shown}")
     print(f"\n{counted(len(tasks), 'task')} in {counted(len({task.cluster for task in tasks}), 'cluster')}")
     return 0
+
+
+def _in_a_line(task: Task) -> str:
+    return " ".join((task.prompt or f"(the user's brief) {task.user}").split())
 
 
 def _scored_by(task: Task) -> str:
@@ -63,14 +67,16 @@ def show_task(source: str, name: str) -> int:
         "tools": "all that are available" if task.tools is None else ", ".join(task.tools) or "none",
         "state": task.environment and task.environment.state,
         "servers": task.environment and ", ".join(task.environment.server_names),
+        "ends with": task.conversation and ", ".join(task.conversation.endings),
         "metadata": task.metadata and json.dumps(task.metadata, ensure_ascii=False),
         "whitelist": task.answer and _groups(task.answer.whitelist),
         "answer as": task.answer and _kinds(task),
         "blacklist": task.answer and _groups(task.answer.blacklist),
     }
     print("\n".join(f"{key:11}{value}" for key, value in facts.items() if value))
-    print(f"\n{task.question}")
+    print(f"\n{task.question or 'The user makes the request.'}")
     sections = {
+        "System text": (task.system or "").splitlines(),
         "The user's brief": (task.user or "").splitlines(),
         "Reference texts": list(task.references),
         "Checkpoints": list(_tree(task.checkpoints, "")),

@@ -231,7 +231,7 @@ def test_a_review_sees_the_calls_so_far_and_only_the_revised_answer_reaches_the_
 
     with ModelServer(script) as server:
         trial = compare(tmp_path, server, ["feedback,inner=react,inner.protocol=text,as=told"])["told"]
-    assert (trial.answer, trial.conduct.reviews, [each.score for each in trial.rounds]) == (RESULT, 2, [0, 1])
+    assert (trial.answer, trial.conduct.reviews, trial.score, trial.rounds) == (RESULT, 2, 1, ())
     assert not any("guess" in seen.text for seen in sent(server.requests, "user"))
 
 
