@@ -1,3 +1,3 @@
 """The scorer's revision. When a run is resumed under a higher one, its old trials are scored again."""
 
-SCORER_REVISION = 2
+SCORER_REVISION = 3
