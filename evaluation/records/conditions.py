@@ -47,6 +47,7 @@ class ScoringEntry(Settings, title="scoring"):
     judge_prompt_hash: str | None = None
     judge_samples: int = flag(1, "ask the judge N times and take the median", "N", ge=1)
     judge_pictures: int | None = flag(None, "show the judge at most N pictures; 0 if it cannot see", "N", ge=0)
+    empty_work: Literal["zero", "judged"] = flag("zero", "what work with no answer and no content gets from a judge")
     threshold: float = flag(7, "a checkpoint passes above this, out of 10", "SCORE", ge=0, lt=10)
     answer_rule: AnswerRule = flag(
         "given", "given grades the answer that a reply commits to; corrected and strict look for the key in it"

@@ -35,9 +35,10 @@ def manifest(data: dict[str, Any]) -> dict[str, Any]:
         return data
     flags, user = _flags(data.get("command") or ""), data.get("user")
     harnesses = {label: _harness(entry) for label, entry in data["harnesses"].items()}
+    scoring = data.get("scoring", {})
     conditions = {
         "budget": _budget(flags, harnesses),
-        "scoring": {"answer_rule": "corrected"} | data.get("scoring", {}),
+        "scoring": {"answer_rule": "corrected", "empty_work": "judged" if scoring.get("judge") else "zero"} | scoring,
         "mode": data.get("mode", "end-to-end"),
         "user": user,
         "user_turns": user["turns"] if user else 20,

@@ -17,7 +17,7 @@ from tasks.errors import InputError
 
 Entry = TypeVar("Entry")
 
-_JUDGING = ("judge", "reviewer", "judge_prompt_hash", "judge_samples", "judge_pictures", "renderer")
+_JUDGING = ("judge", "reviewer", "judge_prompt_hash", "judge_samples", "judge_pictures", "empty_work", "renderer")
 _CONTENT = "the content "
 """Starts the name of a digest, whose values would tell the reader nothing."""
 

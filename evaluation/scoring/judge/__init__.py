@@ -84,7 +84,7 @@ class Judge:
         """Mark the leaves that have no check. Empty work earns nothing, however lavish the judge."""
         evidence = await asyncio.to_thread(self.evidence, task, work)
         leaves = [leaf for leaf in task.leaves() if not leaf.check]
-        if evidence.is_empty:
+        if evidence.is_empty and self._scoring.empty_work == "zero":
             return Judgement({leaf.id: Mark(0, "The work is empty.") for leaf in leaves})
         return await self.mark(evidence, leaves, purpose)
 
