@@ -7,13 +7,18 @@ from typing import NoReturn
 
 from evaluation.records.events import ModelEvent, read_events
 from harnesses.gateway.call import BudgetExceeded
-from harnesses.trial import Trial
+from harnesses.trial import NativeSetup, Trial
 from tasks.task import Step
 
 
 def reference(trial: Trial) -> tuple[Step, ...]:
     """The task's reference solution. It is empty unless the harness's traits ask for it."""
     return trial._backend.reference
+
+
+def native_setup(trial: Trial) -> NativeSetup:
+    """It is empty unless the harness's traits ask for it."""
+    return trial._backend.native
 
 
 def folder(trial: Trial) -> Path:

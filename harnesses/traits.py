@@ -25,6 +25,8 @@ class Traits:
     gives_feedback: bool = False
     context: str | None = None
     """How it keeps a long conversation within the model's window, in a sentence."""
+    native: tuple[str, ...] = ()
+    """Which of "instructions" and "skills" it loads in its own way, from `control.native_setup`."""
 
     def around(self, inner: "Traits") -> "Traits":
         """The traits of a harness that wraps another."""

@@ -57,6 +57,13 @@ class Finding:
     reason: str
 
 
+@dataclass(frozen=True)
+class NativeSetup:
+    """The part of an arm's set-up that an outside agent loads in its own way."""
+
+    instructions: str = ""
+
+
 class TrialBackend(Protocol):
     """What stands behind a `Trial`. The members after `first_round` are for `harnesses.control`."""
 
@@ -73,6 +80,7 @@ class TrialBackend(Protocol):
 
     folder: Path
     reference: tuple[Step, ...]
+    native: NativeSetup
 
     def leave_unscored(self, reason: str, *, stop_run: bool) -> None: ...
     def credit_wait(self, seconds: float) -> None: ...

@@ -34,6 +34,7 @@ class InProcessDoors:
         self.doors = doors
         self.folder = doors.folder
         self.reference = doors.job.reference
+        self.native = doors.job.native
         self._rounds = rounds
         self._loopback = loopback
         self._model = model

@@ -9,7 +9,7 @@ from evaluation.records.conditions import Budget, Conditions
 from evaluation.records.recording import Recording
 from evaluation.records.talk import Talk
 from evaluation.records.trial import Cause, Status, TrialKey
-from harnesses.trial import Finding
+from harnesses.trial import Finding, NativeSetup
 from tasks.conversation import ConversationRules
 from tasks.environment import Environment
 from tasks.task import Step, Task, TaskFile
@@ -37,6 +37,7 @@ class Job:
     """Whether every tool of the task's servers is offered, also one that they have only in this task's state."""
     has_user: bool = False
     system: str | None = None
+    native: NativeSetup = field(default_factory=NativeSetup)
     conversation: ConversationRules | None = None
     """Without the prompt of the user's model."""
     has_prompt: bool = True

@@ -48,6 +48,8 @@ class Agent:
     """On npm, at the version that the tests run."""
     searches_tools: bool = False
     """Whether it has the option `tool_search`."""
+    instructions_file: str | None = None
+    """Where in its home it looks for a user's instructions."""
 
     def harness(self, drive: Callable[[AgentRun], Awaitable[str]]) -> Harness:
         """A harness with the options that all agents share, under the name of `drive`."""
@@ -65,6 +67,8 @@ class Agent:
             sandbox: Sandbox = "auto",
         ) -> str:
             session, found = await Session.open(trial, real_name), self.find(program, allow, network, sandbox)
+            if self.instructions_file and (text := control.native_setup(trial).instructions):
+                session = replace(session, files={session.home / self.instructions_file: text})
             return await drive(AgentRun(session, found, tools, tool_search, real_name))
 
         options = signature(run, follow_wrapped=False).parameters.values()
@@ -81,7 +85,8 @@ class Agent:
     ) -> Traits:
         found = self.find(program, allow, network, sandbox)
         remedy = f"Name any other files that it needs with allow=, or run: npm install -g {self.package}"
-        return Traits(version=version(found, ["--version"], remedy), own_tools=tools == "native")
+        native = ("instructions",) if self.instructions_file else ()
+        return Traits(version=version(found, ["--version"], remedy), own_tools=tools == "native", native=native)
 
 
 def version(program: Program, arguments: Sequence[str], remedy: str) -> str:

@@ -6,7 +6,9 @@ from harnesses.external import agent
 from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, AgentRun, Tools
 from harnesses.external.program import Session, json_lines
 
-CLAUDE_CODE = agent.Agent("claude", "@anthropic-ai/claude-code@2.1.358", searches_tools=True)
+CLAUDE_CODE = agent.Agent(
+    "claude", "@anthropic-ai/claude-code@2.1.358", searches_tools=True, instructions_file=".claude/CLAUDE.md"
+)
 
 # Approved by name, because it refuses the mode that approves everything when it runs as root.
 _NEED_APPROVAL = ("Bash", "Edit", "Write", "NotebookEdit", "Skill", "WebFetch")

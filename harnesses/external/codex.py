@@ -6,7 +6,7 @@ from harnesses.external import agent
 from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, AgentRun, Tools
 from harnesses.external.program import Session, json_lines
 
-CODEX = agent.Agent("codex", "@openai/codex@0.177.3")
+CODEX = agent.Agent("codex", "@openai/codex@0.177.3", instructions_file=".codex/AGENTS.md")
 
 _ONLINE_FEATURES = ("apps", "plugins", "model_catalog_lookup")
 _OWN_TOOL_FEATURES = ("shell_tool", "shell_snapshot", "view_image", "goals", "multi_agent")

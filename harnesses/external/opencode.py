@@ -7,7 +7,7 @@ from harnesses.external import agent
 from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, AgentRun, Tools
 from harnesses.external.program import Session, json_lines
 
-OPENCODE = agent.Agent("opencode", "opencode-ai@1.19.5")
+OPENCODE = agent.Agent("opencode", "opencode-ai@1.19.5", instructions_file=".config/opencode/AGENTS.md")
 
 
 @OPENCODE.harness

@@ -8,7 +8,7 @@ import signal
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import Context
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -97,6 +97,8 @@ class Session:
     """The name that the program is told. The gateway answers any name with the trial's model."""
     scratch: Path
     _calls_left: int
+    files: Mapping[Path, str] = field(default_factory=dict)
+    """Written before the program starts."""
 
     @classmethod
     async def open(cls, trial: Trial, real_name: bool) -> "Session":
@@ -130,7 +132,7 @@ class Session:
             with _program_clock(trial) as follow:
                 launch = await asyncio.to_thread(program.launch, arguments, self.scratch, trial.workspace, (port,))
                 everything = {**launch.environment, **environment}
-                launch = replace(launch, environment=everything, stdin=trial.prompt, files=dict(files))
+                launch = replace(launch, environment=everything, stdin=trial.prompt, files={**self.files, **files})
                 return await supervised(launch, partial(_keep, control.folder(trial) / OUTPUT), follow)
         except (NotStarted, OSError, InputError) as error:
             control.outage(trial, f"{program.path.name} could not be run: {error}")

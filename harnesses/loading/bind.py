@@ -7,7 +7,7 @@ import typing
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -36,12 +36,14 @@ class MissingOption(InputError):
 class HarnessChoice:
     label: str
     spec: Spec
-    """Without `as=` and the budget's options."""
+    """Without `as=`, the budget's options and `additions`."""
     base: Path
     """The folder that its relative paths start from."""
     budget: Budget
     functions: Mapping[str, GivenFunction] = field(default_factory=dict)
     """Harnesses that were given as Python functions, by their names in `spec`."""
+    additions: Mapping[str, str] = field(default_factory=dict)
+    """Its options `with.*` and `without.*`, as they were typed."""
 
     def bind(self) -> "BoundHarness":
         return bind(self.spec, self.base, self.functions)
@@ -84,10 +86,11 @@ class BoundHarness:
 
     def traits(self) -> Traits:
         traits = traits_of(self.function, self.options)
-        for value in self.options.values():
-            if isinstance(value, BoundHarness):
-                traits = traits.around(value.traits())
-        return traits
+        wrapped = [value.traits() for value in self.options.values() if isinstance(value, BoundHarness)]
+        for inner in wrapped:
+            traits = traits.around(inner)
+        # Among several harnesses, only the model's door reaches them all.
+        return replace(traits, native=wrapped[0].native) if len(wrapped) == 1 else traits
 
     def recorded_options(self) -> dict[str, Any]:
         """The options as `run.json` holds them. Of a path they keep only the name."""

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
@@ -30,7 +30,8 @@ class Portable:
     files: frozenset[Path]
 
 
-def portable(choice: HarnessChoice) -> Portable:
+def portable(choice: HarnessChoice, added: Mapping[str, list[Path]] = {}) -> Portable:
+    """`added` has the paths of `choice.additions`."""
     nested = list(choice.bind().nested())
     files = {file for _, harness in nested for file in _own_sources(harness)}
     named: dict[str, list[Path]] = {}
@@ -42,6 +43,9 @@ def portable(choice: HarnessChoice) -> Portable:
                 if (found := _few_files(paths)) is not None:
                     named[prefix + option] = paths
                     files |= found
+    for option, paths in added.items():
+        named[option] = [path.resolve() for path in paths]
+        files |= {file for path in named[option] for file in (files_under(path) if path.is_dir() else [path])}
     packages = {init for file in files for folder in file.parents if (init := folder / "__init__.py").is_file()}
     files |= packages
     places = (
@@ -59,7 +63,7 @@ def portable(choice: HarnessChoice) -> Portable:
     def resolved(text: str) -> Path:
         return (choice.base / os.path.expanduser(text)).resolve()  # noqa: PTH111  # Path's raises on "~50 words".
 
-    options = dict(choice.spec.options)
+    options = {**choice.spec.options, **choice.additions}
     for option, paths in named.items():
         # The option is one path, or a list with commas between its items.
         pieces = [options[option]] if resolved(options[option]) in paths else options[option].split(",")

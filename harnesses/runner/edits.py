@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from evaluation.records.trial import TrialKey
+from harnesses.execution.additions import is_addition
 from harnesses.loading.named_paths import content_digest, stamp
 from harnesses.loading.used_files import WRITTEN
 from harnesses.storage.run_folder import RunFolder
@@ -81,7 +82,11 @@ class EditWatch:
             return
         written = {Path(name).name for name, digest in entry.used_files.items() if digest == WRITTEN}
         harness = next(choice for choice in self._plan.harnesses if choice.label == label).bind()
-        if harness.is_confined or all(path.is_file() and path.name not in written for path in paths):
+        if (
+            is_addition(option)
+            or harness.is_confined
+            or all(path.is_file() and path.name not in written for path in paths)
+        ):
             _stop(f"What {option}= of {label} names", "give the harness a new label with as=NAME")
         self._entries[label] = entry.model_copy(update={"writes_to": tuple(sorted({*entry.writes_to, option}))})
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from evaluation.records.conditions import Budget
 from evaluation.records.manifest import BetweenRounds, HarnessEntry, Manifest
+from harnesses.execution.additions import NONE, OPTIONS, Additions, in_force, is_addition
 from harnesses.gateway.secrets import hide_passwords
 from harnesses.loading.bind import HarnessChoice, MissingOption
 from harnesses.loading.find import option_type
@@ -55,21 +56,27 @@ def _named(given: Any, base: Path) -> HarnessChoice:
     if not (label := options.pop("as", hide_passwords(given.strip()))):
         raise InputError(f"{given}: as= needs a label.")
     limits = {name: options.pop(name) for name in Budget.model_fields if name in options}
-    return HarnessChoice(
-        label, Spec(spec.name, options), base, checked(Budget, limits, f"{given}: "), functions.by_name
-    )
+    budget = checked(Budget, limits, f"{given}: ")
+    additions = {key: options.pop(key) for key in spec.options if is_addition(key)}
+    return HarnessChoice(label, Spec(spec.name, options), base, budget, functions.by_name, additions)
 
 
 def harness_entry(
-    choice: HarnessChoice, copy: Portable, named_paths: Mapping[str, list[Path]], resumed: Manifest | None
+    choice: HarnessChoice,
+    additions: Additions,
+    copy: Portable,
+    named_paths: Mapping[str, list[Path]],
+    resumed: Manifest | None,
 ) -> HarnessEntry:
     harness = choice.bind()
     traits = harness.traits()
+    if additions.recorded and not traits.controlled:
+        raise InputError(f"{choice.label} runs elsewhere, where {next(iter(additions.recorded))} cannot reach it.")
     used = stored.used_files if resumed and (stored := resumed.harnesses.get(choice.label)) else {}
     between_rounds = BetweenRounds(tells=traits.gives_feedback, options=traits.feedback_options)
     return HarnessEntry(
         name=harness.name,
-        options=harness.recorded_options(),
+        options=harness.recorded_options() | additions.recorded,
         budget=choice.budget,
         spec=copy.spec,
         sources=harness.sources(),
@@ -90,6 +97,8 @@ def with_option(choice: HarnessChoice, key: str, value: str) -> HarnessChoice:
     label = f"{choice.label}," + hide_passwords(f"{key.replace('_', '-')}={value.replace(',', ',,')}")
     if key in Budget.model_fields:
         return replace(choice, label=label, budget=checked(Budget, {key: value}, "--vary ").over(choice.budget))
+    if is_addition(key):
+        return replace(choice, label=label, additions={**choice.additions, key: value})
     return replace(choice, label=label, spec=Spec(choice.spec.name, {**choice.spec.options, key: value}))
 
 
@@ -100,14 +109,14 @@ def varied(choices: Sequence[HarnessChoice], text: str) -> list[HarnessChoice]:
     values = comma_separated(listed)
     if not key or not all(values):
         raise InputError(f"--vary {text}: write an option and its values, as in --vary turns=2,5,10.")
-    arms, known = [], dict.fromkeys(Budget.model_fields)
+    arms, known = [], dict.fromkeys([*Budget.model_fields, *OPTIONS])
     for choice in choices:
-        if key in choice.spec.options:
+        if key in choice.spec.options or key in choice.additions:
             raise InputError(f"--vary {key}: {choice.label} already sets it. Leave it out there.")
         # A harness that needs the option cannot be bound without it.
         options = _options(choice, {key: values[0]})
         known |= dict.fromkeys(options)
-        has_it = key in options or key in Budget.model_fields
+        has_it = key in options or key in Budget.model_fields or is_addition(key)
         arms += [with_option(choice, key, value) for value in values] if has_it else [choice]
     if key not in known:
         raise InputError(f"--vary {key}: no harness has that option. {suggest(key, known)}")
@@ -115,7 +124,7 @@ def varied(choices: Sequence[HarnessChoice], text: str) -> list[HarnessChoice]:
 
 
 def ablated(choices: Sequence[HarnessChoice], label: str) -> dict[str, HarnessChoice]:
-    """For each part of a harness, the arm that lacks it. A part is an option that is annotated `bool`, and is on."""
+    """For each part of a harness, the arm that lacks it. A part is an addition, or a `bool` option that is on."""
     if not (whole := next((choice for choice in choices if choice.label == label), None)):
         raise InputError(
             f"--ablate {label} is not the label of a harness. {suggest(label, (c.label for c in choices))}"
@@ -128,11 +137,12 @@ def ablated(choices: Sequence[HarnessChoice], label: str) -> dict[str, HarnessCh
         and each.annotation is not each.empty
         and _is_bool(option_type(harness.function, each))
     ]
-    if not parts:
+    switches = dict.fromkeys(parts, "false") | dict.fromkeys(in_force(whole.additions), NONE)
+    if not switches:
         raise InputError(
             f"--ablate {label}: it has no parts. Declare each as an option that is on, as in `review: bool = True`."
         )
-    return {part: with_option(whole, part, "false") for part in parts}
+    return {part: with_option(whole, part, off) for part, off in switches.items()}
 
 
 def _options(choice: HarnessChoice, if_needed: dict[str, str]) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from evaluation.records.conditions import Conditions
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey
+from harnesses.execution.additions import Additions
 from harnesses.execution.job import Job
 from harnesses.gateway.settings import ModelSettings
 from harnesses.loading.bind import HarnessChoice
@@ -40,6 +41,7 @@ class Plan:
     sources: dict[str, Portable]
     models: RunModels
     recordings: Recordings | None
+    additions: Mapping[str, Additions]
     exactly: frozenset[TrialKey] | None = None
     """When set, these trials run and no others, whatever `--stop-early` would choose."""
 
@@ -95,7 +97,7 @@ class Plan:
     def job(self, key: TrialKey) -> Job:
         task, conditions = self.tasks[key.task], self._conditions[key.harness]
         without_answers = {"answer": None, "references": ()}
-        return Job(
+        job = Job(
             key=key,
             prompt=task.request,
             files=task.files,
@@ -116,3 +118,5 @@ class Plan:
             reference=task.chain if self.traits[key.harness].reference else (),
             step_task=task.model_copy(update=without_answers) if conditions.mode == "step" else None,
         )
+        added = self.additions.get(key.harness)
+        return added.applied(job, self.traits[key.harness].native) if added else job

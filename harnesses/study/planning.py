@@ -10,6 +10,7 @@ from platform import python_version
 from evaluation.records.conditions import Budget, Conditions, UserEntry
 from evaluation.records.manifest import HarnessEntry, Manifest, TaskEntry
 from evaluation.scoring.scorer import needs_judge
+from harnesses.execution.additions import Additions
 from harnesses.loading.portable import imported_versions, portable
 from harnesses.study.arms import chosen_arms, harness_entry
 from harnesses.study.config import StudyConfig
@@ -66,10 +67,14 @@ async def make_plan(config: StudyConfig) -> Plan:
     _check_distinct("models", [model.label for model in models.compared])
 
     bound = {choice.label: choice.bind() for choice in choices}
-    named = {choice.label: bound[choice.label].named_paths(choice.base) for choice in choices}
-    sources = {choice.label: portable(choice) for choice in choices}
+    added = {choice.label: Additions.read(choice.additions, choice.base) for choice in choices}
+    named = {each.label: bound[each.label].named_paths(each.base) | added[each.label].paths for each in choices}
+    sources = {choice.label: portable(choice, added[choice.label].paths) for choice in choices}
     traits = {label: harness.traits() for label, harness in bound.items()} or {STEP_LABEL: Traits()}
-    entries = {each.label: harness_entry(each, sources[each.label], named[each.label], resumed) for each in choices}
+    entries = {
+        each.label: harness_entry(each, added[each.label], sources[each.label], named[each.label], resumed)
+        for each in choices
+    }
 
     async with Toolbox(tools := _tool_settings(config, conditions, recorded)) as toolbox:
         check_worlds(live, conditions.user is not None, traits)
@@ -106,7 +111,20 @@ async def make_plan(config: StudyConfig) -> Plan:
         recordings.match(manifest, only=config.replay_only)
     paths = {(label, option): each for label, options in named.items() for option, each in options.items()}
     plan = Plan(
-        config, manifest, suite, tasks, offered, served, tools, choices, traits, paths, sources, models, recordings
+        config,
+        manifest,
+        suite,
+        tasks,
+        offered,
+        served,
+        tools,
+        choices,
+        traits,
+        paths,
+        sources,
+        models,
+        recordings,
+        added,
     )
     _check_costs(plan)
     return plan

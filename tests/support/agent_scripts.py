@@ -6,6 +6,7 @@ import re
 from tests.support.model_server import Fault, Say
 
 SUMS = ("11 * 2", "7 * 43")
+RULE = "Answer with the bare number."
 
 
 def two_sums(seen):
@@ -46,3 +47,7 @@ def own_shell(seen):
     }
     name = next(name for name in seen.tools if name in arguments)
     return Say(calls=[(name, arguments[name])])
+
+
+def obedient(seen):
+    return "22" if RULE in seen.text else "I do not know."

@@ -135,3 +135,20 @@ def test_a_real_agent_replays_with_no_request_to_the_model(tmp_path, programs, n
     again, requests = offline_compare(tmp_path, programs, agent_scripts.two_sums, "anthropic", *arguments)
     assert (again.trial()["error"], requests) == (None, [])
     assert (again.trial()["answer"], again.trial()["replayed_calls"]) == (first["answer"], first["model_calls"])
+
+
+@pytest.mark.real
+@pytest.mark.parametrize(
+    ("name", "own_words"),
+    [("claude-code", ".claude/CLAUDE.md"), ("codex", "<INSTRUCTIONS>"), ("opencode", "opencode/AGENTS.md")],
+)
+def test_instructions_reach_the_model_in_one_arm_only_and_in_the_agents_own_way(tmp_path, programs, name, own_words):
+    write(tmp_path / "RULES.md", agent_scripts.RULE)
+    arguments = ["--tasks", sums(tmp_path, 1), "--harness", name, f"{name},with.instructions=RULES.md"]
+    run, requests = offline_compare(tmp_path, programs, agent_scripts.obedient, "chat", *arguments)
+    assert run.status == 0, run.stderr
+    assert (run.trial(harness=name)["score"], run.trial(harness=arguments[-1])["score"]) == (0, 1)
+    assert sorted((seen.text.count(agent_scripts.RULE), own_words in seen.text) for seen in requests) == [
+        (0, False),
+        (1, True),
+    ]
