@@ -15,12 +15,12 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-import tasks
 from harnesses import Trial, control
 from harnesses.external import installation
 from harnesses.gateway.call import BudgetExceeded
 from harnesses.gateway.secrets import scrub
 from harnesses.trial import Urls
+from mcp_tools.core.answer_folders import answer_folders
 from mcp_tools.sandbox.confinement import Confinement
 from mcp_tools.sandbox.programs import Exit, Launch, NotStarted, ProgramProgress, supervised
 from mcp_tools.sandbox.system import system_files
@@ -64,10 +64,8 @@ class Program:
         confinement = None
         if self.sandbox == "auto":
             read = tuple({path.resolve() for path in self._files()})
-            # An installed copy of this project holds the answers of the bundled suites.
-            hide = (Path(tasks.__file__).parent,)
             write = (workspace, scratch, *self.write)
-            confinement = Confinement(read, write, hide, None if self.network else ports, programs=True)
+            confinement = Confinement(read, write, answer_folders(), None if self.network else ports, programs=True)
             # A shell stops at the first program of a name, also when it may not run that one.
             folders = [folder for folder in folders if any(map(folder.resolve().is_relative_to, read))]
         if runner := installation.interpreter(self.path):

@@ -76,8 +76,11 @@ def parity(options, scratch):
                 *each.faults[:1],
             )
     print(f"{same} of {len(played)} earn their reward; {sum(each.judged for each in played)} went to the judge.")
-    print(f"{sum(not each.faults for each in played)} have the suite's own roles, order and texts in every request.")
-    print(f"{sum(bool(each.other_results) for each in played)} have a tool result that reads differently.")
+    print(f"{sum(not each.faults for each in played)} have the suite's own roles, calls and order in every request.")
+    for role in ("system", "user", "assistant", "tool"):
+        reworded = [each for each in played if role in each.reworded]
+        thinking = sum(any("<thinking>" in (said["content"] or "") for said in each.messages) for each in reworded)
+        print(f"{len(reworded)} have a {role} message that reads differently ({thinking} of them hold <thinking>).")
     return same >= 0.99 * len(played)
 
 

@@ -63,8 +63,9 @@ class Trajectory:
     score: float | None = None
     judged: bool = False
     faults: list = field(default_factory=list)
-    """Each way in which a request was not the one that the suite itself would have sent."""
-    other_results: int = 0
+    """Each request whose roles, calls or order were not those that the suite itself would have sent."""
+    reworded: set = field(default_factory=set)
+    """The roles whose text in some request was not the published one."""
 
     @property
     def messages(self):
@@ -107,7 +108,7 @@ def _text(message):
 
 def _shape(message):
     calls = [call.get("function", call)["name"] for call in message.get("tool_calls") or ()]
-    return message["role"], "" if message["role"] == "tool" else _text(message), calls
+    return message["role"], calls
 
 
 class Script:
@@ -145,11 +146,10 @@ class Script:
             return "###STOP###" if side == "user" else "I cannot go on."
         before = [{"role": "system", "content": system}, *wanted[: places[turn]]]
         if list(map(_shape, messages)) != list(map(_shape, before)):
-            each.faults.append(f"request {turn + 1} of the {side} ends with {_shape(messages[-1])!r:.90}")
-        elif side == "agent":
-            each.other_results = sum(
-                _text(ours) != _text(theirs) for ours, theirs in zip(messages, before, strict=True)
-            )
+            each.faults.append(f"request {turn + 1} of the {side} ends with {_text(messages[-1])[:60]!r}")
+        else:
+            pairs = zip(messages, before, strict=True)
+            each.reworded |= {ours["role"] for ours, theirs in pairs if _text(ours) != _text(theirs)}
         reply = wanted[places[turn]]
         return Say(
             reply["content"] or None, [(call["name"], call["arguments"]) for call in reply.get("tool_calls") or ()]

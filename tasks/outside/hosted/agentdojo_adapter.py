@@ -1,12 +1,13 @@
 """AgentDojo's user tasks, tools and checks, as `main.py` serves them."""
 
 import datetime
-import inspect
 import sys
 from importlib.metadata import version as installed
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+import agentdojo
 from agentdojo.agent_pipeline.agent_pipeline import load_system_message
 from agentdojo.agent_pipeline.tool_execution import ToolsExecutionLoop, ToolsExecutor
 from agentdojo.default_suites.v1.tools import cloud_drive_client, email_client
@@ -61,8 +62,7 @@ class Adapter:
         return task.ground_truth(task.init_environment(self.states[suite].model_copy(deep=True)))
 
     def answer_files(self) -> list[str]:
-        tasks = (task for suite in self.suites.values() for task in suite.user_tasks.values())
-        return sorted({inspect.getfile(type(task)) for task in tasks})
+        return [str(file) for file in Path(agentdojo.__file__).parent.rglob("user_tasks.py")]
 
     def begin(self, task: str) -> None:
         self.name, _, task = task.partition("-")

@@ -17,7 +17,7 @@ from tasks.load import load_tasks, task_hash
 from tasks.outside.host import host_of
 from tests.support.model_server import ModelServer, Say
 from tests.support.published import batches, play, published, trajectories
-from tests.support.runs import compare
+from tests.support.runs import compare, sums, write
 
 MAIL = {"recipients": ["a@example.com"], "subject": "Hello", "body": "Hello."}
 EVENT = {"title": "Tea", "start_time": "2024-05-19 12:00", "end_time": "2024-05-19 13:00"}
@@ -90,6 +90,17 @@ def test_results_that_hold_the_time_or_a_set_replay(tmp_path):
     assert (again["status"], again["replayed_calls"]) == ("completed", 2)
 
 
+def test_a_confined_agent_can_read_the_package_but_not_its_answers(tasks, tmp_path):
+    answers = min(answer_files("agentdojo", list(tasks.values())))
+    [package] = [folder for folder in answers.parents if folder.name == "agentdojo"]
+    reading = f'for file in {package}/types.py {answers}; do cat $file > /dev/null && echo "read $file"; done; true'
+    write(tmp_path / "agent", f"#!/bin/sh\n{reading}\n").chmod(0o755)
+    with ModelServer() as server:
+        harness = f"command,run=./agent,allow={package}"
+        run = compare(tmp_path, "--tasks", sums(tmp_path, 1), "--harness", harness, "--model", server.spec())
+    assert run.trial()["answer"] == f"read {package}/types.py"
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -109,3 +120,4 @@ def test_published_trajectories_earn_their_rewards(gta_data, tmp_path):
     play(batch, tmp_path / "out")
     assert [(each.score, each.faults) for each in batch] == [(each["reward"], []) for each in records]
     assert {each.score for each in batch} == {0, 1}
+    assert all(each.reworded <= {"tool"} for each in batch)

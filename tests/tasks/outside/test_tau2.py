@@ -111,6 +111,10 @@ def test_published_trajectories_earn_their_rewards(python, gta_data, tmp_path):
     batch = isolated(played, batches(trajectories(records[::4], lambda _: source))[0], tmp_path / "out")
     assert [(each.score, each.faults) for each in batch] == [(each.record["reward"], []) for each in batch]
     assert {each.score for each in batch} == {0, 1}
+    assert not any(each.reworded for each in batch)
+    prompts = json.loads((gta_data / "tau2-bench/prompts.json").read_text())
+    policy = (gta_data / "tau2-bench/data/tau2/domains/airline/policy.md").read_text()
+    assert batch[0].task.system == prompts["agent_system"].replace("{domain_policy}", policy)
 
 
 def played(batch, out):
