@@ -82,7 +82,7 @@ def try_harness(
 
     async def run(folder: Path) -> str | None:
         async with AsyncExitStack() as stack:
-            toolbox = await stack.enter_async_context(Toolbox(ToolSettings()))
+            toolbox = await stack.enter_async_context(Toolbox(ToolSettings(requested=tuple(tools or ()))))
             offered = tuple(toolbox.backends if tools is None else tools)
             job = Job(
                 TrialKey("task", bound.name, "scripted", 0),

@@ -140,6 +140,10 @@ class Check(Frozen):
     height: Range | None = None
     duration: Range | None = None
     state: Annotated[tuple[StateCheck, ...], BeforeValidator(as_list)] = ()
+    run: Words | None = None
+    """A command that must exit 0 in a copy of the workspace."""
+    restore: Several = ()
+    """Patterns of the task's files, such as its tests, that the command finds as they were given."""
     python: Words | None = None
     """`checks.py:function` or `package.module:function`."""
     arguments: dict[str, Any] = {}
@@ -153,6 +157,8 @@ class Check(Frozen):
             raise ValueError("write python as FILE.py:function or package.module:function")
         if self.arguments and not self.python:
             raise ValueError("arguments are for a python function, and none is named")
+        if self.restore and not self.run:
+            raise ValueError("restore is for a command, and run names none")
         if self.judged and not self.python:
             raise ValueError("judged is for a python function, and none is named")
         if not self.model_dump(exclude_defaults=True):

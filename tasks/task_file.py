@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, TypeAdapter, field_validator, model_validator
 
 from mcp_tools.core.paths import is_inside
+from tasks.check import Check
 from tasks.choices import right_letter
 from tasks.conversation import ConversationRules
 from tasks.environment import Environment, Server
@@ -31,6 +32,7 @@ class _Entry(Frozen):
     answer: Whitelist | None = None
     references: Several = ()
     checkpoints: Annotated[tuple[Checkpoint, ...], BeforeValidator(as_list)] = ()
+    check: Check | None = None
     chain: tuple[Step, ...] = ()
     state: Words | None = None
     servers: dict[str, Server] = {}
@@ -72,8 +74,8 @@ class _Entry(Frozen):
 
     @model_validator(mode="after")
     def _is_scored_one_way(self) -> Self:
-        if sum(map(bool, (self.answer, self.checkpoints, self.references))) != 1:
-            raise ValueError("give exactly one of answer, checkpoints and references")
+        if sum(map(bool, (self.answer, self.checkpoints, self.check, self.references))) != 1:
+            raise ValueError("give exactly one of answer, checkpoints and references, or a check alone")
         if not all(step.tool for step in self.chain[:-1]):
             raise ValueError("chain: every step but the last needs a tool")
         return self
@@ -118,7 +120,7 @@ def task_from(given: Any, path: Path) -> Task:
 
 def _what_is_given(entry: dict[str, Any]) -> dict[str, Any]:
     absent = {key for key, value in entry.items() if key in ENTRY_KEYS and (value is None or _is_nan(value))}
-    if not (entry.keys() - absent) & {"checkpoints", "references"}:
+    if not (entry.keys() - absent) & {"checkpoints", "check", "references"}:
         absent.discard("answer")
     return {key: value for key, value in entry.items() if key not in absent} if absent else entry
 
@@ -133,16 +135,23 @@ def _task(entry: _Entry, path: Path) -> Task:
         raise ValueError(f"corpus: there is no folder {corpus}")
     if corpus and is_inside(path, corpus):
         raise ValueError(f"corpus: it holds {path.name}, so a search would find the answers")
+    alone = (
+        (Checkpoint(id="check", requirements="The work passes the check.", check=entry.check),) if entry.check else ()
+    )
     resolved = {
         "files": task_files(list(entry.files), path),
         "cluster": entry.cluster or entry.id,
         "corpus": corpus,
         "answer": _keyed_by_letter(entry) if entry.choices else entry.answer,
-        "checkpoints": tuple(_anchored(node, path.parent) for node in entry.checkpoints),
+        "checkpoints": tuple(_anchored(node, path.parent) for node in entry.checkpoints or alone),
         "environment": _environment(entry, path.parent.resolve() / path.name) if entry.state or entry.servers else None,
     }
     given = {"prompt": ""} | {key: getattr(entry, key) for key in entry.model_fields_set & _TASK_KEYS}
-    return Task.model_validate(given | {key: value for key, value in resolved.items() if value})
+    task = Task.model_validate(given | {key: value for key, value in resolved.items() if value})
+    for pattern in (pattern for leaf in task.leaves() if leaf.check for pattern in leaf.check.restore):
+        if not any(PurePosixPath(file.path).match(pattern) for file in task.files):
+            raise ValueError(f"restore: none of the task's files matches {pattern}")
+    return task
 
 
 def _keyed_by_letter(entry: _Entry) -> Whitelist:

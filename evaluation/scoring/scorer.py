@@ -13,6 +13,7 @@ from evaluation.scoring.judge import JUDGE_PROMPT_HASH, Judge, Judgement, JudgeM
 from evaluation.scoring.judge.evidence import Capacity
 from evaluation.scoring.similarity import Embed, Similarity, missing_embeddings, official_embeddings
 from evaluation.scoring.work import Purpose, Scored, ScoringError, Work
+from mcp_tools.sandbox.confinement import Confinement
 from tasks.task import Step, Task
 
 __all__ = ["JUDGE_PROMPT_HASH", "Capacity", "JudgeModel", "Scored", "Scorer", "Work", "needs_judge"]
@@ -50,6 +51,8 @@ class Scorer:
             return missing_embeddings() if task.references else None
         if needs_judge(task) and not self._judge:
             return "its checkpoints need a judge: pass --judge MODEL"
+        if any(leaf.check and leaf.check.run for leaf in task.leaves()) and (reason := Confinement().unavailable()):
+            return f"its check runs a command, which cannot be confined because {reason}"
         return missing_embeddings() if task.kind == "similarity" else None
 
     async def score(self, task: Task, work: Work, purpose: Purpose = "final") -> Scored:

@@ -48,9 +48,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 async def _list_or_call(arguments: argparse.Namespace) -> int:
+    from mcp_tools.server.catalog import on_request
     from mcp_tools.server.toolbox import Toolbox
 
-    async with Toolbox(ToolSettings.from_flags(vars(arguments))) as toolbox:
+    settings = ToolSettings.from_flags(vars(arguments)).model_copy(update={"requested": on_request()})
+    async with Toolbox(settings) as toolbox:
         if arguments.action == "call":
             return await _call(toolbox, arguments.tool, arguments.values, workspace_folder(arguments.workspace))
         entries = [entry for entry in _entries(toolbox) if arguments.category in (None, entry["category"])]
@@ -96,6 +98,7 @@ def _entries(toolbox: "Toolbox") -> list[dict[str, Any]]:
             "name": name,
             "category": ours[name].category if name in ours else "yours",
             "addition": name in ours and ours[name].addition,
+            "on_request": name in ours and ours[name].on_request,
             "backend": toolbox.backends.get(name),
             "unavailable": toolbox.unavailable.get(name),
             "description": offered[name].description if name in offered else None,
@@ -121,7 +124,8 @@ def _print_table(entries: list[dict[str, Any]]) -> None:
             state = (
                 Text(entry["backend"]) if entry["backend"] else Text(f"unavailable: {entry['unavailable']}", "yellow")
             )
-            table.add_row(Text(f"  {entry['name']}"), state + (" (not in GTA)" if entry["addition"] else ""))
+            remark = " (on request)" if entry["on_request"] else " (not in GTA)" if entry["addition"] else ""
+            table.add_row(Text(f"  {entry['name']}"), state + remark)
     console = Console(highlight=False)
     print_unpadded(console, table)
     console.print(f"\n{sum(bool(entry['backend']) for entry in entries)} of {len(entries)} tools are available.")

@@ -28,7 +28,7 @@ async def predict_steps(task: Task, chat: Chat) -> tuple[Step, ...]:
     tools = [
         Tool(name, tool.description, tool.signature.schema)
         for name, tool in all_tools().items()
-        if task.tools is None or name in task.tools
+        if (not tool.on_request if task.tools is None else name in task.tools)
     ]
     history = [Message.system(INSTRUCTIONS), Message.user(task.request)]
     predicted = []

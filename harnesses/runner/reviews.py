@@ -44,8 +44,8 @@ async def review(task: Task, asked: AskReview, scorer: Scorer, conditions: Condi
 def _without_answers(finding: Finding, task: Task) -> Finding:
     leaf = next(leaf for leaf in task.leaves() if leaf.id == finding.id)
     reason = finding.reason if leaf.check else withhold(finding.reason, leaf, task)
-    # A built-in check's reason never tells the value. A function's may, in words that only it knows.
-    if leaf.check and leaf.check.python:
+    # A built-in check's reason never tells the value. A function's or a command's may, in words of its own.
+    if leaf.check and (leaf.check.python or leaf.check.run):
         reason = ""
     return Finding(finding.id, withhold(finding.requirement, leaf, task), reason)
 

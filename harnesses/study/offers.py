@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from evaluation.records.conditions import Conditions
 from evaluation.scoring.scorer import Scorer, needs_judge
 from harnesses.study.environments import Served
+from mcp_tools.server.catalog import on_request
 from mcp_tools.server.toolbox import Toolbox, no_such_tool
 from tasks.errors import InputError
 from tasks.task import Task
@@ -17,6 +18,7 @@ def offer_tools(
     offered, left_out = {}, {}
     scorer = Scorer(conditions.scoring)
     with_corpus = toolbox.for_corpus()
+    unasked = set(filter(toolbox.is_built_in, on_request()))
     for task in tasks:
         available = with_corpus if task.corpus else toolbox.backends
         if conditions.mode == "step":
@@ -24,7 +26,7 @@ def offer_tools(
             if task.environment or task.user:
                 reason = "step mode has no servers and no user"
         else:
-            names = tuple(available) if task.tools is None else task.tools
+            names = tuple(name for name in available if name not in unasked) if task.tools is None else task.tools
             own = served[task.id].own_tools(task)
             missing = [name for name in names if name not in available and name not in own]
             reason = _missing_tool(task, missing, toolbox, served[task.id].tools)
@@ -40,5 +42,7 @@ def offer_tools(
 def _missing_tool(task: Task, missing: Sequence[str], toolbox: Toolbox, own: Sequence[str]) -> str | None:
     for name in missing:
         if name not in toolbox.unavailable:
-            raise InputError(f"Task {task.id}: {no_such_tool(name, [*own, *toolbox.backends, *toolbox.unavailable])}")
+            raise InputError(
+                f"Task {task.id}: {no_such_tool(name, [*own, *toolbox.backends, *toolbox.unavailable, *on_request()])}"
+            )
     return f"{missing[0]} is unavailable: {toolbox.unavailable[missing[0]]}" if missing else None

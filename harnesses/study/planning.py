@@ -76,7 +76,8 @@ async def make_plan(config: StudyConfig) -> Plan:
         for each in choices
     }
 
-    async with Toolbox(tools := _tool_settings(config, conditions, recorded)) as toolbox:
+    requested = {name for task in live for name in task.tools or ()}
+    async with Toolbox(tools := _tool_settings(config, conditions, recorded, requested)) as toolbox:
         check_worlds(live, conditions.user is not None, traits)
         served = await try_servers(live, toolbox)
         offered, left_out = offer_tools(selected, conditions, toolbox, served)
@@ -151,8 +152,11 @@ def _played_by(conditions: Conditions, models: RunModels, recorded: Manifest | N
     return conditions.model_copy(update={"scoring": scoring, "user": user})
 
 
-def _tool_settings(config: StudyConfig, conditions: Conditions, recorded: Manifest | None) -> ToolSettings:
+def _tool_settings(
+    config: StudyConfig, conditions: Conditions, recorded: Manifest | None, requested: set[str]
+) -> ToolSettings:
     settled: dict[str, object] = {"mcp_server_per_trial": conditions.mcp_server_per_trial}
+    settled["requested"] = tuple(requested)
     if recorded:
         # A machine with more backends would offer more tools, and then no request would be a recorded one.
         missing = recorded.missing_tools.keys() - recorded.tools.keys()

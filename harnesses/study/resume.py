@@ -13,6 +13,7 @@ from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.revision import SCORER_REVISION
 from evaluation.summary.spoilage import Spoilage
 from harnesses.gateway.secrets import hide_passwords
+from mcp_tools.server.catalog import on_request
 from tasks.errors import InputError
 
 Entry = TypeVar("Entry")
@@ -215,9 +216,8 @@ def _merged(old: Mapping[str, Entry], kept: Mapping[str, Entry], new: Mapping[st
 def _availability(manifest: Manifest, other: Manifest) -> dict[str, str]:
     """Which tools a task without a list of tools is offered. One that needs a task's own corpus is not offered."""
     offered = manifest.tools.keys() - manifest.missing_tools.keys()
-    return {
-        name: "offered" if name in offered else "not offered" for name in manifest.tools.keys() | other.tools.keys()
-    }
+    names = (manifest.tools.keys() | other.tools.keys()).difference(on_request())
+    return {name: "offered" if name in offered else "not offered" for name in names}
 
 
 def _changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:

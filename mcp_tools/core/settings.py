@@ -12,7 +12,7 @@ CATEGORIES = ("perception", "operation", "logic", "creativity")
 class ToolSettings(Settings, title="tools"):
     """None leaves the choice to the backend. Keys are never here: backends read them from the environment."""
 
-    sandbox: Literal["auto", "none"] = flag("auto", "none runs the code of Solver and Plot with your own access")
+    sandbox: Literal["auto", "none"] = flag("auto", "none runs the code of Solver, Plot and Shell with your own access")
     vision: str | None = flag(None, "what describes images and video", "BACKEND")
     speech: str | None = flag(None, "what transcribes speech", "BACKEND")
     images: str | None = flag(None, "what makes images", "BACKEND")
@@ -22,6 +22,8 @@ class ToolSettings(Settings, title="tools"):
     )
     without_tool: tuple[str, ...] = flag((), "do not offer this tool", "NAME")
     mcp_server_per_trial: bool = False
+    requested: tuple[str, ...] = ()
+    """The tools that tasks or arms name. One that is `on_request` does not exist unless it is here."""
     recorded: tuple[tuple[str, str], ...] = ()
     """Each tool's backend in a recording. If this machine has another backend, only the cache answers for the tool."""
 

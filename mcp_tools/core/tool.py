@@ -62,6 +62,7 @@ class BuiltInTool:
     timeout: float
     addition: bool
     work: Work
+    on_request: bool
 
     @property
     def category(self) -> str:
@@ -86,6 +87,7 @@ def tool(
     timeout: float = 120,
     addition: bool = False,
     work: Work = "mixed",
+    on_request: bool = False,
 ) -> Callable[[Callable[..., Any]], BuiltInTool]:
     """Make a tool of a function that returns text, the `Path` of the file it made, or `MadeFile`.
 
@@ -93,7 +95,8 @@ def tool(
     uses_corpus: a task's own corpus makes the tool available, whatever the backend.
     timeout: seconds, not counting `waiting()` or waits for a core.
     addition: GTA has no such tool.
+    on_request: it is offered only where a task or an arm names it.
     """
     return lambda function: BuiltInTool(
-        name, function, backend, cached, cache_key, uses_corpus, timeout, addition, work
+        name, function, backend, cached, cache_key, uses_corpus, timeout, addition, work, on_request
     )

@@ -54,14 +54,15 @@ def _enter(job: SandboxJob, scratch: str, printed_pipe: int, result_pipe: int) -
     os.environ.update(HOME=scratch, TMPDIR=scratch, MPLCONFIGDIR=scratch)
     if numpy := sys.modules.get("numpy"):
         numpy.random.seed()  # Every fork would otherwise draw the same numbers.
-    _limit(job.limits)
+    _limit(job.limits, job.programs)
     if job.confinement:
         replace(job.confinement, write=(*job.confinement.write, Path(scratch))).apply()
 
 
-def _limit(limits: Limits) -> None:
+def _limit(limits: Limits, programs: bool) -> None:
     for kind, most in (
-        (resource.RLIMIT_AS, limits.memory_mb << 20),
+        # Node and Java reserve far more address space than they use.
+        (resource.RLIMIT_DATA if programs else resource.RLIMIT_AS, limits.memory_mb << 20),
         (resource.RLIMIT_FSIZE, limits.written_mb << 20),
         (resource.RLIMIT_CPU, int(limits.seconds * limits.threads) + 1),  # In case the supervisor is killed.
         (resource.RLIMIT_NOFILE, 256),

@@ -6,14 +6,15 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 
 from mcp_tools.sandbox import landlock, seccomp
 from mcp_tools.sandbox.kernel import drop_privileges
 from mcp_tools.sandbox.landlock import Access
-from mcp_tools.sandbox.network import enter_own_network
+from mcp_tools.sandbox.namespaces import enter_own_network, enter_read_only_mounts
 from mcp_tools.sandbox.seccomp import ABSENT, ALLOW, PRETEND, REFUSE, Argument, SyscallRule
 
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
@@ -42,6 +43,10 @@ class Confinement:
     """Whether its network has only a loopback of its own. Ask `can_have_own_network` first."""
     listed: tuple[Path, ...] = ()
     """Folders in which it may see the names of files, as Python must to import from them."""
+    untrusted: bool = False
+    """With `programs`: it can still disturb no other process, and change the attributes of no file outside `write`."""
+    own_mounts: bool = False
+    """Without them, an `untrusted` process changes no attributes at all. Ask `can_have_own_mounts` first."""
 
     def unavailable(self) -> str | None:
         """Why this machine cannot enforce it."""
@@ -59,12 +64,17 @@ class Confinement:
             raise OSError(reason)
         if self.own_network:
             enter_own_network()
+        if self.own_mounts:
+            enter_read_only_mounts(*self.write)
         drop_privileges()
         landlock.restrict(self._grants(), self.tcp_ports)
         rules = [*_network_rules(self.tcp_ports), *_kernel_rules(), *(() if self.programs else _one_process_rules())]
         if self.listens:
             rules[:0] = _listening_rules()
-        seccomp.restrict(rules, absent_from=_FIRST_X32_CALL if self.programs else _FIRST_RECENT_CALL)
+        if guarded := self.untrusted or not self.programs:
+            rules += _neighbour_rules(signals=self.programs and landlock.abi() >= landlock.SIGNALS_ABI)
+            rules += () if self.own_mounts else _attribute_rules()
+        seccomp.restrict(rules, absent_from=_FIRST_RECENT_CALL if guarded else _FIRST_X32_CALL)
 
     def command(self, arguments: Sequence[str]) -> list[str]:
         """A command line that confines itself and then becomes `arguments`. It needs `programs`."""
@@ -87,8 +97,17 @@ class Confinement:
 
 
 def can_have_own_network() -> bool:
+    return _is_allowed(enter_own_network)
+
+
+@cache
+def can_have_own_mounts() -> bool:
+    return _is_allowed(enter_read_only_mounts)
+
+
+def _is_allowed(enter: Callable[[], None]) -> bool:
     """Tried in another process, since an attempt that fails halfway cannot be undone."""
-    attempt = python_command(enter_own_network.__module__, enter_own_network.__name__)
+    attempt = python_command(enter.__module__, enter.__name__)
     return subprocess.run(attempt, capture_output=True, check=False).returncode == 0
 
 
@@ -175,9 +194,14 @@ def _one_process_rules() -> Iterator[SyscallRule]:
     yield SyscallRule(ALLOW, "clone", (Argument(0, _CLONE_THREAD, _CLONE_THREAD),))
     yield SyscallRule(REFUSE, "clone fork vfork execve execveat")
 
-    yield SyscallRule(ALLOW, "kill tgkill", (Argument(0, os.getpid()),))
+
+def _neighbour_rules(signals: bool) -> Iterator[SyscallRule]:
+    """`signals` leaves those to Landlock, which keeps them within the sandbox."""
+    if not signals:
+        yield SyscallRule(ALLOW, "kill tgkill", (Argument(0, os.getpid()),))
+        yield SyscallRule(REFUSE, "kill tgkill tkill rt_sigqueueinfo rt_tgsigqueueinfo")
     yield SyscallRule(ALLOW, "prlimit64", (Argument(0, 0),))
-    yield SyscallRule(REFUSE, "kill tgkill tkill rt_sigqueueinfo rt_tgsigqueueinfo prlimit64 setpriority ioprio_set")
+    yield SyscallRule(REFUSE, "prlimit64 setpriority ioprio_set")
     yield SyscallRule(REFUSE, "sched_setaffinity sched_setattr sched_setparam sched_setscheduler")
     for command in (_F_SETOWN, _F_SETOWN_EX, _F_SETLEASE):
         yield SyscallRule(REFUSE, "fcntl", (Argument(1, command),))
@@ -187,6 +211,9 @@ def _one_process_rules() -> Iterator[SyscallRule]:
 
     # These take memory and disk that the limits do not count.
     yield SyscallRule(ABSENT, "memfd_create fallocate")
+
+
+def _attribute_rules() -> Iterator[SyscallRule]:
     # Landlock does not cover a file's attributes. Refusing outright would break shutil.copy.
     yield SyscallRule(PRETEND, "chmod fchmod fchmodat chown fchown lchown fchownat")
     yield SyscallRule(PRETEND, "setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr")

@@ -16,7 +16,7 @@ _ASK_VERSION = 1
 _PATH_RULE, _PORT_RULE = 1, 2
 _BIND_TCP, _CONNECT_TCP = 1, 2
 _SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS = 3
-PORTS_ABI = 4
+PORTS_ABI, SIGNALS_ABI = 4, 6
 
 
 class Access(IntFlag):
@@ -52,7 +52,7 @@ def restrict(grants: Iterable[tuple[Path, Access]], tcp_ports: Collection[int] |
     """Refuse this thread and its descendants all else. Paths that do not exist are skipped; None allows any port."""
     known = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(abi(), 16)) - 1
     network = _BIND_TCP | _CONNECT_TCP if abi() >= PORTS_ABI and tcp_ports is not None else 0
-    attributes = struct.pack("3Q", known, network, _SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS if abi() >= 6 else 0)
+    attributes = struct.pack("3Q", known, network, _SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS if abi() >= SIGNALS_ABI else 0)
     ruleset = call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)
     try:
         for path, access in grants:

@@ -23,6 +23,8 @@ class SandboxJob:
     confinement: Confinement | None
     """The supervisor adds a scratch folder."""
     limits: Limits = field(default_factory=Limits)
+    programs: bool = False
+    """Whether it starts other processes. The limits then hold for all of them together."""
 
 
 @dataclass(frozen=True)

@@ -9,20 +9,24 @@ import subprocess
 import sys
 import tempfile
 import threading
+from dataclasses import replace
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from mcp_tools.core.answer_folders import answer_folders
 from mcp_tools.core.clock import stop_if_abandoned, waiting, worked_elsewhere
 from mcp_tools.core.errors import BackendError, ToolError, Unavailable
 from mcp_tools.core.settings import ToolSettings
 from mcp_tools.media.fonts import FONT_FOLDERS
-from mcp_tools.sandbox.confinement import Confinement, python_command
+from mcp_tools.sandbox.confinement import Confinement, can_have_own_mounts, python_command
 from mcp_tools.sandbox.protocol import JobProgress, JobResult, Limits, SandboxJob
+from mcp_tools.sandbox.system import system_files
 
 LIMITS = Limits()
+COMMAND_LIMITS = Limits(threads=128, printed_mb=16)
 _START_SECONDS = 300
 _SILENT_SECONDS = 120
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache")
@@ -40,7 +44,17 @@ def sandbox_name(settings: ToolSettings) -> str:
 
 def run_job(name: str, workspace: Path, *, confined: bool, limits: Limits = LIMITS, **arguments: str) -> JobResult:
     """Run a module of `jobs`. Raises `ToolError` if the job fails."""
-    job = SandboxJob(arguments, str(workspace), _python_in(workspace) if confined else None, limits)
+    return _run(name, SandboxJob(arguments, str(workspace), _python_in(workspace) if confined else None, limits))
+
+
+def run_command(command: str, workspace: Path, *, confined: bool, limits: Limits = COMMAND_LIMITS) -> tuple[int, str]:
+    """Its exit status, and what it printed. Raises `ToolError` if it is stopped at a limit."""
+    confinement = _programs_in(workspace) if confined else None
+    reply = _run("shell", SandboxJob({"command": command}, str(workspace), confinement, limits, programs=True))
+    return int(reply.content), reply.printed
+
+
+def _run(name: str, job: SandboxJob) -> JobResult:
     ours, theirs = Pipe()
     with ours:
         try:
@@ -73,8 +87,17 @@ def _python_in(workspace: Path) -> Confinement:
     packages = [*site.getsitepackages(), *(entry for entry in sys.path if entry.endswith("-packages"))]
     python = [Path(sys.base_prefix, folder) for folder in ("lib", "lib64")]
     read = dict.fromkeys(Path(path).expanduser() for path in (*python, *packages, *_SYSTEM, *FONT_FOLDERS))
-    # An installed copy of this project holds the answers of the bundled suites.
-    return Confinement(read=tuple(read), write=(workspace,), hide=(Path(__file__).parents[2] / "tasks",))
+    return Confinement(read=tuple(read), write=(workspace,), hide=answer_folders())
+
+
+def _programs_in(workspace: Path) -> Confinement:
+    """Without /proc, which shows the command lines of other processes."""
+    python = _python_in(workspace)
+    own = (Path(prefix, name) for prefix in (sys.prefix, sys.base_prefix) for name in ("bin", "pyvenv.cfg"))
+    system = (path for path in system_files() if path != Path("/proc"))
+    read = (*python.read, *own, *system, Path("/proc/cpuinfo"), Path("/proc/meminfo"))
+    with waiting():
+        return replace(python, read=read, programs=True, untrusted=True, own_mounts=can_have_own_mounts())
 
 
 class _WarmProcess:

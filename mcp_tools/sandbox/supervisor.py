@@ -57,11 +57,11 @@ def _supervise(module: ModuleType, job: SandboxJob, caller: Connection) -> JobRe
                 if result[1:2]:  # The job has given its result.
                     timer.excuse_own_wait()
                 timer.report_if_due()
-                passed = _too_much(job.limits, timer, printed, result) or _overuse(child, job.limits)
+                passed = _too_much(job.limits, timer, printed, result) or _overuse(child, job)
                 if passed or not tree.open_pipes:
                     break
             timer.excuse_own_wait()
-            passed = passed or _overuse(child, job.limits)
+            passed = passed or _overuse(child, job)
             timer.report()
     passed, code = passed or _too_much(job.limits, timer, printed, result), tree.status or 0
     text = printed.decode(errors="replace")
@@ -113,12 +113,22 @@ def _too_much(limits: Limits, timer: _Timer, printed: bytearray, result: bytearr
     return None
 
 
-def _overuse(child: psutil.Process, limits: Limits) -> str | None:
-    """What the kernel's limits do not bound: threads, and bytes written over many files."""
-    with suppress(psutil.Error, OSError, AttributeError, RuntimeError):  # It has ended, or this system does not count.
-        if child.num_threads() > limits.threads:
-            return f"{limits.threads} threads"
-        counters = child.io_counters()
-        if max(counters.write_chars, counters.write_bytes) > limits.written_mb << 20:
-            return f"{limits.written_mb} MB written"
+def _overuse(child: psutil.Process, job: SandboxJob) -> str | None:
+    """What the kernel's limits do not bound: threads, bytes written over many files, and several processes' memory."""
+    limits, threads, written, memory = job.limits, 0, 0, 0
+    for process in psutil.Process().children(recursive=True) if job.programs else [child]:
+        # It has ended, or this system does not count.
+        with suppress(psutil.Error, OSError, AttributeError, RuntimeError):
+            if (threads := threads + process.num_threads()) > limits.threads:
+                return f"{limits.threads} {'processes and threads' if job.programs else 'threads'}"
+            if job.programs and (memory := memory + _own_memory(process)) > limits.memory_mb << 20:
+                return f"{limits.memory_mb} MB of memory"
+            counters = process.io_counters()
+            if (written := written + max(counters.write_chars, counters.write_bytes)) > limits.written_mb << 20:
+                return f"{limits.written_mb} MB written"
     return None
+
+
+def _own_memory(process: psutil.Process) -> int:
+    used = process.memory_info()
+    return int(used.rss - used.shared)

@@ -19,3 +19,8 @@ def all_tools() -> Mapping[str, BuiltInTool]:
             members = vars(import_module(module.name)).values()
             found |= {member.name: member for member in members if isinstance(member, BuiltInTool)}
     return dict(sorted(found.items(), key=lambda item: (CATEGORIES.index(item[1].category), item[0])))
+
+
+def on_request() -> tuple[str, ...]:
+    """The tools that are offered only where a task or an arm names them."""
+    return tuple(name for name, tool in all_tools().items() if tool.on_request)

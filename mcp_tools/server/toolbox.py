@@ -24,7 +24,7 @@ from mcp_tools.core.settings import ToolSettings
 from mcp_tools.core.text import well_formed
 from mcp_tools.core.tool import Context
 from mcp_tools.core.workspace import Workspace
-from mcp_tools.server.catalog import all_tools
+from mcp_tools.server.catalog import all_tools, on_request
 from mcp_tools.server.execution import execute
 from mcp_tools.server.user.address import given_addresses, task_addresses
 from mcp_tools.server.user.server import UserServer
@@ -53,6 +53,8 @@ class Toolbox:
         self._server_of: dict[str, UserServer] = {}
         self._stack = AsyncExitStack()
         for name, tool in all_tools().items():
+            if tool.on_request and name not in settings.requested:
+                continue
             if name in settings.without_tool:
                 self.unavailable[name] = _LEFT_OUT
                 continue
@@ -183,7 +185,7 @@ class Toolbox:
 
     def _adopt(self, server: UserServer) -> None:
         for name in server.tools:
-            if name in self.backends:
+            if name in self._server_of or (name in self.backends and name not in on_request()):
                 raise SettingsError(
                     f"The MCP server {server.label} has a tool {name}, and there is one already. "
                     f"Rename it, or pass --without-tool {name} to use it in place of the built-in one."

@@ -19,18 +19,20 @@ def test_the_table_loads(tmp_path):
 
 
 def test_the_task_files_load_and_their_checks_hold(tmp_path):
-    parking, report, check = blocks("docs/tasks.md", "yaml")
+    parking, report, command, check = blocks("docs/tasks.md", "yaml")
     own = (
         f"- {{id: own, prompt: Sort it., checkpoints: [{{id: sorted, requirements: It is sorted., {check.strip()}}}]}}"
     )
-    (tmp_path / "tasks.yaml").write_text(parking + report + own)
+    (tmp_path / "tasks.yaml").write_text(parking + report + command + own)
     (tmp_path / "checks.py").write_text(blocks("docs/tasks.md", "python")[0])
+    (tmp_path / "totals.py").write_text("TOTAL = 900")
+    (tmp_path / "test_totals.py").write_text("from totals import TOTAL\nassert TOTAL == 1")
     rows = [["Region", "Revenue"], ["North", 400], ["South", 500]]
     write_report(tmp_path / "report.docx", "Overall we took $900.", rows, write_picture(tmp_path / "sign.png"))
     (tmp_path / "a.csv").write_text("n,name\n2,Ann\n1,Bob\n")
     work = Work("", tmp_path, ("report.docx", "a.csv"))
     scores = {name: mark.score for task in load_tasks(str(tmp_path)) for name, mark in run_checks(task, work).items()}
-    assert scores == {"total": 10, "north": 10, "chart": 10, "sorted": 10}
+    assert scores == {"total": 10, "north": 10, "chart": 10, "check": 0, "sorted": 10}
 
 
 def test_the_task_of_the_page_on_environments_loads_with_each_of_its_checks(tmp_path):

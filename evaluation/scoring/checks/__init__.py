@@ -1,4 +1,6 @@
-"""Programmatic checks. Their reasons are shown to agents as feedback, so none tells what was expected."""
+"""Programmatic checks. Their reasons are shown to agents as feedback, so only a function's or a command's
+may tell what was expected.
+"""
 
 import filecmp
 import re
@@ -13,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.scoring.checkpoints import Mark
+from evaluation.scoring.checks.command import command_fault
 from evaluation.scoring.checks.deliverable import Deliverable, find_deliverable
 from evaluation.scoring.checks.outline import OutlineTable
 from evaluation.scoring.checks.state import state_fault
@@ -74,6 +77,8 @@ def _marks(task: Task, work: Work) -> dict[str, Mark]:
             for wanted in check.state:
                 if fault := state_fault(wanted, work.state, task.environment.state):
                     return Mark(0, f"In the state, {wanted.file} {fault}.")
+        if check.run and (fault := command_fault(check, task, work)):
+            return Mark(0, fault)
         name = check.file and find_deliverable(check.file, work)
         if check.file and not name:
             return Mark(0, "The file that was asked for is missing.")

@@ -57,7 +57,7 @@ GTA = {
         "TextToVideoTool": f"description num_frames? resolution? fps? {FILE}",
     },
 }
-ADDED_TOOLS = {"operation": {"ReadText": "file"}}
+ADDED_TOOLS = {"operation": {"ReadText": "file", "Shell": "command"}}
 ADDED_ARGUMENTS = {
     **dict.fromkeys(["ReadCSV", "ReadDOCX", "ReadPPTX", "ReadText"], "part?"),
     "ReadPDF": "page? part?",
@@ -74,10 +74,10 @@ EXPECTED = {
 }
 
 
-def test_there_are_gtas_38_tools_and_one_marked_addition():
+def test_there_are_gtas_38_tools_and_the_marked_additions():
     assert sorted(all_tools()) == sorted(EXPECTED)
-    assert len(EXPECTED) == 39
-    assert [name for name, tool in all_tools().items() if tool.addition] == ["ReadText"]
+    assert len(EXPECTED) == 40
+    assert [name for name, tool in all_tools().items() if tool.addition] == ["ReadText", "Shell"]
 
 
 @pytest.mark.parametrize("name", EXPECTED)
