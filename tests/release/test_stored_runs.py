@@ -56,18 +56,6 @@ def stored(study):
     return released(study.name)["trials"]
 
 
-def finished_trials(study):
-    """In `format_1` one trial had no score yet. It made nothing, and the release's judge then gave it 2 of 10."""
-    trials = released(study.name)["finished_trials"]
-    if study.name == "format_1":
-        trials["short on note, repeat 0"]["score"] = 0
-    return trials
-
-
-def without_empty_work(study, summary):
-    return {name: figures for name, figures in summary.items() if study.name != "format_1" or "short" not in name}
-
-
 def scores(trials):
     return {name: trial["score"] for name, trial in trials.items()}
 
@@ -124,7 +112,7 @@ def test_it_is_scored_again(study, flags, server):
         0,
         1,
     )
-    finished = grades(finished_trials(study))
+    finished = grades(released(study.name)["finished_trials"])
     assert_same(grades(of_trials(study / "again")), {name: finished[name] for name in stored(study)})
 
 
@@ -134,8 +122,8 @@ def test_it_is_finished_with_only_the_trials_that_it_lacks(study, server):
     done = carry_on(study, server)
     assert done.status == 0, done.stderr
     assert (study / "run/trials.jsonl").read_bytes().startswith(before)
-    assert_same(of_trials(done.folder), finished_trials(study))
-    assert_same(*(without_empty_work(study, each) for each in (of_report(done.folder), expected["finished_summary"])))
+    assert_same(of_trials(done.folder), expected["finished_trials"])
+    assert_same(of_report(done.folder), expected["finished_summary"])
     assert sum(seen.body["model"] == "scripted" for seen in server.requests) == expected["calls_to_finish"]
 
 
