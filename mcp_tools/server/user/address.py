@@ -1,19 +1,19 @@
 """Where a server is, or how it is started: from `--mcp-server` or from a task."""
 
-import json
 import os
 import re
 import shlex
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
 from mcp_tools.core import keys
 from mcp_tools.core.errors import SettingsError
+from mcp_tools.server.user.config_file import entries_in
 
 _PROVIDER_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY")
 
@@ -21,6 +21,7 @@ _PROVIDER_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY")
 class Address(BaseModel):
     """An entry of `mcpServers`, as other MCP clients write it."""
 
+    type: Literal["stdio", "http", "streamable-http", "streamableHttp", "sse"] | None = None
     command: str = ""
     args: list[str] = []
     env: dict[str, str] = {}
@@ -42,7 +43,7 @@ class InMemory(Address):
 
 def given_addresses(specs: Iterable[str]) -> list[tuple[str, Address]]:
     """The servers of `--mcp-server`, each with a label for messages."""
-    return [(label, address.expanded(os.environ)) for spec in specs for label, address in _parse(spec.strip())]
+    return [server for spec in specs for server in _parse(spec.strip())]
 
 
 def task_addresses(
@@ -73,26 +74,15 @@ def _expand(text: str, variables: Mapping[str, str]) -> str:
 def _parse(spec: str) -> list[tuple[str, Address]]:
     try:
         if spec.startswith(("http://", "https://")):
-            return [(f"at {urlsplit(spec).netloc.rpartition('@')[2]}", Address(url=spec))]
+            return [(f"at {urlsplit(spec).netloc.rpartition('@')[2]}", Address(url=spec).expanded(os.environ))]
         words = shlex.split(spec)
     except ValueError as error:
         raise SettingsError(f"--mcp-server is not a command line or a URL: {error}.") from None
-    if spec.lower().endswith(".json") and (len(words) == 1 or Path(spec).is_file()):
-        return _from_file(Path(spec))
+    if spec.lower().endswith((".json", ".jsonc")) and (len(words) == 1 or Path(spec).is_file()):
+        return [(label, _validated(entry, f"{spec}: {label}")) for label, entry in entries_in(Path(spec)).items()]
     if not words:
         raise SettingsError("--mcp-server is empty. Give a URL, a command line or a JSON file of mcpServers.")
     return [(" ".join(Path(word).name for word in words[:2]), Address(command=words[0], args=words[1:]))]
-
-
-def _from_file(path: Path) -> list[tuple[str, Address]]:
-    try:
-        content = json.loads(path.expanduser().read_bytes())
-    except (OSError, ValueError) as error:
-        raise SettingsError(f"Cannot read the MCP servers in {path}: {error}.") from None
-    entries = content.get("mcpServers", content.get("servers")) if isinstance(content, dict) else None
-    if not isinstance(entries, dict) or not entries:
-        raise SettingsError(f'{path} lists no servers. Write {{"mcpServers": {{"NAME": {{"command": ...}}}}}}.')
-    return [(label, _validated(entry, f"{path}: {label}")) for label, entry in entries.items()]
 
 
 def _validated(entry: object, place: str) -> Address:

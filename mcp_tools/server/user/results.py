@@ -11,6 +11,7 @@ from itertools import islice
 from mcp import types
 
 from mcp_tools.core.outcome import Outcome, Picture
+from mcp_tools.server.user.pictures import fitted
 
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _TEXT_TYPES = re.compile(r"text/.*|.*[/+](json|xml|yaml)")
@@ -19,7 +20,9 @@ _VALUES_COMPARED = 1000
 
 
 def outcome_of(result: types.CallToolResult) -> Outcome:
-    parts = [_part(block) for block in result.content]
+    parts = [
+        each for part in map(_part, result.content) for each in (fitted(part) if isinstance(part, Picture) else [part])
+    ]
     lines = [part for part in parts if isinstance(part, str)]
     if (data := result.structured_content) is not None and not (lines and _repeats("\n".join(lines), data)):
         lines.append(json.dumps(data, ensure_ascii=False))

@@ -1,6 +1,7 @@
 """One of the user's servers. It is started again when it has died, or may be blocked."""
 
 import asyncio
+import re
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from mcp_tools.core.outcome import Outcome
 from mcp_tools.server.core_queue import core_taken
 from mcp_tools.server.user.address import Address, InMemory
 from mcp_tools.server.user.connection import Connection
+from mcp_tools.server.user.listing import read_resource
 from mcp_tools.server.user.results import outcome_of
 from mcp_tools.server.user.schemas import Schema
 from mcp_tools.server.user.traffic import Traffic
@@ -24,6 +26,9 @@ WORKSPACE_META = "gta-harness/workspace"
 CALL_SECONDS = 600
 BLOCKED_SECONDS = 15
 """How long a server may leave the calls of several trials unanswered, along with a probe."""
+_NEEDS_A_USER = (types.MISSING_REQUIRED_CLIENT_CAPABILITY, types.URL_ELICITATION_REQUIRED)
+_COULD_NOT_ASK = re.compile(r"elicitation/create|not support (\w+ )?elicitation")
+"""How servers that are built on the SDKs fail when they find that they cannot ask."""
 
 
 class UserServer:
@@ -32,7 +37,8 @@ class UserServer:
         self.address = address
         self.is_verbatim = isinstance(address, InMemory)
         self.tools: dict[str, types.Tool] = {}
-        self.backend = ""
+        """Replaced, and never changed in place, when a call has changed them."""
+        self.backend = self.instructions = ""
         self.disturbed: set[Path] = set()
         """The workspaces of trials that may have lost a call through another trial's doing."""
         self._shared = shared
@@ -45,23 +51,27 @@ class UserServer:
         """A copy for one trial, whose server starts at its first call."""
         copy = UserServer(self.label, self.address, shared=False)
         copy.tools, copy.backend, copy._inputs, copy._outputs = self.tools, self.backend, self._inputs, self._outputs
+        copy.instructions = self.instructions
         return copy
 
     async def start(self) -> None:
         """Start it, and learn its tools."""
         connection = (await self._connected()).connection
-        for tool in connection.tools:
-            name = tool.name
-            self.tools[name] = types.Tool(name=name, description=tool.description, input_schema=tool.input_schema)
-            if not self.is_verbatim:
-                self._inputs[name] = Schema(tool.input_schema)
-            if tool.output_schema is not None:
-                self._outputs[name] = Schema(tool.output_schema)
+        self._learn(connection.tools)
+        self.instructions = (connection.client.instructions or "").strip()
         # The hash makes a resumed run notice tools that were edited under the same version.
         listed = "".join(self.tools[name].model_dump_json() for name in sorted(self.tools))
         info = connection.client.server_info
         words = ["MCP server", *([info.name, info.version] if info else [])]
         self.backend = f"{' '.join(filter(None, words))} ({hash_of(listed)[:8]})"
+
+    def _learn(self, tools: list[types.Tool]) -> None:
+        self.tools = {
+            tool.name: types.Tool(name=tool.name, description=tool.description, input_schema=tool.input_schema)
+            for tool in tools
+        }
+        self._inputs = {} if self.is_verbatim else {tool.name: Schema(tool.input_schema) for tool in tools}
+        self._outputs = {tool.name: Schema(tool.output_schema) for tool in tools if tool.output_schema is not None}
 
     async def close(self) -> None:
         if self._traffic:
@@ -69,21 +79,30 @@ class UserServer:
 
     async def call(self, name: str, arguments: dict[str, Any], workspace: Path, clock: ToolClock | None) -> Outcome:
         with clock.paused() if clock else nullcontext():
-            schema = self._inputs.get(name)
+            schema, promised = self._inputs.get(name), self._outputs.get(name)
             is_refused = schema and schema.problem(arguments)
             if schema and is_refused and (problem := schema.problem(arguments := schema.mended(arguments))):
                 raise InvalidCall(f"Invalid arguments: {problem}.")
             traffic = await self._connected()
+            connection, questions = traffic.connection, traffic.connection.questions
             try:
                 result = await self._send(traffic, name, arguments, workspace, clock)
             except ToolError:
                 raise
             except Exception as error:
-                raise await self._blame(error, traffic.connection, workspace) from None
-        outcome = outcome_of(result)
-        if name in self._outputs and not result.is_error:
+                was_told = isinstance(error, MCPError) and error.code in _NEEDS_A_USER
+                self._check_not_asked(str(error), was_told or connection.questions > questions)
+                raise await self._blame(error, connection, workspace) from None
+            outcome = outcome_of(result)
+            if result.is_error:
+                self._check_not_asked(outcome.text, connection.questions > questions)
+            # A shared server must offer the same to all trials. If it has failed since, the next call finds that out.
+            with suppress(Exception):
+                if not self._shared and await asyncio.wait_for(connection.list_again(), BLOCKED_SECONDS):
+                    self._learn(connection.tools)
+        if promised and not result.is_error:
             data = result.structured_content
-            if problem := self._outputs[name].problem(data):
+            if problem := promised.problem(data):
                 problem = "it has no structured content" if data is None else problem
                 text = f"The result of {name} does not fit its output schema: {problem}.\n{outcome.text}"
                 return replace(outcome, text=text, error="failed")
@@ -94,7 +113,12 @@ class UserServer:
     ) -> types.CallToolResult:
         meta: Any = {WORKSPACE_META: str(workspace)}
         with traffic.call(workspace, clock) as time:
-            request = asyncio.create_task(traffic.connection.client.call_tool(name, arguments, meta=meta))
+            client = traffic.connection.client
+            request = asyncio.create_task(
+                read_resource(client, arguments.get("uri"))
+                if traffic.connection.reads_resources
+                else client.call_tool(name, arguments, meta=meta)
+            )
             try:
                 while not (await asyncio.wait([request], timeout=SAMPLE_SECONDS))[0]:
                     traffic.update(time)
@@ -110,13 +134,22 @@ class UserServer:
                     traffic.abandoned.add(workspace)
             return request.result()
 
+    def _check_not_asked(self, failure: str, has_asked: bool) -> None:
+        if has_asked or _COULD_NOT_ASK.search(failure):
+            raise BackendError(
+                f"The MCP server {self.label} needs an answer from the client's user or model (elicitation or "
+                "sampling), and a trial gives none. Start it so that it does not ask."
+            ) from None
+
     async def _blame(self, error: Exception, connection: Connection, workspace: Path) -> Exception:
         """The error to report. Over HTTP an outage looks like a tool that raised, so a probe tells them apart."""
         closed = isinstance(error, MCPError) and error.code == types.CONNECTION_CLOSED
         if not closed and not isinstance(error, TimeoutError):
+            is_servers_own = isinstance(error, MCPError) and not (connection.http and connection.http.refusal)
+            said = str(error) if is_servers_own else f"{connection.explain(error)}."
             with suppress(TimeoutError):
                 if await asyncio.wait_for(connection.answers(), BLOCKED_SECONDS):
-                    return ToolError(error.message if isinstance(error, MCPError) else f"{connection.explain(error)}.")
+                    return ToolError(said)
         # The call may have had effects, so it is not sent again. The next one connects afresh.
         if self._shared:
             self.disturbed.add(workspace)

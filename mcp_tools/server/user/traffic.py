@@ -20,17 +20,22 @@ _PROBE_AFTER_SECONDS = 0.3
 
 
 class CallTime:
-    def __init__(self, workspace: Path, clock: ToolClock | None, pid: int | None) -> None:
+    def __init__(self, workspace: Path, clock: ToolClock | None, connection: Connection) -> None:
         self.workspace = workspace
         self.noted = self.charged = 0.0
         self._stopwatch = Stopwatch(clock)
-        self._wait = TreeWait(pid) if pid else None
-        self._sampled = time.monotonic()
+        self._wait = TreeWait(connection.pid) if connection.pid else None
+        self._http = connection.http
+        self._sampled = self._now()
         self.note()
         self.noted = 0.0  # The first sample covers the server's whole life.
 
+    def _now(self) -> float:
+        """By a clock that stands still while the server throttles."""
+        return time.monotonic() - (self._http.seconds_throttled if self._http else 0)
+
     def note(self) -> None:
-        since, self._sampled = self._sampled, time.monotonic()
+        since, self._sampled = self._sampled, self._now()
         self.noted += self._sampled - since - (self._wait.sample() if self._wait else 0)
 
     def charge(self) -> None:
@@ -53,7 +58,7 @@ class Traffic:
 
     @contextmanager
     def call(self, workspace: Path, clock: ToolClock | None) -> Iterator[CallTime]:
-        self._calls.add(call := CallTime(workspace, clock, self.connection.pid))
+        self._calls.add(call := CallTime(workspace, clock, self.connection))
         self.idle.clear()
         try:
             yield call
