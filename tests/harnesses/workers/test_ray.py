@@ -176,15 +176,16 @@ def sends_a_world(folder):
     os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_TMPDIR=logs.name, **notes_variables(folder))
     os.environ.update(RAY_AUTH_TOKEN=secrets.token_hex(), HOME=logs.name)
     head = start_node("head", folder, "--head", "--port=6390", "--include-dashboard=false")
-    notes_suite(folder, notes_task(user=BRIEF))
+    notes_suite(folder, notes_task(user=BRIEF), notes_task("talk", user=BRIEF, conversation=True))
     (folder / "seed/empty").mkdir()
     write(folder / "learner.py", LEARNER)
-    with ModelServer("plum") as server:
+    with ModelServer(lambda seen: "###STOP###" if seen.messages[-1]["content"] == "Done." else "plum") as server:
         flags = ["--tasks", "tasks.json", "--harness", "feedback,inner=learner.py:run", "--ray", ADDRESS]
         run = compare(folder, *flags, "--model", server.spec(), "--user", server.spec())
     kill_all(head)
-    assert (run.status, [each["score"] for each in run.trial()["rounds"]]) == (0, [0, 1]), run
-    assert (run.folder / run.trial()["dir"] / "state/empty").is_dir()
+    assert (run.status, [each["score"] for each in run.trial(task="t")["rounds"]]) == (0, [0, 1]), run
+    assert (run.folder / run.trial(task="t")["dir"] / "state/empty").is_dir()
+    assert run.trial(task="talk").items() >= {"status": "completed", "score": 1, "answer": "Done."}.items()
 
 
 @pytest.mark.real
