@@ -36,12 +36,14 @@ def test_the_task_files_load_and_their_checks_hold(tmp_path):
 
 
 def test_the_task_of_the_page_on_environments_loads_with_each_of_its_checks(tmp_path):
-    task, servers, checks = map(yaml.safe_load, blocks("docs/environments.md", "yaml"))
+    task, servers, checks, talk = map(yaml.safe_load, blocks("docs/environments.md", "yaml"))
     shutil.copytree(ROOT / "docs/examples/shop", tmp_path, dirs_exist_ok=True)
     (tmp_path / "seed/shop.db").touch()
     leaf = {"id": "c", "requirements": "So.", "check": {"state": checks}}
-    (tmp_path / "tasks.yaml").write_text(yaml.dump([*task, task[0] | servers | {"id": "b", "checkpoints": [leaf]}]))
-    shop, other = load_tasks(str(tmp_path))
+    served = task[0] | servers | {"id": "b", "checkpoints": [leaf]}
+    (tmp_path / "tasks.yaml").write_text(yaml.dump([*task, served, *talk]))
+    shop, other, returning = load_tasks(str(tmp_path))
+    assert (returning.prompt, returning.conversation.endings) == ("", ("###STOP###",))
     assert other.environment.servers.keys() == {"memory", "git"}
     state = shutil.copytree(tmp_path / "seed", tmp_path / "state")
     assert run_checks(shop, Work("", tmp_path, state=state))["outcome"].score == 0
