@@ -34,7 +34,7 @@ _SENTENCE_END = (
 )
 _AFTER_LETTER = r"|(?<=[\w:,] [A-Z]\.) (?=[A-Z])"
 _CLAUSE_END = re.compile(
-    r"; (?=if\b|(?:[^\s;]+ ){2})|(?:\.\.\.|…) |, ?(?=而是|所以|但)"
+    r"; (?=if\b|(?:[^\s;]+ ){2})|(?:\.\.\.|…) |, ?(?=而是|所以|但|i\.e\.,? \W?\d)"
     r"|,? (?=(?:but|because|whereas|although|sondern|sino|mais|pero|aber|and (?:so|then|it))\b)"
     r"|(?:,| [-–—]|—) ?(?=(?:so|however|though|while|since|which|who|where|of wh\w+|giving|leaving|making|thus"
     r"|therefore|hence|(?:no,? )?wait|sorry|I mean|actually|assuming|unless|donc|also|it's|it is|c'est|and the"

@@ -22,7 +22,7 @@ DECLARES = _cue(
 CONCLUDES = _cue(
     r"^\W*(?:and )?(?:so|therefore|thus|hence|overall|finally|consequently|ultimately|net|result|conclusion)\b",
     r"^\W*(?:in (?:conclusion|summary|short|the end)|as a result|bottom line|tl;dr)\b",
-    r"^\W*(?:giving|leaving|making|adding|subtracting|multiplying|dividing|rounded|rounding)\b",
+    r"^i\.e\.|^\W*(?:giving|leaving|making|adding|subtracting|multiplying|dividing|rounded|rounding)\b",
     r"^\W*(?:donc|also(?= (?:ist|sind))|daher|por (?:lo )?tanto|quindi|portanto)\b|所以|因此|一共|总",
     r"\b(?:total(?:s|ing|ling|e)?|altogether|in all|insgesamt|gesamt\w*|combined|(?:amount|balance) due)\b",
     r"\b(?:(?:the|final) (?:sum|result)|final \w+ is|comes? (?:out )?to|works out|left with|therefore)\b",

@@ -237,6 +237,9 @@ class _Reading:
         text = offer.clause.text
         ends_clause = len(re.findall(r"\w+", text[offer.mention.span[1] :])) <= 1
         is_like = held.firmness == Firmness.MENTIONED or (self.reader.kind != "phrase" and _have_one_unit(held, offer))
+        # As in "48 were placed, but 45 were shipped", where the question asks how many were shipped.
+        if (content_words(text) & self.reader.asked) - content_words(held.clause.text) and self.reader.kind == "number":
+            return offer.relevance >= held.relevance
         return bool((is_like and ends_clause) or cues.IT_IS.match(text) or cues.CORRECTS.search(text))
 
     def _statement_replaces(self, held: Offer, offer: Offer) -> bool:

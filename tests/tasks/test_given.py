@@ -46,6 +46,16 @@ def test_the_replies_that_the_rule_was_developed_on(tmp_path):
     ]
 
 
+def test_the_replies_of_a_second_writer(tmp_path):
+    (_, failed), (_, passed) = misgraded(tmp_path, "second_writer.yaml")
+    assert failed == []
+    assert passed == [
+        "48%",
+        "The first leg is 2.5 km and the whole route is 7 km.",
+        "Bram Stoker wrote it, inspired by Mary Shelley.",
+    ]
+
+
 def test_the_replies_that_were_held_out(tmp_path):
     (right, failed), (wrong, passed) = misgraded(tmp_path, "held_out.yaml")
     assert (right, wrong) == (88, 75)
