@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator
 
-from evaluation.records.faults import in_one_spelling
+from evaluation.records.faults import KINDS, in_one_spelling
 from evaluation.records.trial import Record
 from mcp_tools.core.flags import Settings, flag
 from tasks.answers import AnswerRule
@@ -76,7 +76,13 @@ class Conditions(Settings, title=FEEDBACK_AND_USERS):
     mcp_server_per_trial: bool = flag(
         True, "start the servers of --mcp-server afresh for each trial (default: on)", group="tools"
     )
-    faults: Annotated[str | None, AfterValidator(in_one_spelling)] = Field(None, exclude_if=lambda it: not it)
+    faults: Annotated[str | None, AfterValidator(in_one_spelling)] = flag(
+        None,
+        f"also run each harness with this share of its tool calls failing: {', '.join(KINDS)}",
+        "KIND=RATE,...",
+        group="tools",
+        exclude_if=lambda faults: faults is None,  # So a clean run may gain faulted arms, and keeps its first rounds.
+    )
     """The run's. The jobs of a clean arm have None in this place."""
 
 

@@ -174,7 +174,7 @@ def _small(text: str) -> Node | None:
 
 def _scale(barred: Sequence[Quantity]) -> Scale:
     """One scale for all the bars of a table."""
-    if any(each.unit is POINTS for each in barred):
+    if any(each.unit.name == POINTS.name for each in barred):
         return -(reach := reach_of(each.ci for each in barred)), reach
     return 0, max([1, *(each.value or 0 for each in barred)])
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from evaluation.records.conditions import Analysis
+from evaluation.records.faults import is_faulted
 from evaluation.records.manifest import Manifest
 from evaluation.records.table_plan import TablePlan
 from evaluation.records.trial import TrialRecord
@@ -12,10 +13,11 @@ from evaluation.summary.comparisons import compare_at_stops, compare_family, ord
 from evaluation.summary.gate import gate
 from evaluation.summary.notes import notes
 from evaluation.summary.ranks import with_rank_groups
+from evaluation.summary.robustness import losses
 from evaluation.summary.rounds import describe_rounds
 from evaluation.summary.sample import CellTrials, Grid, asked_by, asked_of
 from evaluation.summary.savings import savings
-from evaluation.summary.schema import Comparison, Progress, Summary
+from evaluation.summary.schema import Comparison, Progress, Robustness, Summary
 from evaluation.summary.spoilage import spoiled
 from evaluation.summary.stopping import StoppingHistory, stops_taken
 from evaluation.summary.variance import describe_variance
@@ -33,21 +35,26 @@ def summarize(
     harnesses = list(dict.fromkeys([*(manifest.harnesses if manifest else ()), *(harness for harness, _ in grid)]))
     analysis.check_baseline(harnesses)
     comparisons: list[Comparison] = []
+    loss_comparisons: list[Comparison] = []
     rounds: list[Progress] = []
+    robustness: list[Robustness] = []
     for model in dict.fromkeys(model for _, model in grid):
         samples = [each for each in grid.values() if each.model == model]
+        robustness += losses(samples)
         if analysis.stop_early:
             course = StoppingHistory(samples, analysis)
             family = compare_at_stops(samples, course, analysis)
             samples = list(map(course.used, samples))
             grid |= {(sample.harness, model): sample for sample in samples}
         else:
-            family = compare_family(samples, analysis)
+            family, of_losses = compare_family(samples, analysis)
+            loss_comparisons += of_losses
         comparisons += family
         rounds += describe_rounds(samples, family, manifest.scoring.threshold) if manifest else []
     cells = with_frontier([describe_cell(sample, manifest) for sample in grid.values()])
     unsettled = {(side, each.model) for each in comparisons if each.withheld for side in (each.a, each.b)}
-    settled = {key: sample for key, sample in grid.items() if not (key in unsettled and sample.unknown)}
+    clean = {key: sample for key, sample in grid.items() if not is_faulted(sample.harness)}
+    settled = {key: sample for key, sample in clean.items() if not (key in unsettled and sample.unknown)}
     variance, spread, basis = describe_variance(settled) or (None, None, None)
     similarity = set() if analysis.count_similarity else {trial.task for trial in trials if trial.kind == "similarity"}
     summary = Summary(
@@ -61,6 +68,8 @@ def summarize(
         order_changes=order_changes(comparisons),
         rounds=tuple(rounds),
         ablations=tuple(ablations(comparisons, analysis)),
+        robustness=tuple(robustness),
+        loss_comparisons=tuple(loss_comparisons),
         savings=savings(cells, analysis.seed) if analysis.stop_early else None,
         similarity_tasks=len(similarity),
     )

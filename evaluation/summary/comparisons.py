@@ -7,6 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from evaluation.records.conditions import Analysis
+from evaluation.records.faults import FAULTED, is_faulted
 from evaluation.statistics import ALPHA, Interval
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import TIE, PairedTest, holm, is_within
@@ -16,19 +17,21 @@ from evaluation.summary.causes import endings, split_lead
 from evaluation.summary.controls import habits, own_tools, terms
 from evaluation.summary.costs import cost_verdict, token_difference
 from evaluation.summary.pairs import ablated_pairs, family
+from evaluation.summary.robustness import kept_scores
 from evaluation.summary.sample import CellTrials
 from evaluation.summary.schema import Caveat, Comparison, Evidence, OrderChange, Stop
 from evaluation.summary.stopping import StoppingHistory
 from evaluation.summary.validity import WorstCase, settle, strict_lead
-from evaluation.summary.wording import in_points, verdict
+from evaluation.summary.wording import in_points, loss_verdict, verdict
 from evaluation.words import listed
 
 
 class _Paired:
     """Two harnesses on the tasks that both scored."""
 
-    def __init__(self, a: CellTrials, b: CellTrials, analysis: Analysis) -> None:
+    def __init__(self, a: CellTrials, b: CellTrials, analysis: Analysis, *, of_loss: bool = False) -> None:
         self.a, self.b = a, b
+        self.wording = loss_verdict if of_loss else verdict
         self.shared = [task for task in a.scores if task in b.scores]
         self.differences = np.array([a.scores[task] - b.scores[task] for task in self.shared])
         self.clusters = Clusters.of(self.differences, a.cluster_names(self.shared))
@@ -75,9 +78,9 @@ class _Paired:
     def conclude(self, found: Comparison, level: float, family_size: int) -> Comparison:
         """Settles whether the verdict is earned, and puts it in words. The worst case is tested at `level`."""
         a, b, found = self.a, self.b, settle(found, self.worst_case, level, self.margin)
-        text, caveats, facts = verdict(found, family_size, self.margin), list(own_tools(a, b)), []
+        text, caveats, facts = self.wording(found, family_size, self.margin), list(own_tools(a, b)), []
         if not found.withheld:
-            text = " ".join([text, *terms(a, b, share_replies=self.ablated)])
+            text = " ".join([text, *terms(a, b, share_replies=self.ablated or is_faulted(a.harness))])
             for cause, said in endings(a, b, self.shared, found.lead_parts):
                 if cause == "reply_cut" and found.winner:
                     caveats.append(Caveat(check="cut replies", text=f"{said} The model's max_tokens= sets that limit."))
@@ -89,10 +92,13 @@ class _Paired:
         return found.model_copy(update={"verdict": text, "caveats": tuple(caveats), "facts": tuple(facts)})
 
 
-def compare_family(samples: Sequence[CellTrials], analysis: Analysis) -> list[Comparison]:
-    """The comparisons of one model's harnesses, corrected together."""
+def compare_family(samples: Sequence[CellTrials], analysis: Analysis) -> tuple[list[Comparison], list[Comparison]]:
+    """The comparisons of one model's harnesses, and those of their losses to faults, all corrected together."""
     sides = {sample.harness: sample for sample in samples}
-    pairs = [_Paired(sides[a], sides[b], analysis) for a, b in family(list(sides), analysis)]
+    named = family(list(sides), analysis)
+    pairs = [_Paired(sides[a], sides[b], analysis) for a, b in named]
+    faulted = [(a, b) for a, b in named if a + FAULTED in sides and b + FAULTED in sides]
+    pairs += [_Paired(*kept_scores(sides, a, b), analysis, of_loss=True) for a, b in faulted]
     tests = {pair: PairedTest(pair.clusters) for pair in pairs if pair.shared}
     corrections = dict(zip(tests, holm([test.p for test in tests.values()]), strict=True))
     worst = [test.p if pair.worst_case.is_whole else max(test.p, pair.worst_case.p) for pair, test in tests.items()]
@@ -106,7 +112,7 @@ def compare_family(samples: Sequence[CellTrials], analysis: Analysis) -> list[Co
             found = pair.decide(test.p, p_adjusted, alpha, test.interval(alpha), test.interval())
             comparison = comparison.model_copy(update=found)
         comparisons.append(pair.conclude(comparison, levels.get(pair, ALPHA), len(tests)))
-    return comparisons
+    return comparisons[: len(named)], comparisons[len(named) :]
 
 
 def compare_at_stops(samples: Sequence[CellTrials], course: StoppingHistory, analysis: Analysis) -> list[Comparison]:

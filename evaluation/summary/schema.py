@@ -313,6 +313,21 @@ class Ablation(Record):
     parts: tuple[Part, ...]
 
 
+class Robustness(Record):
+    """A harness with and without injected faults. It has no figures when many trials lack a valid score."""
+
+    harness: str
+    model: str
+    tasks: int
+    clean: float | None = None
+    faulted: float | None = None
+    loss: float | None = None
+    ci: Interval | None = None
+    faults: float | None = None
+    """How many a faulted trial met, on average, in its `tool_calls`."""
+    tool_calls: float | None = None
+
+
 class Savings(Record):
     """The trials that `--stop-early` spared. Tokens and cost are estimated from the means of the trials that ran."""
 
@@ -347,6 +362,9 @@ class Summary(Record):
     order_changes: tuple[OrderChange, ...] = ()
     rounds: tuple[Progress, ...] = ()
     ablations: tuple[Ablation, ...] = ()
+    robustness: tuple[Robustness, ...] = ()
+    loss_comparisons: tuple[Comparison, ...] = ()
+    """Faulted arms on the tasks that both solved clean. `diff` is how much less `a` loses than `b`."""
     savings: Savings | None = None
     gate: Gate | None = None
     patterns: tuple[PatternCount, ...] = ()
@@ -361,7 +379,7 @@ class Summary(Record):
 
     @property
     def withholds(self) -> bool:
-        return any(each.withheld for each in self.comparisons)
+        return any(each.withheld for each in (*self.comparisons, *self.loss_comparisons))
 
     @property
     def exit_status(self) -> int:

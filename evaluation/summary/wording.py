@@ -2,6 +2,7 @@
 
 from math import floor, log10
 
+from evaluation.records.faults import clean_label
 from evaluation.statistics import ALPHA
 from evaluation.statistics.power import fewest_clusters, too_few_clusters
 from evaluation.summary.schema import Comparison, Gain, Progress, Spend
@@ -68,6 +69,26 @@ def verdict(comparison: Comparison, family: int, margin: float | None = None) ->
         f"detecting a difference of that size takes about {_rounded_up(comparison.tasks_needed):,} tasks, "
         f"and this comparison has {comparison.tasks:,}.{unequal}"
     )
+
+
+def loss_verdict(comparison: Comparison, family: int, margin: float | None = None) -> str:
+    """For two faulted arms, on the tasks that both solved clean."""
+    a, b, diff, ci = clean_label(comparison.a), clean_label(comparison.b), comparison.diff, comparison.ci
+    if comparison.withheld:
+        return f"Verdict withheld on what {a} and {b} lose: {comparison.withheld}"
+    if diff is None or ci is None:
+        return f"No verdict on what {a} and {b} lose: they solved no task in common without faults."
+    if diff < 0:
+        a, b, diff, ci = b, a, -diff, (-ci[1], -ci[0])
+    standing = f"{a} loses {in_points(diff)} less than {b}" if diff else f"{a} loses as much as {b}"
+    interval = f"({interval_name(comparison.ci_level)} {points(ci[0])} to {points(ci[1])})"
+    tasks = f"on the {counted(comparison.tasks, 'task')} that both solved clean"
+    if comparison.winner or comparison.equal:
+        equal = f" Their losses are equal within {in_points(margin or 0, exactly=True)}." * comparison.equal
+        return f"{standing} {interval}, {tasks}.{equal}"
+    if comparison.clusters < fewest_clusters(1 - (comparison.ci_level or 1 - ALPHA)):
+        return f"No verdict: {standing}, {tasks}. {too_few_clusters(comparison.clusters, family)}"
+    return f"No verdict: {standing} {interval}, {tasks}."
 
 
 def gain_in_words(progress: Progress, comparison: Comparison | None) -> str:

@@ -21,7 +21,7 @@ class Faults:
 
     def __init__(self, job: Job) -> None:
         self._rates = rates_of(job.conditions.faults or "")
-        self._seed = f"{job.key.task}\n{job.key.repeat}"
+        self._seed = f"{job.key.task}\n{job.like_repeat}"
         self._timeout = min(TIMEOUT_SECONDS, job.budget.timeout / 10)
         self._calls: Counter[str] = Counter()
         self._down: set[str] = set()

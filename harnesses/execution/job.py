@@ -29,6 +29,8 @@ class Job:
     reference: tuple[Step, ...] = ()
     """The task's reference solution. Empty unless the harness's traits ask for it."""
     recording: Recording = ()
+    like_repeat: int = 0
+    """The repeat whose faults it meets: its own, or that of the trial which it is forked from."""
     debug: bool = False
     step_task: Task | None = None
     """The task without its answers. Set only in step mode, which has no harness."""

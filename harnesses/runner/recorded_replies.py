@@ -19,6 +19,7 @@ class RecordedReplies:
         self._forking = plan.manifest.conditions.fork_at is not None
         self._followers = plan.manifest.followers
         self._folder = folder
+        self.repeat_of = plan.repeat_of
         self._running: dict[TrialKey, asyncio.Event] = {}
 
     @contextmanager
@@ -39,10 +40,6 @@ class RecordedReplies:
         if whole in self._running:
             await self._running[whole].wait()
         return await asyncio.to_thread(lambda: recording_of(read_events(self._folder / trial_dir(whole))))
-
-    def repeat_of(self, key: TrialKey) -> int:
-        """The repeat whose user and faults a trial meets. A fork must meet those of the trial that it follows."""
-        return self._recordings.followed(key, self._forking).repeat if self._recordings else key.repeat
 
     def explained(self, record: TrialRecord, events: Sequence[Event]) -> TrialRecord:
         """The record. If the trial left its recording under `--replay-only`, its error also says where."""

@@ -1,4 +1,4 @@
-"""The arms of a comparison: the harnesses that were named, and those that `--vary` and `--ablate` make of them."""
+"""The arms of a comparison: the harnesses that were named, and what `--vary`, `--ablate` and `--faults` add."""
 
 import inspect
 import typing
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from evaluation.records.conditions import Budget
+from evaluation.records.faults import FAULTED, is_faulted
 from evaluation.records.manifest import BetweenRounds, HarnessEntry, Manifest
 from harnesses.execution.additions import NONE, OPTIONS, Additions, in_force, is_addition
 from harnesses.gateway.secrets import hide_passwords
@@ -43,7 +44,25 @@ def chosen_arms(
         choices = [replace(each, budget=Budget(timeout=NO_TIME_LIMIT).over(each.budget)) for each in choices]
     arms = {label: ablated(choices, label) for label in config.ablate}
     labels = {label: {part: arm.label for part, arm in parts.items()} for label, parts in arms.items()}
-    return [*choices, *(arm for parts in arms.values() for arm in parts.values())], labels
+    choices = [*choices, *(arm for parts in arms.values() for arm in parts.values())]
+    faults = config.conditions.faults or (stored.conditions.faults if stored else None)
+    if faults and config.analysis.stop_early:
+        raise InputError("--faults needs every task both with and without faults: leave out --stop-early.")
+    return _with_faulted(choices, faults), labels
+
+
+def _with_faulted(choices: Sequence[HarnessChoice], faults: str | None) -> list[HarnessChoice]:
+    """Each arm, and then its faulted one. That may also be named by its label, as a bundle or a fork does."""
+    arms, labels = [], {choice.label for choice in choices}
+    for choice in choices:
+        arms.append(choice)
+        if is_faulted(choice.label) and not faults:
+            raise InputError(f"{choice.label}: a label that ends in {FAULTED} needs --faults. Give another with as=.")
+        if faults and not choice.bind().traits().controlled:
+            raise InputError(f"{choice.label} runs elsewhere, where --faults cannot reach its tools: leave it out.")
+        if faults and not is_faulted(choice.label) and choice.label + FAULTED not in labels:
+            arms.append(replace(choice, label=choice.label + FAULTED))
+    return arms
 
 
 def _named(given: Any, base: Path) -> HarnessChoice:

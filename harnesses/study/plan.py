@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from evaluation.records.conditions import Conditions
+from evaluation.records.faults import is_faulted
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey
 from harnesses.execution.additions import Additions
@@ -68,14 +69,9 @@ class Plan:
         local = self.uses_models and all(model.concurrency for model in self.models.compared)
         return 1 if self.config.debug else self.config.concurrency or (1 if local else DEFAULT_CONCURRENCY)
 
-    @property
-    def followers(self) -> dict[str, str]:
-        """Maps each ablation arm to its whole harness, whose replies the arm reuses until its requests differ."""
-        return {arm: whole for whole, parts in self.manifest.analysis.ablations.items() for arm in parts.values()}
-
     def keys(self) -> Iterator[TrialKey]:
         """Task by task, so that a run cut short has whole pairs. The harnesses take turns at going first."""
-        followers = self.followers
+        followers = self.manifest.followers
         labels = [label for label in self.manifest.harnesses if label not in followers]
         for repeat in range(self.manifest.repeats):
             for number, task in enumerate(self.tasks):
@@ -92,7 +88,15 @@ class Plan:
     @cached_property
     def _conditions(self) -> dict[str, Conditions]:
         run, harnesses = self.manifest.conditions, self.manifest.harnesses
-        return {label: run.model_copy(update={"budget": entry.budget}) for label, entry in harnesses.items()}
+        return {
+            label: run.model_copy(update={"budget": entry.budget, "faults": run.faults if is_faulted(label) else None})
+            for label, entry in harnesses.items()
+        }
+
+    def repeat_of(self, key: TrialKey) -> int:
+        """The repeat whose user and faults a trial meets. A fork must meet those of the trial that it follows."""
+        forking = self.manifest.conditions.fork_at is not None
+        return self.recordings.followed(key, forking).repeat if self.recordings else key.repeat
 
     def job(self, key: TrialKey) -> Job:
         task, conditions = self.tasks[key.task], self._conditions[key.harness]
@@ -104,6 +108,7 @@ class Plan:
             tools=self.offered[task.id],
             corpus=task.corpus,
             conditions=conditions,
+            like_repeat=self.repeat_of(key),
             origin=f"{self.manifest.tasks[task.id].hash} {self.manifest.models[key.model].model_dump_json()} "
             + " ".join(f"{name}={self.manifest.tools.get(name)}" for name in self.offered[task.id]),
             environment=task.environment,

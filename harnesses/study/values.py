@@ -27,6 +27,8 @@ def checked(settings: type[Checked], values: Mapping[Any, Any], where: str = "--
                 given[name] = None
             elif flags[name].takes_several:
                 given[name] = [item if name == "harness" else _text(item) for item in _several(value)]
+            elif isinstance(value, Mapping) and "=" in (flags[name].usage.metavar or ""):
+                given[name] = ",".join(f"{part}={item}" for part, item in value.items())
             else:
                 given[name] = _text(value)
         except ValueError as error:

@@ -5,7 +5,18 @@ from typing import NamedTuple
 
 from evaluation.summary.blocks import Block
 from evaluation.summary.schema import Summary
-from evaluation.summary.sections import audit, evidence, parts, rounds, scores, spend, variance, verdicts, why
+from evaluation.summary.sections import (
+    audit,
+    evidence,
+    parts,
+    robustness,
+    rounds,
+    scores,
+    spend,
+    variance,
+    verdicts,
+    why,
+)
 from evaluation.summary.sections.findings import Findings
 
 Builder = Callable[[Findings], Iterable[Block]]
@@ -22,6 +33,7 @@ class Section(NamedTuple):
 FULL = (
     Section("ablations", "Parts", "What each part adds", (parts.parts,)),
     Section("verdicts", "Verdicts", "Verdicts", (verdicts.gate, verdicts.verdicts)),
+    Section("robustness", "Faults", "What faults cost", (robustness.robustness,)),
     Section("rounds", "Rounds", "Round by round", (rounds.rounds,)),
     Section("scores", "Scores", "Scores", (scores.scores,)),
     Section("repeats", "Repeats", "Over repeats", (scores.repeats,)),
@@ -42,6 +54,7 @@ BRIEF: tuple[Builder, ...] = (
     rounds.brief_rounds,
     verdicts.brief_verdicts,
     parts.brief_parts,
+    robustness.brief_robustness,
     variance.order_changes,
     evidence.savings,
     why.top_patterns,

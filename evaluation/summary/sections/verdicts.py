@@ -64,7 +64,7 @@ def verdicts(run: Findings) -> Iterator[Block]:
     ordered = sorted(map(leader_first, summary.comparisons), key=lambda each: (*_certainty(each), -(each.diff or 0)))
     reach = reach_of([each.ci for each in ordered])
     for model in run.models:
-        cards = [_card(each, reach) for each in ordered if each.model == model]
+        cards = [card(each, reach) for each in ordered if each.model == model]
         shown = max(most, sum(bool(each.withheld) for each in ordered if each.model == model))
         if cards and len(run.models) > 1:
             yield Sentence(model, "title")
@@ -79,7 +79,7 @@ def verdicts(run: Findings) -> Iterator[Block]:
     yield from (Sentence(note, "note") for note in (*notes, *summary.notes))
 
 
-def _card(each: Comparison, reach: float) -> Card:
+def card(each: Comparison, reach: float) -> Card:
     finding, *advice = ADVICE.split(each.verdict, maxsplit=1)
     figure, tally = difference(each), f"{each.wins:,} won, {each.ties:,} tied, {each.losses:,} lost"
     below = [*map(Sentence, advice), *remarks(each)]
