@@ -6,6 +6,7 @@ from pathlib import Path
 
 from evaluation.records.conditions import Analysis
 from evaluation.records.folder import read_manifest, read_trials
+from evaluation.records.forks import all_decisive
 from evaluation.records.trial import TrialRecord
 from evaluation.report.answers import answer_keys, without_answers
 from evaluation.report.audit import read_audit
@@ -18,6 +19,7 @@ from evaluation.summary.build import samples_by_cell, summarize
 from evaluation.summary.losses import with_patterns
 from evaluation.summary.schema import Summary
 from evaluation.summary.sections.findings import Findings
+from evaluation.summary.sections.forks import for_viewer
 from mcp_tools.core.paths import files_inside
 from mcp_tools.core.text import to_utf8
 from mcp_tools.core.writing import replacing_folder, write_whole
@@ -51,6 +53,7 @@ def write_report(
     beside = {
         "traces": traces,
         "documents": pack_documents(folder, trials, inline=bool(traces["inline"]), unlimited=all_previews),
+        "decisive": for_viewer(all_decisive(folder), trials),
         "pictures": carried_pictures(folder, trials if traces["inline"] else ()),
     }
     judge = manifest.conditions.scoring.judge

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Collection, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,20 +14,29 @@ from evaluation.patterns.counts import PatternCount
 from evaluation.patterns.reading import trace_of
 from evaluation.records.events import read_events
 from evaluation.records.folder import read_manifest, read_trials, trial_folder
+from evaluation.records.forks import Decisive
 from evaluation.report.traces import shown_patterns
 from evaluation.summary.blocks import Block
 from evaluation.summary.build import samples_by_cell
 from evaluation.summary.losses import rank_patterns
+from evaluation.summary.sections.forks import decisive_steps
 from evaluation.summary.sections.why import in_full
 from evaluation.words import shortened
 from harnesses.api.results import Displayed
 from harnesses.loading.find import import_place
+from harnesses.progress.console import plain_console
+from harnesses.runner.bisection import find_decisive
+from harnesses.runner.interruption import in_foreground
+from harnesses.study.forks import ForkConfig
+from harnesses.study.values import checked
+from mcp_tools.core.flags import dashed
 from tasks.errors import InputError, suggest
 
 
 class Reasons(Displayed):
-    def __init__(self, _counts: Sequence[PatternCount]) -> None:
+    def __init__(self, _counts: Sequence[PatternCount], _searched: Sequence[Decisive] | None = None) -> None:
         self._counts = _counts
+        self._searched = _searched
 
     @property
     def patterns(self) -> list[dict[str, Any]]:
@@ -34,12 +44,17 @@ class Reasons(Displayed):
         return [count.model_dump(mode="json") for count in self._counts]
 
     @property
+    def decisive(self) -> list[dict[str, Any]]:
+        """With `fork`, what the search found for each unsolved trial."""
+        return [found.model_dump(mode="json") for found in self._searched or ()]
+
+    @property
     def json(self) -> dict[str, Any]:
         """What `why --json` prints."""
-        return {"patterns": self.patterns}
+        return {"patterns": self.patterns} | ({} if self._searched is None else {"decisive": self.decisive})
 
     def blocks(self) -> list[Block]:
-        return list(in_full(self._counts))
+        return list(in_full(self._counts) if self._searched is None else decisive_steps(self._searched))
 
 
 def why(
@@ -49,11 +64,25 @@ def why(
     against: str | None = None,
     model: str | None = None,
     pattern: Pattern | str | Sequence[Pattern | str] = (),
+    fork: bool = False,
+    quiet: bool = False,
+    **settings: Any,
 ) -> Reasons:
-    """The patterns that go with the tasks that each harness lost, in a run folder or a bundle. Raises InputError."""
+    """The patterns that go with the tasks that each harness lost, in a run folder or a bundle. Raises InputError.
+
+    `fork` also searches for decisive steps, with the flags of `--fork` as `settings`; `--with` is `with_`. Its cost
+    and progress go to standard error, unless `quiet`.
+    """
     path = Path(folder).expanduser()
+    forks = checked(ForkConfig, {"with_" if name == "with" else name: value for name, value in settings.items()})
+    if fork and not harness:
+        raise InputError("--fork needs --harness LABEL: the harness whose unsolved trials are searched.")
+    if not fork and forks.model_fields_set:
+        raise InputError(f"--{dashed(min(forks.model_fields_set))} needs --fork.")
     own = list(map(_pattern, [pattern] if isinstance(pattern, str) or callable(pattern) else pattern))
     if path.is_file() and path.suffix == ".zip":
+        if fork:
+            raise InputError(f"--fork needs a run folder, and {path} is a bundle: `reproduce` makes one of it.")
         with tempfile.TemporaryDirectory(prefix="gta-why-") as scratch:
             run = _reproduced(path, Path(scratch, "run"))
             return why(run, harness=harness, against=against, model=model, pattern=own)
@@ -69,7 +98,11 @@ def why(
         events = read_events(trial_folder(path, trial.dir))
         shown[trial.key] |= _found_by(own, trace_of(path, manifest, trial, events))
     counts = rank_patterns(grid, shown, against, [*own, *BUILT_IN])
-    return Reasons([each for each in counts if harness in (None, each.harness) and model in (None, each.model)])
+    chosen = [each for each in counts if harness in (None, each.harness) and model in (None, each.model)]
+    if not (fork and harness):
+        return Reasons(chosen)
+    say = partial(plain_console(stderr=True, quiet=quiet, force_jupyter=False).print, soft_wrap=True)
+    return Reasons(chosen, in_foreground(partial(find_decisive, path, harness, model, forks, say)))
 
 
 def _check(kind: str, label: str | None, known: Collection[str]) -> None:

@@ -1,6 +1,6 @@
 """The work of `compare`: start the models and the machines, and run the grid on them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,6 +18,7 @@ from harnesses.storage.run_folder import sources_dir
 from harnesses.storage.sources import keep_sources
 from harnesses.study.config import StudyConfig
 from harnesses.study.estimate import estimate
+from harnesses.study.forks import remember_setups
 from harnesses.study.models import RunModels
 from harnesses.study.plan import Plan
 from harnesses.study.planning import make_plan
@@ -55,6 +56,8 @@ def run_comparison(
 class ComparisonRun:
     plan: Plan
     machine: ThisMachine
+    batches: Iterable[Sequence[TrialKey]] | None = None
+    """Trials that are chosen as the run goes. Each batch is asked for when the one before it has ended."""
 
     @property
     def suite(self) -> Sequence[Task]:
@@ -90,6 +93,8 @@ class ComparisonRun:
         with closing(self.machine), ExitStack() as servers:
             for label, sources in self.plan.sources.items():
                 keep_sources(run.folder.path / sources_dir(label), sources.root, sources.files)
+            if self.batches is None and not self.plan.config.replay_only:
+                remember_setups(self.plan, run.folder.path)
             if self.keys() <= run.existing.scored or run.cost.left <= 0:
                 return 0
             run.folder.amend(concurrency=self.plan.concurrency)
@@ -98,7 +103,7 @@ class ComparisonRun:
             machines, models = self._machines(servers), self._serve(run, servers)
             self._record_weights(run, models)
             with watching() as report:
-                return run.interruption.run(run_grid(self.plan, run, models, machines, report))
+                return run.interruption.run(run_grid(self.plan, run, models, machines, report, self.batches))
 
     def _machines(self, servers: ExitStack) -> Machines:
         if self.plan.config.debug:

@@ -1,6 +1,7 @@
 """Runs the trials of a plan that the run folder still lacks."""
 
 import asyncio
+from collections.abc import Iterable, Sequence
 from contextlib import AsyncExitStack, aclosing, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -40,8 +41,18 @@ from mcp_tools.documents.revision import READER_REVISION
 from tasks.answer_files import answer_files
 
 
-async def run_grid(plan: Plan, run: OpenRun, served: RunModels, machines: Machines, report: Report) -> int:
-    """Returns how many trials were spared. ModelUnusable, WorkerFailed, InputError or OSError stops the run."""
+async def run_grid(
+    plan: Plan,
+    run: OpenRun,
+    served: RunModels,
+    machines: Machines,
+    report: Report,
+    batches: Iterable[Sequence[TrialKey]] | None = None,
+) -> int:
+    """Returns how many trials were spared. ModelUnusable, WorkerFailed, InputError or OSError stops the run.
+
+    `batches` run one after another on the same workers, in place of the plan's trials.
+    """
     existing, folder = run.existing, run.folder
     waiting = plan.keys_without(existing.scored)
     every_model = [*served.compared, *served.assisting]
@@ -111,7 +122,9 @@ async def run_grid(plan: Plan, run: OpenRun, served: RunModels, machines: Machin
             rules.insert(0, stop_rule := StopRule(folder.manifest, iter_lines(folder.path)))
             waiting = stop_rule.order(waiting)
         grid = _Grid(plan, existing, folder, pool, grader, edits, replies, known)
-        spared = await run_trials(waiting, grid.trial, at_once, run.cost, report, rules)
+        spared = 0
+        for batch in [waiting] if batches is None else batches:
+            spared += await run_trials(batch, grid.trial, at_once, run.cost, report, rules)
     # Only now is it known which signs were the server's doing. A bundle is reproduced with the scores that it has.
     for record in existing.spoilage.unscored() if plan.exactly is None else ():
         folder.append(record)

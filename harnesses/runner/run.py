@@ -93,7 +93,7 @@ def run_work(
     max_cost: float | None = None,
 ) -> Finished:
     """Raises InputError, FolderFailed or KeyboardInterrupt. Finished trials are kept in every case."""
-    with _as_input_errors():
+    with as_input_errors():
         work, out = plan(), out or new_folder()
         if dry_run or not out.exists():
             check_usable(out)
@@ -102,8 +102,8 @@ def run_work(
                 watcher.planned(work, manifest, existing, out, dry_run=True)
                 return Finished(None, summarize([], manifest))
         work.check_keys()
-        with RunFolder.locked(out) as folder, _resumable(out, watcher):
-            unscored, cost = _add_trials(work, folder, watcher, interruption, max_cost)
+        with RunFolder.locked(out) as folder, resumable(out, watcher, resume_advice(out)):
+            unscored, cost = add_trials(work, folder, watcher, interruption, max_cost)
             suite = work.suite
             del work  # The report of a large run needs the memory.
             gc.collect()
@@ -120,7 +120,7 @@ def _manifest(work: RunWork, existing: ExistingRun, folder: Path) -> Manifest:
     return manifest
 
 
-def _add_trials(
+def add_trials(
     work: RunWork, folder: RunFolder, watcher: Watcher, interruption: Interruption, max_cost: float | None
 ) -> tuple[int, RunCost]:
     existing, keys = ExistingRun.of(folder.path), work.keys()
@@ -140,7 +140,7 @@ def _add_trials(
 
 
 @contextmanager
-def _as_input_errors() -> Iterator[None]:
+def as_input_errors() -> Iterator[None]:
     try:
         yield
     except (ModelUnusable, WorkerFailed, SettingsError) as error:
@@ -148,7 +148,7 @@ def _as_input_errors() -> Iterator[None]:
 
 
 @contextmanager
-def _resumable(folder: Path, watcher: Watcher) -> Iterator[None]:
+def resumable(folder: Path, watcher: Watcher, advice: str) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
@@ -158,6 +158,4 @@ def _resumable(folder: Path, watcher: Watcher) -> Iterator[None]:
         # Moving a folder to another disk fails with a list of every file that could not be copied.
         failures = error.args[0] if isinstance(error, shutil.Error) else None
         cause = failures[0][-1] if isinstance(failures, list) else error
-        raise FolderFailed(
-            f"{cause}. Finished trials are kept: once that is mended, {resume_advice(folder)}"
-        ) from error
+        raise FolderFailed(f"{cause}. Finished trials are kept: once that is mended, {advice}") from error

@@ -103,7 +103,7 @@ function repeatsIn(steps) {
 }
 
 /** `rows` are the steps of all the trials in view, so that each stands level with its like. */
-function timeline({ record, events, steps }, rows, parted, other, onStep) {
+function timeline({ record, events, steps }, rows, parted, other, onStep, decisive) {
   const ran = new Set(events.map((event) => event.call_id).filter(Boolean));
   const results = new Set(events.filter((event) => event.type === "tool").map((event) => event.text));
   const repeats = repeatsIn(steps);
@@ -158,6 +158,7 @@ function timeline({ record, events, steps }, rows, parted, other, onStep) {
       h("b", title),
       event.error && h("span.flag.failed", `✗ ${event.type === "tool" ? event.error : "failed"}`),
       repeats.has(name) && h("span.flag.repeated", `repeats ${repeats.get(name)}`),
+      decisive.includes(name) && h("span.flag.decisive", "decisive"),
       event.replayed && h("span.flag", "replayed"),
       h("span.muted", facts.filter(Boolean).join(" · ")),
     );

@@ -35,6 +35,12 @@ function patternsView(trial, trace, onStep) {
   return trial.solved === false && trial.patterns.length > 0 && h("ul.patterns", trial.patterns.map(item));
 }
 
+/** What `why --fork` found: its sentence, a link to the step, and the chance of success from each step. */
+function decisiveView({ step, finding, chart }, onStep) {
+  const link = step && h("button.link", { onclick: () => onStep(`${step}`) }, `Go to ${stepName(`${step}`)}`);
+  return h("div.search", h("p.parts", finding, " ", link), figure(chart));
+}
+
 /** Each round's score, the leaves that it fixed and broke, and the work as it left it. */
 function roundsView({ record, rounds, hidden, checkpoints, events, inFolder }) {
   const nodes = checkpoints ? d3.hierarchy(checkpoints, (node) => node.sub_tasks).leaves() : [];

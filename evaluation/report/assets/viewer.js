@@ -30,8 +30,11 @@ function trialColumn(column, reference, rows, isFocused, change) {
   const lost =
     "The trace could not be loaded. Keep the report-traces folder beside this file, or run gta-harness report again.";
   const isTraced = (each) => each.trace.events.length > 0;
+  const searches = data.decisive[trial.number] ?? [];
+  const decisive = searches.map(({ step }) => `${step}`);
   const findings = [
     patternsView(trial, trace, onStep),
+    searches.map((search) => decisiveView(search, onStep)),
     parted &&
       [column, reference].every(isTraced) &&
       h("p.parts", parted.length ? parted.map(jump) : `Every call is the same as in ${other}.`),
@@ -48,7 +51,7 @@ function trialColumn(column, reference, rows, isFocused, change) {
         !trace.events.length && muted("None on record."),
         trace.cut && muted(`The last ones are only in ${trace.record.dir}/events.jsonl.`),
       ),
-      timeline(trace, rows, parted && [column, reference].every(isTraced) ? parted : [], other, onStep),
+      timeline(trace, rows, parted && [column, reference].every(isTraced) ? parted : [], other, onStep, decisive),
     ],
   );
 }
