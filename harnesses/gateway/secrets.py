@@ -35,6 +35,7 @@ _ARGUMENT = re.compile(
     r"(?=(?P<value>\"[^\"]*\"|'[^']*'|(?:,,|,(?![\w.-]+=)|[^\s,'\"])+))"
 )
 """`--name value`, `name=value` or `Name: value`. A comma ends the value where an option of a harness follows."""
+_ASSIGNED = r"""(?<![\w.-])(?P<name>[\w.-]+)["']? *[:=] *(?P<quote>["']{})(?P<value>[^\s"']+)(?P=quote)"""
 _LOOKS_SECRET = re.compile(
     r"(?P<keep>://)[^/\s]+(?=@)"
     r"|(?P<query>[?&][\w-]*(?:key|token|secret|password|sig|signature)=)[^&\s'\"]+"
@@ -90,6 +91,18 @@ def scrub(text: str) -> str:
     """A message less the known secrets, credentials in URLs, and what has the look of a key."""
     text = Secrets().hide(text)
     return _LOOKS_SECRET.sub(lambda found: (found["keep"] or found["query"] or found["scheme"] or "") + HIDDEN, text)
+
+
+def hide_assigned(text: str, *, in_code: bool) -> str:
+    """A file less the keys and passwords that it gives to their names. In code, a value without quotes is no value."""
+
+    def hidden(found: re.Match[str]) -> str:
+        name, value = found["name"], found["value"]
+        is_password = _PASSWORD_NAME.search(name) and re.search(r"\d", value) and not _is_plain(value)
+        is_secret = is_password or (_KEY_NAME.search(name) and _RANDOM.fullmatch(value) and not _is_plain(value))
+        return f"{text[found.start() : found.start('value')]}{HIDDEN}{found['quote']}" if is_secret else found[0]
+
+    return re.sub(_ASSIGNED.format("" if in_code else "?"), hidden, text)
 
 
 class Secrets:

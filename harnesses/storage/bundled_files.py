@@ -10,7 +10,7 @@ from typing import Any
 from evaluation.records.manifest import SOURCES, Manifest
 from harnesses.gateway.secrets import Secrets, guard_passwords
 from harnesses.storage.run_folder import sources_dir
-from harnesses.storage.sources import without_keys
+from harnesses.storage.sources import as_kept, without_keys
 from mcp_tools.core.hashes import file_hash, hash_of
 from tasks.data_files import as_json
 from tasks.errors import InputError, note
@@ -81,7 +81,7 @@ def _of_other_tasks(suite: Suite, ids: Collection[str], names: Collection[str]) 
         return set()
     files = {file.source for task in others for file in task.files} | set(filter(None, [suite.file]))
     files -= {file.source for task in suite.tasks if task.id in ids for file in task.files}
-    return {(file.name, hash_of(without_keys(file.read_bytes()))) for file in files if file.name in names}
+    return {(file.name, hash_of(as_kept(file))) for file in files if file.name in names}
 
 
 def _files_of(task: Task, task_file: Path) -> Iterator[tuple[Path, Path | bytes]]:

@@ -6,10 +6,12 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
-from harnesses.gateway.secrets import scrub
+from harnesses.gateway.secrets import hide_assigned, scrub
 from mcp_tools.core.writing import write_whole
 
 _WORD = re.compile(rb"[\w.~+/=:@?&-]{8,}")
+_SETTINGS = (".yaml", ".yml", ".ini", ".cfg", ".conf", ".properties", ".env")
+"""Files in which a value needs no quotes."""
 
 
 def keep_sources(target: Path, root: Path, files: Collection[Path]) -> None:
@@ -21,8 +23,14 @@ def keep_sources(target: Path, root: Path, files: Collection[Path]) -> None:
     for file in files:
         if (copy := target / file.relative_to(root)) == file:
             continue
-        write_whole(copy, without_keys(file.read_bytes()))
+        write_whole(copy, as_kept(file))
         copy.chmod(0o755 if os.access(file, os.X_OK) else 0o644)
+
+
+def as_kept(file: Path) -> bytes:
+    if b"\0" in (content := without_keys(file.read_bytes())):
+        return content
+    return hide_assigned(content.decode("latin-1"), in_code=not file.name.endswith(_SETTINGS)).encode("latin-1")
 
 
 def without_keys(content: bytes) -> bytes:
