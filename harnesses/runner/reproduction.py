@@ -12,7 +12,7 @@ from evaluation.summary.build import summarize
 from harnesses.runner.comparison import run_comparison
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.run import Finished, FolderFailed, Watcher, resume_advice
-from harnesses.storage.bundle import STUDY, Bundle
+from harnesses.storage.bundle import KEPT, STUDY, Bundle
 from harnesses.storage.reproduction_folder import mark_finished
 from harnesses.storage.run_folder import RunFolder
 from harnesses.study.config import StudyConfig
@@ -64,7 +64,7 @@ def reproduce(
 
 def _keep(bundle: Bundle, out: Path) -> None:
     """Later commands find the run's tasks in this copy, once the unpacked bundle is gone."""
-    kept = out.resolve() / "bundle"
+    kept = out.resolve() / KEPT
     shutil.copytree(bundle.folder, kept, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
     shutil.rmtree(kept / "cache", ignore_errors=True)
     manifest, unpacked = read_manifest(out), bundle.folder.resolve()

@@ -134,6 +134,10 @@ def _plan(config: ScoreConfig) -> Rescoring:
     refuse_doubts(scored, named, (entry.hash for run in earlier for entry in run.tasks.values()))
     # An outside result names its model and no more, so it may stand beside a run of that model.
     run_models = _union("model", [run.models for run in runs])
+    served_as = [{label: name for label, name in run.served_as.items() if label in run.models} for run in runs]
+    servers = _union(
+        "server of task", [{name: e.servers for name, e in run.tasks.items() if e.servers} for run in runs]
+    )
     harnesses = _union("harness", [source.harnesses for source in sources])
     manifest = Manifest(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -144,13 +148,14 @@ def _plan(config: ScoreConfig) -> Rescoring:
         suite=absolute_source(named),
         repeats=max((run.repeats for run in runs), default=1),
         versions=runs[0].versions if runs else versions(),
-        tasks={task.id: task_entry(task) for task in kept.values()},
+        tasks={task.id: task_entry(task, servers.get(task.id, ())) for task in kept.values()},
         left_out={name: why for run in runs for name, why in run.left_out.items() if name not in kept} | left_out,
         harnesses=harnesses,
         models={label: entry for source in sources for label, entry in source.models.items()} | run_models,
         tools=_union("tool", [run.tools for run in runs]),
         server_sources=_union("server of", [run.server_sources for run in runs]),
         weights=_union("model", [run.weights for run in runs]),
+        served_as=_union("name in the replies of", served_as),
         trained_windows={name: window for run in runs for name, window in run.trained_windows.items()},
         missing_tools={name: why for run in runs for name, why in run.missing_tools.items()},
     )

@@ -25,7 +25,7 @@ from evaluation.records.manifest import HarnessEntry, Manifest
 from evaluation.records.trial import Conduct, TrialRecord
 from harnesses.runner.newer_scorer import files_scored, lost_state
 from harnesses.storage import workspace
-from harnesses.storage.bundle import Bundle, copy_shared_results
+from harnesses.storage.bundle import Bundle, copy_shared_results, suite_on_record
 from harnesses.storage.run_folder import sources_dir
 from mcp_tools.core.hashes import file_hash, hash_of
 from mcp_tools.core.paths import is_inside
@@ -83,7 +83,7 @@ def suite_of(texts: Sequence[str]) -> str:
     paths = [Path(_spec(text).name).expanduser() for text in texts]
     bundles = {path: Bundle(path) for path in paths if _is_bundle(path)}
     folders = [bundles[path].folder if path in bundles else path for path in paths]
-    suites = {read_manifest(path).suite if (path / MANIFEST).is_file() else None for path in folders}
+    suites = {suite_on_record(path) if (path / MANIFEST).is_file() else None for path in folders}
     if len(suites) > 1 or not (suite := suites.pop()):
         raise InputError("--tasks: it must be given, since the sources are not all runs of one known suite.")
     return suite

@@ -14,18 +14,23 @@ from typing import NamedTuple
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from evaluation.records.folder import read_manifest
 from evaluation.records.manifest import FORMAT
 from evaluation.records.recording import Recording
 from evaluation.records.trial import TrialKey
 from mcp_tools.core.cache import OFFERED
 from mcp_tools.core.writing import write_whole
 from tasks.errors import InputError
+from tasks.load import load_tasks
+from tasks.task import Task
 
 MOST_BYTES = 2**30
 MOST_FILES = 200_000
 ABOUT = "bundle.json"
 STUDY = "study.yaml"
 RECORDINGS = "recordings.jsonl"
+KEPT = "bundle"
+"""In the folder that `reproduce` writes: its copy of the bundle."""
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 RECORDING_LINE: TypeAdapter[tuple[TrialKey, Recording]] = TypeAdapter(
@@ -105,6 +110,24 @@ class Bundle:
 
 def is_unzipped_bundle(folder: Path) -> bool:
     return (folder / ABOUT).is_file()
+
+
+def suite_on_record(folder: Path) -> str | None:
+    """What `--tasks` was for a run or an unpacked bundle. A bundle's code runs unconfined only if the user names it."""
+    if not (suite := read_manifest(folder).suite):
+        return None
+    if is_unzipped_bundle(folder) and suite.startswith("tasks/"):
+        raise InputError(f"The bundle has its own tasks. Unzip it, and name its file {suite} with --tasks.")
+    if Path(suite).is_relative_to(folder.resolve() / KEPT) and any(map(_has_code, load_tasks(suite))):
+        raise InputError(
+            f"The tasks of {folder} come from a bundle, and their code would run with your access. "
+            f"If you trust it, add --tasks {suite}."
+        )
+    return suite
+
+
+def _has_code(task: Task) -> bool:
+    return bool(task.environment or any(leaf.check and leaf.check.python for leaf in task.leaves()))
 
 
 def judge_verdicts(run: Path) -> Iterator[Path]:

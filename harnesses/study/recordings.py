@@ -13,7 +13,7 @@ from evaluation.records.recording import Recording, recording_of
 from evaluation.records.requests import request_text, requests_of
 from evaluation.records.trial import TrialKey
 from evaluation.words import listed
-from harnesses.storage.bundle import Bundle, is_unzipped_bundle
+from harnesses.storage.bundle import Bundle, is_unzipped_bundle, suite_on_record
 from tasks.errors import InputError, suggest
 from tasks.spec import Spec
 
@@ -57,11 +57,7 @@ class Recordings:
 
     @property
     def suite(self) -> str | None:
-        """A bundle's own tasks may bring code, so the user must name them."""
-        suite = self.manifest.suite
-        if self.bundle and suite and suite.startswith("tasks/"):
-            raise InputError(f"--replay: {self.bundle.path} has its own tasks. Unzip it, and add --tasks {suite}.")
-        return suite
+        return suite_on_record(self.folder)
 
     def match(self, run: Manifest, *, only: bool) -> None:
         """Choose the recorded harness for each of the run's, and refuse recordings of another model."""

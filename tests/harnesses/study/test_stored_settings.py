@@ -69,3 +69,28 @@ def test_resume_guards_a_setting_for_which_it_has_no_code(first, tmp_path):
     compare(harness="react", replay=tmp_path / "first", fork_at=2, only="t1", out=tmp_path / "fork", **first)
     with pytest.raises(InputError, match="fork_at was 2 and is now 1"):
         compare(harness="react", replay=tmp_path / "first", fork_at=1, out=tmp_path / "fork", **first)
+
+
+def test_runs_whose_server_answered_as_two_models_are_not_scored_as_one(first, tmp_path):
+    compare(harness="react,as=later", only="t1", out=tmp_path / "second", **first, **GIVEN)
+    score(from_=tmp_path / "first", out=tmp_path / "scored", quiet=True)
+    (label,) = (served := stored(tmp_path / "first")["served_as"])
+    assert stored(tmp_path / "scored")["served_as"] == served
+    (tmp_path / "second/run.json").write_text(json.dumps(stored(tmp_path / "second") | {"served_as": {label: "other"}}))
+    with pytest.raises(InputError, match="name in the replies"):
+        score(from_=[tmp_path / "first", tmp_path / "second"], out=tmp_path / "both", quiet=True)
+
+
+def test_a_bundle_s_own_tasks_are_run_only_when_they_are_named_or_have_no_code(first, tmp_path):
+    bundle, again = tmp_path / "first.zip", tmp_path / "again"
+    assert main(["export", str(tmp_path / "first"), "--format", "bundle", "--out", str(bundle)]) == 0
+    with pytest.raises(InputError, match="has its own tasks"):
+        score(from_=bundle, out=tmp_path / "scored", quiet=True)
+    assert main(["reproduce", str(bundle), "--out", str(again), "--sandbox", "none"]) == 0
+    assert score(from_=again, out=tmp_path / "scored", quiet=True).summary["cells"][0]["score"] == 1
+    tasks = again / "bundle/tasks/bundled-tasks.json"
+    tasks.with_name("check.py").write_text("def right(deliverable): return True")
+    leaf = {"id": "c", "requirements": "Right.", "check": {"python": "check.py:right"}}
+    tasks.write_text(json.dumps([{"id": "t1", "prompt": "Compute 11 * 3", "checkpoints": [leaf]}]))
+    with pytest.raises(InputError, match="If you trust it"):
+        score(from_=again, out=tmp_path / "checked", quiet=True)
