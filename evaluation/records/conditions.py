@@ -76,6 +76,9 @@ class Conditions(Settings, title=FEEDBACK_AND_USERS):
     mcp_server_per_trial: bool = flag(
         True, "start the servers of --mcp-server afresh for each trial (default: on)", group="tools"
     )
+    server_instructions: bool = flag(
+        True, "give the model what MCP servers say about the use of their tools (default: on)", group="tools"
+    )
     faults: Annotated[str | None, AfterValidator(in_one_spelling)] = flag(
         None,
         f"also run each harness with this share of its tool calls failing: {', '.join(KINDS)}",

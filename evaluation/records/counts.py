@@ -4,7 +4,16 @@ import json
 from collections.abc import Iterable, Sequence
 
 from evaluation.messages import Image, Usage
-from evaluation.records.events import Event, ModelEvent, NoteEvent, ReviewEvent, RoundEvent, ToolEvent, TurnEvent
+from evaluation.records.events import (
+    TOOLS_ADDED,
+    Event,
+    ModelEvent,
+    NoteEvent,
+    ReviewEvent,
+    RoundEvent,
+    ToolEvent,
+    TurnEvent,
+)
 from evaluation.records.server_signs import server_signs
 from evaluation.records.trial import Conduct, TrialRecord
 from tasks.task import Step
@@ -67,7 +76,8 @@ def conduct(events: Sequence[Event], door_tools: Sequence[str], window: int | No
     chats = [event for event in events if isinstance(event, ModelEvent)]
     topics = [event.topic for event in events if isinstance(event, NoteEvent)]
     parts = [part for chat in chats for message in chat.new for part in message.parts]
-    own = _own_tools(chats, door_tools)
+    added = [event.text for event in events if isinstance(event, NoteEvent) and event.topic == TOOLS_ADDED]
+    own = _own_tools(chats, [*door_tools, *"\n".join(added).splitlines()])
     return Conduct(
         tool_errors=sum(call.error is not None for call in calls),
         invalid_calls=sum(call.error == "invalid" for call in calls),

@@ -16,6 +16,8 @@ from mcp_tools.core.text import to_utf8
 from tasks.errors import InputError
 
 EVENTS = "events.jsonl"
+TOOLS_ADDED = "tools_added"
+"""The topic of a note that names, a line each, the tools which a server has added."""
 
 Failure = Literal["overflow", "refused", "unfinished", "outage", "unrecorded"]
 """Why a model call has no reply. `unfinished`: the trial ended first. `unrecorded`: a recording lacked it."""

@@ -45,9 +45,15 @@ def manifest(data: dict[str, Any]) -> dict[str, Any]:
         "quote_rubric": any(entry.get("sees_rubric") for entry in harnesses.values()),
         "fork_at": flags.get("fork-at", [None])[0],
         "mcp_server_per_trial": data.get("server_per_trial", False),
+        "server_instructions": not _has_servers(data),
     }
     tools = {name: backend.replace(_EARLIER_PDF_READER, _PDF_READER) for name, backend in data.get("tools", {}).items()}
     return data | {"format": 2, "flags": flags, "conditions": conditions, "harnesses": harnesses, "tools": tools}
+
+
+def _has_servers(data: dict[str, Any]) -> bool:
+    backends, tasks = data.get("tools", {}).values(), data.get("tasks", {}).values()
+    return any(each.startswith("MCP server") for each in backends) or any(task.get("servers") for task in tasks)
 
 
 def _flags(command: str) -> dict[str, list[str]]:

@@ -10,8 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from mcp import types
+
 from evaluation.messages import Image, Message, Text, Usage
-from evaluation.records.events import Failure, ToolEvent, TurnEvent
+from evaluation.records.events import TOOLS_ADDED, Failure, ToolEvent, TurnEvent
 from evaluation.records.folder import WORKSPACE
 from evaluation.records.recording import RecordedCall
 from evaluation.words import counted
@@ -76,10 +78,6 @@ class Doors:
             else None
         )
         self.faults = Faults(job) if job.conditions.faults else None
-        self.listing = toolbox.listing(job.tools)
-        if user:
-            self.listing = [*(tool for tool in self.listing if tool.name != TOOL.name), TOOL]
-        self.stateful_tools = {*toolbox.task_tools, *([TOOL.name] if user else [])}
         self._user = user
         self.conversation = Conversation(job.conversation) if job.conversation else None
         self.unusable: ModelUnusable | None = None
@@ -89,6 +87,22 @@ class Doors:
         self._model = model
         self._toolbox = toolbox
         self._around_tool = around_tool
+        self.listing: list[types.Tool] = []
+        """Changed in place when a server changes its tools."""
+        self._offered = job.tools
+        self._list_tools()
+        instructions = toolbox.instructions(job.tools) if job.conditions.server_instructions else []
+        self._system = "\n\n".join(filter(None, [job.system, *instructions]))
+
+    def _list_tools(self) -> None:
+        toolbox, asking = self._toolbox, [TOOL] if self._user else []
+        if added := [name for name in toolbox.later_tools if name not in self._offered]:
+            self._offered += tuple(added)
+            self.recorder.note(TOOLS_ADDED, "\n".join(added))
+        self.listing[:] = [tool for tool in toolbox.listing(self._offered) if not (asking and tool.name == TOOL.name)]
+        self.listing += asking
+        self.stateful_tools = {*toolbox.task_tools, *toolbox.later_tools, *(tool.name for tool in asking)}
+        self.changes_listed = toolbox.changes
 
     async def chat(self, request: Request) -> Completion:
         # Only a harness that is out of turns, and takes the tools away from the model, has forced an answer.
@@ -98,8 +112,8 @@ class Doors:
         self.meter.last_turn = "forced_answer" if forced else "answered"
         number = self.meter.model_calls
         sent = self.conversation.for_model(request) if self.conversation else request
-        if self.job.system:
-            sent = _with_system(sent, self.job.system)
+        if self._system:
+            sent = _with_system(sent, self._system)
         recorded = self.replay.take(sent, number) if self.replay else None
         completion = await self._finish_even_if_cancelled(self._chat(sent, number, recorded))
         if self.conversation:
@@ -205,7 +219,7 @@ class Doors:
             try:
                 if self._user and name == TOOL.name:
                     outcome, usage = await self._hear(self._user.ask(arguments), watch)
-                elif name in self.job.tools:
+                elif name in self._offered:
                     # A key cannot be taken out of a PDF or a picture afterwards, and no built-in tool needs one.
                     given = self._own_secrets.hide_in(arguments) if self._toolbox.is_built_in(name) else arguments
                     run = partial(
@@ -213,7 +227,7 @@ class Doors:
                     )
                     outcome, fault = await self.faults.call(name, run, watch) if self.faults else (await run(), None)
                 else:
-                    outcome = Outcome(no_such_tool(name, self.job.tools), "invalid")
+                    outcome = Outcome(no_such_tool(name, self._offered), "invalid")
             finally:
                 self.recorder.secrets.learn(outcome.text, told=f"{self.job.prompt} {arguments}")
                 event = ToolEvent(
@@ -232,6 +246,8 @@ class Doors:
                 self.recorder.record(event)
                 if self.conversation:
                     self.conversation.add(event)
+            if self._toolbox.changes > self.changes_listed:
+                self._list_tools()
             self.short_of_room |= outcome.error in ("failed", "backend") and lacks_room(self.folder)
             if outcome.error == "backend" or (outcome.error and self.short_of_room):
                 self.meter.end("infra_error", f"{name}: {outcome.text}")

@@ -6,7 +6,7 @@ import json
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from mcp import Client, types
 
@@ -25,6 +25,23 @@ from mcp_tools.server.app import build_server
 Result = TypeVar("Result")
 
 
+class _DoorTools(tuple[Tool, ...]):
+    """The door's tools at some moment, as opposed to a choice of tools that a harness has made."""
+
+
+class _LiveTrial(Trial):
+    """Its `tools` follow the door's, unless a harness has replaced them."""
+
+    @property
+    def tools(self) -> tuple[Tool, ...]:
+        given: tuple[Tool, ...] = vars(self)["tools"]
+        return cast(InProcessDoors, self._backend).tools if isinstance(given, _DoorTools) else given
+
+    @tools.setter
+    def tools(self, given: tuple[Tool, ...]) -> None:
+        vars(self)["tools"] = given
+
+
 class InProcessDoors:
     """The `TrialBackend` of a real trial."""
 
@@ -40,17 +57,22 @@ class InProcessDoors:
         self._model = model
         self._doors_loop = asyncio.get_running_loop()
         self._abandoned = False
+        self._list_tools()
+
+    def _list_tools(self) -> None:
+        stateful, self._changes_listed = self.doors.stateful_tools, self.doors.changes_listed
+        self.tools = _DoorTools(
+            Tool(tool.name, tool.description or "", tool.input_schema, stateful=tool.name in stateful)
+            for tool in self.doors.listing
+        )
 
     @asynccontextmanager
     async def trial(self) -> AsyncIterator[Trial]:
         """To be entered on the harness's event loop."""
-        listing, stateful = self.doors.listing, self.doors.stateful_tools
-        tools = tuple(
-            Tool(tool.name, tool.description or "", tool.input_schema, stateful=tool.name in stateful)
-            for tool in listing
-        )
-        async with Client(build_server(listing, self._serve_tool), validate_tool_results=False) as self.client:
-            yield Trial(self.doors.job.prompt, self.doors.workspace, tools, self._model, self)
+        async with Client(
+            build_server(self.doors.listing, self._serve_tool), validate_tool_results=False
+        ) as self.client:
+            yield _LiveTrial(self.doors.job.prompt, self.doors.workspace, self.tools, self._model, self)
 
     async def run(self, harness: Harness, trial: Trial) -> str:
         """In a conversation, what the harness returns goes to the user, and it is called again if the user goes on."""
@@ -137,7 +159,10 @@ class InProcessDoors:
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(call(), self._doors_loop))
 
     async def _serve_tool(self, name: str, arguments: dict[str, Any], meta: Mapping[str, Any]) -> Outcome:
-        return await self._on_doors_loop(lambda: self.doors.call_tool(name, arguments, meta))
+        outcome = await self._on_doors_loop(lambda: self.doors.call_tool(name, arguments, meta))
+        if self.doors.changes_listed > self._changes_listed:
+            self._list_tools()
+        return outcome
 
 
 def clean(text: str) -> str:

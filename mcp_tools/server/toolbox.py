@@ -48,6 +48,10 @@ class Toolbox:
         """For each tool that is not offered, the reason and the remedy."""
         self.task_tools: tuple[str, ...] = ()
         """The tools of a task's own servers. Set only on the toolbox that `for_trial` yields."""
+        self.later_tools: tuple[str, ...] = ()
+        """Those that servers have added during the trial."""
+        self.changes = 0
+        """How often a call has changed a server's tools."""
         self._cache = cache or FolderCache()
         self._servers = [UserServer(*given, shared=True) for given in given_addresses(settings.mcp_server)]
         self._server_of: dict[str, UserServer] = {}
@@ -149,7 +153,19 @@ class Toolbox:
             for name, tool in all_tools().items()
             if name in offered and name not in self._server_of
         ]
-        return ours + [server.tools[name] for name, server in self._server_of.items() if name in offered]
+        theirs = (server.tools.get(name) for name, server in self._server_of.items() if name in offered)
+        return [*ours, *filter(None, theirs)]
+
+    def instructions(self, names: Collection[str]) -> list[str]:
+        """What the servers of these tools say about their use."""
+        tools: dict[UserServer, list[str]] = {}
+        for name, server in self._server_of.items():
+            if server.instructions and name in names:
+                tools.setdefault(server, []).append(name)
+        return [
+            f"Instructions from the server of the tools {', '.join(own)}:\n{cut(server.instructions)}"
+            for server, own in tools.items()
+        ]
 
     async def call(
         self,
@@ -179,9 +195,21 @@ class Toolbox:
             raise InvalidCall(no_such_tool(name, backends))
         given = as_object(arguments)
         if server := self._server_of.get(name):
-            return await server.call(name, given, context.workspace.root, clock)
+            before = server.tools
+            outcome = await server.call(name, given, context.workspace.root, clock)
+            if server.tools is not before:
+                self._follow(server)
+            return outcome
         cache = ReadOnlyCache(self._cache) if name in self._recorded_only and not context.corpus else self._cache
         return await execute(all_tools()[name], given, context, backend=backends[name], cache=cache, clock=clock)
+
+    def _follow(self, server: UserServer) -> None:
+        """Only a trial's own servers change their tools. A new one never takes the place of another."""
+        new = tuple(name for name in server.tools if name not in self.backends and name not in self.unavailable)
+        self._server_of = self._server_of | dict.fromkeys(new, server)
+        self.backends = self.backends | dict.fromkeys(new, server.backend)
+        self.later_tools += new
+        self.changes += 1
 
     def _adopt(self, server: UserServer) -> None:
         for name in server.tools:
