@@ -80,7 +80,9 @@ def parity(options, scratch):
     for role in ("system", "user", "assistant", "tool"):
         reworded = [each for each in played if role in each.reworded]
         thinking = sum(any("<thinking>" in (said["content"] or "") for said in each.messages) for each in reworded)
-        print(f"{len(reworded)} have a {role} message that reads differently ({thinking} of them hold <thinking>).")
+        print(
+            f"{len(reworded)} have a message of the {role} that reads differently ({thinking} of them hold <thinking>)."
+        )
     return same >= 0.99 * len(played)
 
 
