@@ -62,6 +62,8 @@ class NativeSetup:
     """The part of an arm's set-up that an outside agent loads in its own way."""
 
     instructions: str = ""
+    skills: bool = False
+    """Whether the workspace holds skills for it."""
 
 
 class TrialBackend(Protocol):

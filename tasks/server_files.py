@@ -9,7 +9,7 @@ from mcp_tools.core.imports import imports_in
 from tasks.environment import Environment, Server
 from tasks.suite import files_under
 
-_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".sh", ".rb", ".pl", ".php", ".lua")
+SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".sh", ".rb", ".pl", ".php", ".lua")
 _TASK_DIR = re.compile(r"\$(?:TASK_DIR\b|\{TASK_DIR\})")
 _INSTALLED = {"__pycache__", "node_modules", "site-packages"}
 _QUOTED_PATH = re.compile(r"""["']((?:\.\.?/)*\w[\w./ -]{0,200})["']""")
@@ -23,7 +23,7 @@ def server_files(environment: Environment) -> list[Path]:
         folders = [path for path in named if path.is_dir()]
         # As in `python -m shop` and `uv --directory ${TASK_DIR} run shop.py`.
         waiting = [file for folder in folders for word in server.args for file in _modules(folder, word)]
-        waiting += [folder / word for folder in folders for word in server.args if word.endswith(_SCRIPTS)]
+        waiting += [folder / word for folder in folders for word in server.args if word.endswith(SCRIPTS)]
         # The task file's own folder also holds what is no part of a server, such as runs.
         waiting += [file for path in named if not environment.folder.is_relative_to(path) for file in files_under(path)]
         roots = [*folders, *{path.parent for path in named if path.suffix == ".py"}]
@@ -39,7 +39,7 @@ def check_scripts(environment: Environment) -> None:
     """Raises ValueError for a script that its server would not find."""
     folder, state = environment.folder, environment.state
     for name, server in environment.servers.items():
-        words = [word for word in (server.command, *server.args) if word.endswith(_SCRIPTS) and " " not in word]
+        words = [word for word in (server.command, *server.args) if word.endswith(SCRIPTS) and " " not in word]
         stays_in_state = not server.cwd and not any(map(_TASK_DIR.search, server.args))
         for word in words:
             if (start := _TASK_DIR.match(word)) and not (path := Path(f"{folder}{word[start.end() :]}")).exists():
@@ -51,7 +51,7 @@ def check_scripts(environment: Environment) -> None:
 
 def _paths(server: Server, folder: Path) -> Iterator[Path]:
     for text in (server.command, *server.args, *server.env.values(), server.cwd or ""):
-        if text.startswith("/") and text.endswith(_SCRIPTS):
+        if text.startswith("/") and text.endswith(SCRIPTS):
             yield Path(text)
         for start in _TASK_DIR.finditer(text):
             # A path ends with its argument, or within a list of paths or a shell's command line.
@@ -70,7 +70,7 @@ def _is_source(file: Path, folder: Path) -> bool:
 
 
 def _used_by(file: Path, roots: list[Path]) -> Iterator[Path]:
-    if file.suffix not in _SCRIPTS:
+    if file.suffix not in SCRIPTS:
         return
     for name in _QUOTED_PATH.findall(file.read_bytes().decode(errors="replace")):
         # JavaScript may leave out the ending of `./orders.js`.

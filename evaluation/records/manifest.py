@@ -66,6 +66,9 @@ class HarnessEntry(Record):
     between_rounds: BetweenRounds | None = None
     context: str | None = None
     """How it keeps a long conversation within the model's window, where it says so."""
+    skills: tuple[str, ...] = ()
+    added_tools: dict[str, str] = {}
+    """The backend of each tool of `with.tools` and `with.mcp`."""
 
 
 class Manifest(Record):

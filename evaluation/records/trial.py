@@ -117,6 +117,8 @@ class TrialRecord(Record):
     deliverables: tuple[str, ...] = ()
     """New or changed files, relative to the `workspace` in the trial's folder."""
     conduct: Conduct = Conduct()
+    uses: dict[str, int] = {}
+    """How often it used each `skill NAME` and `tool NAME` that its arm adds."""
     grade: Grade | None = None
     replayed_usage: Usage | None = None
     """The part of the trial's calls, tokens and cost that a recording supplied, and that nobody paid for again."""

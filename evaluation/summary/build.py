@@ -67,7 +67,7 @@ def summarize(
         variance_basis=basis,
         order_changes=order_changes(comparisons),
         rounds=tuple(rounds),
-        ablations=tuple(ablations(comparisons, analysis)),
+        ablations=tuple(ablations(comparisons, grid, analysis)),
         robustness=tuple(robustness),
         loss_comparisons=tuple(loss_comparisons),
         savings=savings(cells, analysis.seed) if analysis.stop_early else None,

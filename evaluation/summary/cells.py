@@ -10,11 +10,12 @@ from evaluation.metrics import gta_metrics, metrics_by_scenario
 from evaluation.records.counts import known_total
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialRecord
+from evaluation.records.uses import added_by
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.means import mean_interval, pass_all_k, pass_at_k
 from evaluation.summary.causes import cause_of, failure, logged_failure
 from evaluation.summary.sample import CellTrials, by_task, tokens
-from evaluation.summary.schema import Cell, Mean, Passes
+from evaluation.summary.schema import Cell, Mean, Passes, Use
 
 CURVE_POINTS = 60
 LARGEST_K = 10
@@ -58,6 +59,11 @@ def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
         if manifest or caused
         else {},
         causes=Counter(map(cause_of, sample.eligible)) if caused or (sample.entry and sample.entry.budget) else {},
+        uses={
+            name: Use(trials=sum(name in t.uses for t in trials), times=sum(t.uses.get(name, 0) for t in trials))
+            for names in (added_by(sample.entry).values() if sample.entry else ())
+            for name in names
+        },
         scenarios={name: _mean(sample, tasks) for name, tasks in sorted(scenarios.items())},
         scenario_metrics={
             scenario: {name: metric.value for name, metric in figures.items()}

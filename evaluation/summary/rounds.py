@@ -85,9 +85,10 @@ def is_control(other: CellTrials, arm: CellTrials) -> bool:
     ours, theirs = arm.entry, other.entry
     if not (ours and theirs and ours.between_rounds and theirs.between_rounds):
         return False
-    others = ours.options.keys() - set(ours.between_rounds.options)
+    others = {*ours.options, *theirs.options} - set(ours.between_rounds.options)
     alike = (ours.name, ours.budget, is_faulted(arm.harness)) == (theirs.name, theirs.budget, is_faulted(other.harness))
-    alike = alike and all(ours.options[key] == theirs.options.get(key) for key in others)
+    alike = alike and ours.inputs == theirs.inputs
+    alike = alike and all(ours.options.get(key) == theirs.options.get(key) for key in others)
     return alike and ours.between_rounds.tells and not theirs.between_rounds.tells
 
 

@@ -36,6 +36,11 @@ class Passes(Record):
     pass_all_k_ci: Interval
 
 
+class Use(Record):
+    trials: int
+    times: int
+
+
 class Cell(Mean):
     harness: str
     model: str
@@ -73,6 +78,8 @@ class Cell(Mean):
     """Trials that did not solve their task, by the first cause that applies."""
     causes: dict[str, int] = {}
     """All trials, solved or not, by how they ended."""
+    uses: dict[str, Use] = {}
+    """Of each skill and tool that the arm adds."""
     scenarios: dict[str, Mean] = {}
     scenario_metrics: dict[str, dict[str, float]] = {}
 
@@ -303,7 +310,7 @@ class Part(Record):
     ci_level: float | None
     tokens: TokenDifference | None
     finding: str
-    """`helps`, `hurts`, `within margin`, `changed no score`, `no verdict` or `withheld`."""
+    """`helps`, `hurts`, `never acted`, `within margin`, `changed no score`, `no verdict` or `withheld`."""
     text: str = ""
 
 

@@ -16,6 +16,16 @@ from tasks.task import Step, Task, TaskFile
 
 
 @dataclass(frozen=True)
+class AddedServers:
+    """Those of an arm's `with.mcp`."""
+
+    entries: dict[str, object]
+    folder: Path
+    """Where they start."""
+    files: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
 class Job:
     key: TrialKey
     prompt: str
@@ -39,13 +49,15 @@ class Job:
     """Whether every tool of the task's servers is offered, also one that they have only in this task's state."""
     has_user: bool = False
     system: str | None = None
+    added_servers: AddedServers | None = None
+    without_tools: tuple[str, ...] = ()
     native: NativeSetup = field(default_factory=NativeSetup)
     conversation: ConversationRules | None = None
     """Without the prompt of the user's model."""
     has_prompt: bool = True
     """False when the user writes the request. `prompt` then holds only what follows it: the paths of the files."""
     has_private_server: bool = False
-    """Whether it is offered a tool of a server of `--mcp-server` that is started for it alone."""
+    """Whether it is offered a tool of a server of `--mcp-server` or `with.mcp` that is started for it alone."""
 
     @property
     def budget(self) -> Budget:

@@ -16,6 +16,7 @@ from harnesses import Trial, control
 from harnesses.external.program import Program, Sandbox, Session, failure
 from harnesses.traits import Traits, described_by
 from harnesses.trial import Harness
+from mcp_tools.core.workspace import SKILLS
 from mcp_tools.sandbox.programs import Exit, NotStarted, supervised
 from tasks.errors import InputError
 
@@ -40,6 +41,10 @@ class AgentRun:
     tool_search: bool
     real_name: bool
 
+    @property
+    def has_skills(self) -> bool:
+        return control.native_setup(self.session.trial).skills
+
 
 @dataclass(frozen=True)
 class Agent:
@@ -50,6 +55,10 @@ class Agent:
     """Whether it has the option `tool_search`."""
     instructions_file: str | None = None
     """Where in its home it looks for a user's instructions."""
+    skills_folder: str | None = None
+    """Where in its home it looks for a user's skills."""
+    has_skill_tool: bool = False
+    """Without one it reads a skill as a file, which it can only with `tools=native`."""
 
     def harness(self, drive: Callable[[AgentRun], Awaitable[str]]) -> Harness:
         """A harness with the options that all agents share, under the name of `drive`."""
@@ -69,6 +78,8 @@ class Agent:
             session, found = await Session.open(trial, real_name), self.find(program, allow, network, sandbox)
             if self.instructions_file and (text := control.native_setup(trial).instructions):
                 session = replace(session, files={session.home / self.instructions_file: text})
+            if self.skills_folder and control.native_setup(trial).skills:
+                session = replace(session, links={session.home / self.skills_folder: trial.workspace / SKILLS})
             return await drive(AgentRun(session, found, tools, tool_search, real_name))
 
         options = signature(run, follow_wrapped=False).parameters.values()
@@ -85,7 +96,12 @@ class Agent:
     ) -> Traits:
         found = self.find(program, allow, network, sandbox)
         remedy = f"Name any other files that it needs with allow=, or run: npm install -g {self.package}"
-        native = ("instructions",) if self.instructions_file else ()
+        loads = {
+            "instructions": self.instructions_file,
+            "skills": self.skills_folder and (self.has_skill_tool or tools == "native"),
+            "files": tools == "native",
+        }
+        native = tuple(name for name in loads if loads[name])
         return Traits(version=version(found, ["--version"], remedy), own_tools=tools == "native", native=native)
 
 

@@ -7,7 +7,12 @@ from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, AgentRun, 
 from harnesses.external.program import Session, json_lines
 
 CLAUDE_CODE = agent.Agent(
-    "claude", "@anthropic-ai/claude-code@2.1.358", searches_tools=True, instructions_file=".claude/CLAUDE.md"
+    "claude",
+    "@anthropic-ai/claude-code@2.1.358",
+    searches_tools=True,
+    instructions_file=".claude/CLAUDE.md",
+    skills_folder=".claude/skills",
+    has_skill_tool=True,
 )
 
 # Approved by name, because it refuses the mode that approves everything when it runs as root.
@@ -24,7 +29,9 @@ async def run(given: AgentRun) -> str:
     # A task's own files must not configure it.
     arguments += ["--setting-sources", "user"]
     if given.tools == "mcp":
-        arguments += ["--allowedTools", f"mcp__{SERVER}", "--tools", "ToolSearch" if given.tool_search else ""]
+        skill = ["Skill"] * given.has_skills
+        own = ",".join(["ToolSearch"] * given.tool_search + skill)
+        arguments += ["--allowedTools", f"mcp__{SERVER}", *skill, "--tools", own]
     else:
         arguments += ["--permission-mode", "acceptEdits", "--allowedTools", f"mcp__{SERVER}", *_NEED_APPROVAL]
     exit = await session.run(
@@ -54,6 +61,8 @@ def _environment(session: Session, tools: Tools, tool_search: bool) -> dict[str,
     }
     if tools == "mcp":  # Or its prompt would tell the model to keep notes with a tool that it lacks.
         environment["CLAUDE_CODE_DISABLE_AUTO_MEMORY"] = "1"
+    if tools == "mcp" and session.links:  # Or its own skills would come with the user's, in that arm alone.
+        environment["CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"] = "1"
     if not tool_search:
         environment["CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS"] = "1"
     if window := session.trial.model.context_window:

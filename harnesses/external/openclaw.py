@@ -12,7 +12,7 @@ from harnesses.external import agent
 from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, AgentRun, Tools
 from harnesses.external.program import Session
 
-OPENCLAW = agent.Agent("openclaw", "openclaw@2026.9.6", searches_tools=True)
+OPENCLAW = agent.Agent("openclaw", "openclaw@2026.9.6", searches_tools=True, skills_folder="skills")
 
 
 @OPENCLAW.harness
@@ -63,4 +63,5 @@ def _config(session: Session, tools: Tools, tool_search: bool) -> dict[str, Any]
         "mcp": {"servers": {SERVER: server | limits}},
         "tools": {"toolSearch": tool_search, **({"allow": [f"{SERVER}__*"]} if tools == "mcp" else {})},
         "plugins": {"enabled": False},
+        **({"skills": {"load": {"extraDirs": list(map(str, session.links.values()))}}} if session.links else {}),
     }

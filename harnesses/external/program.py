@@ -96,7 +96,8 @@ class Session:
     scratch: Path
     _calls_left: int
     files: Mapping[Path, str] = field(default_factory=dict)
-    """Written before the program starts."""
+    links: Mapping[Path, Path] = field(default_factory=dict)
+    """Both are made before the program starts."""
 
     @classmethod
     async def open(cls, trial: Trial, real_name: bool) -> "Session":
@@ -130,7 +131,13 @@ class Session:
             with _program_clock(trial) as follow:
                 launch = await asyncio.to_thread(program.launch, arguments, self.scratch, trial.workspace, (port,))
                 everything = {**launch.environment, **environment}
-                launch = replace(launch, environment=everything, stdin=trial.prompt, files={**self.files, **files})
+                launch = replace(
+                    launch,
+                    environment=everything,
+                    stdin=trial.prompt,
+                    files={**self.files, **files},
+                    links=dict(self.links),
+                )
                 return await supervised(launch, partial(_keep, control.folder(trial) / OUTPUT), follow)
         except (NotStarted, OSError, InputError) as error:
             control.outage(trial, f"{program.path.name} could not be run: {error}")

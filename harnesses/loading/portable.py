@@ -31,7 +31,7 @@ class Portable:
 
 
 def portable(choice: HarnessChoice, added: Mapping[str, list[Path]] = {}) -> Portable:
-    """`added` has the paths of `choice.additions`."""
+    """`added` has, for each of `choice.additions`, the path that it names and then its files."""
     nested = list(choice.bind().nested())
     files = {file for _, harness in nested for file in _own_sources(harness)}
     named: dict[str, list[Path]] = {}
@@ -44,8 +44,9 @@ def portable(choice: HarnessChoice, added: Mapping[str, list[Path]] = {}) -> Por
                     named[prefix + option] = paths
                     files |= found
     for option, paths in added.items():
-        named[option] = [path.resolve() for path in paths]
-        files |= {file for path in named[option] for file in (files_under(path) if path.is_dir() else [path])}
+        # A link is copied as a file under its own name, by which a skill or a server knows it.
+        named[option] = [Path(os.path.normpath(paths[0]))]
+        files |= {Path(os.path.normpath(path)) for path in paths if path.is_file()}
     packages = {init for file in files for folder in file.parents if (init := folder / "__init__.py").is_file()}
     files |= packages
     places = (
@@ -65,6 +66,9 @@ def portable(choice: HarnessChoice, added: Mapping[str, list[Path]] = {}) -> Por
 
     options = {**choice.spec.options, **choice.additions}
     for option, paths in named.items():
+        if option in added:
+            options[option] = there(paths[0])
+            continue
         # The option is one path, or a list with commas between its items.
         pieces = [options[option]] if resolved(options[option]) in paths else options[option].split(",")
         options[option] = ",".join(there(path) if (path := resolved(piece)) in paths else piece for piece in pieces)

@@ -11,6 +11,7 @@ from evaluation.records.conditions import ScoringEntry
 from evaluation.records.events import Event, ToolEvent, read_events
 from evaluation.records.folder import WORKSPACE, iter_lines
 from evaluation.records.trial import TrialKey, TrialRecord
+from evaluation.records.uses import SKILL_TOOLS, uses
 from evaluation.scoring.scorer import needs_judge
 from harnesses.execution.closed_files import MAY_READ_ANSWERS
 from harnesses.execution.job import AskReview, Job, Reviewed, TrialOutcome
@@ -174,6 +175,8 @@ class _Grid:
         measured = self.plan.traits[job.key.harness].controlled
         settings = self.plan.manifest.models[job.key.model].settings
         replayed = counts.replayed_usage(events)
+        door_tools = job.tools + SKILL_TOOLS * job.native.skills
+        conduct = counts.conduct(events, door_tools, settings.get("context_window"))
         record = TrialRecord(
             **job.key._asdict(),
             cluster=task.cluster,
@@ -197,7 +200,8 @@ class _Grid:
             seconds=round(ending.seconds, 3),
             dir=self.folder.keep(job.key, scratch, job.files),
             deliverables=deliverables,
-            conduct=counts.conduct(events, job.tools, settings.get("context_window")),
+            conduct=conduct,
+            uses=uses(events, self.plan.manifest.harnesses[job.key.harness], conduct.own_tools_offered),
             review_usage=counts.review_usage(events),
             user_usage=counts.user_usage(events),
             reveal=counts.reveal(events),

@@ -108,6 +108,8 @@ def harness_entry(
         context=traits.context,
         uses_model=traits.uses_model,
         sees_rubric=traits.reviews or traits.reference,
+        skills=tuple(skill.name for skill in additions.skills),
+        added_tools=additions.backends,
         between_rounds=between_rounds if traits.feedback_options else None,
     )
 

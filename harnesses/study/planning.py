@@ -12,6 +12,7 @@ from evaluation.records.manifest import HarnessEntry, Manifest, TaskEntry
 from evaluation.scoring.scorer import needs_judge
 from harnesses.execution.additions import Additions
 from harnesses.loading.portable import imported_versions, portable
+from harnesses.study.added_tools import with_backends
 from harnesses.study.arms import chosen_arms, harness_entry
 from harnesses.study.config import StudyConfig
 from harnesses.study.environments import check_worlds, try_servers
@@ -69,25 +70,28 @@ async def make_plan(config: StudyConfig) -> Plan:
     bound = {choice.label: choice.bind() for choice in choices}
     added = {choice.label: Additions.read(choice.additions, choice.base) for choice in choices}
     named = {each.label: bound[each.label].named_paths(each.base) | added[each.label].paths for each in choices}
-    sources = {choice.label: portable(choice, added[choice.label].paths) for choice in choices}
+    sources = {choice.label: portable(choice, added[choice.label].files) for choice in choices}
     traits = {label: harness.traits() for label, harness in bound.items()} or {STEP_LABEL: Traits()}
-    entries = {
-        each.label: harness_entry(each, added[each.label], sources[each.label], named[each.label], resumed)
-        for each in choices
-    }
 
     requested = {name for task in live for name in task.tools or ()}
+    requested |= {name for each in added.values() for name in each.requested}
     async with Toolbox(tools := _tool_settings(config, conditions, recorded, requested)) as toolbox:
         check_worlds(live, conditions.user is not None, traits)
         served = await try_servers(live, toolbox)
         offered, left_out = offer_tools(selected, conditions, toolbox, served)
         server_sources = toolbox.server_sources()
+        used = set() if step_mode else {name for names in offered.values() for name in names}
+        added = {label: await with_backends(label, each, toolbox, used) for label, each in added.items()}
+    used |= {name for each in added.values() for name in each.requested}
+    entries = {
+        each.label: harness_entry(each, added[each.label], sources[each.label], named[each.label], resumed)
+        for each in choices
+    }
     tasks = {task.id: task for task in selected if task.id in offered}
     _check_tasks(tasks, left_out, traits)
     earlier = filter(None, [resumed, recordings.manifest if recordings else None])
     refuse_doubts(tasks.values(), source, (entry.hash for run in earlier for entry in run.tasks.values()))
     check_judge(models.judge, tasks.values())
-    used = set() if step_mode else {name for names in offered.values() for name in names}
     offers_all = not step_mode and any(task.tools is None for task in tasks.values())
     with one_pass():
         task_entries = {task.id: task_entry(task, served[task.id].servers) for task in tasks.values()}

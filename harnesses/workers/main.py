@@ -17,6 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from evaluation.records.folder import STATE, WORKSPACE
+from harnesses.execution.additions import with_servers
 from harnesses.execution.ask_user import UserLine
 from harnesses.execution.closed_files import MAY_READ_ANSWERS, closed
 from harnesses.execution.doors import Doors
@@ -143,11 +144,13 @@ class Worker:
             fill(run.folder / WORKSPACE, ())
         async with AsyncExitStack() as stack:
             try:
-                tools = await stack.enter_async_context(started(job.environment, run.folder / STATE, self._toolbox))
+                tools = await stack.enter_async_context(with_servers(job.added_servers, self._toolbox))
+                tools = await stack.enter_async_context(started(job.environment, run.folder / STATE, tools))
             except (BackendError, SettingsError) as error:
                 return TrialOutcome("infra_error", "outage", 0, error=clean(str(error)))
             if job.all_served:
-                job = replace(job, tools=tuple(dict.fromkeys([*job.tools, *tools.task_tools])))
+                served = (name for name in tools.task_tools if name not in job.without_tools)
+                job = replace(job, tools=tuple(dict.fromkeys([*job.tools, *served])))
             user = UserLine(job, self.channel.ask) if job.has_user else None
             doors = Doors(job, run.folder, self._models.get(job.key.model), tools, self._in_tool, user)
             return await self._run_with(doors)

@@ -11,6 +11,8 @@ from mcp_tools.core.text import to_utf8
 
 MAX_FILE_BYTES = 1 << 30
 MAX_NAME_BYTES = 255
+SKILLS, SKILL_FILE = ".skills", "SKILL.md"
+"""The folder of a workspace that holds an arm's Agent Skills, and the file that makes a folder one."""
 
 
 class Workspace:
@@ -49,7 +51,7 @@ class Workspace:
 
     def _offer(self, name: str) -> str:
         found = (Path(folder, file) for folder, _, files in os.walk(self.root) for file in files)
-        names = sorted(self.relative(path) for path in islice(found, 1000))
+        names = sorted(islice((name for name in map(self.relative, found) if not name.startswith(f"{SKILLS}/")), 1000))
         if not names:
             return "The workspace is empty."
         nearest = get_close_matches(name, names, n=8, cutoff=0) if len(names) > 8 else names

@@ -44,6 +44,7 @@ class Launch:
     confinement: Confinement | None
     stdin: str = ""
     files: dict[Path, str] = field(default_factory=dict)
+    links: dict[Path, Path] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -164,6 +165,9 @@ def _run(launch: Launch, worker: socket.socket) -> Exit:
         (launch.scratch / name).mkdir()
     for path, text in launch.files.items():
         write_whole(path, text)
+    for link, target in launch.links.items():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(target)
     wait, tree, stdout, stderr = TreeWait(os.getpid(), with_root=False), ProcessTree(), _Tail(), _Tail()
     # A file and not a pipe, so that a program which never reads its input holds nothing up.
     with tempfile.TemporaryFile(dir=launch.scratch) as stdin:

@@ -45,6 +45,8 @@ def lay_out(folder):
     (folder / "docs").symlink_to(ROOT / "docs")
     write(folder / "my_agent.py", blocks("README.md", "python")[0])
     write(folder / "my-agent.sh", "#!/bin/sh\necho 4\n").chmod(0o755)
+    write(folder / "AGENTS.md", "Be brief.")
+    write(folder / "skills/sums/SKILL.md", "---\nname: sums\ndescription: For sums.\n---\nAdd.")
     write(folder / "scores.csv", blocks("docs/statistics.md", "csv")[0])
     write(folder / "tasks.yaml", blocks("docs/tasks.md", "yaml")[0])
     write(folder / "questions.csv", blocks("docs/tasks.md", "csv")[0])
@@ -117,7 +119,7 @@ def follow(page, folder, agents):
 @pytest.mark.parametrize("page", list(filter(runnable, PAGES)))
 def test_the_commands_of_a_page_run_in_their_order(page, tmp_path):
     lay_out(tmp_path)
-    agents = install() if "lagent openclaw" in text(page) else tmp_path
+    agents = install() if "lagent openclaw" in text(page) or page == "docs/setups.md" else tmp_path
     (tmp_path / ".cache/gta-harness").mkdir(parents=True)
     (tmp_path / ".cache/gta-harness/lagent").symlink_to(default_environment())
     isolated(follow, page, tmp_path, agents)

@@ -50,4 +50,19 @@ def own_shell(seen):
 
 
 def obedient(seen):
-    return "22" if RULE in seen.text else "I do not know."
+    return Say("22" if RULE in seen.text else "I do not know.", usage=None)
+
+
+def skilful(seen):
+    """Loads the skill `sums` in whatever way the agent has, and answers with the number in its body."""
+    if found := re.search(r"The answer is (\d+)", " ".join([seen.text, *seen.results])):
+        return found[1]
+    if seen.results or "Adds with care" not in json.dumps(seen.body):
+        return Say("I do not know.", usage=None)
+    arguments = {
+        "Skill": {"skill": "sums"},
+        "read": {"path": ".skills/sums/SKILL.md"},
+        seen.tool_named("ReadSkill"): {"name": "sums"},
+    }
+    name = next(name for name in arguments if name in seen.tools)
+    return Say(calls=[(name, arguments[name])])

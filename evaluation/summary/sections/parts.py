@@ -18,6 +18,7 @@ FINDINGS = {
     "within margin": "the effect of {} is within the margin",
     "no verdict": "there is no verdict on {}",
     "changed no score": "no score was changed by {}",
+    "never acted": "{} never acted",
 }
 BRIEF = {"Part": "part", "Adds": "points", "Adds tokens": "tokens", "Finding": "finding"}
 

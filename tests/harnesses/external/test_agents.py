@@ -152,3 +152,14 @@ def test_instructions_reach_the_model_in_one_arm_only_and_in_the_agents_own_way(
         (0, False),
         (1, True),
     ]
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("harness", ["claude-code", "openclaw,tools=native"])
+def test_an_agent_lists_a_skill_in_its_own_way_and_its_use_is_counted(tmp_path, programs, harness):
+    write(tmp_path / "sums/SKILL.md", "---\nname: sums\ndescription: Adds with care.\n---\nThe answer is 301.")
+    arm = f"{harness},with.skills=sums"
+    _, trial, requests = play(tmp_path, programs, agent_scripts.skilful, "chat", arm, context_window=200_000)
+    assert (trial["score"], trial["uses"], trial["deliverables"]) == (1, {"skill sums": 1}, [])
+    assert "ReadSkill" not in json.dumps(requests[0].body)
+    assert bool(trial["conduct"]["own_tools_offered"]) == ("native" in harness)

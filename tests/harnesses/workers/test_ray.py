@@ -17,6 +17,7 @@ import pytest
 
 from evaluation.records.events import read_events
 from harnesses.cli import main
+from tests.harnesses.execution.test_additions import resourceful, server_in, skills_in
 from tests.support.model_server import ModelServer
 from tests.support.namespaces import isolated
 from tests.support.runs import calculating, compare, sums, write
@@ -182,14 +183,22 @@ def sends_a_world(folder):
     with ModelServer(lambda seen: "###STOP###" if seen.messages[-1]["content"] == "Done." else "plum") as server:
         flags = ["--tasks", "tasks.json", "--harness", "feedback,inner=learner.py:run", "--ray", ADDRESS]
         run = compare(folder, *flags, "--model", server.spec(), "--user", server.spec())
+    skills_in(folder / "skills")
+    server_in(folder / "oracle", "22")
+    with ModelServer(resourceful) as server:
+        arms = ["react,with.skills=skills", f"react,with.mcp={folder}/oracle/.mcp.json"]
+        flags = ["--tasks", sums(folder / "sums", 1), "--harness", *arms, "--ray", ADDRESS]
+        added = compare(folder, *flags, "--model", server.spec(), out="added")
     kill_all(head)
+    assert [added.trial(harness=arm)["uses"] for arm in arms] == [{"skill sums": 1}, {"tool ask": 1}], added
+    assert [trial["score"] for trial in added.trials] == [1, 1]
     assert (run.status, [each["score"] for each in run.trial(task="t")["rounds"]]) == (0, [0, 1]), run
     assert (run.folder / run.trial(task="t")["dir"] / "state/empty").is_dir()
     assert run.trial(task="talk").items() >= {"status": "completed", "score": 1, "answer": "Done."}.items()
 
 
 @pytest.mark.real
-def test_a_node_without_the_files_gets_a_tasks_servers_and_state(tmp_path):
+def test_a_node_without_the_files_gets_a_tasks_servers_and_state_and_an_arms_set_up(tmp_path):
     isolated(sends_a_world, tmp_path)
 
 

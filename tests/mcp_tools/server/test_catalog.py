@@ -57,7 +57,7 @@ GTA = {
         "TextToVideoTool": f"description num_frames? resolution? fps? {FILE}",
     },
 }
-ADDED_TOOLS = {"operation": {"ReadText": "file", "Shell": "command"}}
+ADDED_TOOLS = {"operation": {"ReadText": "file", "ReadSkill": "name file? part?", "Shell": "command"}}
 ADDED_ARGUMENTS = {
     **dict.fromkeys(["ReadCSV", "ReadDOCX", "ReadPPTX", "ReadText"], "part?"),
     "ReadPDF": "page? part?",
@@ -76,8 +76,8 @@ EXPECTED = {
 
 def test_there_are_gtas_38_tools_and_the_marked_additions():
     assert sorted(all_tools()) == sorted(EXPECTED)
-    assert len(EXPECTED) == 40
-    assert [name for name, tool in all_tools().items() if tool.addition] == ["ReadText", "Shell"]
+    assert len(EXPECTED) == 41
+    assert [name for name, tool in all_tools().items() if tool.addition] == ["ReadSkill", "ReadText", "Shell"]
 
 
 @pytest.mark.parametrize("name", EXPECTED)
