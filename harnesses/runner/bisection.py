@@ -188,14 +188,14 @@ class _Searches:
             for trial, rollouts in left
             if (price := self._models[trial.model].price)
         ]
-        cost = f"about ${sum(costs):,.2f}" if len(costs) == len(left) else "a sum that is not known"
+        priced, limit = len(costs) == len(left), self._plan.config.max_run_cost
+        cost = f" and cost about ${sum(costs):,.2f}" if priced else ", at a price that is not known"
         others = " The judge and the simulated user come on top." * bool(self._plan.models.assisting)
-        limit = self._plan.config.max_run_cost
+        stop = f" They stop at ${limit:g}." if limit else " --max-run-cost sets a limit." * priced
         self._say(
             f"At most {counted(sum(rollouts for _, rollouts in left), 'rollout')}. If each took as much as its whole "
-            f"trial, they would make {counted(sum(trial.model_calls * n for trial, n in left), 'model call')} and cost "
-            f"{cost}. Most searches take far less.{others} "
-            + (f"They stop at ${limit:g}." if limit else "--max-run-cost sets a limit.")
+            f"trial, they would make {counted(sum(trial.model_calls * n for trial, n in left), 'model call')}{cost}. "
+            f"Most searches take far less.{others}{stop}"
         )
 
     def wanted(self) -> list[TrialKey]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from evaluation.records.faults import FAULTED
+from evaluation.records.faults import is_faulted
 from evaluation.records.manifest import SOURCES, Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.statistics.decisive_step import ROLLOUTS
@@ -64,16 +64,13 @@ class Rollout(NamedTuple):
 class ForkPlan(Plan):
     first: Sequence[TrialKey] = ()
     """The first rollouts of each search. The later ones depend on how these end."""
-    faults: str | None = None
-    """Those that the lost trials met."""
 
     def keys(self) -> Iterator[TrialKey]:
         return iter(self.first)
 
     def job(self, key: TrialKey) -> Job:
         job = super().job(key)
-        own = {"fork_at": Rollout.of(key).step, "faults": self.faults}
-        return replace(job, conditions=job.conditions.model_copy(update=own))
+        return replace(job, conditions=job.conditions.model_copy(update={"fork_at": Rollout.of(key).step}))
 
 
 class _LostTrials(Recordings):
@@ -117,8 +114,9 @@ async def plan_forks(
         raise InputError("The run has spent its --max-run-cost. Give one for the rollouts: --max-run-cost USD.")
     config = StudyConfig.read(values | {"tasks": setup.suite, "max-run-cost": limit})
     tasks = tuple(dict.fromkeys(trial.task for trial in lost))
+    faults = run.conditions.faults if is_faulted(label) else None
     conditions = run.conditions.model_copy(
-        update={"budget": run.harnesses[label].budget, "fork_at": None, "faults": None}
+        update={"budget": run.harnesses[label].budget, "fork_at": None, "faults": faults}
     )
     config = config.model_copy(update={"only": tasks, "conditions": conditions})
     config._harness_folder = setup.base
@@ -130,8 +128,7 @@ async def plan_forks(
         run = run.model_copy(update={"served_as": {}, "weights": {}})
     recordings = _LostTrials(folder, run, {trial.key: trial.dir for trial in lost}, None, None)
     manifest = plan.manifest.model_copy(update={"served_as": run.served_as})
-    faults = run.conditions.faults if label.endswith(FAULTED) else None
-    return ForkPlan(**vars(replace(plan, manifest=manifest, recordings=recordings)), faults=faults)
+    return ForkPlan(**vars(replace(plan, manifest=manifest, recordings=recordings)))
 
 
 def _setup(folder: Path, run: Manifest, label: str, model: str, trust: bool) -> CellSetup:

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from evaluation.records.folder import read_trials
 from harnesses.api import InputError, compare, why
 from harnesses.cli import main
 from tests.support.model_server import Fault, ModelServer
@@ -86,6 +87,14 @@ def test_each_repeat_is_forked_from_its_own_recording(lose, server):
     run = lose(repeats=2, concurrency=1)
     model.planting = False
     assert [(each["repeat"], each["step"]) for each in fork(run)] == [(0, 2), (1, 3)]
+
+
+def test_rollouts_of_a_faulted_arm_meet_its_faults(lose):
+    run = lose({"a": 4}, faults="error=0.6")
+    assert fork(run, "react+faults", rollouts=4)[0]["step"] == 4
+    (met,) = {trial.faults for trial in read_trials(run) if trial.harness == "react+faults"}
+    assert met > 0
+    assert {trial.faults for trial in read_trials(next((run / "forks").iterdir()))} == {met}
 
 
 def test_a_limit_on_the_cost_stops_the_search_and_a_higher_one_goes_on(lose, server):
