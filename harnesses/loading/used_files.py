@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -20,8 +21,9 @@ from harnesses.trial import Harness, Trial
 WRITTEN = "written"
 """In place of a digest, for a file that the harness itself changes, such as a log."""
 
-_CHANGING = {"os.rename": 2, "os.remove": 1}
-"""Audit events, each with how many of its arguments are paths."""
+_EVENTS = {"open": 1, "exec": 1, "os.rename": 2, "os.remove": 1}
+"""Audit events, each with how many of its arguments are paths or code."""
+_OF_THE_SYSTEM = ("/usr", "/lib", "/run", "/var/lib", "/var/run")
 
 
 _FOUND: ContextVar[dict[Path, str] | None] = ContextVar("used_files", default=None)
@@ -35,6 +37,9 @@ class FileWatch:
         self._scratch = scratch
         self._on_import: dict[str, dict[Path, str]] = {}
         self._places: dict[str, list[Path]] = {}
+        self._hashed: dict[str, set[Path]] = {}
+        self._began = time.time()
+        self._elsewhere: set[Path] = set()
 
     def bind(self, choice: HarnessChoice) -> BoundHarness:
         names = {choice.spec.name, *(name for key, name in choice.spec.options.items() if key.endswith("inner"))}
@@ -47,6 +52,7 @@ class FileWatch:
             self._on_import.setdefault(each.function.__module__, found)
         named = (path for paths in harness.named_paths(choice.base).values() for path in paths)
         self._places[choice.label] = [harness.home(choice.base), choice.base, *named]
+        self._hashed[choice.label] = {f for _, each in harness.nested() for f in each.files() if f.suffix == ".py"}
         return harness
 
     def watched(self, label: str, harness: BoundHarness) -> tuple[Harness, Callable[[], dict[str, str]]]:
@@ -64,10 +70,18 @@ class FileWatch:
             return {
                 Path(os.path.relpath(file, places[0])).as_posix(): digest
                 for file, digest in list(found.items())
-                if any(map(file.is_relative_to, places)) and not file.is_relative_to(self._scratch)
+                if not (file.is_relative_to(self._scratch) or file.resolve() in self._hashed[label])
+                and (any(map(file.is_relative_to, places)) or self._stood_elsewhere(file))
             }
 
         return run, used
+
+    def _stood_elsewhere(self, file: Path) -> bool:
+        """Outside the harness's folders, a file that was not there before the trials is a temporary one."""
+        with suppress(OSError):
+            if file.stat().st_ctime < self._began and not any(map(file.is_relative_to, _OF_THE_SYSTEM)):
+                self._elsewhere.add(file)
+        return file in self._elsewhere
 
 
 @contextmanager
@@ -80,7 +94,12 @@ def _noting(found: dict[Path, str] | None) -> Iterator[None]:
 
 
 def as_they_are_now(used: Mapping[str, str], home: Path) -> dict[str, str]:
-    return {name: WRITTEN if digest == WRITTEN else content_digest([home / name]) for name, digest in used.items()}
+    """A file from outside the harness's folder may have been another machine's, and then cannot be compared."""
+    absent = {name for name in used if name.startswith("../") and not (home / name).exists()}
+    return {
+        name: digest if digest == WRITTEN or name in absent else content_digest([home / name])
+        for name, digest in used.items()
+    }
 
 
 @lru_cache(maxsize=4096)
@@ -94,22 +113,30 @@ def _listen() -> None:
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if (event != "open" and event not in _CHANGING) or (found := _FOUND.get()) is None:
+    if event not in _EVENTS or (found := _FOUND.get()) is None:
         return
     with _noting(None), suppress(OSError, TypeError, ValueError, IndexError):
-        for path in arguments[: _CHANGING.get(event, 1)]:
-            file = Path(os.path.abspath(os.fsdecode(path)))  # noqa: PTH100  # It drops "..", and follows no link.
-            if not _is_content(file) or _by_a_tool():
+        for given in arguments[: _EVENTS[event]]:
+            path = os.fsdecode(getattr(given, "co_filename", given))
+            file = Path(os.path.abspath(path))  # noqa: PTH100  # It drops "..", and follows no link.
+            writes = event.startswith("os.") or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR))
+            # Code counts once it runs: a traceback opens source too.
+            if (file.suffix == ".py" and event == "open" and not writes) or not _is_content(file) or _by_a_tool():
                 continue
-            if event != "open" or arguments[2] & (os.O_WRONLY | os.O_RDWR):
+            if writes:
                 found[file] = WRITTEN
             elif file not in found and file.is_file():
                 found[file] = _digest(file, file.stat().st_ctime_ns)
 
 
 def _is_content(file: Path) -> bool:
-    """Code is hashed apart. Hidden files hold keys and caches, which may change."""
-    if file.suffix in (".py", ".pyc") or TRIAL_FOLDER.match(str(file)):
+    """Hidden files hold keys and caches, which may change."""
+    if (
+        "__pycache__" in file.parts
+        or file.suffix == ".pyc"
+        or file.name.startswith("<")
+        or TRIAL_FOLDER.match(str(file))
+    ):
         return False
     hidden = file.name.startswith(".") or not {".cache", ".config", ".git"}.isdisjoint(file.parts)
     system = file.is_relative_to(sys.base_prefix) or file.parts[1] in ("dev", "etc", "proc", "sys")

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from evaluation.records.conditions import Analysis, Conditions, ModelEntry, ScoringEntry
 from evaluation.records.folder import WORKSPACE, read_trials
-from evaluation.records.manifest import Manifest
+from evaluation.records.manifest import HarnessEntry, Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.scorer import Scorer, Work, needs_judge
 from evaluation.summary.build import keeping_stops
@@ -138,7 +138,7 @@ def _plan(config: ScoreConfig) -> Rescoring:
     servers = _union(
         "server of task", [{name: e.servers for name, e in run.tasks.items() if e.servers} for run in runs]
     )
-    harnesses = _union("harness", [source.harnesses for source in sources])
+    harnesses = _harnesses(sources)
     manifest = Manifest(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         conditions=conditions.model_copy(
@@ -173,6 +173,16 @@ def _conditions(config: ScoreConfig, runs: Sequence[Manifest]) -> Conditions:
     scoring = config.scoring.over(kept.scoring if kept else conditions.scoring)
     faults = next((run.conditions.faults for run in runs if run.conditions.faults), None)
     return conditions.model_copy(update={"scoring": scoring, "faults": faults})
+
+
+def _harnesses(sources: Sequence[Source]) -> dict[str, HarnessEntry]:
+    """Parts of one run may have read different files, but not two versions of one."""
+    entries = [pair for source in sources for pair in source.harnesses.items()]
+    files = {
+        label: _union(f"file that {label} reads as", [each.used_files for name, each in entries if name == label])
+        for label, _ in entries
+    }
+    return _union("harness", [{label: each.model_copy(update={"used_files": files[label]})} for label, each in entries])
 
 
 def _analysis(sources: Sequence[Source], labels: Container[str]) -> Analysis:

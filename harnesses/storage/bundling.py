@@ -39,6 +39,8 @@ from tasks.spec import Spec
 from tasks.suite import Suite
 
 _SCRATCH = "/gta-harness-00000000/0"
+_LOCAL = {"harnesses": {"__all__": {"used_files"}}}
+"""Paths of this machine, which only resuming needs."""
 
 
 def write_bundle(folder: Path, out: Path, tasks: str | None = None) -> None:
@@ -59,7 +61,7 @@ def write_bundle(folder: Path, out: Path, tasks: str | None = None) -> None:
     texts = {
         ABOUT: json.dumps({"format": FORMAT, "made_by": version("gta-harness"), "verdicts": verdicts}),
         STUDY: yaml.safe_dump(_study(manifest, name), sort_keys=False, allow_unicode=True),
-        MANIFEST: manifest.model_copy(update={"flags": {}, "suite": name}).model_dump_json(indent=2),
+        MANIFEST: manifest.model_copy(update={"flags": {}, "suite": name}).model_dump_json(indent=2, exclude=_LOCAL),
         TRIALS: "".join(f"{record.model_dump_json()}\n" for record in records),
     }
     private = _private_folders(folder, TaskSource.parse(source).path)

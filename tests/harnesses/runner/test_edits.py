@@ -2,6 +2,7 @@
 
 import json
 import sys
+import textwrap
 
 import pytest
 
@@ -45,6 +46,24 @@ def test_a_file_that_a_harness_reads_cannot_change_between_commands(tmp_path, re
         assert (refused.status, "prompt.txt was edited" in refused.stderr) == (2, True)
         prompt.write_text("Guess")
         assert [trial["answer"] for trial in run(tmp_path, server, "agent/mine.py").trials] == ["Guess!"] * 2
+
+
+def test_nor_can_a_file_in_another_folder_or_a_module_that_it_loads_by_name(tmp_path):
+    sums(project := tmp_path / "project")
+    prompt, module = write(tmp_path / "prompts/p.txt", "Guess"), write(project / "plugin.py", "END = '?'")
+    reader = """
+        async def run(trial):
+            Path(made := f"../scratch-{trial.prompt}").write_text("")
+            return Path("../prompts/p.txt").read_text() + __import__("plugin").END + Path(made).read_text()
+    """
+    write(project / "mine.py", HEAD + textwrap.dedent(reader))
+    with ModelServer("!") as server:
+        done = run(project, server, "mine.py", "--limit", 1)
+        assert done.json("run.json")["harnesses"]["mine"]["used_files"].keys() == {"../prompts/p.txt", "plugin.py"}
+        prompt.write_text("Think")
+        module.write_text("END = '!'")
+        refused = run(project, server, "mine.py")
+    assert "p.txt was edited; the content of plugin.py was edited" in refused.stderr
 
 
 def test_nor_during_a_run(tmp_path):
