@@ -101,6 +101,8 @@ class Trial:
     model: ModelInfo
     _backend: TrialBackend = field(repr=False)
     _kept_back: int = field(default=0, repr=False)
+    in_conversation: bool = False
+    """Whether a user reads each plain reply, and may answer it."""
 
     @property
     def remaining(self) -> Remaining:

@@ -72,7 +72,8 @@ class InProcessDoors:
         async with Client(
             build_server(self.doors.listing, self._serve_tool), validate_tool_results=False
         ) as self.client:
-            yield _LiveTrial(self.doors.job.prompt, self.doors.workspace, self.tools, self._model, self)
+            prompt, talks = self.doors.job.prompt, self.doors.conversation is not None
+            yield _LiveTrial(prompt, self.doors.workspace, self.tools, self._model, self, in_conversation=talks)
 
     async def run(self, harness: Harness, trial: Trial) -> str:
         """In a conversation, what the harness returns goes to the user, and it is called again if the user goes on."""

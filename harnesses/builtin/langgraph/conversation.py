@@ -106,7 +106,8 @@ def _fitted(state: State, context: TrialContext) -> State:
     """
     if _fits(state, context):
         return state
-    messages = [Message.system(prompts.SYSTEM), Message.user(context.trial.prompt)]
+    system = prompts.SYSTEM_WITH_USER if context.trial.in_conversation else prompts.SYSTEM
+    messages = [Message.system(system), Message.user(context.trial.prompt)]
     if not state.journal:
         return replace(state, messages=tuple(messages))
     # A third for the past and a third for the newest results leaves a third to grow into.

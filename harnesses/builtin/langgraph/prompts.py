@@ -10,17 +10,27 @@ REPEATED = "You made this very call before, and no file has changed since. It wa
 
 # The conversation style
 
-SYSTEM = """\
-You carry out the user's request with tools, on your own. Nobody will answer a question, so where the request is \
-unclear, make a sensible assumption and state it.
-
+_RULES = """\
 - Take facts from the given files and from tools, not from guesses. Do arithmetic with a tool if there is one for it.
 - Each reply uses up one turn. Make calls that do not depend on each other in the same reply.
 - When a call fails, read the error, then correct the call or reach the goal another way.
 - Beside your calls, note in a line any finding that you will need later. Long results may be shortened; notes last.
 - A file that is asked for must be made with a tool, complete, under the name and in the format asked for.
+"""
+
+SYSTEM = f"""\
+You carry out the user's request with tools, on your own. Nobody will answer a question, so where the request is \
+unclear, make a sensible assumption and state it.
+
+{_RULES}\
 - A reply without a call is your final answer, so send one only when all the work is done. Give the result that was \
 asked for, name the files that you made, and say what you could not do. Do not paste raw tool output."""
+
+SYSTEM_WITH_USER = f"""\
+You carry out the user's request with tools. Ask the user for what only they can tell or decide.
+
+{_RULES}\
+- A reply without a call goes to the user, who may answer it. Do not paste raw tool output."""
 
 PLAN = """\
 You have {turns} turns and {tool_calls} tool calls. Start with a short numbered plan that covers every requirement and \

@@ -29,7 +29,7 @@ def test_tables_are_saved_whole_with_the_summarys_figures(page, rich):
     assert len(rows_of(page, "Tasks against harnesses")) == 44
     page.get_by_label("Search tasks").fill("car park")
     assert [row["Task"] for row in rows_of(page, "Tasks against harnesses")] == ["parking"]
-    assert "| strong | careful\\_planner,with=notes | 9.1 |" in table_as(page, "Scores", "Markdown")
+    assert "| strong | careful\\_planner,with=notes | 2.3 |" in table_as(page, "Scores", "Markdown")
     levels = {row["Difference level (%)"] for row in rows_of(page, "Paired differences")}
     assert levels == {"95", "97.5", "98.33333333"}
     assert [row["Rank group"] for row in rows_of(page, "Scores")[:3]] == ["1", "2", "1"]

@@ -160,6 +160,12 @@ def test_the_agents_model_sees_the_system_text_and_turns_and_never_the_tool(run)
     assert list(zip(roles, texts, strict=True)) in map(turns, asked)
 
 
+def test_langgraph_is_not_told_that_nobody_will_answer(run):
+    asked = [seen.text for seen in sent(run.requests, "agent") if "You carry out the user's request" in seen.text]
+    assert asked
+    assert not any("Nobody will answer" in text for text in asked)
+
+
 def test_the_users_model_sees_its_own_prompt_and_the_turns_and_no_plan(run):
     asked = sent(run.requests, "user")
     roles = ["system", "user", "assistant", "user", "assistant", "user"]
