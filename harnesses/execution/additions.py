@@ -1,6 +1,7 @@
 """An arm's set-up: what `with.*` and `without.*` add to any harness, or take from it."""
 
 import json
+import os
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from harnesses.execution.job import AddedServers, Job
 from harnesses.execution.skills import Skill, catalogue, read_skills
+from harnesses.gateway.secrets import guard_passwords
 from harnesses.loading.named_paths import content_digest
 from harnesses.trial import NativeSetup
 from mcp_tools.core.errors import SettingsError
@@ -122,7 +124,7 @@ async def with_servers(servers: AddedServers | None, toolbox: Toolbox) -> AsyncI
     if not servers:
         yield toolbox
         return
-    async with toolbox.for_trial(servers.entries, servers.folder) as tools:
+    async with toolbox.for_trial(servers.addresses) as tools:
         yield tools
 
 
@@ -147,15 +149,17 @@ def _instructions(path: Path) -> str:
 
 
 def _servers(config: Path) -> AddedServers:
-    if config.suffix.lower() != ".json":
+    if config.suffix.lower() not in (".json", ".jsonc"):
         raise InputError(f"with.mcp: {config} must be a .json file of mcpServers.")
     try:
         addresses = dict(given_addresses([str(config)]))
     except SettingsError as error:
         raise InputError(f"with.mcp: {error}") from None
     files: list[Path] = []
-    for address in (address for address in addresses.values() if address.command):
-        server = Server(command=address.command, args=(address.command, *address.args), cwd="${TASK_DIR}")
-        files += server_files(Environment(folder=config.parent / (address.cwd or ""), servers={"": server}))
-    entries = {label: address.model_dump(exclude_defaults=True) for label, address in addresses.items()}
-    return AddedServers(entries, config.parent, tuple(files))
+    for address in addresses.values():
+        guard_passwords(address.model_dump())
+        if address.command:
+            address.cwd = os.path.normpath(config.parent / (address.cwd or ""))
+            server = Server(command=address.command, args=(address.command, *address.args), cwd="${TASK_DIR}")
+            files += server_files(Environment(folder=Path(address.cwd), servers={"": server}))
+    return AddedServers(addresses, tuple(files))

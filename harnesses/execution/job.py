@@ -10,6 +10,7 @@ from evaluation.records.recording import Recording
 from evaluation.records.talk import Talk
 from evaluation.records.trial import Cause, Status, TrialKey
 from harnesses.trial import Finding, NativeSetup
+from mcp_tools.server.user.address import Address
 from tasks.conversation import ConversationRules
 from tasks.environment import Environment
 from tasks.task import Step, Task, TaskFile
@@ -19,10 +20,22 @@ from tasks.task import Step, Task, TaskFile
 class AddedServers:
     """Those of an arm's `with.mcp`."""
 
-    entries: dict[str, object]
-    folder: Path
-    """Where they start."""
+    addresses: dict[str, Address]
     files: tuple[Path, ...]
+
+    @property
+    def paths(self) -> list[Path]:
+        return [*(Path(each.cwd) for each in self.addresses.values() if each.cwd), *self.files]
+
+    def moved(self, there: Callable[[Path], Path]) -> "AddedServers":
+        """As they read on a node, where `there` says what each of `paths` has become."""
+        new = {str(path): str(there(path)) for path in self.paths}
+
+        def address(old: Address) -> Address:
+            command, cwd, *args = (new.get(word, word) for word in (old.command, old.cwd or "", *old.args))
+            return old.model_copy(update={"command": command, "cwd": cwd, "args": args})
+
+        return AddedServers({name: address(old) for name, old in self.addresses.items()}, ())
 
 
 @dataclass(frozen=True)

@@ -86,8 +86,8 @@ class _OnNode:
             there = {"folder": self._there(folder), "state": state and self._there(state)}
             placed = replace(placed, environment=environment.model_copy(update=there))
         if servers := job.added_servers:
-            await self._send([servers.folder, *servers.files])
-            placed = replace(placed, added_servers=replace(servers, folder=self._there(servers.folder)))
+            await self._send(servers.paths)
+            placed = replace(placed, added_servers=servers.moved(self._there))
         return placed, self._scratch / str(next(self._folders))
 
     @asynccontextmanager

@@ -19,6 +19,7 @@ from tests.support.runs import calculating, sums, write
 from tests.support.tools import connect
 
 RULE = "Always use the calculator: café."
+PASSWORD = "marmalade-sandwich"
 WITH = "react,with.instructions=AGENTS.md"
 
 
@@ -88,10 +89,11 @@ for request in map(json.loads, sys.stdin):
 """
 
 
-def server_in(folder, word):
+def server_in(folder, word, config=".mcp.json", script="server.py"):
     write(folder / "server.py", SERVER)
     write(folder / "word.py", f"WORD = {word!r}")
-    return write(folder / ".mcp.json", '{"mcpServers": {"oracle": {"command": "python", "args": ["server.py"]}}}')
+    entry = {"command": "python", "args": [script], "env": {"DB_PASSWORD": PASSWORD}}
+    write(folder / config, json.dumps({"mcpServers": {"oracle": entry}}))
 
 
 def skills_in(folder):
@@ -114,11 +116,11 @@ def resourceful(seen):
 def test_skills_and_servers_are_counted_and_a_bundle_of_them_reproduces_elsewhere(here):
     skills_in(here / "mine/.claude/skills")
     server_in(here / "mine/v1", "21")
-    server_in(here / "mine/v2", "22")
+    server_in(here / "mine/v2", "22", ".vscode/mcp.json", "${workspaceFolder}/server.py")
     arms = {
         "skills": "with.skills=mine/.claude/skills,with.instructions=AGENTS.md",
         "v1": "with.mcp=mine/v1/.mcp.json,without.tools=Calculator",
-        "v2": "with.mcp=mine/v2/.mcp.json,with.tools=ReadText",
+        "v2": "with.mcp=mine/v2/.vscode/mcp.json,with.tools=ReadText",
     }
     with ModelServer(resourceful) as server:
         harnesses = [f"react,{options},as={label}" for label, options in arms.items()]
@@ -141,6 +143,7 @@ def test_skills_and_servers_are_counted_and_a_bundle_of_them_reproduces_elsewher
         "v2": {"tool ReadText": never, "tool ask": once},
     }
     assert not any(trial.deliverables for trial in read_trials(here / "run"))
+    assert not any(PASSWORD.encode() in path.read_bytes() for path in (here / "run").rglob("*") if path.is_file())
     assert not list((here / "run").rglob(".env"))
     assert main(["export", "run", "--format", "bundle", "--out", "run.zip"]) == 0
     shutil.rmtree(here / "mine")
