@@ -1,7 +1,7 @@
 """The settings that a run stores. Each is declared here once, with its flag, its bounds and its default."""
 
 from collections.abc import Collection
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator
 
@@ -123,6 +123,10 @@ class Analysis(Reporting):
     def score_margin(self) -> float | None:
         """`margin` on the scale of scores, from 0 to 1."""
         return self.margin / 100 if self.margin else None
+
+    def among(self, labels: Collection[str]) -> Self:
+        """For a run that may lack the baseline."""
+        return self if self.baseline in labels else self.model_copy(update={"baseline": None, "fail_if_worse": None})
 
     def check_baseline(self, labels: Collection[str]) -> None:
         if self.baseline is not None and self.baseline not in labels:

@@ -3,7 +3,7 @@
 import asyncio
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -185,14 +185,13 @@ def _harnesses(sources: Sequence[Source]) -> dict[str, HarnessEntry]:
     return _union("harness", [{label: each.model_copy(update={"used_files": files[label]})} for label, each in entries])
 
 
-def _analysis(sources: Sequence[Source], labels: Container[str]) -> Analysis:
+def _analysis(sources: Sequence[Source], labels: Collection[str]) -> Analysis:
     """A run that stopped early lacks trials on purpose, and its verdicts must allow for its looks."""
     runs = [keeping_stops(read_trials(source.path), source.run) for source in sources if source.run]
     first = max(runs, key=lambda each: each.stop_early, default=Analysis())
     ablations = {label: parts for run in runs for label, parts in run.ablations.items()}
     stops = tuple(stop for run in runs if run.seed == first.seed for stop in run.stops)
-    renamed = {} if first.baseline in labels else {"baseline": None, "fail_if_worse": None}
-    return first.model_copy(update={"ablations": ablations, "stops": stops, **renamed})
+    return first.among(labels).model_copy(update={"ablations": ablations, "stops": stops})
 
 
 def _reviewer(runs: Sequence[Manifest], scoring: ScoringEntry) -> ModelEntry | None:

@@ -7,11 +7,12 @@ from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 from platform import python_version
 
-from evaluation.records.conditions import Budget, Conditions, UserEntry
+from evaluation.records.conditions import Analysis, Budget, Conditions, UserEntry
 from evaluation.records.manifest import HarnessEntry, Manifest, TaskEntry
 from evaluation.scoring.scorer import needs_judge
 from harnesses.execution.additions import Additions
 from harnesses.loading.portable import imported_versions, portable
+from harnesses.storage.bundle import suite_on_record
 from harnesses.study.added_tools import with_backends
 from harnesses.study.arms import chosen_arms, harness_entry
 from harnesses.study.config import StudyConfig
@@ -47,15 +48,17 @@ async def make_plan(config: StudyConfig) -> Plan:
     resumed = stored_manifest(config.out)
     stored = resumed or (recordings.settings if recordings else None)
     recorded = recordings.manifest if recordings and config.replay_only else None
-    source = config.tasks or (recordings and recordings.suite) or "starter"
+    source = config.tasks or (resumed and config.out and suite_on_record(config.out))
+    source = source or (recordings and recordings.suite) or "starter"
     suite = load_tasks(source)
     conditions = config.conditions.over(stored.conditions if stored else _first_conditions(config, suite))
     _check_flags(config, conditions)
     step_mode = conditions.mode == "step"
 
     selected = select(suite, config.only, config.limit, config.split)
-    if recorded and not (config.only or config.limit):
-        selected = [task for task in selected if task.id in recorded.tasks] or selected
+    is_part = config.only or config.limit or config.split
+    if not is_part and (followed := recorded or (None if config.tasks or source == "starter" else stored)):
+        selected = [task for task in selected if task.id in followed.tasks] or selected
     spare_expected(selected)
     live = () if step_mode else selected
     models = named_models(config, any(task.user for task in live))
@@ -95,10 +98,13 @@ async def make_plan(config: StudyConfig) -> Plan:
     offers_all = not step_mode and any(task.tools is None for task in tasks.values())
     with one_pass():
         task_entries = {task.id: task_entry(task, served[task.id].servers) for task in tasks.values()}
+    repeated = None if "repeats" in config.model_fields_set else recorded or resumed
+    # The trials that an early stop spared have no replies.
+    analysis = recorded.analysis.among(entries) if recorded and not is_part else Analysis()
     manifest = Manifest(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         conditions=conditions,
-        repeats=recorded.repeats if recorded and "repeats" not in config.model_fields_set else config.repeats,
+        repeats=(repeated or config).repeats,
         flags={name: tuple(values) for name, values in as_typed(config).items() if name != "config"},
         suite=absolute_source(source),
         versions={name: found for choice in choices for name, found in imported_versions(choice).items()} | versions(),
@@ -110,7 +116,7 @@ async def make_plan(config: StudyConfig) -> Plan:
         server_sources={name: hashes for name, hashes in server_sources.items() if name in used},
         served_as=recordings.manifest.served_as if recordings else {},
         missing_tools=toolbox.unavailable if offers_all else {},
-        analysis=config.analysis.model_copy(update={"ablations": ablations}),
+        analysis=config.analysis.over(analysis).model_copy(update={"ablations": ablations}),
     )
     if recordings:
         recordings.match(manifest, only=config.replay_only)

@@ -40,6 +40,22 @@ def test_a_new_harness_in_the_folder_gets_them(first, tmp_path):
     assert after["harnesses"]["noop"]["budget"] == before["harnesses"]["react"]["budget"]
 
 
+def test_it_gets_the_run_s_tasks_and_repeats_too(first, tmp_path):
+    found = compare(harness="noop", model=first["model"], out=tmp_path / "first", quiet=True).summary
+    assert [(cell["tasks"], cell["trials"], cell["missing"]) for cell in found["cells"]] == [(1, 2, 0)] * 2
+
+
+def test_a_replay_stops_where_the_run_did(tmp_path):
+    named = {"harness": ["react", "noop"], "quiet": True}
+    with ModelServer(calculating) as server:
+        run = compare(
+            tasks=sums(tmp_path, 60), model=server.spec(), stop_early=True, seed=3, out=tmp_path / "a", **named
+        )
+    again = compare(replay=run.folder, replay_only=True, out=tmp_path / "b", **named)
+    assert run.summary["cells"][0]["spared"]
+    assert again.summary["comparisons"][0]["stop"] == run.summary["comparisons"][0]["stop"]
+
+
 def test_a_replay_and_a_new_scoring_get_them_and_the_tasks(first, tmp_path):
     compare(harness="react", replay=tmp_path / "first", replay_only=True, out=tmp_path / "replayed", quiet=True)
     score(from_=tmp_path / "first", out=tmp_path / "scored", quiet=True)
