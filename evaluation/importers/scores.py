@@ -37,7 +37,7 @@ def read_scores(paths: Sequence[Path], max_score: float = 1, scorer: str | None 
     for path in {path.resolve(): path for path in paths}.values():
         folder = path.parent if path.name == RESULT and path.is_file() else path
         if (folder / MANIFEST).is_file():
-            raise InputError(f"{path} is a run folder: use `gta-harness report {path}`, or export it as CSV.")
+            raise InputError(f"{path} is a run folder. To set it beside other scores, export it as CSV.")
         if folder.is_dir() and (found := read_harbor(folder, notes)):
             harbor += found
         elif path.is_dir() or path.suffix.lower() in LOG_SUFFIXES:

@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="FILE.csv",
-        help="a table of task, harness, model and score; Inspect's logs; Harbor's job folders; or a bundle",
+        help="a table of task, harness, model and score; Inspect's logs; Harbor's jobs; a bundle; or run folders",
     )
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
     parser.add_argument("--max-score", type=float, default=1, metavar="N", help="the top of the scale (default: 1)")
@@ -28,21 +28,24 @@ def run(arguments: Namespace) -> int:
     from rich.console import Console
 
     from evaluation.importers.scores import read_scores
-    from evaluation.records.folder import read_manifest, read_trials
+    from evaluation.records.folder import MANIFEST, read_manifest, read_trials
     from evaluation.report.terminal import print_summary
     from evaluation.summary.build import summarize
     from harnesses.storage.bundle import Bundle
+    from harnesses.study.joining import join_runs
 
     if not 0 < arguments.max_score < inf:
         raise InputError(f"--max-score must be a number above 0, not {arguments.max_score:g}.")
     analysis = checked_flags(Analysis, arguments)
-    if [path.suffix.lower() for path in arguments.paths] == [".zip"]:
-        bundle = Bundle(arguments.paths[0])
-        manifest = read_manifest(bundle.folder)
-        analysis = analysis.over(manifest.analysis)
-        summary = summarize(read_trials(bundle.folder), manifest, analysis)
+    paths = arguments.paths
+    if [path.suffix.lower() for path in paths] == [".zip"]:
+        bundle = Bundle(paths[0])
+        paths = [bundle.folder]
+    if all((path / MANIFEST).is_file() for path in paths):
+        manifest, trials = join_runs(paths)[:2] if paths[1:] else (read_manifest(paths[0]), read_trials(paths[0]))
+        summary = summarize(trials, manifest, analysis.over(manifest.analysis))
     else:
-        trials, notes, plan = read_scores(arguments.paths, arguments.max_score, arguments.scorer)
+        trials, notes, plan = read_scores(paths, arguments.max_score, arguments.scorer)
         analysis = analysis.over(plan.analysis) if plan else analysis
         summary = summarize(trials, analysis=analysis, plan=plan)
         summary = summary.model_copy(update={"notes": (*notes, *summary.notes)})

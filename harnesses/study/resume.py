@@ -23,6 +23,15 @@ _CONTENT = "the content "
 """Starts the name of a digest, whose values would tell the reader nothing."""
 
 
+class Incomparable(InputError):
+    def __init__(self, folder: Path, difference: str, way_out: str) -> None:
+        super().__init__(
+            f"{folder} holds trials that new ones could not be compared with. {difference}. "
+            f"Undo that, {way_out}or choose another --out."
+        )
+        self.difference = difference
+
+
 def stored_manifest(folder: Path | None) -> Manifest | None:
     """That of a run folder which holds a trial."""
     has_trials = folder and (folder / MANIFEST).exists() and (any(iter_lines(folder)) or any(read_held(folder)))
@@ -102,11 +111,8 @@ class ExistingRun:
         models = _only(old.models, (key.model for key in kept))
 
         def refuse(subject: str, *before_and_after: Mapping[str, Any], way_out: str = "") -> None:
-            if changes := list(_changes(*before_and_after)):
-                raise InputError(
-                    f"{folder} holds trials that new ones could not be compared with. {subject}: "
-                    f"{'; '.join(changes[:4])}. Undo that, {way_out}or choose another --out."
-                )
+            if changes := list(changes_in(*before_and_after)):
+                raise Incomparable(folder, f"{subject}: {'; '.join(changes[:4])}", way_out)
 
         conditions = self._continued_conditions(old.conditions, new.conditions)
         before, after = conditions_in_force(old), conditions_in_force(new.model_copy(update={"conditions": conditions}))
@@ -220,11 +226,11 @@ def _availability(manifest: Manifest, other: Manifest) -> dict[str, str]:
     return {name: "offered" if name in offered else "not offered" for name in names}
 
 
-def _changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
+def changes_in(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
     for key in sorted(before.keys() | after.keys()):
         old, new = before.get(key), after.get(key)
         if isinstance(old, dict) and isinstance(new, dict):
-            yield from _changes(old, new)
+            yield from changes_in(old, new)
         elif old != new:
             yield (
                 f"{key} was edited" if key.startswith(_CONTENT) else f"{key} was {_shown(old)} and is now {_shown(new)}"
