@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypedDict
 from evaluation.records.folder import ROUNDS, WORKSPACE, trial_folder
 from evaluation.records.trial import TrialRecord
 from evaluation.report.packs import FOLDER, keep_only, read_pack, write_pack
-from evaluation.report.previews import FILES, TEXT, kind_of, size_within
+from evaluation.report.previews import FILES, TEXT, input_files, kind_of, size_within
 from mcp_tools.core.errors import BackendError, ToolError
 from mcp_tools.core.hashes import hash_of
 
@@ -32,7 +32,7 @@ VERSION = b"1"
 
 class Documents(TypedDict):
     packs: dict[str, str]
-    """The pack of each file that has a preview. Both are paths relative to the run folder."""
+    """The pack of each file that has a preview. Paths are from the run folder, and an input's is TASK:PATH."""
     inline: dict[str, object]
     """The first packs themselves, so that the page can be sent on by itself."""
 
@@ -40,8 +40,9 @@ class Documents(TypedDict):
 def pack_documents(folder: Path, trials: Sequence[TrialRecord], *, inline: bool, unlimited: bool) -> Documents:
     """Equal files share a preview. All are read before any is drawn, which takes a hundred times as long."""
     store = folder / FOLDER / "documents"
-    keys = {place: _key(folder / place) for place in _places(folder, trials)}
-    files = {key: folder / place for place, key in keys.items() if key}
+    places = dict(_places(folder, trials))
+    keys = {place: _key(path) for place, path in places.items()}
+    files = {key: places[place] for place, key in keys.items() if key}
     packs = {key: path for key in files for form in ("text", "pages") if (path := store / f"{key}.{form}.js").exists()}
 
     def make(form: str, wanted: list[str], seconds: float, preview: Callable[[Path], object]) -> None:
@@ -66,15 +67,24 @@ def pack_documents(folder: Path, trials: Sequence[TrialRecord], *, inline: bool,
     return Documents(packs={place: names[key] for place, key in keys.items() if key in names}, inline=carried)
 
 
-def _places(folder: Path, trials: Sequence[TrialRecord]) -> Iterator[str]:
-    """Final work comes before that of earlier rounds."""
-    works = [(trial, WORKSPACE, trial.deliverables) for trial in trials]
-    works += [(t, f"{ROUNDS}/{n}", each.deliverables) for t in trials for n, each in enumerate(t.rounds[:-1], 1)]
-    for trial, within, deliverables in works:
-        for path in (path for path in deliverables[:FILES] if kind_of(path) in ("office", "pdf")):
-            size = size_within(trial_folder(folder, trial.dir) / within, path)
+def _places(folder: Path, trials: Sequence[TrialRecord]) -> Iterator[tuple[str, Path]]:
+    """Final work comes before the tasks' inputs, and those before the work of earlier rounds."""
+
+    def documents(trial: TrialRecord, within: str, paths: Sequence[str], name: str = "") -> Iterator[tuple[str, Path]]:
+        for path in (path for path in paths[:FILES] if kind_of(path) in ("office", "pdf")):
+            size = size_within(workspace := trial_folder(folder, trial.dir) / within, path)
             if size is not None and size <= MOST_BYTES:
-                yield f"{trial.dir}/{within}/{path}"
+                yield (name or f"{trial.dir}/{within}/") + path, workspace / path
+
+    for trial in trials:
+        yield from documents(trial, WORKSPACE, trial.deliverables)
+    # Of a task's trials, the one that wrote least has most of the inputs unchanged.
+    for task, trial in {t.task: t for t in sorted(trials, key=lambda t: -len(t.deliverables))}.items():
+        inputs = input_files(trial_folder(folder, trial.dir) / WORKSPACE, trial.deliverables)
+        yield from documents(trial, WORKSPACE, inputs, f"{task}:")
+    for trial in trials:
+        for number, each in enumerate(trial.rounds[:-1], 1):
+            yield from documents(trial, f"{ROUNDS}/{number}", each.deliverables)
 
 
 def _key(path: Path) -> str:

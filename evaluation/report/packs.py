@@ -11,8 +11,12 @@ FOLDER = "report-traces"
 _CALL = "window.receivePack("
 
 
+def as_pack(content: object) -> bytes:
+    return f"{_CALL}{json.dumps(content)})".encode()
+
+
 def write_pack(path: Path, content: object) -> None:
-    write_whole(path, f"{_CALL}{json.dumps(content)})".encode())
+    write_whole(path, as_pack(content))
 
 
 def read_pack(path: Path) -> Any:

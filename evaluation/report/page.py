@@ -2,7 +2,7 @@
 
 import hashlib
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from string import Template
 
@@ -12,7 +12,8 @@ from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialRecord
 from evaluation.report.commands import cell_command
 from evaluation.report.markup import drawn, saves
-from evaluation.summary.sections import full
+from evaluation.summary.blocks import Block
+from evaluation.summary.sections import Section, full
 from evaluation.summary.sections.findings import Findings
 from evaluation.summary.sections.scores import task_scores
 
@@ -29,24 +30,47 @@ PROMPT_START = 240
 def render_page(
     name: str, run: Findings, manifest: Manifest, beside: Mapping[str, object], answers: Mapping[str, object]
 ) -> str:
+    return _page(_as_json(page_data(name, run, manifest, beside, full(run))), answers, SCRIPTS, "'none'")
+
+
+def live_page(data: bytes) -> str:
+    """The page that asks its server for news. It has no expected answers, which a harness could fetch."""
+    return _page(data.decode().replace("<", "\\u003c"), {}, (*SCRIPTS, "live"), "'self'")
+
+
+def data_in(page: bytes) -> bytes:
+    return page.partition(b'<script id="data" type="application/json">')[2].partition(b"<")[0]
+
+
+def page_data(
+    name: str,
+    run: Findings,
+    manifest: Manifest,
+    beside: Mapping[str, object],
+    sections: Iterable[tuple[Section, list[Block]]],
+) -> dict[str, object]:
     """`beside` is what was read from the rest of the run folder."""
-    data = {
+    return {
         "name": name,
         "baseline": run.summary.baseline,
         "sections": [
             {"id": each.id, "name": each.name, "title": each.title, "nodes": list(drawn(blocks, each.title))}
-            for each, blocks in full(run)
+            for each, blocks in sections
         ],
         "run": manifest.model_dump(exclude={"tasks", "conditions"}) | dict(manifest.conditions),
         **beside,
         **_index(run, manifest),
     }
+
+
+def _page(data: str, answers: Mapping[str, object], scripts: Iterable[str], connect: str) -> str:
     libraries = ";\n".join(map(_asset, LIBRARIES))
-    script = "\n".join(_asset(f"{name}.js") for name in SCRIPTS)
+    script = "\n".join(_asset(f"{name}.js") for name in scripts)
     return Template(_asset("page.html")).substitute(
         hashes=f"{_hash(libraries)} {_hash(script)}",
         style=_asset("style.css") + _asset("viewer.css"),
-        data=_as_json(data),
+        connect=connect,
+        data=data,
         answers=_as_json(answers),
         licences=_asset("vendor/LICENSES.txt"),
         libraries=libraries,

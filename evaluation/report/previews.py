@@ -7,6 +7,7 @@ from stat import S_ISREG
 from typing import Literal, NamedTuple
 
 from evaluation.records.folder import read_start
+from evaluation.report.web_pages import self_contained
 from mcp_tools.core.paths import is_file_inside
 
 Kind = Literal["image", "audio", "video", "pdf", "office", "html", "text", "other", "missing"]
@@ -33,6 +34,8 @@ class Preview(NamedTuple):
     size: int = 0
     text: str = ""
     cut: bool = False
+    whole: str = ""
+    """A page with its pictures, styles and fonts inside it, where it has any."""
 
 
 def previews(workspace: Path, paths: Sequence[str], *, brief: bool = False) -> list[dict[str, object]]:
@@ -71,7 +74,9 @@ def _preview(workspace: Path, relative: str, brief: bool) -> Preview:
     if kind in ("text", "html"):
         limit = INPUT_TEXT if brief else TEXT if kind == "text" else MARKUP_BYTES
         if b"\0" not in (start := read_start(path, limit)):
-            return Preview(relative, kind, size, start.decode("utf-8-sig", errors="replace"), size > limit)
+            text = start.decode("utf-8-sig", errors="replace")
+            whole = self_contained(text, path.parent, workspace) if kind == "html" and not brief else text
+            return Preview(relative, kind, size, text, size > limit, "" if whole == text else whole)
         kind = "other"
     if kind == "pdf" and read_start(path, 5) != b"%PDF-":
         kind = "other"

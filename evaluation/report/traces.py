@@ -27,7 +27,7 @@ from evaluation.report.previews import input_files, previews
 from mcp_tools.core.hashes import hash_of
 from mcp_tools.core.writing import write_whole
 
-VERSION = b"5"
+VERSION = b"6"
 """Raise it when a pack's content changes, since a pack that exists is not written again."""
 PACK_SIZE = 32
 INLINE_BYTES = 3 * 2**20
@@ -132,17 +132,30 @@ def _trace(folder: Path, manifest: Manifest, trial: TrialRecord, record: bytes) 
         "hidden": sorted(leaves.keys() - revealed(trial.task, leaves, trial.reveal or 1)),
         "cut": len(events) == EVENT_BYTES,
     }
-    if len(events) > WITH_IMAGES_BYTES:
-        events = _IMAGE_DATA.sub(b'{"data":""', events)
     lines, parsed = _readable(events)
     shown = patterns_in(trace := trace_of(folder, manifest, trial, parsed))
     beside["unread"] = sorted(islice(unread_inputs(trace), 20)) if "input_unread" in shown else []
-    content = b"\n".join([record, json.dumps(beside).encode(), to_json(lined_up(parsed)), *lines])
-    return b64encode(isal_zlib.compress(content, 1)).decode(), shown
+    return _packed(record, json.dumps(beside).encode(), to_json(lined_up(parsed)), *lines), shown
+
+
+def packed_trace(folder: Path, manifest: Manifest, trial: TrialRecord) -> str:
+    return _trace(folder, manifest, trial, trial.model_dump_json().encode())[0]
+
+
+def packed_events(events: bytes) -> str:
+    """The steps and the events of a trial that has no record yet."""
+    lines, parsed = _readable(events)
+    return _packed(to_json(lined_up(parsed)), *lines)
+
+
+def _packed(*lines: bytes) -> str:
+    return b64encode(isal_zlib.compress(b"\n".join(lines), 1)).decode()
 
 
 def _readable(events: bytes) -> tuple[list[bytes], list[Event]]:
     """A line that is torn or damaged costs the report only that event."""
+    if len(events) > WITH_IMAGES_BYTES:
+        events = _IMAGE_DATA.sub(b'{"data":""', events)
     lines, parsed = [], []
     for line in filter(None, events.split(b"\n")):
         with suppress(ValidationError):

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from functools import partial
 
+from harnesses.cli.report import add_watch
 from harnesses.study.config import DEFAULT_CONCURRENCY, StudyConfig
 from mcp_tools.core.flags import add_flags
 
@@ -17,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.epilog = "Example: %(prog)s --harness react my_agent.py:run --model openai/gpt-6.2-sol --out runs/first"
     add_flags(parser, StudyConfig)
+    add_watch(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -32,7 +34,7 @@ def run(arguments: Namespace) -> int:
         from harnesses.cli.views.results import print_hosted_hint, show_run
         from harnesses.runner.comparison import run_comparison
 
-        status = show_run(partial(run_comparison, config, machine=machine))
+        status = show_run(partial(run_comparison, config, machine=machine), watch=arguments.watch)
     if not config.model and not config.replay_only:
         print_hosted_hint()
     return status

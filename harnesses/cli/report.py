@@ -1,9 +1,10 @@
 """`report`: rebuild a run's summary and report."""
 
 import json
+import threading
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sized
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,15 +19,60 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="a run folder")
+    parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="a run folder, or several to compare")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="where several are joined (default: under runs/)")
     parser.add_argument("--tasks", metavar="T", help="the run's tasks, to show their expected answers")
     parser.add_argument(
         "--all-previews", action="store_true", help="read and draw every Office file and PDF, however long it takes"
     )
+    add_watch(parser)
     add_flags(parser, Reporting)
 
 
+def add_watch(parser: ArgumentParser) -> None:
+    said = "serve the report on loopback, and renew it as the run goes on (default: any free port)"
+    parser.add_argument("--watch", nargs="?", type=int, const=0, metavar="PORT", help=said)
+
+
 def run(arguments: Namespace) -> int:
+    if arguments.out and len(arguments.folders) == 1:
+        raise InputError("--out is for joining several run folders. The report of one is written in it.")
+    arguments.folder = _joined(arguments) if len(arguments.folders) > 1 else arguments.folders[0]
+    return _write(arguments) if arguments.watch is None else _watch(arguments)
+
+
+def _joined(arguments: Namespace) -> Path:
+    from harnesses.storage.run_folder import new_folder
+    from harnesses.study.joining import join_runs
+
+    joined, out = join_runs(arguments.folders), arguments.out or new_folder()
+    checked_flags(Reporting, arguments).over(joined.manifest.analysis).check_baseline(joined.manifest.harnesses)
+    try:
+        joined.write(out)
+    except OSError as error:
+        raise InputError(f"Cannot join the runs in {out}: {error}.") from None
+    return out
+
+
+def _watch(arguments: Namespace) -> int:
+    from evaluation.records.folder import read_manifest
+    from harnesses.progress.live_server import listening
+    from harnesses.storage.run_folder import is_being_written
+
+    if arguments.tasks:
+        raise InputError("--watch serves no expected answers, since a harness could fetch them: leave out --tasks.")
+    read_manifest(arguments.folder)
+    with listening(arguments.watch) as serve, suppress(KeyboardInterrupt):
+        if not is_being_written(arguments.folder):
+            _write(arguments)
+        elif checked_flags(Reporting, arguments).model_fields_set:
+            raise InputError("A run that goes on is shown with its own --baseline and --count-similarity.")
+        print(f"Watch it at {serve(arguments.folder)} (Ctrl-C ends this, and not the run)", flush=True)
+        threading.Event().wait()
+    return 0
+
+
+def _write(arguments: Namespace) -> int:
     from rich.console import Console
 
     from evaluation.records.folder import read_manifest, read_trials

@@ -1,6 +1,6 @@
 """Shows a run on two consoles: its plan on one, and its progress and errors on the other."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +22,8 @@ from harnesses.study.resume import ExistingRun
 class ConsoleWatcher:
     console: Console
     log: Console
+    serve: Callable[[Path], str] | None = None
+    """Starts to serve a run folder's report, and gives the address."""
     _debugging: bool = False
 
     def planned(self, work: RunWork, manifest: Manifest, existing: ExistingRun, folder: Path, *, dry_run: bool) -> None:
@@ -39,6 +41,8 @@ class ConsoleWatcher:
 
     @contextmanager
     def watching(self, keys: set[TrialKey], existing: ExistingRun, folder: Path) -> Iterator[Report]:
+        if self.serve:
+            self.console.print(f"Watch it at {self.serve(folder)}\n", soft_wrap=True)
         with RunProgress(
             len(keys), len(keys & existing.scored), existing.cost_usd, folder, self.log, not self._debugging
         ) as progress:

@@ -10,6 +10,7 @@ from evaluation.records import counts, upgrade
 from evaluation.records.conditions import ScoringEntry
 from evaluation.records.events import Event, ToolEvent, read_events
 from evaluation.records.folder import WORKSPACE, iter_lines
+from evaluation.records.in_flight import copied_while_watched
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.records.uses import SKILL_TOOLS, uses
 from evaluation.scoring.scorer import needs_judge
@@ -113,6 +114,7 @@ async def run_grid(
         )
         edits = stack.enter_context(closing(EditWatch(plan, folder)))
         stack.push_async_callback(pool.close)
+        stack.enter_context(copied_while_watched(folder.path, pool.running))
         judged = {task.id for task in plan.tasks.values() if needs_judge(task)}
         # What a recording lacks costs nothing, so a replay runs whole.
         lasting = LastingFault(existing.spoilage, existing.failed, 0 if plan.config.replay_only else len(waiting))

@@ -1,5 +1,6 @@
 """The one writer of a run folder."""
 
+import fcntl
 import os
 import re
 import shutil
@@ -46,7 +47,7 @@ class RunFolder:
     def locked(cls, path: Path) -> Iterator["RunFolder"]:
         """Open or make the folder, and keep other processes out of it."""
         check_usable(path)
-        lock = FileLock(path / LOCK, blocking=False)
+        lock = FileLock(path / LOCK, timeout=0.2)  # `is_being_written` holds it for an instant.
         try:
             path.mkdir(parents=True, exist_ok=True)
             lock.acquire()
@@ -167,6 +168,16 @@ def _without_passwords(manifest: Manifest) -> Manifest:
         for label, entry in manifest.harnesses.items()
     }
     return manifest.model_copy(update={"harnesses": harnesses, "flags": hide_passwords(manifest.flags)})
+
+
+def is_being_written(path: Path) -> bool:
+    """Leaves the folder as it is, so that it may be another user's."""
+    with suppress(FileNotFoundError), (path / LOCK).open("rb") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
 
 
 def new_folder() -> Path:

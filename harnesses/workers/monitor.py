@@ -44,7 +44,7 @@ class WorkerProcess:
         self.retired = False
         self._alone = setup.alone
         self._services = services
-        self._jobs: dict[Path, Job] = {}
+        self.jobs: dict[Path, Job] = {}
         self._silence = 0.0
         self._last_beat = Heartbeat(math.inf)
         self._stuck = False
@@ -60,13 +60,13 @@ class WorkerProcess:
             placed, folder = await self.host.place(job)
             if channel.closed:
                 raise HostLost("its worker had ended")
-            self._jobs[folder] = job
+            self.jobs[folder] = job
             try:
                 ending: TrialOutcome = await channel.ask(RunTrial(placed, folder))
             except ChannelClosed:
                 return await self._died(), folder
             finally:
-                del self._jobs[folder]
+                del self.jobs[folder]
         except HostLost:
             self.retired = True
             raise
@@ -114,7 +114,7 @@ class WorkerProcess:
             self._silence, self._last_beat = 0, message
             return None
         if isinstance(message, AskReview):
-            job = next(job for job in self._jobs.values() if job.key.task == message.task)
+            job = next(job for job in self.jobs.values() if job.key.task == message.task)
             async with self.host.fetched(message.folder, job) as folder:
                 return await self._services.handle(replace(message, folder=folder))
         return await self._services.handle(message)
@@ -126,7 +126,7 @@ class WorkerProcess:
                 await asyncio.sleep(_TICK)
                 self._silence += _TICK
                 # A trial can stop the worker before any heartbeat has told of it.
-                left = min([self._last_beat.seconds_left, *(job.budget.timeout for job in self._jobs.values())])
+                left = min([self._last_beat.seconds_left, *(job.budget.timeout for job in self.jobs.values())])
                 self._stuck = self._silence > min(left + OVERTIME_SECONDS, math.inf if self._alone else SILENCE_SECONDS)
             await self.host.kill()
         except HostLost:

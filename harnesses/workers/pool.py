@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+from evaluation.records.trial import TrialKey
 from harnesses.execution.job import Job, TrialOutcome
 from harnesses.workers.machines import HostLost, Machines
 from harnesses.workers.monitor import WorkerExit, WorkerProcess
@@ -63,6 +64,10 @@ class Pool:
         with tempfile.TemporaryDirectory() as empty:
             error = f"The trial was lost {len(losses)} times, last because {losses[-1]}."
             yield TrialOutcome("infra_error", "outage", 0, error=error), Path(empty, "trial")
+
+    def running(self) -> dict[Path, TrialKey]:
+        """The trials in flight, by their folders at their hosts."""
+        return {folder: job.key for worker in self._workers for folder, job in worker.jobs.items()}
 
     async def close(self) -> None:
         await asyncio.gather(*(worker.close() for worker in self._workers))

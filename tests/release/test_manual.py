@@ -26,6 +26,9 @@ RUN_ELSEWHERE = (
     "npx @modelcontextprotocol/inspector",  # By tests/mcp_tools/server/test_transports.py.
     "gta-harness tools list --mcp-server 'python",  # By tests/mcp_tools/server/test_user_servers.py.
     'export PATH="$(.venv/bin/python -m tests.support.agents)',
+    "gta-harness report runs/study --watch",  # It serves until Ctrl-C. By tests/evaluation/report/test_live.py.
+    "gta-harness report runs/last-week",  # By tests/harnesses/study/test_joining.py, as is the next.
+    "gta-harness analyze runs/last-week",
     "python -m tests.benchmarks.",
     "python -m venv ../inspect",
 )

@@ -1,6 +1,6 @@
 // What the reader is looking at, kept in the address as #SECTION?name=value, so that it can be sent and reloaded.
 
-const OF_VIEWER = ["task", "harness", "on", "repeat", "step", "against", "all"];
+const OF_VIEWER = ["task", "harness", "on", "repeat", "step", "others", "against", "all"];
 
 function readAddress() {
   const [section, query = ""] = location.hash.slice(1).split(/\?(.*)/s);

@@ -1,22 +1,27 @@
 // The data, and what every part of the page uses. Text reaches the page only through `h`, which never parses markup.
 
-const data = JSON.parse(document.getElementById("data").textContent);
 const answers = JSON.parse(document.getElementById("answers").textContent);
-const { cells, run } = data;
 const unique = (values) => [...new Set(values)];
-const harnesses = unique(cells.map((cell) => cell.harness));
-const models = unique(cells.map((cell) => cell.model));
-const tasks = data.tasks.map(([id, prompt, scenario, kind]) => ({ id, prompt, scenario, kind, trials: new Map() }));
-const trialsByNumber = data.trials.map(([task, cell, repeat, score, solved, shown], number) => {
-  const patterns = shown.map(([name, step, among]) => ({ name, step, among, did: data.patterns[name] }));
-  const trial = { task: tasks[task], cell: cells[cell], number, repeat, score, solved, patterns };
-  const byCell = trial.task.trials;
-  byCell.set(
-    trial.cell,
-    d3.sort([...(byCell.get(trial.cell) ?? []), trial], (each) => each.repeat),
-  );
-  return trial;
-});
+let data, cells, run, harnesses, models, tasks, trialsByNumber;
+
+/** Under --watch it is called again whenever there is more. */
+function takeData(given) {
+  ({ cells, run } = data = given);
+  harnesses = unique(cells.map((cell) => cell.harness));
+  models = unique(cells.map((cell) => cell.model));
+  tasks = data.tasks.map(([id, prompt, scenario, kind]) => ({ id, prompt, scenario, kind, trials: new Map() }));
+  trialsByNumber = data.trials.map(([task, cell, repeat, score, solved, shown], number) => {
+    const patterns = shown.map(([name, step, among]) => ({ name, step, among, did: data.patterns[name] }));
+    const trial = { task: tasks[task], cell: cells[cell], number, repeat, score, solved, patterns };
+    const byCell = trial.task.trials;
+    byCell.set(
+      trial.cell,
+      d3.sort([...(byCell.get(trial.cell) ?? []), trial], (each) => each.repeat),
+    );
+    return trial;
+  });
+}
+takeData(JSON.parse(document.getElementById("data").textContent));
 
 const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefined);
 const cellName = (cell) => (models.length > 1 ? `${cell.harness} on ${cell.model}` : cell.harness);
@@ -58,12 +63,13 @@ const shapeOf = (harness) => SHAPES[harnesses.indexOf(harness) % SHAPES.length];
 
 const marks = new Map();
 function mark(harness) {
-  if (!marks.has(harness)) {
+  const number = harnesses.indexOf(harness);
+  if (!marks.has(number)) {
     const dot = Plot.dot([0], { frameAnchor: "middle", r: 4.5, fill: colourOf(harness), symbol: shapeOf(harness) });
-    marks.set(harness, dot.plot({ width: 16, height: 16, margin: 0, className: "mark" }));
-    marks.get(harness).setAttribute("aria-hidden", "true");
+    marks.set(number, dot.plot({ width: 16, height: 16, margin: 0, className: "mark" }));
+    marks.get(number).setAttribute("aria-hidden", "true");
   }
-  return marks.get(harness).cloneNode(true);
+  return marks.get(number).cloneNode(true);
 }
 const breakable = (label) => label.split(/(?<=[,/])/).map((piece) => [piece, h("wbr")]);
 const harnessLabel = (harness) => h("span.harness", mark(harness), h("span", breakable(harness)));

@@ -13,19 +13,33 @@ function verbatim(text, kind = "") {
   return block;
 }
 
+/** It is an entry of its own in the history, so that Back closes only it. */
 function enlarge(title, content) {
   const body = h("div.content", { tabindex: 0, autofocus: true }, content);
   const close = h("button", { onclick: () => dialog.close() }, "Close");
+  const onclose = () => {
+    dialog.remove();
+    if (history.state?.enlarged) history.back();
+  };
   const dialog = h(
     "dialog.enlarged",
-    { "aria-label": title, onclose: () => dialog.remove() },
+    { "aria-label": title, onclose },
     h("div.bar", h("h2", title), close),
     body,
   );
   document.body.append(dialog);
   dialog.showModal();
+  history.pushState({ ...history.state, enlarged: true }, "");
+  const frame = body.querySelector("iframe");
+  frame?.addEventListener("load", () => frame.focus());
   return body;
 }
+// A reload or Forward comes to such an entry with no file open.
+addressWatchers.push(() => {
+  const open = document.querySelector("dialog.enlarged");
+  if (!history.state?.enlarged) open?.close();
+  else if (!open) history.back();
+});
 
 /** Pictures, each a button that shows them all large, from that one on. */
 function gallery(title, sources) {
@@ -93,12 +107,19 @@ function fileLink(file, place, inFolder, text) {
   return inFolder && isInert && h("a", { href: hrefOf(place), target: "_blank", rel: "noopener" }, text);
 }
 
+/** The page with links that lead nowhere: each asks for a new window, which its sandbox refuses. */
+function withDeadLinks(markup) {
+  const page = new DOMParser().parseFromString(markup, "text/html");
+  for (const link of page.querySelectorAll("a, area")) link.setAttribute("target", "_blank");
+  return `${page.doctype ? "<!doctype html>" : ""}${page.documentElement.outerHTML}`;
+}
+
 function fileView(file, workspace, inFolder, open) {
   const place = `${workspace}/${file.path}`;
   const onerror = (event) => event.target.replaceWith(muted("This browser cannot play the file."));
   const player = (tag) => (inFolder ? h(tag, { src: hrefOf(place), controls: true, onerror }) : muted(NOT_AT_HAND));
   // An empty sandbox: no script, no form, no origin. The page's own policy keeps it off the network.
-  const frame = () => h("iframe", { sandbox: "", srcdoc: file.text, title: file.path });
+  const frame = () => h("iframe", { sandbox: "", srcdoc: withDeadLinks(file.whole || file.text), title: file.path });
   const views = {
     image: () => pictureView(file, place, inFolder),
     audio: () => player("audio"),
@@ -149,6 +170,9 @@ function requestView(task, { prompt, inputs = [], workspace, inFolder }) {
           : file.path),
     );
   const pictures = inputs.filter((file) => file.kind === "image").slice(0, 8);
+  const documents = inputs.filter((file) => ["office", "pdf"].includes(file.kind));
+  const preview = (file) =>
+    disclosure(["Preview ", h("code", file.path)], () => documentView(file, `${task.id}:${file.path}`, inFolder));
   const key = own(answers, task.id);
   return [
     prompt || task.prompt ? verbatim(prompt || task.prompt, "prose") : muted("The user makes the request."),
@@ -158,6 +182,7 @@ function requestView(task, { prompt, inputs = [], workspace, inFolder }) {
         pictures.map((file) => pictureView(file, place(file), inFolder)),
       ),
     inputs.length > 0 && h("p.inputs", h("b", "Files:"), inputs.map(name)),
+    documents.map(preview),
     key
       ? expectedView(key)
       : task.kind !== "checkpoints" && h("p.footnote", h("code", "report DIR --tasks T"), " adds the expected answer."),

@@ -21,13 +21,18 @@ function parsed(text) {
   }
 }
 
+/** The values in compressed lines of JSON. */
+async function unpacked(base64) {
+  const packed = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const text = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
+  return text.split("\n").map(parsed);
+}
+
 async function loadTrace(number) {
   const { size, packs, inline } = data.traces;
   const at = Math.floor(number / size);
   const pack = inline[at] ?? (await loadPack(packs[at]));
-  const packed = Uint8Array.from(atob(pack[number % size]), (character) => character.charCodeAt(0));
-  const text = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
-  const [record, beside, lined, ...events] = text.split("\n").map(parsed);
+  const [record, beside, lined, ...events] = await unpacked(pack[number % size]);
   const hasFiles = [beside.inputs, beside.files, ...beside.rounds.map((round) => round.files)].flat().length > 0;
   // A page may not ask whether a file is there. If a pack loads, the report is taken to be in its run folder.
   const inFolder = hasFiles && Boolean(await loadPack(packs[at]).catch(() => null));

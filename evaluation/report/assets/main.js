@@ -67,7 +67,7 @@ function navigation(sections) {
   };
   const links = h(
     "div.links",
-    sections.map(([name, { id }]) => inPageLink({ section: id }, follow, name)),
+    sections.map(([name, { id, hidden }]) => !hidden && inPageLink({ section: id }, follow, name)),
   );
   const onclick = () => (menu.ariaExpanded = menu.ariaExpanded !== "true");
   const menu = h("button.menu", { onclick, "aria-expanded": "false" }, "Sections");
@@ -98,13 +98,15 @@ function heading() {
         harnesses.length > 1 ? names(harnesses, "harnesses") : harnesses[0],
         h("span.muted", ` on ${models.length > 1 ? names(models.map(shortModel), "models") : shortModel(models[0])}`),
       ]
-    : "An empty run";
+    : "No trial has finished";
   return h("header.title", h("h1", title), h("p.muted", facts.filter(Boolean).join(" · ")));
 }
 
+const resultsSection = ({ id, title, nodes }) => section(id, title, null, nodes.map(drawn));
+const matrix = tasksSection();
 const sections = [
-  ...data.sections.map(({ id, name, title, nodes }) => [name, section(id, title, null, nodes.map(drawn))]),
-  ...(cells.length ? [["Tasks", tasksSection()]] : []),
+  ...data.sections.map((each) => [each.name, resultsSection(each)]),
+  ["Tasks", matrix.element],
   ["Settings", settingsSection()],
 ];
 

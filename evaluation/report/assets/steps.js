@@ -51,7 +51,7 @@ function partingView(parting, n, other) {
   const hasBoth = parting.ours !== undefined && parting.theirs !== undefined;
   const diff = () => [h("p.footnote", `− is ${other}, and + is this trial.`), diffView(parting.theirs, parting.ours)];
   const title = h("b", `${opening} from ${other}: ${whatDiffers(parting, other)}`);
-  return h("div.parting", hasBoth ? disclosure(title, diff, true) : title);
+  return h("div.parting", hasBoth ? disclosure(title, diff, !isOfPrompts(parting)) : title);
 }
 
 const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
@@ -102,11 +102,11 @@ function repeatsIn(steps) {
   return repeats;
 }
 
-/** `rows` are the steps of all the trials in view, so that each stands level with its like. */
-function timeline({ record, events, steps }, rows, parted, other, onStep, decisive) {
+/** `rows` are from `levelled`, for all the trials in view. */
+function timeline({ record, events, steps, checkpoints }, rows, parted, other, onStep, decisive) {
   const ran = new Set(events.map((event) => event.call_id).filter(Boolean));
   const results = new Set(events.filter((event) => event.type === "tool").map((event) => event.text));
-  const repeats = repeatsIn(steps);
+  const [repeats, requirements] = [repeatsIn(steps), requirementsIn(checkpoints)];
   const isResult = (message) =>
     message.parts.every((each) => each.type === "tool_result" && results.has(each.text) && !each.images.length);
   const sent = (message) => disclosure(`${capital(message.role)} message`, () => message.parts.map(part));
@@ -140,15 +140,16 @@ function timeline({ record, events, steps }, rows, parted, other, onStep, decisi
     review: ({ failed }) => [
       "Review",
       [`${counted(failed.length, "checkpoint")} failed`],
-      failed.length > 0 && verbatim(failed.join(", "), "prose"),
+      failed.length > 0 && verbatim(failed.map((id) => `✗ ${requirements.get(id) || id}`).join("\n"), "prose"),
     ],
     round: (event) => [`End of round ${event.number}`, [], event.answer && verbatim(event.answer, "prose")],
     note: (event) => [capital(event.topic.replaceAll("_", " ")), [], event.text && verbatim(event.text, "prose")],
   };
-  const item = (name, row) => {
-    const event = steps.get(name)?.event;
-    const marks = parted.map((parting, n) => parting.name === name && partingView(parting, n, other));
-    const place = { style: `grid-row:${row + 1}`, "data-step": name };
+  const item = (row, at) => {
+    const { name, event } = row.get(steps) ?? {};
+    const here = parted.filter((parting) => row.get(parting.of) === parting.step);
+    const marks = here.map((parting) => partingView(parting, parted.indexOf(parting), other));
+    const place = { style: `grid-row:${at + 1}`, "data-step": name ?? here[0]?.at };
     if (!Object.hasOwn(views, event?.type)) return marks.some(Boolean) && h("li.absent", place, marks);
     const [title, facts, ...rest] = views[event.type](event, name);
     const number = h("button.number", { onclick: () => onStep(name), title: "Put this step in the address" }, name);

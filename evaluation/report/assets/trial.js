@@ -22,6 +22,12 @@ function checkpoint(node, hidden) {
   );
 }
 
+/** The text of each leaf, by its id. */
+function requirementsIn(checkpoints) {
+  const nodes = checkpoints ? d3.hierarchy(checkpoints, (node) => node.sub_tasks).leaves() : [];
+  return new Map(nodes.map(({ data }) => [data.id, data.requirements]));
+}
+
 /** What a trial that did not solve its task shows, the highest ranked first. */
 function patternsView(trial, trace, onStep) {
   const names = { input_unread: trace?.unread, reference_skipped: trace?.record.grade?.skipped };
@@ -43,8 +49,7 @@ function decisiveView({ step, finding, chart }, onStep) {
 
 /** Each round's score, the leaves that it fixed and broke, and the work as it left it. */
 function roundsView({ record, rounds, hidden, checkpoints, events, inFolder }) {
-  const nodes = checkpoints ? d3.hierarchy(checkpoints, (node) => node.sub_tasks).leaves() : [];
-  const requirements = new Map(nodes.map(({ data }) => [data.id, data.requirements]));
+  const requirements = requirementsIn(checkpoints);
   const passes = (round, leaf) => round.leaves[leaf] > run.scoring.threshold;
   const item = (round, n) => {
     const before = record.rounds[n - 1] ?? round;

@@ -15,11 +15,14 @@ function trialColumn(column, reference, rows, isFocused, change) {
   const parted =
     trace && reference?.trace && reference !== column ? partings(trace.steps, reference.trace.steps) : null;
   const other = reference && (reference.cell.model === cell.model ? reference.cell.harness : cellName(reference.cell));
-  const jump = (parting, n) => [
-    n ? "First acts differently at " : `Parts from ${other} at `,
-    h("button.link", { onclick: () => onStep(parting.name) }, stepName(parting.name)),
-    `: ${whatDiffers(parting, other)}. `,
-  ];
+  const jump = (parting, n) =>
+    isOfPrompts(parting)
+      ? `Its prompts differ from those of ${other}${parted.length > 1 ? "" : ", and it acts the same"}. `
+      : [
+          n ? "First acts differently at " : `Parts from ${other} at `,
+          h("button.link", { onclick: () => onStep(parting.at) }, stepName(parting.name)),
+          `: ${whatDiffers(parting, other)}. `,
+        ];
   const repeats = trials.map((each) => [each, `${each.repeat} ${sign(each)}`]);
   const head = h(
     "header",
@@ -32,6 +35,7 @@ function trialColumn(column, reference, rows, isFocused, change) {
   const isTraced = (each) => each.trace.events.length > 0;
   const searches = data.decisive[trial.number] ?? [];
   const decisive = searches.map(({ step }) => `${step}`);
+  const marked = parted && [column, reference].every(isTraced) ? parted : [];
   const findings = [
     patternsView(trial, trace, onStep),
     searches.map((search) => decisiveView(search, onStep)),
@@ -51,7 +55,7 @@ function trialColumn(column, reference, rows, isFocused, change) {
         !trace.events.length && muted("None on record."),
         trace.cut && muted(`The last ones are only in ${trace.record.dir}/events.jsonl.`),
       ),
-      timeline(trace, rows, parted && [column, reference].every(isTraced) ? parted : [], other, onStep, decisive),
+      timeline(trace, rows, marked, other, onStep, decisive),
     ],
   );
 }
@@ -63,8 +67,21 @@ const focusOn = ({ cell, trial }) => ({
   step: null,
 });
 
-/** The trials that an address asks for, with their traces. `repeats` holds the reader's choices for other columns. */
-async function loadColumns(task, place, repeats) {
+/** A column's name in the address. It holds no model where one is shown, so that choices outlast a change of model. */
+const columnName = (cell, place) => (place.all ? cellName(cell) : cell.harness);
+
+/** What the address names that the task does not have, in words. */
+function notFound(task, place) {
+  const has = (name, value) => place[name] === undefined || place[name] === `${value}`;
+  const isNamed = ({ cell, repeat }) => has("harness", cell.harness) && has("on", cell.model) && has("repeat", repeat);
+  if ([...task.trials.values()].flat().some(isNamed)) return null;
+  const words = [place.harness && ` by ${place.harness}`, place.on && ` on ${place.on}`, place.repeat && `, repeat ${place.repeat}`];
+  return `This run has no trial of this task${words.join("")}.`;
+}
+
+/** The trials that an address asks for, with their traces. `others` has the columns whose repeat is not `repeat`. */
+async function loadColumns(task, place) {
+  const others = new URLSearchParams(place.others);
   const having = cells.filter((cell) => task.trials.has(cell));
   const model = models.includes(place.on) ? place.on : having[0].model;
   const shown = having.filter((cell) => place.all || cell.model === model);
@@ -72,9 +89,9 @@ async function loadColumns(task, place, repeats) {
   const focused = ofModel.find((cell) => cell.harness === place.harness) ?? ofModel[0];
   const load = async (cell) => {
     const trials = task.trials.get(cell);
-    const repeat = cell === focused || !repeats.has(cell) ? Number(place.repeat ?? 0) : repeats.get(cell);
+    const its = cell === focused ? null : (others.get(cellName(cell)) ?? others.get(cell.harness));
+    const repeat = Number(its ?? place.repeat ?? 0);
     const trial = trials.find((each) => each.repeat === repeat) ?? trials[0];
-    repeats.set(cell, trial.repeat);
     return { task, cell, trials, trial, trace: await loadTrace(trial.number).catch(() => null) };
   };
   const columns = await Promise.all(shown.map(load));
@@ -86,35 +103,48 @@ function makeViewer() {
   const title = h("h2", { id: "viewer-title" });
   const [controls, tabs] = [h("span.controls"), h("div.tabs")];
   const content = h("div.content", { tabindex: 0, autofocus: true, role: "region", "aria-label": "Trials" });
-  let [task, drawn, repeats, isLeaving, view, asked] = [null, null, new Map(), false, null, 0];
+  const notice = h("p.notice", { role: "alert" });
+  const [opener, scrolled] = [document.activeElement, scrollY];
+  let [task, drawn, inView, isLeaving, view, asked, followed] = [null, null, [], false, null, 0, null];
 
-  const change = (changes) => {
+  const go = (changes) => {
     amendAddress(changes);
     followAddress();
   };
+  /** The columns that the change is not about keep their trials. */
+  const change = (changes) => {
+    const [before, place] = [readAddress(), { ...readAddress(), ...changes }];
+    const isFocused = ({ harness, model }) => harness === place.harness && (!before.all || model === place.on);
+    const apart = inView.filter(({ cell, trial }) => !isFocused(cell) && trial.repeat !== Number(place.repeat ?? 0));
+    const others = apart.map(({ cell, trial }) => [columnName(cell, before), trial.repeat]);
+    go({ ...changes, others: `${new URLSearchParams(others)}` });
+  };
   const neighbour = (by) => {
-    const found = foundTasks.includes(task) ? foundTasks : tasks;
-    return found[found.indexOf(task) + by];
+    const isOpen = (each) => each.id === task.id;
+    const found = foundTasks.some(isOpen) ? foundTasks : tasks;
+    return found[found.findIndex(isOpen) + by];
   };
   // A disabled button would lose the keyboard's focus.
-  const stepButton = (by, label) =>
-    h("button", { onclick: () => neighbour(by) && change({ task: neighbour(by).id, step: null }) }, label);
+  const move = (to) => to && go(soughtPlace(to) ?? { task: to.id, step: null });
+  const stepButton = (by, label) => h("button", { onclick: () => move(neighbour(by)) }, label);
   const [previous, next] = [stepButton(-1, "Previous"), stepButton(1, "Next")];
 
   function draw(place, { model, columns, traces, focused }) {
-    const against = columns.find(({ cell }) => cellName(cell) === place.against);
+    const against = columns.find(({ cell }) => cellName(cell) === place.against) ??
+      columns.find(({ cell }) => cell.harness === place.against && cell.model === model);
     const reference = columns.length > 1 && (against ?? columns.find(({ trial }) => trial.solved) ?? columns[0]);
-    const rows = rowsOf(...traces.map((trace) => trace.steps));
+    const rows = levelled(traces.map((trace) => trace.steps));
     const articles = columns.map((column) => trialColumn(column, reference || null, rows, column === focused, change));
     const tab = (column) =>
       h(
         "button",
         { onclick: () => change(focusOn(column)) },
         `${sign(column.trial)} `,
-        breakable(place.all ? cellName(column.cell) : column.cell.harness),
+        breakable(columnName(column.cell, place)),
       );
-    const onModel = (choice) => change(choice === null ? { all: 1 } : { on: choice, all: null });
-    const names = columns.map(({ cell }) => [cellName(cell), place.all ? cellName(cell) : cell.harness]);
+    const onModel = (choice) =>
+      change(choice === null ? { all: 1 } : { on: choice, all: null, against: against?.cell.harness });
+    const names = named(columns.map(({ cell }) => columnName(cell, place)));
     // A harness may have changed or removed the task's files, so any one trial may lack them.
     const request = requestView(task, d3.greatest(traces, (trace) => trace.inputs.length) ?? {});
     const active = document.activeElement;
@@ -126,7 +156,7 @@ function makeViewer() {
       ...[
         models.length > 1 &&
           chooser("Model", [...modelChoices(models), [null, "All"]], place.all ? null : model, onModel),
-        reference && chooser("Against", names, cellName(reference.cell), (against) => change({ against })),
+        reference && chooser("Against", names, columnName(reference.cell, place), (against) => change({ against })),
       ].filter(Boolean),
     );
     tabs.replaceChildren(...(columns.length > 1 ? columns.map(tab) : []));
@@ -142,14 +172,21 @@ function makeViewer() {
   }
 
   async function show(wanted, place) {
-    const turn = ++asked;
-    const isNew = wanted !== task;
-    if (isNew) [task, repeats] = [wanted, new Map()];
+    // As when an enlarged file is closed.
+    if (followed === location.hash && inView.length) return;
+    const [turn, isNew] = [++asked, wanted.id !== task?.id];
+    [task, followed] = [wanted, location.hash];
+    notice.textContent = task.trials ? (notFound(task, place) ?? "") : "This run has no trial of such a task.";
     title.replaceChildren(h("span", `Task ${task.id}`, task.scenario && h("small", task.scenario)));
     previous.ariaDisabled = !neighbour(-1);
     next.ariaDisabled = !neighbour(1);
-    const loaded = await loadColumns(task, place, repeats);
+    if (!task.trials) {
+      [drawn, inView] = [null, []];
+      return [controls, tabs, content].forEach((each) => each.replaceChildren());
+    }
+    const loaded = await loadColumns(task, place);
     if (turn !== asked) return;
+    inView = loaded.columns;
     // Moving to a step or to another column leaves open what the reader has opened.
     const key = JSON.stringify([
       task.id,
@@ -178,7 +215,7 @@ function makeViewer() {
     if (isLeaving) return;
     isLeaving = true;
     if (history.state?.viewer) history.back();
-    else change(NO_VIEWER);
+    else go(NO_VIEWER);
   }
   const oncancel = (event) => {
     event.preventDefault();
@@ -188,6 +225,7 @@ function makeViewer() {
     "dialog.viewer",
     { "aria-labelledby": "viewer-title", oncancel, onclose: leave },
     h("div.bar", title, controls, h("span.controls", previous, next, h("button", { onclick: leave }, "Close"))),
+    notice,
     tabs,
     content,
   );
@@ -200,13 +238,20 @@ function makeViewer() {
       each.close();
       each.remove();
     }
+    // After this, the browser moves to the address's section. Under --watch the opener may have been drawn again.
+    setTimeout(() => {
+      const again = document.getElementById(opener.closest("tr[id]")?.id)?.querySelector("button");
+      if (opener === document.body) return;
+      (opener.isConnected ? opener : again)?.focus({ preventScroll: true });
+      if (opener.isConnected) scrollTo({ top: scrolled, behavior: "instant" });
+    });
   }
   return { show, close };
 }
 
 let viewer = null;
 addressWatchers.push((place) => {
-  const task = tasks.find((each) => each.id === place.task);
+  const task = tasks.find((each) => each.id === place.task) ?? (place.task && { id: place.task });
   if (task) return (viewer ??= makeViewer()).show(task, place);
   viewer?.close();
   viewer = null;

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from evaluation.report import REPORT
 from evaluation.report.terminal import print_blocks, print_summary
@@ -17,10 +18,16 @@ from harnesses.runner.run import Finished, FolderFailed, Watcher, resume_advice
 _HOSTED = {"ANTHROPIC_API_KEY": "anthropic/claude-sonnet-5-5", "OPENAI_API_KEY": "openai/gpt-6.2-sol"}
 
 
-def show_run(run: Callable[[Watcher, Interruption], Finished], *, rescored: bool = False) -> int:
+def show_run(
+    run: Callable[[Watcher, Interruption], Finished], *, rescored: bool = False, watch: int | None = None
+) -> int:
+    """`watch` is the port on which to serve the report meanwhile."""
     console = plain_console()
+    if watch is not None:
+        from harnesses.progress.live_server import listening
     try:
-        finished = run(ConsoleWatcher(console, plain_console(stderr=True)), Interruption())
+        with nullcontext() if watch is None else listening(watch) as serve:
+            finished = run(ConsoleWatcher(console, plain_console(stderr=True), serve), Interruption())
     except FolderFailed as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

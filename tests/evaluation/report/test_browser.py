@@ -38,7 +38,7 @@ def test_filtering_and_opening_trials_side_by_side_with_the_keyboard(page, run, 
     expect(react).to_contain_text("✓ Solved")
     expect(react.locator(".timeline > .model")).to_have_count(2)
     expect(react.locator(".timeline > .tool")).to_contain_text("expression: 11 * 5")
-    expect(maker).to_contain_text("✗ Invalid arguments")
+    expect(maker).to_contain_text("with arguments that do not fit")
     expect(maker.locator(".timeline > .tool")).to_contain_text("not json")
     assert react.bounding_box()["y"] == maker.bounding_box()["y"]
 

@@ -64,6 +64,7 @@ def test_a_failed_trial_names_its_patterns_and_its_steps_stand_level(page, rich)
     expect(react.locator("header")).to_be_in_viewport()
     assert page.locator(".content").evaluate("content => content.scrollTop") > 400
     assert len({each.locator("[data-step='3.1']").bounding_box()["y"] for each in (react, reviewed)}) == 1
+    column(page, LONG_LABEL).get_by_text("First difference from").click()
     expect(column(page, LONG_LABEL).locator(".diff").first).to_contain_text("+ Answer at once.")
     expect(reviewed.locator(".parts")).to_contain_text("model call 5: react does not make it")
 
@@ -111,7 +112,9 @@ def test_the_page_finds_the_same_partings_as_the_diff_command(page, tmp_path):
     for name, (_, expected) in PARTINGS.items():
         expect(page.locator("dialog h2")).to_have_text(f"Task {name}")
         said = "Every call is the same"
-        if expected:
+        if expected == ((1, 0), "request"):
+            said = "Its prompts differ from those of usual, and it acts the same."
+        elif expected:
             (number, position), aspect = expected
             place = f"tool call {number}.{position}" if position else f"model call {number}"
             said = f"Parts from usual at {place}: {'usual does not' if name == 'longer' else f'the {aspect}'}"
