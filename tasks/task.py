@@ -120,6 +120,8 @@ class Task(Frozen):
     choices: tuple[str, ...] = ()
     """Shown to the agent as A, B, C. With them, the whitelist of `answer` holds just the right one's letter."""
     split: str | None = None
+    reference_calls: tuple[Step, ...] | None = Field(default=None, exclude=True)
+    """Calls that reach the wanted state, from a suite that gives no whole `chain`. No score rests on them."""
     doubt: str | None = Field(default=None, exclude=True)
     """Why it may have been misread. No new run takes such a task; a run that already has it keeps it."""
 

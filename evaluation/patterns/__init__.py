@@ -10,13 +10,16 @@ from collections.abc import Callable, Iterable
 from evaluation.patterns import calls, endings
 from evaluation.patterns.trace import TracedCall, TrialTrace
 
-__all__ = ["BUILT_IN", "REVISION", "Pattern", "Shown", "TracedCall", "TrialTrace", "patterns_in", "wording"]
+__all__ = ["BUILT_IN", "REVISION", "UNTRACED", "Pattern", "Shown", "TracedCall", "TrialTrace", "patterns_in", "wording"]
 
 Pattern = Callable[[TrialTrace], int | bool | None]
 Shown = dict[str, int]
 """The step of each pattern that a trial shows, by the pattern's name. It is 0 before the first model call."""
 
-REVISION = 1
+UNTRACED = "no trace"
+"""Stands among the patterns of a trial whose calls are not on record, as in a run that was scored from a bundle."""
+
+REVISION = 2
 """Raise it when a built-in pattern changes, since a report keeps what they found."""
 
 BUILT_IN: tuple[Pattern, ...] = (
@@ -49,7 +52,8 @@ BUILT_IN: tuple[Pattern, ...] = (
 
 def patterns_in(trace: TrialTrace, patterns: Iterable[Pattern] = BUILT_IN) -> Shown:
     found = ((pattern.__name__, pattern(trace)) for pattern in patterns)
-    return {name: trace.last_step if at is True else at for name, at in found if at is not None and at is not False}
+    shown = {name: trace.last_step if at is True else at for name, at in found if at is not None and at is not False}
+    return shown | {UNTRACED: 0} if trace.record.model_calls and not trace.events else shown
 
 
 def wording(pattern: Pattern) -> tuple[str, str]:

@@ -140,19 +140,22 @@ def unasked_change(trace: TrialTrace) -> int | None:
 
 
 def reference_skipped(trace: TrialTrace) -> int | None:
-    """never used a tool that the reference solution uses
+    """skipped a tool that the reference solution uses
 
     Have the model list the steps first, and check them off before it answers.
     """
-    return trace.last_step if trace.calls and trace.record.grade and trace.record.grade.skipped else None
+    skipped = trace.record.grade and trace.record.grade.skipped
+    # With no call at all, or with an input unread, another pattern says the same more plainly.
+    return trace.last_step if skipped and trace.calls and not input_unread(trace) else None
 
 
 def tool_error(trace: TrialTrace) -> int | None:
-    """had a tool call fail
+    """had a tool call fail along the way
 
     Say in the prompt which tool suits which input, and pass errors on whole.
     """
-    return next((call.step for call in trace.calls if call.error == "failed"), None)
+    step = next((call.step for call in trace.calls if call.error == "failed"), None)
+    return None if step is None or gave_up_after_error(trace) == step + 1 else step
 
 
 def _last_calls(trace: TrialTrace) -> list[TracedCall]:

@@ -30,6 +30,8 @@ class PatternCount(Record):
     all_lost: int
     all_won: int
     """The same three counts, with the pattern or without."""
+    untraced: int
+    """How many of `all_trials` have no trace, so that only how they ended is known."""
     points: float
     """Out of 100: what the harness lost in those of the trials that are `lost`."""
     excess: float
@@ -40,3 +42,8 @@ class PatternCount(Record):
     examples: tuple[dict[str, str | int], ...]
     sightings: tuple[Sighting, ...] = Field((), exclude=True)
     """Every trial that shows it, the most costly first."""
+
+    @property
+    def stands_out(self) -> bool:
+        """Whether it is on lost tasks, at 1.5 times its rate on won ones or more."""
+        return self.points > 0 and self.excess / self.points > 1 / 3 - 1e-9

@@ -5,7 +5,7 @@ import re
 from evaluation.patterns.trace import TrialTrace
 
 _NUMBER = re.compile(r"(?<![\d.])\d+(?:\.\d+)?")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _INTENT = re.compile(r"\b(?:I will|I['’]ll|I['’]m going to|I am going to|let me(?! know)|let['’]s)\b", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _ASKS = re.compile(r"\b(?:(?:could|can|would) you(?! like)|please (?:provide|specify|confirm|tell|share))\b", re.I)
@@ -133,4 +133,8 @@ def _numbers(text: str) -> list[str]:
 def _is_among(number: str, results: str) -> bool:
     """Rounding is allowed for. A comma in a result may part thousands, or the cells of a row."""
     value, slack = float(number), 0.5001 * 10 ** -len(number.partition(".")[2])
-    return any(abs(float(each) - value) <= slack for each in {*_NUMBER.findall(results), *_numbers(results)})
+    # For speed, only those words are read that hold the last digits of its whole part, or of the one below.
+    digits = int(number.partition(".")[0][-3:])
+    same, below = str(digits), str((digits - 1) % 1000)
+    near = " ".join([word for word in results.split() if same in word or below in word])
+    return any(abs(float(each) - value) <= slack for each in {*_NUMBER.findall(near), *_numbers(near)})

@@ -9,7 +9,7 @@ from tasks.task import Step, Task
 _CHANGES = re.compile(
     r"(?:^|[_.-])(?:add|append|apply|approve|assign|book|cancel|change|charge|close|create|delete|edit|exchange|insert"
     r"|invite|issue|modify|move|pay|post|refund|remove|rename|reschedule|reserve|return|save|schedule|send|set|share"
-    r"|submit|transfer|update|upload|write)(?:$|[_.-])"
+    r"|submit|transfer(?!_to_human)|update|upload|write)(?:$|[_.-])"
 )
 _READS = re.compile(r"(?:get|list|read|find|search|check|show|view|look)")
 
@@ -23,15 +23,15 @@ def changes_state(tool: str) -> bool:
 def skipped_tools(task: Task, made: Sequence[Step]) -> tuple[str, ...]:
     """The tools that the reference calls, and that the trial never called with success."""
     called = {step.tool for step in made if not step.failed}
-    wanted = (step.tool for step in task.chain if step.tool and not step.failed)
+    wanted = (step.tool for step in task.reference_calls or task.chain if step.tool and not step.failed)
     return tuple(dict.fromkeys(tool for tool in wanted if tool not in called))
 
 
 def unasked_calls(task: Task, made: Sequence[Step]) -> tuple[int, ...]:
     """The places in `made` of the calls that changed the task's state in a way that the reference does not."""
-    if not (task.environment and task.chain):
+    if not (task.environment and (task.chain or task.reference_calls is not None)):
         return ()
-    left, unasked = list(task.chain), []
+    left, unasked = list(task.reference_calls or task.chain), []
     for place, step in enumerate(made):
         if step.tool and not step.failed and changes_state(step.tool):
             same = (each for each in left if each.tool == step.tool and _agrees(each.arguments, step.arguments))

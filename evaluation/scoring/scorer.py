@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
+from evaluation.patterns.reference import skipped_tools, unasked_calls
 from evaluation.records.conditions import Mode, ScoringEntry
 from evaluation.records.grade import Grade
 from evaluation.scoring.answers import grade_steps, grade_work
@@ -58,10 +60,15 @@ class Scorer:
     async def score(self, task: Task, work: Work, purpose: Purpose = "final") -> Scored:
         try:
             if task.checkpoints:
-                return await self._score_checkpoints(task, work, purpose)
-            return Scored(await grade_work(task, work, self._similarity, self._rule))
+                scored = await self._score_checkpoints(task, work, purpose)
+            else:
+                scored = Scored(await grade_work(task, work, self._similarity, self._rule))
         except ScoringError as error:
             return Scored(None, error=str(error))
+        if not (scored.grade and work.steps):
+            return scored
+        departures = {"skipped": skipped_tools(task, work.steps), "unasked": unasked_calls(task, work.steps)}
+        return replace(scored, grade=scored.grade.model_copy(update=departures))
 
     async def score_steps(self, task: Task, predicted: Sequence[Step]) -> Scored:
         try:

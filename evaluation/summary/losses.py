@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import fsum
 from statistics import fmean
 
-from evaluation.patterns import BUILT_IN, Pattern, Shown, wording
+from evaluation.patterns import BUILT_IN, UNTRACED, Pattern, Shown, wording
 from evaluation.patterns.counts import Outcome, PatternCount, Sighting
 from evaluation.records.trial import TrialKey
 from evaluation.statistics.paired import TIE
@@ -30,8 +30,9 @@ def rank_patterns(
         if rivals or against is None:
             rival = max(rivals, key=lambda each: fmean(each.scores.values()), default=None)
             counts += _counts(own, rival, shown, patterns)
-    # Among equals, those come first that are on lost tasks, and then those that are on few won ones.
-    return tuple(sorted(counts, key=lambda count: (-round(count.excess, 9), not count.lost, count.won)))
+    return tuple(
+        sorted(counts, key=lambda each: (not each.stands_out, -round(each.excess, 9), not each.lost, each.won))
+    )
 
 
 def _standings(own: CellTrials, rival: CellTrials | None) -> dict[TrialKey, tuple[Outcome, float]]:
@@ -82,6 +83,7 @@ def _counts(
             all_trials=len(standings),
             all_lost=totals["lost"],
             all_won=totals["won"],
+            untraced=len(having.get(UNTRACED, ())),
             points=points,
             excess=points * max(0, 1 - harmless),
             tasks=tuple(dict.fromkeys(key.task for key in keys)),

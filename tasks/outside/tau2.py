@@ -6,7 +6,7 @@ from tasks.conversation import ConversationRules
 from tasks.environment import SuiteServer
 from tasks.errors import InputError, suggest
 from tasks.outside.loading import UNLIMITED_CALLS, describe, hosted_task, known_options
-from tasks.task import Limits, Task
+from tasks.task import Limits, Step, Task
 
 DOMAINS = ("retail", "airline")
 _WHOLE = "base"
@@ -42,6 +42,10 @@ def load(options: Mapping[str, str]) -> list[Task]:
             system=suite["system"],
             user=task["scenario"],
             conversation=rules,
+            reference_calls=[
+                Step(tool=action["name"], arguments=action["arguments"])
+                for action in task["criteria"].get("evaluation_criteria", {}).get("actions", ())
+            ],
             limits=Limits(max_model_calls=replies, max_tool_calls=UNLIMITED_CALLS, user_turns=replies + 1),
             split=next((name for name, ids in splits.items() if name != _WHOLE and task["id"] in ids), None),
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from evaluation.patterns.counts import Outcome, PatternCount
 from evaluation.records.trial import TrialKey
-from evaluation.summary.blocks import Block, Card, Choice, Link, Quantity, Row, Sentence, Table
+from evaluation.summary.blocks import Block, Card, Choice, Fold, Link, Quantity, Row, Sentence, Table
 from evaluation.summary.losses import EXAMPLES
 from evaluation.summary.sections.findings import Findings
 from evaluation.summary.units import MEAN
@@ -12,6 +12,7 @@ from evaluation.summary.wording import in_points
 from evaluation.words import counted, listed
 
 TOP = 3
+OTHERS = "Also seen, with no clear tie to the losses"
 ASSOCIATION = "A pattern goes with a loss, and need not be its cause. A trial can show several, so points overlap."
 
 
@@ -26,29 +27,36 @@ def patterns(run: Findings) -> Iterator[Block]:
 
 def top_patterns(run: Findings) -> Iterator[Block]:
     withheld = {(each.model, frozenset((each.a, each.b))) for each in run.summary.comparisons if each.withheld}
-    counts = [each for each in run.summary.patterns if each.excess]
+    counts = [each for each in run.summary.patterns if each.stands_out]
     if top := [each for each in counts if (each.model, frozenset((each.harness, each.against))) not in withheld][:TOP]:
         yield Sentence("What goes with lost tasks (`gta-harness why` has more)", "title")
         for each in top:
             yield Card(f"{each.harness}{run.on(each.model)} {each.did}: {_figures(each)}")
+        yield from _lacking(top)
 
 
 def in_full(counts: Sequence[PatternCount]) -> Iterator[Block]:
     """What `why` prints."""
     for own in _by_cell(counts):
         yield Sentence(_title(own[0]), "title")
-        for each in filter(_stands_out, own):
+        for each in filter(_is_told, own):
             examples = [f"{link.trial.task} {link.remark}".strip() for link in _examples(each)]
             below = [f"See {listed(examples)}.", each.mend]
             yield Card(f"{each.did} ({each.name}): {_figures(each)}", [Sentence(text) for text in below if text])
-        if rest := [f"{each.name} ({each.trials:,})" for each in own if not _stands_out(each)]:
-            yield Card(f"Seen too, but not more on lost tasks: {listed(rest, len(rest))}.")
-    yield Sentence(ASSOCIATION if counts else "No trial shows a pattern.", "lead")
+        if rest := [f"{each.name} ({each.trials:,})" for each in own if not _is_told(each)]:
+            yield Card(f"{OTHERS}: {listed(rest, len(rest))}.")
+    yield Sentence(ASSOCIATION if counts else "No pattern was found in the traces that the run holds.", "lead")
+    yield from _lacking(counts)
 
 
-def _stands_out(count: PatternCount) -> bool:
+def _lacking(counts: Sequence[PatternCount]) -> Iterator[Sentence]:
+    if any(count.untraced for count in counts):
+        yield Sentence("Where a trial's trace is lacking, only how it ended is counted.", "footnote")
+
+
+def _is_told(count: PatternCount) -> bool:
     """A harness that lost to no other may still have failed."""
-    return bool(count.excess or (not count.all_lost and not count.won))
+    return count.stands_out or not (count.all_lost or count.won)
 
 
 def _by_cell(counts: Sequence[PatternCount]) -> list[list[PatternCount]]:
@@ -101,4 +109,9 @@ def _table(counts: Sequence[PatternCount]) -> Iterator[Block]:
     against = counts[0].against
     lost = f"on tasks that {against} did better" if against else "on tasks that were not solved"
     caption = f"Ranked by the points at stake {lost}, less what its rate on won tasks accounts for. {ASSOCIATION}"
-    yield Table(_title(counts[0]), list(map(row, counts)), "Points at stake", caption)
+    told, rest = [row(each) for each in counts if _is_told(each)], [row(each) for each in counts if not _is_told(each)]
+    yield Table(_title(counts[0]), told, "Points at stake", caption) if told else Sentence(_title(counts[0]), "title")
+    if rest:
+        others = Table(OTHERS, rest, "Points at stake")
+        yield Fold(OTHERS, [others]) if told else others
+    yield from _lacking(counts)

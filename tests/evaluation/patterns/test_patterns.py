@@ -48,7 +48,7 @@ CASES = {
     "repeated_call": (3, shown([READ], [ADD], [READ], "16.8"), shown([READ], [(*READ[:2], "3 an hour")], "3")),
     "call_in_text": (2, shown([READ], 'Calculator(expression="7*2.4")'), shown([READ], "A Calculator (any) helps.")),
     "invalid_call": (1, shown([UNFIT], [READ], "2.40"), shown([FAILS], "Sorry.")),
-    "tool_error": (1, shown([FAILS], [READ], "2.40"), shown([UNFIT], "Sorry.")),
+    "tool_error": (1, shown([FAILS], [READ], "2.40"), shown([FAILS], "Sorry.")),
     "invented_argument": (1, shown([FAILS], "Sorry."), shown([FAILS], "Sorry.", inputs=SIGN)),
     "result_cut": (1, shown([("OCR", {}, "a\n[Cut at 9,000 of 9,100 characters.]")], "a"), shown([READ], "2.40")),
     "unsupported_answer": (3, shown([READ], [ADD], "It is 18 for 7."), shown([READ], [ADD], "About 17 for 7.")),
@@ -116,9 +116,14 @@ def test_a_new_round_may_read_again_and_a_forced_answer_is_not_giving_up():
     assert "gave_up_after_error" not in shown([FAILS], "Sorry.", cause="forced_answer")
 
 
+def test_an_unread_input_is_not_counted_again_as_a_skipped_tool():
+    assert shown([ADD], "16.8", inputs=SIGN, grade=graded(skipped=("OCR",))) == {"input_unread": 2}
+
+
 def test_a_number_is_found_with_or_without_its_separators():
     assert "unsupported_answer" not in shown([("OCR", {}, "bricks,1840,220")], "There are 1,840.")
     assert "unsupported_answer" not in shown([("OCR", {}, "1,840 bricks")], "1840")
+    assert "unsupported_answer" not in shown([("OCR", {}, "999.96")], "About 1,000.0")
     assert "unsupported_answer" in shown([("OCR", {}, "Dover")], "Luton")
 
 
@@ -130,4 +135,6 @@ def test_departures_from_the_reference():
     made = [Step(tool="get_order", failed=True), other, reworded, reworded, other.model_copy(update={"failed": True})]
     assert skipped_tools(task, made) == ("get_order",)
     assert unasked_calls(task, made) == (1, 3)
+    assert unasked_calls(Task.model_construct(reference_calls=(), environment=True), [other]) == (0,)
+    assert unasked_calls(Task.model_construct(environment=True), [other]) == ()
     assert list(map(changes_state, ["SendMail", "get_return_policy", "settings"])) == [True, False, False]

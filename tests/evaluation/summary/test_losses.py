@@ -25,6 +25,12 @@ def test_a_habit_that_is_as_common_on_wins_ranks_below_a_rarer_pattern():
     assert found["no_tool"].tasks == ("0", "6")
 
 
+def test_a_pattern_that_is_barely_more_common_on_losses_does_not_stand_out():
+    trials = [*cell("a", [0] * 20 + [1] * 5), *cell("b", [1] * 25)]
+    found = ranked(trials, stopped_early=range(24), no_tool=[0])
+    assert [(name, count.stands_out) for name, count in found.items()] == [("no_tool", True), ("stopped_early", False)]
+
+
 def test_a_tasks_points_go_to_the_repeats_that_fell_short():
     trials = [trial(0, name, score, repeat=n) for name in "ab" for n, score in enumerate([name == "b", 1])]
     found = ranked(trials, no_tool=[0], tool_error=[1])

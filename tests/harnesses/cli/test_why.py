@@ -7,6 +7,7 @@ import pytest
 
 from harnesses import api
 from harnesses.cli import main
+from tests.support.made_up_runs import cell, write_run
 from tests.support.model_server import ModelServer
 from tests.support.runs import calculating, compare, write
 
@@ -68,13 +69,13 @@ def test_the_command_the_api_and_the_summary_agree(run, capsys):
     assert found == [
         ["no_tool", "hasty", 1, 1, 25, ["t2"]],
         ["invalid_call", "hasty", 1, 1, 25, ["t3"]],
-        ["stopped_early", "hasty", 4, 2, 50, ["t2", "t3", "t4", "t5"]],
+        ["reference_skipped", "hasty", 1, 1, 25, ["t3"]],
     ]
 
 
 def test_compare_ends_with_the_top_three_and_why_says_where_and_what_mends(run, capsys):
     assert "hasty called no tool: 25 points at stake, in 1 trial (1 of 2 lost and 0 of 2 won)." in run.stdout
-    assert run.stdout.count("at stake") == 2
+    assert run.stdout.count("at stake") == 3
     text = printed(capsys, run.folder, "--harness", "hasty")
     assert "See t2 at step 1.\n    Require a tool call" in text
     assert "react on" not in text
@@ -86,6 +87,14 @@ def test_kept_patterns_outlive_pruned_traces_and_damaged_ones_are_found_again(ru
     shutil.rmtree(pruned / "trials")
     next((damaged / "report-traces").glob("*.json")).write_text("[{")
     assert api.why(pruned).patterns == api.why(damaged).patterns == expected
+
+
+def test_where_traces_are_lacking_the_ranking_says_so(tmp_path):
+    trials = [*cell("a", [0, 0], cause="overflow", model_calls=1), *cell("b", [1, 1])]
+    write_run(tmp_path, trials)
+    for shown in (api.why(tmp_path), api.load(tmp_path)):
+        assert "overflowed its context" in str(shown)
+        assert "Where a trial's trace is lacking, only how it ended is counted." in str(shown)
 
 
 def test_a_pattern_of_ones_own_is_ranked_with_the_rest(run, capsys):
