@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
 from harnesses.loading.named_paths import files_under
 from mcp_tools.core.workspace import SKILL_FILE, SKILLS
 from tasks.errors import InputError
@@ -53,6 +51,8 @@ def catalogue(skills: Iterable[Skill]) -> str:
 
 
 def _skill(path: Path) -> Skill:
+    import yaml
+
     if not (head := _FRONT_MATTER.match(file_text(path).text)):
         raise InputError(f"{path} must start with its name: and description:, between two lines of ---.")
     try:

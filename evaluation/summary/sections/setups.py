@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from evaluation.summary.blocks import Block, Quantity, Sentence, Table
 from evaluation.summary.sections.findings import Findings
+from evaluation.words import counted, listed
 
 TITLE = "Use of added skills and tools"
 CAPTION = "A tool is used when it is called, and a skill when its instructions are read."
 
 
-def uses(run: Findings) -> Iterator[Table]:
+def uses(run: Findings) -> Iterator[Block]:
     rows = [
         {
             **run.row(cell),
@@ -25,6 +26,14 @@ def uses(run: Findings) -> Iterator[Table]:
 
 
 def brief_uses(run: Findings) -> Iterator[Block]:
-    for table in uses(run):
+    if cells := [cell for cell in run.summary.cells if cell.uses]:
         yield Sentence(TITLE, "title")
-        yield table.only({"Harness": "harness", "Added": "added", "Trials": "in trials", "Times": "times"})
+    for cell in cells:
+        said = [
+            f"{name} {counted(use.times, 'time')}, in {use.trials:,} of {counted(cell.trials, 'trial')}"
+            for name, use in cell.uses.items()
+            if use.times
+        ]
+        if unused := [name for name, use in cell.uses.items() if not use.times]:
+            said.append(f"never {listed(unused)}")
+        yield Sentence(f"{cell.harness}{run.on(cell.model)}: {'; '.join(said)}.")

@@ -1,7 +1,6 @@
 """An arm's set-up, through whole runs on a scripted model."""
 
 import json
-import re
 import shutil
 
 import pytest
@@ -113,7 +112,7 @@ def resourceful(seen):
     return seen.results[-1].split()[-1] if calls else "I do not know."
 
 
-def test_skills_and_servers_are_counted_and_a_bundle_of_them_reproduces_elsewhere(here):
+def test_skills_and_servers_are_counted_and_a_bundle_of_them_reproduces_elsewhere(here, capsys):
     skills_in(here / "mine/.claude/skills")
     server_in(here / "mine/v1", "21")
     server_in(here / "mine/v2", "22", ".vscode/mcp.json", "${workspaceFolder}/server.py")
@@ -149,6 +148,7 @@ def test_skills_and_servers_are_counted_and_a_bundle_of_them_reproduces_elsewher
     shutil.rmtree(here / "mine")
     (here / "AGENTS.md").unlink()
     assert main(["reproduce", "run.zip", "--out", "again", "--sandbox", "none"]) == 0
+    assert "v2: tool ask 1 time, in 1 of 1 trial; never tool ReadText." in capsys.readouterr().out
 
 
 def test_an_ablation_tells_what_helped_from_what_never_acted(here, capsys):
@@ -163,7 +163,7 @@ def test_an_ablation_tells_what_helped_from_what_never_acted(here, capsys):
         "with.skills": "never acted",
         "with.tools": "never acted",
     }
-    assert re.search(r"skill poems +0 of 12 +0", capsys.readouterr().out)
+    assert f"{whole}: never skill sums, skill poems and tool ReadText." in " ".join(capsys.readouterr().out.split())
 
 
 def test_vary_compares_files_and_none(here):
