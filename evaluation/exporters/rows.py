@@ -10,7 +10,7 @@ from evaluation.records.folder import read_checkpoints, read_manifest, read_tria
 from evaluation.records.manifest import Manifest
 from evaluation.records.table_plan import TablePlan
 from evaluation.records.trial import TrialKey, TrialRecord
-from evaluation.summary.build import keeping_stops, samples_by_cell
+from evaluation.summary.build import keeping_stops, samples_by_cell, summarize
 from evaluation.summary.causes import failure
 from evaluation.summary.sample import Grid
 
@@ -63,7 +63,12 @@ def _plan(manifest: Manifest, trials: Sequence[TrialRecord], grid: Grid) -> str 
     """None for a run whose rows tell all. Without it, a part of a run would pass for a sample of a fixed size."""
     analysis = manifest.analysis
     lacks = any(len(sample.trials) < len(manifest.tasks) * sample.asked.repeats for sample in grid.values())
-    if not (analysis.stop_early or lacks):
+    withheld = tuple(
+        (each.model, each.a, each.b, each.withheld)
+        for each in summarize(trials, manifest).comparisons
+        if each.withheld and not (grid[each.a, each.model].unknown or grid[each.b, each.model].unknown)
+    )
+    if not (analysis.stop_early or lacks or withheld):
         return None
     counted = [task for task in manifest.tasks.values() if analysis.count_similarity or task.kind != "similarity"]
     return TablePlan(
@@ -71,6 +76,7 @@ def _plan(manifest: Manifest, trials: Sequence[TrialRecord], grid: Grid) -> str 
         clusters=len({task.cluster for task in counted}),
         repeats=manifest.repeats,
         analysis=keeping_stops(trials, manifest).model_copy(update={"fail_if_worse": None}),
+        withheld=withheld,
     ).model_dump_json(exclude_defaults=True)
 
 

@@ -1,4 +1,4 @@
-"""The `plan` column of a run's CSV export: what the rows alone do not tell of a run that did not run whole."""
+"""The `plan` column of a run's CSV export: what the rows alone do not tell of a run."""
 
 from pydantic import Field
 
@@ -12,3 +12,5 @@ class TablePlan(Record):
     """How many of each the run asked for, of those that count in verdicts. It names none that did not run."""
     repeats: int = Field(ge=1)
     analysis: Analysis = Analysis()
+    withheld: tuple[tuple[str, str, str, str], ...] = ()
+    """The model, the two harnesses and the reason, for each verdict that is withheld although no trial lacks."""

@@ -58,6 +58,8 @@ class PlannedTrials(NamedTuple):
     tasks: Mapping[str, TaskEntry]
     repeats: int
     """0 for results from elsewhere, which are all there is."""
+    withheld: tuple[tuple[str, str, str, str], ...] = ()
+    """See `TablePlan.withheld`."""
 
 
 def asked_of(harness: str, manifest: Manifest | None) -> PlannedTrials:
@@ -77,7 +79,7 @@ def asked_by(plan: TablePlan, trials: Iterable[TrialRecord]) -> PlannedTrials:
     seen = [task.cluster for task in tasks.values() if plan.analysis.count_similarity or task.kind != "similarity"]
     clusters = max(1, plan.clusters - len(set(seen)))
     tasks |= {f"{UNNAMED}{n}": entry(f"{UNNAMED}{n % clusters}") for n in range(plan.tasks - len(seen))}
-    return PlannedTrials(tasks, plan.repeats)
+    return PlannedTrials(tasks, plan.repeats, plan.withheld)
 
 
 class ScoreBounds(NamedTuple):

@@ -89,6 +89,9 @@ def settle(found: Comparison, case: WorstCase, level: float, margin: float | Non
 
 
 def _reason(found: Comparison, case: WorstCase, level: float) -> str | None:
+    for model, a, b, reason in case.a.asked.withheld:
+        if model == found.model and {a, b} == {found.a, found.b}:
+            return reason
     if case.is_whole:
         if found.winner and not found.stop and (found.p or 0) > level:
             return "it stands only if another verdict on this model does, and that one is withheld. Settle that one."

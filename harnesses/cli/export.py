@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from importlib import import_module
 from pathlib import Path
 
+from mcp_tools.core.paths import files_inside
 from mcp_tools.core.writing import drafting
 from tasks.errors import InputError
 
@@ -34,9 +35,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from evaluation.records.folder import MANIFEST, TRIALS, iter_lines, read_manifest
     from evaluation.report import REPORT, SUMMARY
+    from harnesses.gateway.secrets import Secrets, guard_passwords
 
     folder, out = arguments.folder, arguments.out
-    read_manifest(folder)
+    manifest = read_manifest(folder)
     if not any(iter_lines(folder)):
         raise InputError(f"{folder} has no finished trial to export.")
     if out.resolve() in {
@@ -45,9 +47,13 @@ def run(arguments: Namespace) -> int:
         raise InputError(f"--out {out} would write over the run itself: choose another path.")
     module, writer = WRITERS[arguments.format]
     options = {"tasks": arguments.tasks} if arguments.format == "bundle" else {}
+    # A run that an earlier version made may hold its passwords.
+    guard_passwords([manifest.flags, *(entry.options for entry in manifest.harnesses.values())])
     try:
         with drafting(out, folder / LEDGER) as draft:
             getattr(import_module(module), writer)(folder, draft, **options)
+            if arguments.format != "bundle":
+                Secrets().hide_in_files([draft] if draft.is_file() else files_inside(draft))
     except FileExistsError as error:
         raise InputError(
             f"{error.filename} exists, and is not an unchanged export of {folder}: delete it, or choose another --out."
