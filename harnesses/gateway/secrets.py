@@ -157,7 +157,7 @@ def _spellings(value: str) -> tuple[str, ...]:
 
 def _is_plain(value: str) -> bool:
     is_path = value.startswith(("/", "~/", "./")) and os.path.lexists(os.path.expanduser(value))  # noqa: PTH111
-    return len(value) < len(HIDDEN) or is_path or bool(_PLAIN.fullmatch(value))
+    return len(value) < len(HIDDEN) or value == HIDDEN or is_path or bool(_PLAIN.fullmatch(value))
 
 
 @lru_cache(maxsize=1024)

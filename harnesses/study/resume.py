@@ -137,6 +137,9 @@ class ExistingRun:
             refuse(f"Harness {label}", *map(_comparable, entries), way_out=relabel)
         for label in models.keys() & new.models.keys():
             refuse(f"Model {label}", models[label].model_dump(), new.models[label].model_dump(), way_out=relabel)
+            for what, names in (("the name in its replies", "served_as"), ("the hash of its weights", "weights")):
+                if all(seen := [getattr(run, names).get(label) for run in (old, new)]):
+                    refuse(f"Model {label}", *({what: each} for each in seen))
         for name in tasks.keys() & new.tasks.keys():
             hashes = (
                 {f"{_CONTENT}of its text, files, state, servers or scoring": each[name].hash}
@@ -172,7 +175,7 @@ class ExistingRun:
                     update={"ablations": old.analysis.ablations | new.analysis.ablations}
                 ),
                 "concurrency": old.concurrency,
-                "weights": _only(old.weights, models),
+                "weights": new.weights | _only(old.weights, models),
                 "served_as": new.served_as | _without(old.served_as, old.models.keys() - models.keys()),
                 "trained_windows": old.trained_windows,
                 "dialects": old.dialects,

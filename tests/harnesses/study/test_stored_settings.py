@@ -95,6 +95,8 @@ def test_runs_whose_server_answered_as_two_models_are_not_scored_as_one(first, t
     (tmp_path / "second/run.json").write_text(json.dumps(stored(tmp_path / "second") | {"served_as": {label: "other"}}))
     with pytest.raises(InputError, match="name in the replies"):
         score(from_=[tmp_path / "first", tmp_path / "second"], out=tmp_path / "both", quiet=True)
+    with pytest.raises(InputError, match="name in its replies"):
+        score(from_=tmp_path / "second", out=tmp_path / "scored", quiet=True)
 
 
 def test_a_bundle_s_own_tasks_are_run_only_when_they_are_named_or_have_no_code(first, tmp_path):
