@@ -7,6 +7,7 @@ from statistics import fmean
 
 from evaluation.patterns import BUILT_IN, UNTRACED, Pattern, Shown, wording
 from evaluation.patterns.counts import Outcome, PatternCount, Sighting
+from evaluation.records.faults import is_faulted
 from evaluation.records.trial import TrialKey
 from evaluation.statistics.paired import TIE
 from evaluation.summary.sample import CellTrials, Grid
@@ -26,6 +27,8 @@ def rank_patterns(
     counts: list[PatternCount] = []
     for own in grid.values():
         others = [each for each in grid.values() if each.model == own.model and each is not own]
+        if against is None and not is_faulted(own.harness):
+            others = [each for each in others if not is_faulted(each.harness)]
         rivals = [each for each in others if against in (None, each.harness) and each.scores.keys() & own.scores.keys()]
         if rivals or against is None:
             rival = max(rivals, key=lambda each: fmean(each.scores.values()), default=None)

@@ -205,6 +205,8 @@ def _check_flags(config: StudyConfig, conditions: Conditions) -> None:
         raise InputError("--fork-at calls the model, and --replay-only forbids that: leave one out.")
     if config.debug and config.ray:
         raise InputError("--debug runs trials in this process: leave out --ray.")
+    if conditions.mode == "step" and conditions.faults:
+        raise InputError("--mode step calls no tool: leave out --faults.")
     if conditions.mode == "step" and config.harness:
         raise InputError("--mode step tests the model alone, on the reference chain: leave out --harness.")
 

@@ -108,6 +108,7 @@ def test_the_same_rates_are_stored_in_one_spelling(rates):
     ("flags", "cause"),
     [
         ("--faults error=0.2 --stop-early", "leave out --stop-early"),
+        ("--faults error=0.2 --mode step", "calls no tool"),
         ("--harness react,as=a+faults", "needs --faults"),
     ],
 )
