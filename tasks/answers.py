@@ -14,14 +14,16 @@ from tasks.text import plain
 AnswerRule = Literal["given", "corrected", "strict"]
 
 
-def rule_for(answer: Whitelist, rule: AnswerRule) -> AnswerRule:
-    """GTA's whitelists are words to look for, and not values, so by default the strict rule grades them."""
-    return "strict" if rule == "given" and isinstance(answer, GtaWhitelist) else rule
+def rule_for(task: Task, rule: AnswerRule) -> AnswerRule:
+    """GTA's whitelists are words to look for, and not values. A choice's letter is a value, and no word to look for."""
+    if task.choices:
+        return "given"
+    return "strict" if rule == "given" and isinstance(task.answer, GtaWhitelist) else rule
 
 
 def grade_answer(text: str, task: Task, rule: AnswerRule = "given") -> Ruling:
     assert task.answer
-    answer, rule = task.answer, rule_for(task.answer, rule)
+    answer, rule = task.answer, rule_for(task, rule)
     if rule == "given" and _worded(answer) == list(answer.whitelist):
         return _by_what_is_given(text, task, answer)
     if fault := _fault(answer, _finder(text)):

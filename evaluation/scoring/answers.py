@@ -34,7 +34,7 @@ async def grade_work(task: Task, work: Work, similarity: Similarity, rule: Answe
         return Grade(
             score=scores.score,
             solved=scores.score == 1 if task.answer else None,
-            rule=rule_for(task.answer, rule) if task.answer else "",
+            rule=rule_for(task, rule) if task.answer else "",
             reason=scores.reason,
             official=scores.official,
             corrected=scores.corrected if rule != "corrected" else None,
@@ -66,7 +66,7 @@ async def grade_steps(task: Task, predicted: Sequence[Step], similarity: Similar
         right_answers, official = sum(each.score for each in scores), sum(each.official for each in scores)
         reason = scores[-1].reason if scores else ""
     score = (counts.right_arguments + right_answers) / len(task.chain)
-    applied = rule_for(task.answer, rule) if task.answer else ""
+    applied = rule_for(task, rule) if task.answer else ""
     return Grade(score=score, solved=None, rule=applied, reason=reason, official=official, steps=counts)
 
 

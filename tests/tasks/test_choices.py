@@ -1,5 +1,6 @@
 import pytest
 
+from tasks.answers import grade_answer
 from tasks.errors import InputError
 from tasks.load import load_tasks, task_hash
 
@@ -50,3 +51,10 @@ def test_an_answer_that_names_no_single_choice_is_refused(tmp_path, fields, mess
 def test_the_choices_and_their_order_are_part_of_the_task(tmp_path):
     variants = ["answer: A", "choices: [Oslo, Bern], answer: A", "choices: [Bern, Oslo], answer: A"]
     assert len({task_hash(load(tmp_path, fields)) for fields in variants}) == 3
+
+
+@pytest.mark.parametrize("rule", ["given", "corrected", "strict"])
+def test_no_rule_looks_for_the_letter_as_a_word(tmp_path, rule):
+    task = load(tmp_path, "choices: [Oslo, Bern, Rome], answer: A")
+    assert grade_answer("Oslo", task, rule).passed
+    assert not grade_answer("This is a hard one. Answer: B", task, rule).passed
