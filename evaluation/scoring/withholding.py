@@ -18,8 +18,8 @@ def withhold(text: str, leaf: Checkpoint, task: Task) -> str:
     checked leaf keeps single digits that it does not expect, as in "row 2".
     """
     # What the leaf itself expects goes even if the request has it, which may list the candidates.
-    expected = _expected(leaf)
-    others = {value for other in task.leaves() for value in _expected(other) | _headings(other)}
+    expected = expected_by(leaf)
+    others = {value for other in task.leaves() for value in expected_by(other) | _headings(other)}
     untold = {value for value in others if not _phrase(value).search(task.request)}
     for value in sorted(expected | untold, key=lambda value: (-len(value), value)):
         if not _NUMBER.fullmatch(value):
@@ -28,7 +28,7 @@ def withhold(text: str, leaf: Checkpoint, task: Task) -> str:
     return _NUMBER.sub(lambda number: number[0] if _digits(number[0]) in kept else WITHHELD, text)
 
 
-def _expected(leaf: Checkpoint) -> set[str]:
+def expected_by(leaf: Checkpoint) -> set[str]:
     if not (check := leaf.check):
         return set()
     stated = [part.value for part in (check.number, check.choice, *check.cells) if part]

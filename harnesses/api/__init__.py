@@ -1,4 +1,4 @@
-"""`compare`, `score` and `why` from Python. Their keywords are the names of the commands' flags."""
+"""`compare`, `score`, `why` and `improve` from Python. Their keywords are the names of the commands' flags."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,6 +10,7 @@ from evaluation.records.folder import read_manifest, read_trials
 from evaluation.report.traces import shown_patterns
 from evaluation.summary.build import samples_by_cell, summarize
 from evaluation.summary.losses import with_patterns
+from harnesses.api.improving import SearchResults, improve
 from harnesses.api.reasons import Reasons, why
 from harnesses.api.results import Results
 from harnesses.api.rows import Config, naming_rows, take_rows
@@ -28,8 +29,10 @@ __all__ = [
     "InputWarning",
     "Reasons",
     "Results",
+    "SearchResults",
     "compare",
     "compare_async",
+    "improve",
     "load",
     "score",
     "score_async",

@@ -55,18 +55,18 @@ def naming_rows(config: Config, rows: GivenRows | None) -> Iterator[Config]:
         yield config
     elif isinstance(config, StudyConfig) and config.dry_run:
         with tempfile.TemporaryDirectory() as scratch:
-            yield config.model_copy(update={"tasks": _saved(rows, Path(scratch))})
+            yield config.model_copy(update={"tasks": saved_rows(rows, Path(scratch))})
     else:
         check_usable(out := config.out or new_folder())
         made = out / GIVEN_TASKS if out.exists() else out
         try:
-            yield config.model_copy(update={"tasks": _saved(rows, out / GIVEN_TASKS), "out": out})
+            yield config.model_copy(update={"tasks": saved_rows(rows, out / GIVEN_TASKS), "out": out})
         finally:
             if not (out / MANIFEST).exists():
                 shutil.rmtree(made, ignore_errors=True)
 
 
-def _saved(rows: GivenRows, folder: Path) -> str:
+def saved_rows(rows: GivenRows, folder: Path) -> str:
     """Under the hash of its content, so that a resume which is refused leaves the run's own tasks as they were."""
     file = folder.absolute() / f"{hash_of(rows.task_file)[:16]}.json"
     try:

@@ -17,6 +17,7 @@ COMMANDS = {
     "score": "score a run again, or results from elsewhere",
     "report": "rebuild summary.json and report.html",
     "why": "name the patterns that go with the tasks that a harness lost",
+    "improve": "search for a better harness, and test the winner on sealed tasks",
     "diff": "show where two trials of a task part",
     "analyze": "statistics for a CSV file of scores from anywhere",
     "doctor": "try a model's server with a few small calls before a run",
