@@ -22,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    from harnesses.improve.ledger import LEDGER
     from harnesses.runner.confined_bundle import reproduce_confined
     from harnesses.storage.bundle import Bundle
     from harnesses.storage.reproduction_folder import claimed
@@ -30,10 +31,26 @@ def run(arguments: Namespace) -> int:
     if path.is_dir():
         raise InputError(f"{path} is a folder: give the zip file that `export --format bundle` wrote.")
     bundle = Bundle(path)
+    if (bundle.folder / LEDGER).exists():
+        return _reproduce_search(bundle, out, arguments)
     with claimed(out, path):
         if arguments.sandbox == "none":
             return _reproduce(bundle, out, {"tasks": arguments.tasks, "mcp_server": arguments.mcp_server})
         return reproduce_confined(bundle, out, arguments.tasks, uses_servers=bool(arguments.mcp_server))
+
+
+def _reproduce_search(bundle: "Bundle", out: Path, arguments: Namespace) -> int:
+    from evaluation.report.terminal import say
+    from harnesses.improve.bundles import reproduced_verdict, runs_of
+    from harnesses.progress.console import plain_console
+
+    for name in runs_of(bundle.folder):
+        part = bundle.folder / f"{name}.zip"
+        if part.exists() and (status := run(Namespace(**vars(arguments) | {"bundle": part, "out": out / name}))):
+            return status
+    is_same, verdict = reproduced_verdict(bundle.folder, out)
+    say(plain_console(), f"{'The search is reproduced' if is_same else 'Not reproduced'}. {verdict}")
+    return int(not is_same)
 
 
 def _reproduce(bundle: "Bundle", out: Path, more: dict[str, object]) -> int:

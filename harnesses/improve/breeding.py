@@ -17,7 +17,7 @@ from harnesses.gateway.settings import ModelSettings
 from harnesses.improve.ledger import SEARCH, Candidate, Proposal
 from harnesses.improve.proposer import fenced, request
 from harnesses.improve.quoting import AnswerQuotes
-from harnesses.improve.racing import FEWEST_TRIALS, FIRST_SAMPLE, ORIGINAL
+from harnesses.improve.racing import FEWEST_TRIALS, ORIGINAL
 from harnesses.improve.seal import shuffled
 from harnesses.improve.trials import SearchTrials
 from mcp_tools.core.hashes import hash_of
@@ -28,6 +28,7 @@ GENERATION = 10
 """How many texts are raced at a time. The next are written from the winner."""
 EVERY_COMBINATION = 32
 """With more combinations of values than this, a generation changes one option at a time."""
+TRAIN_SAMPLE = 16
 SHOWN_TRIALS = 3
 PATIENCE = 8
 """The proposer is given up on after so many replies in a row that bring no candidate."""
@@ -96,8 +97,8 @@ class Breeding:
         """Runs the parent on a sample of the training tasks, which grows until it has lost one."""
         trials, run, lost = self._trials, self._trials.folder / SEARCH, []
         order = shuffled(self._train, (trials.config.seed, self._attempts))
-        for start in range(0, len(order), FIRST_SAMPLE):
-            size = min(FIRST_SAMPLE, trials.room() // FEWEST_TRIALS)
+        for start in range(0, len(order), TRAIN_SAMPLE):
+            size = min(TRAIN_SAMPLE, trials.room() // FEWEST_TRIALS)
             scores = trials.scores([parent], [(task, 0) for task in order[start : start + size]])[parent]
             records = (trials.records[TrialKey(task, parent, self._ledger.model, 0)] for task, _ in scores)
             if lost := [record for record in records if (record.score or 0) < 1]:

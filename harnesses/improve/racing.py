@@ -8,7 +8,8 @@ from typing import Protocol
 from evaluation.statistics.paired import TIE
 
 ORIGINAL = "original"
-FIRST_SAMPLE = 16
+FIRST_SAMPLE = (8, 25)
+"""The first sample is a quarter of all, within these bounds."""
 FEWEST_TRIALS = 4
 """A candidate is not made unless the limits leave it so many."""
 KEPT = 0.6
@@ -52,12 +53,13 @@ def search(track: Track, breeder: Breeder, samples: Sequence[Sample]) -> str:
 def _race(track: Track, holder: str, challengers: list[str], samples: Sequence[Sample], asked: dict[str, int]) -> str:
     """The holder and the original run to the end, and win ties. `asked` is how many samples each label has had."""
     standing, leader, size = list(dict.fromkeys([ORIGINAL, holder])), holder, 0
+    first = min(max(FIRST_SAMPLE[0], len(samples) // 4), FIRST_SAMPLE[1])
 
     def cost(size: int) -> int:
         return sum(max(0, size - asked.get(label, 0)) for label in (*standing, *challengers))
 
     while challengers and size < len(samples):
-        done, size = size, min(len(samples), 2 * size or FIRST_SAMPLE)
+        done, size = size, min(len(samples), 2 * size or first)
         room = track.room()
         # Under a tight limit the first sample shrinks, and then the field. Half the room is kept for later samples.
         while size > done + 1 and cost(size) > (room / 2 if len(challengers) > 1 else room):
@@ -80,7 +82,7 @@ def _race(track: Track, holder: str, challengers: list[str], samples: Sequence[S
         close = [label for label in ranked if not _trails(scores[label], scores[ranked[0]], shared)]
         ahead = [label for label in close if label in challengers]
         challengers = ahead[: ceil(KEPT * len(challengers)) if len(challengers) > 2 else 2]
-        if close == [leader] and size >= 4 * FIRST_SAMPLE:
+        if close == [leader] and done:
             break
     return leader
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from harnesses.execution.additions import INSTRUCTIONS, NONE, Additions, is_addition
+from harnesses.execution.additions import NONE, Additions, is_addition
 from harnesses.loading.bind import HarnessChoice
 from harnesses.loading.find import option_type
 from harnesses.study.arms import with_option
@@ -17,6 +17,8 @@ from mcp_tools.core.writing import write_whole
 from tasks.errors import InputError, suggest
 from tasks.spec import Spec
 from tasks.text_files import file_text
+
+INSTRUCTIONS = "with.instructions"
 
 
 @dataclass(frozen=True)

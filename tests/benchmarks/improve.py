@@ -18,7 +18,7 @@ from harnesses.improve.seal import split_tasks
 from tests.support.model_server import ModelServer
 from tests.support.searches import CANDIDATES, TASKS, Lottery, searched
 
-GEPA_CALLS = 8000
+GEPA_CALLS = 6000
 
 
 def gepa_course(seed, validation, minibatch):

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import PairedTest
-from harnesses.improve.breeding import GENERATION
-from harnesses.improve.racing import FIRST_SAMPLE, ORIGINAL, search
+from harnesses.improve.breeding import GENERATION, TRAIN_SAMPLE
+from harnesses.improve.racing import ORIGINAL, search
 from harnesses.improve.seal import level_of, split_tasks
 from tasks.task import Task
 
@@ -47,7 +47,7 @@ class DrawnTrack:
         """The parent first runs on fresh training tasks, as it does for the proposer."""
         children = self.waiting[: max(0, min(most, GENERATION))]
         del self.waiting[: len(children)]
-        for _ in self.train[: min(FIRST_SAMPLE, self.room() // 4)] if children else ():
+        for _ in self.train[: min(TRAIN_SAMPLE, self.room() // 4)] if children else ():
             self.lottery.trial(parent)
         return children
 

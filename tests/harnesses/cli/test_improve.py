@@ -112,7 +112,7 @@ def test_switches_need_no_proposer_and_what_they_leave_equal_is_replayed(tmp_pat
             tasks=rows(), harness=harness, model=model.spec(), tune=["care", "spare"], out=tmp_path / "out", quiet=True
         )
     assert (found.improved, found.harness) == (True, f"{harness},care=true")
-    assert found.json["trials"] == 4 * 12 + 2 * 12 == len(model.requests) + 12
+    assert found.json["trials"] == 4 * 8 + 3 * 4 + 2 * 12 == len(model.requests) + 8
     assert "Improved: on 12 sealed tasks" in repr(found)
 
 
