@@ -27,12 +27,12 @@ def patterns(run: Findings) -> Iterator[Block]:
 
 def top_patterns(run: Findings) -> Iterator[Block]:
     withheld = {(each.model, frozenset((each.a, each.b))) for each in run.summary.comparisons if each.withheld}
-    counts = [each for each in run.summary.patterns if each.stands_out]
+    # Without traces, the endings alone would pass for the top three.
+    counts = [each for each in run.summary.patterns if each.stands_out and not each.untraced]
     if top := [each for each in counts if (each.model, frozenset((each.harness, each.against))) not in withheld][:TOP]:
         yield Sentence("What goes with lost tasks (`gta-harness why` has more)", "title")
         for each in top:
             yield Card(f"{each.harness}{run.on(each.model)} {each.did}: {_figures(each)}")
-        yield from _lacking(top)
 
 
 def in_full(counts: Sequence[PatternCount]) -> Iterator[Block]:

@@ -92,9 +92,9 @@ def test_kept_patterns_outlive_pruned_traces_and_damaged_ones_are_found_again(ru
 def test_where_traces_are_lacking_the_ranking_says_so(tmp_path):
     trials = [*cell("a", [0, 0], cause="overflow", model_calls=1), *cell("b", [1, 1])]
     write_run(tmp_path, trials)
-    for shown in (api.why(tmp_path), api.load(tmp_path)):
-        assert "overflowed its context" in str(shown)
-        assert "Where a trial's trace is lacking, only how it ended is counted." in str(shown)
+    assert "overflowed its context" in (told := str(api.why(tmp_path)))
+    assert "Where a trial's trace is lacking, only how it ended is counted." in told
+    assert "overflowed" not in str(api.load(tmp_path))
 
 
 def test_a_pattern_of_ones_own_is_ranked_with_the_rest(run, capsys):
