@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from evaluation.records.conditions import Analysis
-from evaluation.records.faults import FAULTED, is_faulted
+from evaluation.records.faults import is_faulted
 from evaluation.statistics import ALPHA, Interval
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import TIE, PairedTest, holm, is_within
@@ -16,7 +16,7 @@ from evaluation.statistics.sequential import Look
 from evaluation.summary.causes import endings, split_lead
 from evaluation.summary.controls import habits, own_tools, terms
 from evaluation.summary.costs import cost_verdict, token_difference
-from evaluation.summary.pairs import ablated_pairs, family
+from evaluation.summary.pairs import ablated_pairs, family, loss_pairs
 from evaluation.summary.robustness import kept_scores
 from evaluation.summary.sample import CellTrials
 from evaluation.summary.schema import Caveat, Comparison, Evidence, OrderChange, Stop
@@ -97,8 +97,7 @@ def compare_family(samples: Sequence[CellTrials], analysis: Analysis) -> tuple[l
     sides = {sample.harness: sample for sample in samples}
     named = family(list(sides), analysis)
     pairs = [_Paired(sides[a], sides[b], analysis) for a, b in named]
-    faulted = [(a, b) for a, b in named if a + FAULTED in sides and b + FAULTED in sides]
-    pairs += [_Paired(*kept_scores(sides, a, b), analysis, of_loss=True) for a, b in faulted]
+    pairs += [_Paired(*kept_scores(sides, a, b), analysis, of_loss=True) for a, b in loss_pairs(named)]
     tests = {pair: PairedTest(pair.clusters) for pair in pairs if pair.shared}
     corrections = dict(zip(tests, holm([test.p for test in tests.values()]), strict=True))
     worst = [test.p if pair.worst_case.is_whole else max(test.p, pair.worst_case.p) for pair, test in tests.items()]

@@ -15,6 +15,12 @@ def family(harnesses: Sequence[str], analysis: Analysis) -> list[Pair]:
     return [(a + end, b + end) for end in ("", FAULTED) for a, b in clean if {a + end, b + end} <= set(harnesses)]
 
 
+def loss_pairs(pairs: Sequence[Pair]) -> list[Pair]:
+    """The clean pairs of a family whose losses to faults are compared as well."""
+    every = set(pairs)
+    return [(a, b) for a, b in pairs if (a + FAULTED, b + FAULTED) in every]
+
+
 def _clean_pairs(harnesses: Sequence[str], analysis: Analysis) -> list[Pair]:
     """Every pair, or each harness against the baseline. An ablated arm is compared only with its whole harness."""
     ablated = [pair for pair in ablated_pairs(analysis) if set(pair) <= set(harnesses)]

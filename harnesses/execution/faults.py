@@ -7,6 +7,7 @@ from random import Random
 
 from evaluation.records.events import Event, ToolEvent
 from evaluation.records.faults import FaultKind, rates_of
+from harnesses.execution.additions import READ_SKILL
 from harnesses.execution.clock import CallClock
 from harnesses.execution.job import Job
 from mcp_tools.core.outcome import Outcome
@@ -55,6 +56,8 @@ class Faults:
 
     def _draw(self, name: str) -> tuple[FaultKind | None, float]:
         """The fault of the tool's next call, and a number from 0 to 1 that settles its details."""
+        if name == READ_SKILL:  # An agent that loads skills in its own way would be spared these faults.
+            return None, 0
         self._calls[name] += 1
         # Of `Random`, only `random()` is promised to give the same numbers in every version of Python.
         dice = Random(f"{self._seed}\n{name}\n{self._calls[name]}")

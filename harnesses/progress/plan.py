@@ -7,7 +7,7 @@ from rich.table import Table
 
 from evaluation.records.conditions import Budget, ScoringEntry
 from evaluation.statistics.power import too_few_clusters
-from evaluation.summary.pairs import family
+from evaluation.summary.pairs import family, loss_pairs
 from evaluation.words import by_reason, counted, listed
 from harnesses.gateway.settings import ModelSettings
 from harnesses.study.arms import NO_TIME_LIMIT
@@ -63,7 +63,8 @@ def _warnings(plan: Plan) -> Iterator[str]:
     compared = [task for task in plan.tasks.values() if task.kind != "similarity" or manifest.analysis.count_similarity]
     if uncounted := len(plan.tasks) - len(compared):
         yield f"{uncounted} of the tasks are scored by likeness: they count in GTA's metrics, and not in verdicts."
-    comparisons = len(family(list(manifest.harnesses), manifest.analysis))
+    pairs = family(list(manifest.harnesses), manifest.analysis)
+    comparisons = len(pairs) + len(loss_pairs(pairs))
     if warning := too_few_clusters(len({task.cluster for task in compared}), comparisons):
         yield warning
 

@@ -11,7 +11,7 @@ from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.statistics import ALPHA
 from evaluation.statistics.power import fewest_clusters, smallest_difference
-from evaluation.summary.pairs import family
+from evaluation.summary.pairs import family, loss_pairs
 from evaluation.summary.wording import in_points, points
 from evaluation.words import counted, listed
 from harnesses.gateway.call import Tokens
@@ -135,7 +135,7 @@ def _detectable(manifest: Manifest, done: Mapping[CellKey, list[TrialRecord]]) -
         name: task for name, task in manifest.tasks.items() if analysis.count_similarity or task.kind != "similarity"
     }
     clusters, pairs = len({task.cluster for task in tasks.values()}), family(list(manifest.harnesses), analysis)
-    if not pairs or clusters < fewest_clusters(alpha := ALPHA / len(pairs)):
+    if not pairs or clusters < fewest_clusters(alpha := ALPHA / (len(pairs) + len(loss_pairs(pairs)))):
         return
 
     def scores(harness: str, model: str) -> dict[str, float]:

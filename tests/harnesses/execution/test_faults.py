@@ -73,6 +73,15 @@ async def test_faults_depend_on_the_task_the_repeat_and_the_tool_but_not_on_the_
     assert await faults() not in (await faults(task="u"), await faults(repeat=1), await faults("b" * 30))
 
 
+async def test_reading_a_skill_never_fails():
+    assert [call.fault for call in await called("error=1", ["ReadSkill", "OCR"])] == [None, "error"]
+
+
+def test_the_plan_counts_the_verdict_on_the_loss(capsys):
+    assert main(["compare", "--dry-run", "--limit", "2", "--harness", "echo", "noop", "--faults", "error=0.2"]) == 0
+    assert "among 3 comparisons" in " ".join("".join(capsys.readouterr()).split())
+
+
 @pytest.mark.parametrize("kind", ["timeout", "empty", "truncated"])
 async def test_a_real_outage_is_not_hidden(kind):
     outage = Outcome("The backend is down.", "backend")
