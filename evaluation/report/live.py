@@ -1,5 +1,6 @@
 """The report's data for a run that is still going on. It writes no file, so it cannot disturb the run."""
 
+import os
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -9,7 +10,6 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from evaluation.records import counts
 from evaluation.records.folder import TRIALS, read_manifest, read_start
 from evaluation.records.in_flight import read_in_flight
 from evaluation.records.manifest import Manifest
@@ -65,7 +65,6 @@ class LiveReport:
             "folder": str(self._folder.resolve()),
             "done": len(self._latest),
             "asked": self._asked,
-            "spent": sum(counts.dollars(self._lines[line]) for line in self._latest.values()),
             "inFlight": [{"id": path.stem, "size": size, **key._asdict()} for path, (key, size) in copies.items()],
         }
 
@@ -79,6 +78,9 @@ class LiveReport:
 
     def _read_on(self) -> None:
         with (self._folder / TRIALS).open("rb") as lines:
+            if lines.seek(0, os.SEEK_END) < self._read:
+                # Lines were deleted. The earlier ones keep their numbers, by which a page asks for their traces.
+                self._read, self._latest = 0, {}
             lines.seek(self._read)
             for line in lines:
                 if not line.endswith(b"\n"):

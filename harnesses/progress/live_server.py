@@ -23,7 +23,7 @@ from evaluation.records.in_flight import IN_FLIGHT
 from evaluation.report.live import LiveReport
 from evaluation.report.packs import FOLDER, as_pack
 from evaluation.report.page import live_page
-from harnesses.storage.run_folder import is_being_written
+from harnesses.storage.run_folder import RunFolder, is_being_written
 from mcp_tools.core.paths import is_file_inside
 from tasks.errors import InputError
 
@@ -109,7 +109,8 @@ class _Site:
         while not self.closing and "now" not in request.query_params and time.monotonic() < asked + PAUSE:
             await asyncio.sleep(PAUSE / 10)
         last, running, report = self.closing, self._look(), self._report
-        news = to_json({**report.progress(running=running), "version": report.version, "last": last})
+        spent = RunFolder(self._folder).spent()
+        news = to_json({**report.progress(running=running), "spent": spent, "version": report.version, "last": last})
         data = b"null" if request.query_params.get("version") == report.version else report.data
         self.last_asked = time.monotonic()
         if last:
