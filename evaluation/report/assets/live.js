@@ -66,7 +66,7 @@ function flightView({ id, task, harness, model, repeat }) {
   const element = h("details.card.in-flight", { id: `in-flight-${id}`, ontoggle: () => show() }, title, calls, ending);
   let [size, shown] = [0, -1];
   async function show() {
-    if (!element.open || shown === size) return;
+    if (!element.open || [shown, null].includes(size)) return;
     shown = size;
     const [packed] = await (await fetch(`live/in-flight/${id}`)).json();
     const [lined, ...events] = await unpacked(packed);
@@ -77,14 +77,13 @@ function flightView({ id, task, harness, model, repeat }) {
     if (size !== null) ending.textContent = calls.children.length ? "" : "No call has ended yet.";
   }
   function update(now) {
-    if (now) return ((size = now.size), show());
+    size = now?.size ?? null;
+    if (now) return show();
     if (!element.open) return element.remove();
-    shown = size = null;
     const isIt = ({ cell, ...each }) => cell.harness === harness && cell.model === model && each.repeat === repeat;
     const trial = trialsByNumber.find((each) => each.task.id === task && isIt(each));
-    if (!trial) ending.textContent = "It has ended.";
-    else if (!ending.querySelector("a"))
-      ending.replaceChildren("It has ended: ", inPageLink(trialPlace(trial.task, trial.cell, trial), openTrial, standing(trial)));
+    const link = trial && inPageLink(trialPlace(trial.task, trial.cell, trial), openTrial, standing(trial));
+    if (!ending.querySelector("a")) ending.replaceChildren("It has ended. ", link ?? "");
   }
   return { element, update };
 }
@@ -112,15 +111,22 @@ async function followRun() {
       await new Promise((resolve) => setTimeout(resolve, 3000));
       continue;
     }
+    // An open menu would close under the reader's hand.
+    const isChoosing = !news.last && CSS.supports("selector(:open)") && document.querySelector("main select:open");
     keepingPlace(() => {
-      if (fresh) redraw(fresh);
+      if (fresh && !isChoosing) redraw(fresh);
+      // What is below stays still while trials come and go.
+      list.style.minHeight = news.stage === "running" ? `${Math.min(200, list.offsetHeight)}px` : "";
       if (status.textContent !== progressText(news)) status.textContent = progressText(news);
       const now = new Map(news.inFlight.map((each) => [each.id, each]));
-      for (const [id, each] of now) if (!flights.has(id)) list.append(flights.set(id, flightView(each)).get(id).element);
+      for (const each of news.inFlight.filter(({ id }) => !flights.has(id))) {
+        flights.set(each.id, flightView(each));
+        list.append(flights.get(each.id).element);
+      }
       for (const [id, { element, update }] of flights) element.isConnected ? update(now.get(id)) : flights.delete(id);
     });
     if (news.last) return;
-    query = { version: news.version };
+    query = { version: isChoosing ? (query.version ?? "") : news.version };
   }
 }
 

@@ -17,7 +17,7 @@ function trialColumn(column, reference, rows, isFocused, change) {
   const other = reference && (reference.cell.model === cell.model ? reference.cell.harness : cellName(reference.cell));
   const jump = (parting, n) =>
     isOfPrompts(parting)
-      ? `Its prompts differ from those of ${other}${parted.length > 1 ? "" : ", and it acts the same"}. `
+      ? `Its prompts differ from those of ${other}${parted.length > 1 ? "" : ", but not its tool calls or last reply"}. `
       : [
           n ? "First acts differently at " : `Parts from ${other} at `,
           h("button.link", { onclick: () => onStep(parting.at) }, stepName(parting.name)),

@@ -119,6 +119,10 @@ def test_a_served_page_has_its_own_files_and_stays_confined(page, run):
         page.go_back()
         expect(page.locator("dialog")).to_have_count(1)
         expect(enlarge).to_be_focused()
+        enlarge.press("Enter")
+        expect(page.locator(".enlarged iframe")).to_be_focused()
+        page.keyboard.press("Escape")
+        expect(page.locator("dialog")).to_have_count(1, timeout=5000)
         page.get_by_role("button", name="Close").click()
         expect(page.locator("dialog")).to_have_count(0)
         assert len(page.context.pages) == 1

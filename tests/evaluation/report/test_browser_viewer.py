@@ -60,6 +60,8 @@ def test_a_failed_trial_names_its_patterns_and_its_steps_stand_level(page, rich)
     expect(react.locator("header")).to_contain_text("Not solved")
     expect(react.locator(".patterns")).to_contain_text("Never read an input file (prices.xlsx, sign.png)")
     expect(react.locator(".patterns")).to_contain_text("Repeated a call, and got the same result, at model call")
+    expect(react).to_contain_text(re.compile(r"Graded by the given rule: .*14"))
+    expect(react).not_to_contain_text(re.compile("Wrong answer|Tool errors"))
     expect(react.locator(".flag")).to_have_text(["✗ failed", "repeats 2.1"])
     expect(react.locator("header")).to_be_in_viewport()
     assert page.locator(".content").evaluate("content => content.scrollTop") > 400
@@ -113,7 +115,7 @@ def test_the_page_finds_the_same_partings_as_the_diff_command(page, tmp_path):
         expect(page.locator("dialog h2")).to_have_text(f"Task {name}")
         said = "Every call is the same"
         if expected == ((1, 0), "request"):
-            said = "Its prompts differ from those of usual, and it acts the same."
+            said = "Its prompts differ from those of usual, but not its tool calls or last reply."
         elif expected:
             (number, position), aspect = expected
             place = f"tool call {number}.{position}" if position else f"model call {number}"
@@ -170,6 +172,8 @@ def test_on_a_phone_a_tap_opens_that_trial_and_nothing_is_hidden_without_a_hint(
     page.get_by_role("link", name="Tasks").click()
     expect(page.locator("#tasks .hint")).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    (scores := page.get_by_label("Scores", exact=True)).evaluate("box => box.scrollBy(300, 0)")
+    assert scores.get_by_role("rowheader", name="reviewed").first.bounding_box()["x"] > 0
     broken = """labels => labels.flatMap(label => [...label.childNodes]).filter(word => {
         const range = new Range();
         range.selectNode(word);
