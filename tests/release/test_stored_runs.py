@@ -74,7 +74,7 @@ def test_it_reports_the_same_figures(study):
     (study / "run/summary.json").unlink(missing_ok=True)
     assert main(["report", "run"]) == released(study.name)["report_status"]
     assert_same(of_report(study / "run"), released(study.name)["summary"])
-    (traces,) = study.glob("run/report-traces/*")
+    (traces,) = study.glob("run/report-traces/*.js")
     packed = re.findall(r'"([\w+/=]{40,})"', traces.read_text())
     assert any(b"Total: 900" in zlib.decompress(base64.b64decode(trace)) for trace in packed)
 

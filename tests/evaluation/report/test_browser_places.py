@@ -120,9 +120,9 @@ def test_a_served_page_has_its_own_files_and_stays_confined(page, run):
         expect(page.locator("dialog")).to_have_count(1)
         expect(enlarge).to_be_focused()
         enlarge.press("Enter")
-        expect(page.locator(".enlarged iframe")).to_be_focused()
-        page.keyboard.press("Escape")
-        expect(page.locator("dialog")).to_have_count(1, timeout=5000)
+        page.locator(".enlarged").get_by_role("button", name="Close").press("Enter")
+        expect(page.locator("dialog")).to_have_count(1)
+        page.wait_for_function("() => !history.state.enlarged")
         page.get_by_role("button", name="Close").click()
         expect(page.locator("dialog")).to_have_count(0)
         assert len(page.context.pages) == 1

@@ -172,7 +172,8 @@ def test_on_a_phone_a_tap_opens_that_trial_and_nothing_is_hidden_without_a_hint(
     page.get_by_role("link", name="Tasks").click()
     expect(page.locator("#tasks .hint")).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-    (scores := page.get_by_label("Scores", exact=True)).evaluate("box => box.scrollBy(300, 0)")
+    (scores := page.locator("#scores .scroller")).evaluate("box => box.scrollBy(300, 0)")
+    assert scores.evaluate("box => box.scrollLeft") > 200
     assert scores.get_by_role("rowheader", name="reviewed").first.bounding_box()["x"] > 0
     broken = """labels => labels.flatMap(label => [...label.childNodes]).filter(word => {
         const range = new Range();
