@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 from tests.support.model_server import Fault, Say
 
@@ -21,6 +22,11 @@ def two_sums(seen):
     if len(results) == len(SUMS):
         return Say("Final Answer: They are " + " and ".join(results), usage=usage)
     return Say(f"Action: Calculator\nAction Input: {json.dumps({'expression': SUMS[len(results)]})}", usage=usage)
+
+
+def two_sums_unmetered(seen):
+    """In a trial that is lost, made-up counts would pass for the sign of a prompt that was cut."""
+    return replace(two_sums(seen), usage=None)
 
 
 def searching(seen):

@@ -27,7 +27,8 @@ def programs():
 def play(folder, programs, script, api, harness, prompt=PROMPT, **model_options):
     task = {"id": "t", "prompt": prompt, "tools": ["Calculator"], "answer": "301"}
     write(folder / "tasks.json", json.dumps([task]))
-    arguments = ["--tasks", "tasks.json", "--max-model-calls", 6, "--harness", harness]
+    # The script's answer has both sums, and this rule looks for the key among them.
+    arguments = ["--tasks", "tasks.json", "--max-model-calls", 6, "--answer-rule", "corrected", "--harness", harness]
     run, requests = offline_compare(folder, programs, script, api, *arguments, **model_options)
     assert run.status == 0, run.stderr
     return run, run.trial(), requests
@@ -114,6 +115,18 @@ def test_a_missing_agent_is_named_with_its_install_command(tmp_path, monkeypatch
 def test_a_missing_lagent_is_named_with_its_install_command(tmp_path):
     with pytest.raises(InputError, match=f"python3 -m venv {tmp_path}/nowhere && .* --no-deps lagent==0.2.3"):
         bind(Spec.parse("lagent,environment=nowhere"), tmp_path).traits()
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("name", ["claude-code", "codex"])
+def test_a_real_agent_follows_its_clean_trial_up_to_a_fault(tmp_path, programs, name):
+    sums(tmp_path, 1)
+    arguments = ["--tasks", "tasks.json", "--harness", name, "--faults", "down=1", "--answer-rule", "corrected"]
+    run, requests = offline_compare(tmp_path, programs, agent_scripts.two_sums_unmetered, "anthropic", *arguments)
+    figures = [(trial["status"], trial["score"], trial["faults"], trial["replayed_calls"]) for trial in run.trials]
+    assert figures == [("completed", 1, 0, 0), ("completed", 0, 2, 1)]
+    assert len(requests) == 3
+    assert all("Connection refused" in result for result in requests[-1].results)
 
 
 @pytest.mark.real
