@@ -4,12 +4,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from evaluation.summary.blocks import Block
+from evaluation.summary.blocks import Block, Sentence
 from harnesses.api.results import Displayed
 from harnesses.api.rows import saved_rows, take_rows
 from harnesses.improve.config import ImproveConfig
 from harnesses.improve.ledger import Ledger
-from harnesses.improve.result import Improvement, blocks
+from harnesses.improve.result import Improvement, as_flag, blocks
 from harnesses.improve.run import run_improvement
 from harnesses.improve.trials import SearchWatcher
 from harnesses.progress.console import plain_console
@@ -29,7 +29,7 @@ class SearchResults(Displayed):
         return self._found.model_dump(mode="json")
 
     def blocks(self) -> list[Block]:
-        return list(blocks(self._found))
+        return [*blocks(self._found), *[Sentence(as_flag(self._found))] * self.improved]
 
 
 def improve(*, quiet: bool = False, **settings: Any) -> SearchResults:

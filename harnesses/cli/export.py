@@ -17,10 +17,13 @@ WRITERS = {
     "bundle": ("harnesses.storage.bundling", "write_bundle"),
     "paper": ("evaluation.exporters.paper", "write_paper"),
 }
+SEARCH_WRITER = ("harnesses.improve.bundles", "write_search_bundle")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="a run folder")
+    parser.add_argument(
+        "folder", type=Path, metavar="DIR", help="a run folder, or for a bundle the folder of `improve`"
+    )
     parser.add_argument(
         "--format",
         required=True,
@@ -36,16 +39,19 @@ def run(arguments: Namespace) -> int:
     from evaluation.records.folder import MANIFEST, TRIALS, iter_lines, read_manifest
     from evaluation.report import REPORT, SUMMARY
     from harnesses.gateway.secrets import Secrets, guard_passwords
+    from harnesses.improve import ledger
 
     folder, out = arguments.folder, arguments.out
-    manifest = read_manifest(folder)
-    if not any(iter_lines(folder)):
+    is_search = arguments.format == "bundle" and (folder / ledger.LEDGER).is_file()
+    run_folder = folder / ledger.SEARCH if is_search else folder
+    manifest = read_manifest(run_folder)
+    if not any(iter_lines(run_folder)):
         raise InputError(f"{folder} has no finished trial to export.")
     if out.resolve() in {
         (folder / name).resolve() for name in (".", MANIFEST, TRIALS, SUMMARY, REPORT, LEDGER, "trials")
     }:
         raise InputError(f"--out {out} would write over the run itself: choose another path.")
-    module, writer = WRITERS[arguments.format]
+    module, writer = SEARCH_WRITER if is_search else WRITERS[arguments.format]
     options = {"tasks": arguments.tasks} if arguments.format == "bundle" else {}
     # A run that an earlier version made may hold its passwords.
     guard_passwords([manifest.flags, *(entry.options for entry in manifest.harnesses.values())])

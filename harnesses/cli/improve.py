@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from evaluation.report import REPORT
     from evaluation.report.terminal import print_blocks
-    from harnesses.improve.result import blocks
+    from harnesses.improve.result import as_flag, blocks
     from harnesses.improve.run import run_improvement
     from harnesses.improve.trials import SearchWatcher
     from harnesses.progress.console import plain_console
@@ -32,5 +32,7 @@ def run(arguments: Namespace) -> int:
         return 1
     if folder:
         print_blocks(blocks(found), console)
+        if found.improved:
+            console.print(f"\nUse it with: {as_flag(found)}", soft_wrap=True)
         console.print(f"\nReport: {folder / REPORT}", soft_wrap=True)
     return int(bool(found.withheld))

@@ -17,6 +17,7 @@ from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import PairedTest
 from evaluation.summary.blocks import Block, Quantity, Sentence, Table
 from evaluation.summary.build import samples_by_cell
+from evaluation.summary.costs import cost_verdict
 from evaluation.summary.schema import CostVerdict, Summary
 from evaluation.summary.units import POINTS, SCORE
 from evaluation.summary.validity import WorstCase
@@ -131,7 +132,8 @@ def with_test(found: Improvement, folder: Path, summary: Summary, opening: int) 
         said += f" This is opening {opening} of the test, which the interval allows for."
     more = {"improved": improved, "verdict": said, "diff": gaps.mean, "ci": (low, high), "ci_level": 1 - level}
     caveats = tuple(each.text for each in compared.caveats)
-    return found.model_copy(update={**more, "cost": compared.cost, "caveats": caveats, "test": folder.name})
+    cost = cost_verdict(ours, theirs, shared, level, level)
+    return found.model_copy(update={**more, "cost": cost, "caveats": caveats, "test": folder.name})
 
 
 def blocks(found: Improvement) -> Iterator[Block]:
@@ -159,8 +161,14 @@ def blocks(found: Improvement) -> Iterator[Block]:
     if found.trials:
         dollars = f" and ${found.spent_usd:,.2f}" if found.spent_usd else ""
         yield Sentence(f"It took {counted(found.trials, 'trial')}{dollars}.")
-    if found.improved:
-        yield Sentence(f"Use it with: --harness {quote(found.harness)}")
+
+
+def as_flag(found: Improvement) -> str:
+    """The winner on one line, for a shell."""
+    if found.harness.isprintable():
+        return f"--harness {quote(found.harness)}"
+    spelled = (each if each.isprintable() and each != "\\" else ascii(each)[1:-1] for each in found.harness)
+    return "--harness $'{}'".format("".join(spelled).replace("'", "\\'"))
 
 
 def write_result(found: Improvement, folder: Path) -> None:
@@ -170,6 +178,7 @@ def write_result(found: Improvement, folder: Path) -> None:
         '<!doctype html><html lang="en"><meta charset="utf-8"><title>gta-harness improve</title>',
         f"<style>{_STYLE}</style>",
         as_html(blocks(found)),
+        f"<pre>{escape(as_flag(found))}</pre>" * found.improved,
         *(f'<p><a href="{run}/{REPORT}">The trials in {run}/</a></p>' for run in runs),
         *(
             f"<h3>{each.label}, from {each.parent}</h3><pre>{escape(each.change)}</pre>"

@@ -129,6 +129,8 @@ class _Job:
             trials.say(f"Opening the sealed test for {winner} against the original.")
             finished = trials.test(winner, folder, self.plan.manifest)
             found = with_test(self.result(winner), folder, finished.summary, opening)
+            if finished.unscored and finished.cost and finished.cost.left <= 0:
+                trials.say(f"The money ran out during the test: raise --max-run-cost, and {resume_advice(self.out)}")
         if trials.records:
             write_report(self.out / SEARCH)
         scores: dict[str, dict[Sample, float]] = {label: {} for label in ledger.candidates}

@@ -6,17 +6,21 @@ import signal
 import subprocess
 import sys
 import threading
+import zipfile
+from importlib.util import find_spec
 
 import pytest
 
 from evaluation.records.folder import read_manifest, read_trials
 from harnesses import api
 from harnesses.cli import main
-from tests.support.model_server import ModelServer
+from harnesses.improve.bundles import reproduced_verdict
+from tests.support.model_server import ModelServer, Say
+from tests.support.namespaces import isolated
 from tests.support.runs import write
 
 PRICED = ",input_price=1000,output_price=1000"
-"""A call costs $0.11."""
+"""A call costs $0.11, or half that if the model takes no care."""
 SWITCHES = """
 from typing import Literal
 from harnesses import Message
@@ -33,7 +37,9 @@ def rows(count=24):
 
 
 def agent(seen):
-    return str(2 * int(re.search(r"Double (\d+)", seen.text)[1])) if "Take care" in seen.text else "7"
+    if "Take care" in seen.text:
+        return str(2 * int(re.search(r"Double (\d+)", seen.text)[1]))
+    return Say("7", usage=(50, 5))
 
 
 def proposing(*texts):
@@ -64,7 +70,7 @@ def test_a_planted_gain_is_found_and_confirmed(searched):
     found = result(folder)
     assert (found["improved"], found["diff"], found["search_diff"], found["openings"]) == (True, 1, 1, 1)
     assert found["ci"][0] > 0
-    assert found["cost"]["ratio"] == 1
+    assert found["cost"]["ratio"] == 2
     assert found["trials"] == len(model.requests) == 4 + 4 * 8 + 2 * 12
     name, path = found["harness"].split(",with.instructions=")
     assert (name, (folder / path).read_text()) == ("react", "Take care, always.\n")
@@ -88,6 +94,22 @@ def test_nothing_of_a_sealed_task_reaches_the_proposer_or_the_selection(searched
     is_sealed = [any(prompt in seen.text for prompt in sealed) for seen in model.requests]
     assert is_sealed == sorted(is_sealed)
     assert not set(splits["test"]) & set(read_manifest(folder / "out" / "search").tasks)
+
+
+def test_the_whole_search_is_bundled_and_reproduced_with_no_model(searched, tmp_path, capsys):
+    folder, _, model, proposer = searched
+    calls, bundle = (len(model.requests), len(proposer.requests)), tmp_path / "search.zip"
+    assert main(["export", str(folder / "out"), "--format", "bundle", "--out", str(bundle)]) == 0
+    assert main(["reproduce", str(bundle), "--out", str(tmp_path / "again"), "--sandbox", "none"]) == 0
+    assert f"The search is reproduced. {result(folder)['verdict']}" in capsys.readouterr().out
+    assert len(read_trials(tmp_path / "again" / "search")) == len(read_trials(folder / "out" / "search"))
+    assert (len(model.requests), len(proposer.requests)) == calls
+    with zipfile.ZipFile(bundle) as archive:
+        archive.extractall(unpacked := tmp_path / "unpacked")
+    stated = (unpacked / "improvement.json").read_text()
+    assert str(folder) not in stated
+    (unpacked / "improvement.json").write_text(json.dumps(json.loads(stated) | {"diff": 0.9}))
+    assert not reproduced_verdict(unpacked, tmp_path / "again")[0]
 
 
 def test_the_same_command_spends_nothing_and_a_second_opening_is_allowed_for(searched, capsys):
@@ -124,10 +146,10 @@ def test_the_test_stays_sealed_when_nothing_leads(tmp_path):
     assert not (tmp_path / "out" / "test").exists()
 
 
-@pytest.mark.parametrize("limit", [("--max-trials", "50"), ("--max-run-cost", "7")])
-def test_a_limit_bounds_the_whole_search_and_leaves_room_for_the_test(tmp_path, limit):
+@pytest.mark.parametrize("limit", [("--max-trials", "50"), ("--max-run-cost", "6")])
+def test_a_limit_bounds_the_whole_search_and_leaves_room_for_the_test(tmp_path, capsys, limit):
     harness = f"{write(tmp_path / 'mine.py', SWITCHES)}:run"
-    with ModelServer(agent) as model, proposing("Take care,\nalways.", *(f"Idea {n}." for n in "abc")) as other:
+    with ModelServer(agent) as model, proposing("Take care,\nit's \\n.", *(f"Idea {n}." for n in "abc")) as other:
         more = (
             "--harness",
             harness,
@@ -141,8 +163,11 @@ def test_a_limit_bounds_the_whole_search_and_leaves_room_for_the_test(tmp_path, 
         )
         assert main(flags(tmp_path, model.spec() + PRICED, *more)) == 0
     found = result(tmp_path)
-    assert (found["improved"], found["harness"]) == (True, f"{harness},hint=Take care,,\nalways.")
-    assert found["spent_usd"] == pytest.approx(0.11 * (len(model.requests) + len(other.requests)))
+    assert (found["improved"], found["harness"]) == (True, f"{harness},hint=Take care,,\nit's \\n.")
+    careless = sum("Take care" not in seen.text for seen in model.requests)
+    assert found["spent_usd"] == pytest.approx(0.11 * (len(model.requests) + len(other.requests) - careless / 2))
+    pasted = re.search("Use it with: --harness (.*)", capsys.readouterr().out)[1]
+    assert subprocess.check_output(["bash", "-c", f"printf %s {pasted}"], text=True) == found["harness"]
     assert found["trials" if limit[0] == "--max-trials" else "spent_usd"] <= float(limit[1])
 
 
@@ -167,6 +192,19 @@ def test_a_killed_search_goes_on_where_it_was(tmp_path):
     found = result(tmp_path)
     assert (found["improved"], found["openings"], len(proposer.requests)) == (True, 1, 2)
     assert len(model.requests) == found["trials"] + 1
+
+
+def on_ray(folder):
+    with ModelServer(agent) as model, proposing("Take care.") as proposer:
+        more = ("--proposer", proposer.spec(), "--candidates", "1", "--ray", "local")
+        assert main(flags(folder, model.spec(), *more)) == 0
+
+
+@pytest.mark.real
+@pytest.mark.skipif(not find_spec("ray"), reason="the extra `ray` is not installed")
+def test_a_search_runs_on_ray(tmp_path):
+    isolated(on_ray, tmp_path)
+    assert result(tmp_path)["improved"]
 
 
 @pytest.mark.parametrize(
