@@ -15,6 +15,7 @@ Mode = Literal["end-to-end", "step"]
 
 FEEDBACK_AND_USERS = "feedback, simulated users and step mode"
 REPLAY = "replay and debugging"
+VARIANTS = "variants of a harness"
 
 
 class ModelEntry(Record):
@@ -83,7 +84,7 @@ class Conditions(Settings, title=FEEDBACK_AND_USERS):
         None,
         f"also run each harness with this share of its tool calls failing: {', '.join(KINDS)}",
         "KIND=RATE,...",
-        group="tools",
+        group=VARIANTS,
         exclude_if=lambda faults: faults is None,  # So a clean run may gain faulted arms, and keeps its first rounds.
     )
     """The run's. The jobs of a clean arm have None in this place."""

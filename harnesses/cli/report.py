@@ -31,7 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def add_watch(parser: ArgumentParser) -> None:
     said = "serve the report on loopback, and renew it as the run goes on (default: any free port)"
-    parser.add_argument("--watch", nargs="?", type=int, const=0, metavar="PORT", help=said)
+    group = parser.add_argument_group("following a run")
+    group.add_argument("--watch", nargs="?", type=int, const=0, metavar="PORT", help=said)
 
 
 def run(arguments: Namespace) -> int:

@@ -5,7 +5,15 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, PrivateAttr
 
-from evaluation.records.conditions import FEEDBACK_AND_USERS, REPLAY, Analysis, Conditions, Reporting, ScoringEntry
+from evaluation.records.conditions import (
+    FEEDBACK_AND_USERS,
+    REPLAY,
+    VARIANTS,
+    Analysis,
+    Conditions,
+    Reporting,
+    ScoringEntry,
+)
 from harnesses.study.values import as_harness, checked
 from mcp_tools.core.flags import Settings, flag
 from mcp_tools.core.settings import ToolSettings
@@ -16,7 +24,6 @@ from tasks.source import TaskSource
 DEFAULT_CONCURRENCY = 8
 
 _WHOLE_RUN = "the time and cost of the whole run"
-_VARIANTS = "variants of a harness"
 
 Folder = Annotated[Path, AfterValidator(Path.expanduser)]
 
@@ -56,7 +63,7 @@ class StudyConfig(Selection):
     model: tuple[str, ...] = flag((), "openai/NAME, anthropic/NAME or local/REPOSITORY", "M", in_a_row=True)
     out: Folder | None = flag(None, "the run folder, resumed if it exists (default: a new one under runs/)", "DIR")
     dry_run: bool = flag(False, "print the plan and the most that it can cost, and stop")
-    repeats: int = flag(1, "trials for each task, harness and model", "N", ge=1)
+    repeats: int = flag(1, "trials for each task, harness and model", "N", group=_WHOLE_RUN, ge=1)
     config: Folder | None = flag(None, "read these same settings from a YAML file; flags override it", "FILE")
 
     concurrency: int | None = flag(
@@ -71,11 +78,9 @@ class StudyConfig(Selection):
     analysis: Analysis = Analysis()
     tools: ToolSettings = ToolSettings()
 
-    vary: tuple[str, ...] = flag(
-        (), "run each harness that has this option with each value", "KEY=A,B", group=_VARIANTS
-    )
+    vary: tuple[str, ...] = flag((), "run each harness that has this option with each value", "KEY=A,B", group=VARIANTS)
     ablate: tuple[str, ...] = flag(
-        (), "run this harness whole, and with each of its parts off", "LABEL", group=_VARIANTS
+        (), "run this harness whole, and with each of its parts off", "LABEL", group=VARIANTS
     )
 
     replay: str | None = flag(

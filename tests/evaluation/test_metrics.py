@@ -27,8 +27,8 @@ def record(task, grade, **fields):
     return TrialRecord(task=task, cluster=task, grade=grade, **given | fields)
 
 
-def figures(records, **settings):
-    manifest = Manifest(created="", tasks={}, harnesses={}, models={}, conditions=Conditions(**settings))
+def figures(records, tasks=None, **settings):
+    manifest = Manifest(created="", tasks=tasks or {}, harnesses={}, models={}, conditions=Conditions(**settings))
     return {name: (round(value, 2), tasks) for name, (value, tasks) in gta_metrics(records, manifest).items()}
 
 

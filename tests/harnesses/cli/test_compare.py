@@ -47,7 +47,7 @@ def test_the_help_puts_every_setting_in_a_group_and_the_everyday_ones_first(caps
     assert "\n" not in usage
     assert "options" not in groups
     assert next(iter(groups)) == "everyday flags"
-    assert groups["everyday flags"][:6] == ["tasks", "only", "limit", "harness", "model", "out"]
+    assert groups["everyday flags"][:7] == ["tasks", "only", "split", "limit", "harness", "model", "out"]
     assert max(map(len, groups.values())) < 10
     shown = [flag.replace("-", "_") for flags in groups.values() for flag in flags]
     assert sorted(shown) == sorted(StudyConfig.flags())

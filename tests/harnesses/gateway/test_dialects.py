@@ -196,7 +196,8 @@ async def test_step_mode_on_a_server_that_wants_signed_calls(server, connect):
 async def test_a_run_keeps_what_was_learnt_and_starts_from_what_was_kept(server):
     server.play(lambda seen: refusal(seen, ["no-system-role", "no-stop"], opaque=False) or "Hi.")
     kept = []
-    model = Model(settings(server.spec()), dialects=RunDialects({"m": ["no-stop"]}, kept.append).of("m"))
+    known = RunDialects({"m": ["no-stop"]}, {"m": "scripted"}, lambda dialects: kept.append(dialects))
+    model = Model(settings(server.spec()), dialects=known.of("m"))
     await model.complete(conversation("chat"))
     await model.aclose()
     assert (kept, len(server.requests)) == ([{"m": ("no-stop", "no-system-role")}], 2)

@@ -1,6 +1,5 @@
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import docx
 import pytest
@@ -9,6 +8,7 @@ from hypothesis import strategies as st
 from reportlab.lib.utils import ImageReader
 
 from evaluation.scoring.checks.deliverable import Deliverable
+from evaluation.scoring.work import Work
 from mcp_tools.core.errors import ToolError
 from mcp_tools.documents import embedded_images, page_pictures, read_document
 from mcp_tools.documents.parts import parts
@@ -86,7 +86,7 @@ def test_a_page_with_no_body_tag_is_read_and_its_spans_stay_apart(tmp_path):
 def test_the_note_on_a_guessed_encoding_changes_nothing_for_the_checks(tmp_path, name, saved):
     def seen(encoding):
         (tmp_path / name).write_bytes(saved.encode(encoding))
-        deliverable = Deliverable(name, SimpleNamespace(workspace=tmp_path, answer="", deliverables=[name]))
+        deliverable = Deliverable(name, Work("", tmp_path, (name,), None))
         return deliverable.text, deliverable.outline.blocks
 
     assert seen("utf-8") == seen("cp1252")
