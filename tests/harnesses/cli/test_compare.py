@@ -50,7 +50,7 @@ def test_the_help_puts_every_setting_in_a_group_and_the_everyday_ones_first(caps
     assert groups["everyday flags"][:7] == ["tasks", "only", "split", "limit", "harness", "model", "out"]
     assert max(map(len, groups.values())) < 10
     shown = [flag.replace("-", "_") for flags in groups.values() for flag in flags]
-    assert sorted(shown) == sorted(StudyConfig.flags())
+    assert sorted(shown) == sorted([*StudyConfig.flags(), "watch"])
 
 
 def test_harnesses_are_interleaved_and_take_turns_to_go_first():
