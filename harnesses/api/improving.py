@@ -9,7 +9,7 @@ from harnesses.api.results import Displayed
 from harnesses.api.rows import saved_rows, take_rows
 from harnesses.improve.config import ImproveConfig
 from harnesses.improve.ledger import Ledger
-from harnesses.improve.result import Improvement, as_flag, blocks
+from harnesses.improve.result import Improvement, as_flag, race_blocks, verdict_blocks
 from harnesses.improve.run import run_improvement
 from harnesses.improve.trials import SearchWatcher
 from harnesses.progress.console import plain_console
@@ -29,7 +29,8 @@ class SearchResults(Displayed):
         return self._found.model_dump(mode="json")
 
     def blocks(self) -> list[Block]:
-        return [*blocks(self._found), *[Sentence(as_flag(self._found))] * self.improved]
+        found = self._found
+        return [*verdict_blocks(found), *[Sentence(as_flag(found))] * self.improved, *race_blocks(found)]
 
 
 def improve(*, quiet: bool = False, **settings: Any) -> SearchResults:

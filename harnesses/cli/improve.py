@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from evaluation.report import REPORT
     from evaluation.report.terminal import print_blocks
-    from harnesses.improve.result import as_flag, blocks
+    from harnesses.improve.result import as_flag, race_blocks, verdict_blocks
     from harnesses.improve.run import run_improvement
     from harnesses.improve.trials import SearchWatcher
     from harnesses.progress.console import plain_console
@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> int:
         print(f"error: {error}", file=sys.stderr)
         return 1
     if folder:
-        print_blocks(blocks(found), console)
+        print_blocks([*race_blocks(found), *verdict_blocks(found)], console)
         if found.improved:
             console.print(f"\nUse it with: {as_flag(found)}", soft_wrap=True)
         console.print(f"\nReport: {folder / REPORT}", soft_wrap=True)

@@ -33,6 +33,7 @@ IMPROVEMENT = "improvement.json"
 _STYLE = (
     "body{font:16px/1.5 system-ui;max-width:60rem;margin:2rem auto;padding:0 1rem}td,th{padding:.2rem .8rem;"
     "text-align:left}pre{white-space:pre-wrap;background:#8882;padding:.8rem}"
+    "p,pre{overflow-wrap:anywhere}table{display:block;overflow-x:auto}"
 )
 
 
@@ -136,7 +137,7 @@ def with_test(found: Improvement, folder: Path, summary: Summary, opening: int) 
     return found.model_copy(update={**more, "cost": cost, "caveats": caveats, "test": folder.name})
 
 
-def blocks(found: Improvement) -> Iterator[Block]:
+def race_blocks(found: Improvement) -> Iterator[Block]:
     rows = [
         {
             "Candidate": each.label,
@@ -152,6 +153,9 @@ def blocks(found: Improvement) -> Iterator[Block]:
         yield Table("Candidates", rows)
     for reason, count in found.thrown_out.items():
         yield Sentence(f"Thrown out: {counted(count, 'proposal')} that {reason}.")
+
+
+def verdict_blocks(found: Improvement) -> Iterator[Block]:
     yield Sentence(found.verdict, "good" if found.improved else "title")
     yield from (Sentence(f"! {caveat}") for caveat in found.caveats)
     if found.search_diff is not None:
@@ -176,9 +180,11 @@ def write_result(found: Improvement, folder: Path) -> None:
     runs = (run for run in (found.test, SEARCH) if run and (folder / run / REPORT).exists())
     page = [
         '<!doctype html><html lang="en"><meta charset="utf-8"><title>gta-harness improve</title>',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<style>{_STYLE}</style>",
-        as_html(blocks(found)),
+        as_html(verdict_blocks(found)),
         f"<pre>{escape(as_flag(found))}</pre>" * found.improved,
+        as_html(race_blocks(found)),
         *(f'<p><a href="{run}/{REPORT}">The trials in {run}/</a></p>' for run in runs),
         *(
             f"<h3>{each.label}, from {each.parent}</h3><pre>{escape(each.change)}</pre>"
