@@ -29,6 +29,7 @@ RUN_ELSEWHERE = (
     "gta-harness report runs/study --watch",  # It serves until Ctrl-C. By tests/evaluation/report/test_live.py.
     "gta-harness report runs/last-week",  # By tests/harnesses/study/test_joining.py, as is the next.
     "gta-harness analyze runs/last-week",
+    "gta-harness score --from docs/studies/",  # By `make studies`, on all the tasks and against what the page shows.
     "python -m tests.benchmarks.",
     "python -m venv ../inspect",
 )
