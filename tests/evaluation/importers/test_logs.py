@@ -270,7 +270,7 @@ def test_a_reward_that_harbor_calls_void_is_unscored(tmp_path, analyze):
         ("a.json", '{"eval": {}, "samples": [{}]}', "not laid out as Inspect writes"),
         ("a.json", '{"eval": {}}', "holds no samples"),
         ("result.json", '{"agent_info": 3}', "not laid out as Harbor writes"),
-        ("run.json", "{}", "is a run folder"),
+        ("run.json", "{}", "run.json is damaged"),
     ],
 )
 def test_what_cannot_be_read_is_named_in_one_line(tmp_path, analyze, name, content, message):

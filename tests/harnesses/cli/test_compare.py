@@ -26,7 +26,8 @@ def here(tmp_path, monkeypatch):
 def study(*words):
     parser = ArgumentParser()
     add_arguments(parser)
-    return asyncio.run(make_plan(StudyConfig.read(vars(parser.parse_args(words)))))
+    arguments = parser.parse_args(words)
+    return asyncio.run(make_plan(StudyConfig.read({name: getattr(arguments, name) for name in StudyConfig.flags()})))
 
 
 def test_with_no_arguments_it_plans_the_starter_comparison_and_leaves_a_key_alone(capsys, monkeypatch, tmp_path):
