@@ -7,13 +7,15 @@ TASKS = """
 - {id: first, prompt: Name the bird., answer: capercaillie}
 - {id: second, prompt: Name the fish., answer: lumpsucker}
 """
+# Python itself refuses a harness the report, so another program looks for it.
 PEEKING = """
+import subprocess
 from pathlib import Path
 
 async def run(trial):
-    files = [path for path in (Path(__file__).parent / "out").rglob("*") if path.is_file()]
-    seen = [path.name for path in files if b"caper" + b"caillie" in path.read_bytes() and path.suffix != ".pyc"]
-    return f"report: {any(path.name == 'report.html' for path in files)}, answer in: {seen}"
+    out = Path(__file__).parent / "out"
+    found = subprocess.run(["grep", "-rl", "caper" + "caillie", out], capture_output=True, text=True)
+    return f"report: {(out / 'report.html').exists()}, answer in: {found.stdout.split()}{found.stderr}"
 """
 
 
