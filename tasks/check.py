@@ -52,15 +52,9 @@ class ExpectedNumber(Frozen):
 class ExpectedChoice(Frozen):
     """A name, date or time that is stated for a label, when its rivals are not."""
 
-    value: Several
+    value: Several = Field(min_length=1)
     label: Groups = ()
     rivals: Groups = ()
-
-    @model_validator(mode="after")
-    def _has_value(self) -> Self:
-        if not self.value:
-            raise ValueError("value is empty")
-        return self
 
 
 class ExpectedCell(Frozen):

@@ -1,6 +1,5 @@
 """Field types that take what people type, and one-line messages for what they do not take."""
 
-from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError, model_validator
@@ -14,15 +13,11 @@ class Frozen(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            refuse_unknown(given, cls.__pydantic_fields__)  # `model_fields` is a slow property.
+        known = cls.__pydantic_fields__  # `model_fields` is a slow property.
+        for key in given if isinstance(given, dict) else ():
+            if key not in known:
+                raise ValueError(f"unknown key {key!r}. {suggest(key, known)}")
         return given
-
-
-def refuse_unknown(keys: Iterable[str], known: Iterable[str]) -> None:
-    for key in keys:
-        if key not in known:
-            raise ValueError(f"unknown key {key!r}. {suggest(key, known)}")
 
 
 def _as_text(value: Any) -> Any:
@@ -56,6 +51,7 @@ Groups = Annotated[tuple[Annotated[tuple[Words, ...], BeforeValidator(_as_aliase
 _PLAINLY = {
     "missing": "is missing",
     "string_too_short": "is empty",
+    "too_short": "is empty",
     "string_type": "should be text",
     "tuple_type": "should be a list",
     "model_type": "should hold keys and values",

@@ -3,13 +3,12 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from mcp_tools.core.hashes import file_hash, json_hash
+from mcp_tools.core.hashes import file_hash, json_hash, remembered_file_hash
 from tasks import archives, tables
 from tasks.comments import cut_texts
 from tasks.data_files import is_json, parse_data, read_data
@@ -46,19 +45,15 @@ def names_outside_suite(source: str) -> bool:
 def load_tasks(source: str) -> list[Task]:
     """The tasks of a bundled or downloaded suite, a GTA folder or zip file, a task file or a table."""
     suite = read_suite(source)
-    if len(suite.problems) > 1:
-        more = len(suite.problems) - 1
-        raise InputError(f"{suite.problems[0]} `gta-harness tasks check` lists this problem and {more} more.")
     if suite.problems:
-        raise InputError(suite.problems[0])
+        first, *rest = suite.problems
+        raise InputError(first + f" `gta-harness tasks check` lists this problem and {len(rest)} more." * bool(rest))
     if suite.left_out:
-        name, cause = next(iter(suite.left_out.items()))
+        (name, cause), *others = suite.left_out.items()
         if not suite.tasks:
             raise InputError(f"Every task of {source} lacks a file. Task {name}: {cause}.")
-        others = f" So are {len(suite.left_out) - 1} more, which `gta-harness tasks check` lists." * (
-            len(suite.left_out) > 1
-        )
-        note(f"Task {name} of {source} is left out: {cause}.{others}")
+        more = f" So are {len(others)} more, which `gta-harness tasks check` lists." if others else ""
+        note(f"Task {name} of {source} is left out: {cause}.{more}")
     return suite.tasks
 
 
@@ -76,16 +71,11 @@ def read_suite(source: str) -> Suite:
         if not path.exists():
             raise InputError(f"{source} is not downloaded yet: run `gta-harness tasks download {source}`.")
     if not source or not path.exists():
-        names = [*bundled_suites(), *outside_suites(), *archives.RELEASES]
-        beside = [str(other) for other in path.parent.glob("*") if other.suffix == path.suffix]
-        looks_like_path = path.suffix or len(path.parts) > 1
-        hint = (
-            suggest(str(path), beside)
-            if looks_like_path and beside
-            else ""
-            if looks_like_path
-            else suggest(source, names)
-        )
+        if path.suffix or len(path.parts) > 1:
+            beside = [str(other) for other in path.parent.glob("*") if other.suffix == path.suffix]
+            hint = suggest(str(path), beside) if beside else ""
+        else:
+            hint = suggest(source, [*bundled_suites(), *outside_suites(), *archives.RELEASES])
         raise InputError(f"There is no suite, file or folder named {source}. {hint}".strip())
     return _read(archives.unpacked(path) if path.suffix.lower() == ".zip" and path.is_file() else path, source, options)
 
@@ -219,7 +209,7 @@ def _named(text: str, ids: Mapping[str, None]) -> Iterator[str]:
 def task_hash(task: Task) -> str:
     """Of all that the task asks and expects, and of its files' content, wherever they lie."""
     content = task.model_dump(mode="json", exclude={"files", "corpus", "environment"}, exclude_defaults=True)
-    content["files"] = {file.path: _file_hash(file.source) for file in task.files}
+    content["files"] = {file.path: remembered_file_hash(file.source) for file in task.files}
     if corpus := task.corpus:
         content["corpus"] = _corpus_hashes(corpus)
     if task.environment or task.conversation:
@@ -250,18 +240,7 @@ def _state_hashes(state: Path) -> dict[str, str]:
 
 
 def _hashes(files: Iterable[Path], folder: Path) -> dict[str, str]:
-    return {os.path.relpath(file, folder): _file_hash(file) for file in files}
-
-
-def _file_hash(file: Path) -> str:
-    """Many tasks may share a corpus or a state, and a run checks a task's files after each of its trials."""
-    status = file.stat()
-    return _hash_of_version(file, status.st_size, status.st_ctime_ns)
-
-
-@lru_cache(maxsize=2**17)
-def _hash_of_version(file: Path, size: int, changed_at: int) -> str:
-    return file_hash(file)
+    return {os.path.relpath(file, folder): remembered_file_hash(file) for file in files}
 
 
 def _digest(content: object) -> str:

@@ -108,10 +108,8 @@ def read_task_file(source: TaskSource, entries: Any, cuts: Mapping[int, str]) ->
 
 def task_from(given: Any, path: Path) -> Task:
     """One entry of the file at `path`. A key whose value is null or NaN is not given. Raises ValueError."""
-    if not isinstance(given, dict):
-        return _task(_Entry.model_validate(given), path)
-    entry = _what_is_given(given)
-    if _is_nan(entry.get("answer")):
+    entry = _what_is_given(given) if isinstance(given, dict) else given
+    if isinstance(entry, dict) and _is_nan(entry.get("answer")):
         # Not an error, so that a stored run which has this task can still be scored.
         task = _task(_Entry.model_validate(entry | {"answer": "nan"}), path)
         return task.model_copy(update={"doubt": "answer is NaN, which means that it is not given. Fill it in."})
@@ -130,11 +128,7 @@ def _is_nan(value: Any) -> bool:
 
 
 def _task(entry: _Entry, path: Path) -> Task:
-    corpus = (path.parent / entry.corpus.replace("\\", "/")).resolve() if entry.corpus else None
-    if corpus and not corpus.is_dir():
-        raise ValueError(f"corpus: there is no folder {corpus}")
-    if corpus and is_inside(path, corpus):
-        raise ValueError(f"corpus: it holds {path.name}, so a search would find the answers")
+    corpus = _folder("corpus", entry.corpus, path, "a search would find the answers")
     alone = (
         (Checkpoint(id="check", requirements="The work passes the check.", check=entry.check),) if entry.check else ()
     )
@@ -154,6 +148,15 @@ def _task(entry: _Entry, path: Path) -> Task:
     return task
 
 
+def _folder(key: str, name: str | None, path: Path, risk: str) -> Path | None:
+    folder = (path.parent / name.replace("\\", "/")).resolve() if name else None
+    if folder and not folder.is_dir():
+        raise ValueError(f"{key}: there is no folder {folder}")
+    if folder and (is_inside(path, folder) or path.is_relative_to(folder)):
+        raise ValueError(f"{key}: it holds {path.name}, so {risk}")
+    return folder
+
+
 def _keyed_by_letter(entry: _Entry) -> Whitelist:
     match entry.answer:
         case Whitelist(whitelist=[[key]], blacklist=[]) as answer:
@@ -162,11 +165,7 @@ def _keyed_by_letter(entry: _Entry) -> Whitelist:
 
 
 def _environment(entry: _Entry, path: Path) -> Environment:
-    state = (path.parent / entry.state.replace("\\", "/")).resolve() if entry.state else None
-    if state and not state.is_dir():
-        raise ValueError(f"state: there is no folder {state}")
-    if state and path.is_relative_to(state):
-        raise ValueError(f"state: it holds {path.name}, so the servers could give the answers away")
+    state = _folder("state", entry.state, path, "the servers could give the answers away")
     environment = Environment(folder=path.parent, state=state, servers=entry.servers)
     if state and (item := _odd_entry(state)):
         raise ValueError(f"state: {item} cannot be copied for each trial: make it a plain file or folder")

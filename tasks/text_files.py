@@ -45,9 +45,7 @@ def file_text(path: Path, encoding: str | None = None) -> FileText:
     except LookupError:
         raise InputError(f"{path}: there is no encoding named {used}. Windows has cp1250 to cp1258.") from None
     except UnicodeError:
-        text = None
-    if text is None:
-        raise InputError(f"{path} is not text in {encoding or 'a known encoding'}: save it as UTF-8.")
+        raise InputError(f"{path} is not text in {encoding or 'a known encoding'}: save it as UTF-8.") from None
     if "\0" in text:
         raise InputError(f"{path} is not text: it holds NUL characters. Save it as UTF-8, without them.")
     doubt = None

@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from harnesses.loading.find import BUILT_IN
 from harnesses.loading.named_paths import content_digest
 from harnesses.loading.source_hash import is_framework, is_installed
 from harnesses.trial import Harness, Trial
+from mcp_tools.core.hashes import once_a_version
 
 WRITTEN = "written"
 """In place of a digest, for a file that the harness itself changes, such as a log."""
@@ -102,8 +103,8 @@ def as_they_are_now(used: Mapping[str, str], home: Path) -> dict[str, str]:
     }
 
 
-@lru_cache(maxsize=4096)
-def _digest(file: Path, changed_at: int) -> str:
+@once_a_version
+def _digest(file: Path) -> str:
     return content_digest([file])
 
 
@@ -126,7 +127,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
             if writes:
                 found[file] = WRITTEN
             elif file not in found and file.is_file():
-                found[file] = _digest(file, file.stat().st_ctime_ns)
+                found[file] = _digest(file)
 
 
 def _is_content(file: Path) -> bool:

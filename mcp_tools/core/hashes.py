@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
@@ -22,12 +23,14 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def remembered_file_hash(path: Path) -> str:
-    """For a file that is asked about again and again. It is read once for each time that it changes."""
-    status = path.stat()
-    return _version_hash(path.absolute(), status.st_size, status.st_ctime_ns)
+def once_a_version(digest: Callable[[Path], str]) -> Callable[[Path], str]:
+    """For files that are asked about again and again. Each is read once for each time that it changes."""
+
+    @lru_cache(maxsize=2**17)
+    def of_version(path: Path, *_version: int) -> str:
+        return digest(path)
+
+    return lambda path: of_version(path.absolute(), (status := path.stat()).st_size, status.st_ctime_ns)
 
 
-@lru_cache(maxsize=100_000)
-def _version_hash(path: Path, *_version: int) -> str:
-    return file_hash(path)
+remembered_file_hash = once_a_version(file_hash)

@@ -1,7 +1,7 @@
 """The dates and times in a text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -65,10 +65,6 @@ def is_same_day(said: Moment, key: Moment) -> bool:
         for year, month, day in said.readings
         for wanted in key.readings
     )
-
-
-def is_same_time(said: Sequence[Parts], key: Sequence[Parts]) -> bool:
-    return not set(said).isdisjoint(key)
 
 
 def dates(text: str) -> Iterator[Moment]:

@@ -64,9 +64,9 @@ class Key:
 
         return find
 
-    def _mentions(self, text: str, alias: str, kind: Kind) -> Iterator[Mention]:
+    def _mentions(self, text: str, alias: str, kind: Kind) -> Iterable[Mention]:
         found = list(_choices(text, alias, self) if kind == "choice" else _FINDERS[kind](text, alias))
-        return iter(found) if found or kind != "yes-no" else find_restatement(text, alias, self.question)
+        return found if found or kind != "yes-no" else find_restatement(text, alias, self.question)
 
     def respelled(self, text: str) -> str:
         """With digits for the numbers that it spells out, where the key has use for them."""
@@ -130,15 +130,12 @@ def _choices(text: str, alias: str, key: Key) -> Iterator[Mention]:
         for span in _choice_spans(text, _bare(choice))
     ]
     for match in _LETTER.finditer(text):
-        letter, before, after = (
-            match[0].upper(),
-            text[max(match.start() - 3, 0) : match.start()],
-            text[match.end() :][:20],
-        )
+        start, end = match.span()
+        letter, before, after = match[0].upper(), text[max(start - 3, 0) : start], text[end : end + 20]
         is_word = letter == "I" or (letter == "A" and re.search(r"(?:^|[.:\n])\W*$", before))
         if is_word and re.match(rf" (?!{_AFTER_LETTER_AS_NOUN if letter == 'A' else '(?:is|or)'})[a-z\d]", after):
             continue
-        if re.match(r"A: [A-Z]\W*$", text[match.start() :]):
+        if re.match(r"A: [A-Z]\W*$", text[start:]):
             continue  # It stands for "Answer".
         if letter in key.choices or (not key.choices and letter <= max(wanted, "J")):
             found.append(Mention(match.span(), letter, letter == wanted, "letter"))

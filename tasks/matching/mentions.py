@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from tasks.matching import cues
-from tasks.matching.dates import dates, is_same_day, is_same_time, times
+from tasks.matching.dates import dates, is_same_day, times
 from tasks.matching.numbers import UNIT
 from tasks.matching.phrases import spans
 from tasks.matching.quantities import is_same, quantities
@@ -38,7 +38,7 @@ def apart(mentions: Sequence[Mention]) -> list[Mention]:
 
 
 def find_numbers(text: str, alias: str) -> Iterator[Mention]:
-    if not (key := next(quantities(alias), None)):
+    if not (key := next(iter(quantities(alias)), None)):
         return
     key_is_year = _YEAR.fullmatch(alias) is not None
     calendar = [moment.span for moment in dates(text)]
@@ -81,9 +81,9 @@ def find_dates(text: str, alias: str) -> Iterator[Mention]:
 
 def find_times(text: str, alias: str) -> Iterator[Mention]:
     # A key such as `10:15` is on the 24-hour clock, and one such as `5:30` may not be.
-    wanted = [reading for key in times(alias) for reading in key.readings[: 1 if alias[:2].isdigit() else 2]]
+    wanted = {reading for key in times(alias) for reading in key.readings[: 1 if alias[:2].isdigit() else 2]}
     for each in times(text):
-        yield Mention(each.span, each.readings[0], is_same_time(each.readings, wanted))
+        yield Mention(each.span, each.readings[0], not wanted.isdisjoint(each.readings))
 
 
 _YES_OR_NO = re.compile(

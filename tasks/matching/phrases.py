@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from tasks.matching.dates import dates, is_same_day, is_same_time, times
+from tasks.matching.dates import dates, is_same_day, times
 from tasks.matching.numbers import DIGITS, UNIT, Figure, figures
 from tasks.matching.wording import Span
 from tasks.text import ALPHANUMERIC, FRACTION_SLASH, LETTER, plain
@@ -34,7 +34,7 @@ def spans(text: str, aliases: Iterable[str], *, literal: bool = False) -> Iterat
         elif not literal and re.fullmatch(r"\d{4}-\d\d-\d\d", alias) and (day := next(dates(alias), None)):
             yield from (each.span for each in dates(text) if is_same_day(each, day))
         elif not literal and re.fullmatch(r"\d\d?:\d\d", alias) and (time := next(times(alias), None)):
-            yield from (each.span for each in times(text) if is_same_time(each.readings[:1], time.readings[:1]))
+            yield from (each.span for each in times(text) if each.readings[0] == time.readings[0])
         elif alias:
             yield from (match.span() for match in _pattern(alias, literal).finditer(text))
 

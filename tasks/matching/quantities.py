@@ -41,18 +41,15 @@ class StatedQuantity(NamedTuple):
     """Its one meaning as a key, where `7/10` is no score."""
 
 
-def quantities(text: str) -> Iterator[StatedQuantity]:
+def quantities(text: str) -> list[StatedQuantity]:
     """`1 hour 30 minutes` is one quantity. A name such as `4th` or `3D` is none."""
-    held = None
+    found: list[StatedQuantity] = []
     for each in _simple_quantities(text):
-        if held and (whole := _joined(text, held, each)):
-            held = whole
-            continue
-        if held:
-            yield held
-        held = each
-    if held:
-        yield held
+        if found and (whole := _joined(text, found[-1], each)):
+            found[-1] = whole
+        else:
+            found.append(each)
+    return found
 
 
 def _simple_quantities(text: str) -> Iterator[StatedQuantity]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from tasks.matching.numbers import figures
 from tasks.matching.phrases import has, spans
@@ -30,11 +29,6 @@ _NOUN = (
 _REFERS_BACK = re.compile(
     r"(?:He|His|She|Her|They|Their|Its|These|(?:It|This|That)(?!(?: is|'s| was) (?:[A-Z]|\w+\.$)))\b"
 )
-
-
-class _Candidate(NamedTuple):
-    span: Span
-    right: bool
 
 
 def commits(answer: str, groups: Sequence[Sequence[str]]) -> bool:
@@ -95,15 +89,15 @@ def _number_stands(text: str, own: list[Span], right: list[Span], parts: int) ->
     lines = {text.count("\n", 0, start) for start, _ in rivals} - {text.count("\n", 0, start) for start, _ in right}
     if len(lines) > 2 * parts or (len(lines) > parts and max(lines) > text.count("\n", 0, right[-1][0])):
         return False
-    found = sorted([*(_Candidate(span, True) for span in right), *(_Candidate(span, False) for span in rivals)])
+    found = sorted([*right, *rivals])
     run = found[:1]
     for first, second in pairwise(found):
-        gap = between(text, first.span, second.span)
-        if first.right != second.right and gap is not None and _is_alternative(text, first.span, gap):
+        gap = between(text, first, second)
+        if (first in right) != (second in right) and gap is not None and _is_alternative(text, first, gap):
             return False
         run = [*run, second] if gap is not None and _SEPARATOR.fullmatch(gap) else [second]
         # Two numbers may meet by chance in a sentence, as in "In 2024, 12 left". Three are a list.
-        if len({each.right for each in run}) > 1 and (len(run) > 2 or not re.search(r"[^\W\d]{4}", text)):
+        if len({each in right for each in run}) > 1 and (len(run) > 2 or not re.search(r"[^\W\d]{4}", text)):
             return False
     return True
 

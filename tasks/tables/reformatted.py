@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -94,10 +95,8 @@ class Spellings:
 def _readings(found: re.Match[str]) -> dict[str, date]:
     readings = {}
     for order, day, month in (("dmy", found[1], found[3]), ("mdy", found[3], found[1])):
-        try:
+        with suppress(ValueError):
             readings[order] = date(int(found[4]), int(month), int(day))
-        except ValueError:
-            continue
     return readings
 
 

@@ -8,31 +8,21 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
-from typing import NamedTuple
 
 from evaluation.scoring.checks.outline import Outline, OutlineTable, Passage
+from tasks.matching.mentions import Mention
 from tasks.matching.phrases import has, spans
 from tasks.matching.wording import FULL_STOP, Span, between, is_asserted, is_range, overlaps
 
 Label = Sequence[Sequence[str]]
 
 
-class Candidate(NamedTuple):
-    """A candidate value in a text."""
-
-    span: Span
-    value: object
-    right: bool
-    plausible: bool
-    """Whether it could be taken for the answer. A count of days beside a sum of money cannot."""
-
-
-Finder = Callable[[str], list[Candidate]]
+Finder = Callable[[str], list[Mention]]
 
 
 @dataclass(frozen=True)
 class Claim:
-    mention: Candidate
+    mention: Mention
     direct: bool
     """Whether the label stands with the value itself, and not only in a heading above it."""
     wording: str
@@ -136,18 +126,18 @@ def _in_text(text: str, keys: str, under: str, label: Label, find: Finder, place
             for scope, own, end in _clauses(sentence, mentions)
             if all(has(f"{context}\n{keys}\n{sentence[:end]}\n{scope}", group) for group in label)
         ]
-        best = max((strength for strength, own in ranked if any(m.plausible for m in own)), default=0)
+        best = max((strength for strength, own in ranked if not all(m.is_doubtful for m in own)), default=0)
         # With no word of the label in its own clause, a value may still stand under it, unless another has it.
         if label and not best and any(has(sentence, group) for group in label):
             continue
         wording = re.sub(r"[\d.,\s]+", " ", f"{under}|{keys}|{_without(sentence, [m.span for m in mentions])}")
-        chosen = {mention for strength, own in ranked if strength == best for mention in own if mention.plausible}
+        chosen = {each for strength, own in ranked if strength == best for each in own if not each.is_doubtful}
         for order, mention in enumerate(mentions):
             if mention in chosen and is_asserted(sentence, mention.span):
                 yield Claim(mention, bool(best) or not label, f"{wording}|{order}|{place}", hedged=mention in guesses)
 
 
-def _unlabelled(text: str, label: Label, find: Finder) -> list[Candidate]:
+def _unlabelled(text: str, label: Label, find: Finder) -> list[Mention]:
     """The mentions that are not part of the label, as the 12 of `Room 12` is."""
     if len(found := find(text)) > _MOST_MENTIONS:
         return []
@@ -155,14 +145,14 @@ def _unlabelled(text: str, label: Label, find: Finder) -> list[Candidate]:
     return [m for m in found if not overlaps(m.span, taken)]
 
 
-def _is_incidental(sentence: str, mention: Candidate) -> bool:
+def _is_incidental(sentence: str, mention: Mention) -> bool:
     """As the numbers are in "the total for 4 people in 2024", where they must not take the label for themselves."""
     start, end = mention.span
     is_year = re.fullmatch(r"(19|20)\d\d", sentence[start:end]) and not mention.right
-    return bool((is_year or not mention.plausible) and _CIRCUMSTANCE.search(sentence, max(start - 10, 0), start))
+    return bool((is_year or mention.is_doubtful) and _CIRCUMSTANCE.search(sentence, max(start - 10, 0), start))
 
 
-def _clauses(sentence: str, mentions: list[Candidate]) -> Iterator[tuple[str, list[Candidate], int]]:
+def _clauses(sentence: str, mentions: list[Mention]) -> Iterator[tuple[str, list[Mention], int]]:
     """For each clause with a value: the words that speak of it, its values, and where it ends."""
     cuts = [] if "respectively" in sentence else _cuts(sentence, mentions)
     start, subject = 0, ""
@@ -183,7 +173,7 @@ def _clauses(sentence: str, mentions: list[Candidate]) -> Iterator[tuple[str, li
         start = end
 
 
-def _cuts(sentence: str, mentions: list[Candidate]) -> list[int]:
+def _cuts(sentence: str, mentions: list[Mention]) -> list[int]:
     ends = (match.start() for match in _CLAUSE_END.finditer(sentence))
     cuts = {end for end in ends if not any(m.span[0] < end < m.span[1] for m in mentions)}
     # "North: 400 South: 500" has no comma, but each colon opens a new statement.
@@ -194,21 +184,21 @@ def _cuts(sentence: str, mentions: list[Candidate]) -> list[int]:
     return sorted(cuts)
 
 
-def _guesses(sentence: str, mentions: list[Candidate]) -> set[Candidate]:
+def _guesses(sentence: str, mentions: list[Mention]) -> set[Mention]:
     """Values in a bare list of them: "12 or 13", "10 kg, 11 kg, 12 kg"."""
-    guesses: set[Candidate] = set()
+    guesses: set[Mention] = set()
     pairs = [(a, b, _gap(sentence, a, b)) for a, b in pairwise(mentions)]
     for listed, links in groupby(pairs, key=lambda pair: _LIST_GAP.fullmatch(pair[2]) is not None):
         run = list(links)
         members = {mention for first, second, _ in run for mention in (first, second)}
-        rivals = {mention.value for mention in members if mention.plausible}
+        rivals = {mention.value for mention in members if not mention.is_doubtful}
         offered = all(_ALTERNATIVES.fullmatch(gap) and gap.strip() for _, _, gap in run)
         if listed and (len({mention.value for mention in members}) > 2 or (len(rivals) > 1 and offered)):
             guesses |= members
     return guesses
 
 
-def _gap(sentence: str, first: Candidate, second: Candidate) -> str:
+def _gap(sentence: str, first: Mention, second: Mention) -> str:
     """What stands between two values, less a unit that both have. The two ends of a range count as alternatives."""
     gap = between(sentence, first.span, second.span) or sentence[first.span[1] : second.span[0]]
     return " or " if is_range(sentence, first.span, gap) else gap

@@ -10,12 +10,14 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import unquote
 
 from evaluation.records.events import TurnEvent
 from evaluation.scoring.checks.outline import Outline, outline_of
 from evaluation.scoring.files import kind_of, text_of
 from evaluation.scoring.work import Work
 from mcp_tools.core.errors import OverLimit, ToolError
+from mcp_tools.core.paths import is_file_inside
 from mcp_tools.documents import embedded_images
 from mcp_tools.documents.formats import format_of, reading
 from mcp_tools.media.images import open_image
@@ -186,11 +188,9 @@ class Deliverable:
         return len(bitmaps)
 
     def _is_linked_image(self, link: str) -> bool:
-        from urllib.parse import unquote
-
         try:
-            target = (self._file.parent / unquote(link)).resolve()
-            inside = target.is_relative_to(self.workspace.resolve()) and target.is_file()
+            target = self._file.parent / unquote(link)
+            inside = is_file_inside(target, self.workspace)
             return inside and (target.suffix == ".svg" or min(open_image(target).size) >= _SMALLEST_IMAGE)
         except (ToolError, OSError, ValueError):
             return False

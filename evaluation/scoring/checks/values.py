@@ -7,9 +7,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from evaluation.scoring.checks.claims import Candidate, Claim, Finder, claims
+from evaluation.scoring.checks.claims import Claim, Finder, claims
 from evaluation.scoring.checks.outline import Outline, OutlineTable
 from tasks.check import ExpectedCell, ExpectedChoice, ExpectedNumber
+from tasks.matching.mentions import Mention, apart
 from tasks.matching.numbers import MONTH, figures, uses_decimal_commas
 from tasks.matching.phrases import has, is_only, spans
 
@@ -63,7 +64,7 @@ def _wrong(found: list[Claim]) -> int:
 
 
 def _numbers(value: float, tolerance: float, percent: bool, decimal_commas: bool) -> Finder:
-    def find(text: str) -> list[Candidate]:
+    def find(text: str) -> list[Mention]:
         mentions = []
         falls = value < 0 and _FALL.search(text)
         for figure in figures(text, decimal_commas=decimal_commas):
@@ -74,8 +75,9 @@ def _numbers(value: float, tolerance: float, percent: bool, decimal_commas: bool
                 readings += [reading * 100 if percent else reading / 100 for reading in readings]
             right = any(abs(reading - value) <= tolerance + 1e-12 * max(abs(value), 1) for reading in readings)
             near = figure.percent if percent and figure.percent else any(_is_near(r, value) for r in readings)
-            plausible = right or (near and (percent or not figure.percent))
-            mentions.append(Candidate(figure.span, value if right else figure.readings[0], right, plausible))
+            # A count of days beside a sum of money could not be taken for the answer.
+            doubt = not right and not (near and (percent or not figure.percent))
+            mentions.append(Mention(figure.span, value if right else figure.readings[0], right, is_doubtful=doubt))
         return mentions
 
     return find
@@ -87,23 +89,20 @@ def _is_near(reading: float, value: float) -> bool:
 
 
 def _names(choice: ExpectedChoice) -> Finder:
-    def find(text: str) -> list[Candidate]:
+    def find(text: str) -> list[Mention]:
         found = [
-            Candidate(span, number, number == 0, True)
+            Mention(span, number, number == 0)
             for number, aliases in enumerate((choice.value, *choice.rivals))
             for span in spans(text, aliases)
         ]
-        mentions: list[Candidate] = []
         # The longest wins: "North East" is no mention of "North".
-        for mention in sorted(found, key=lambda mention: (mention.span[0], -mention.span[1])):
-            if not mentions or mention.span[0] >= mentions[-1].span[1]:
-                mentions.append(mention)
-        return [mention._replace(plausible=not _is_set_aside(text, mention)) for mention in mentions]
+        mentions = apart(sorted(found, key=lambda mention: (mention.span[0], -mention.span[1])))
+        return [mention._replace(is_doubtful=_is_set_aside(text, mention)) for mention in mentions]
 
     return find
 
 
-def _is_set_aside(text: str, mention: Candidate) -> bool:
+def _is_set_aside(text: str, mention: Mention) -> bool:
     """As Bolt is in "Acme over Bolt", "do not choose Bolt" and "Bolt is not the cheapest"."""
     start, end = mention.span
     before = re.split(r"[,;:.]|\bbut\b", text[max(start - 30, 0) : start])[-1]
@@ -118,12 +117,11 @@ def cell_fault(outline: Outline, text: str, cell: ExpectedCell) -> str | None:
         if isinstance(cell.value, tuple):
             return _says(content, cell.value)
         mentions = _numbers(cell.value, cell.tolerance, cell.percent, uses_decimal_commas(text))(content)
-        return bool(mentions) and mentions[0].right and all(m.right or not m.plausible for m in mentions)
+        return bool(mentions) and mentions[0].right and all(m.right or m.is_doubtful for m in mentions)
 
     found = [cells for table in outline.tables for cells in _cells(table, cell)]
-    if len({tuple(cells) for cells in found}) <= OTHER_NUMBERS + 1 and any(
-        all(map(is_right, cells)) for cells in found
-    ):
+    are_few = len({tuple(cells) for cells in found}) <= OTHER_NUMBERS + 1
+    if are_few and any(all(map(is_right, cells)) for cells in found):
         return None
     return "has a table cell that is wrong or given several times" if found else "has no table with this row and column"
 
