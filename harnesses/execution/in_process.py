@@ -6,7 +6,7 @@ import json
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 from mcp import Client, types
 
@@ -46,6 +46,8 @@ class InProcessDoors:
     """The `TrialBackend` of a real trial."""
 
     client: Client
+    _discovered: ClassVar[types.DiscoverResult | None] = None
+    """Every trial's server says the same of itself, so only the first is asked."""
 
     def __init__(self, doors: Doors, rounds: Rounds, loopback: Loopback, model: ModelInfo) -> None:
         self.doors = doors
@@ -69,9 +71,10 @@ class InProcessDoors:
     @asynccontextmanager
     async def trial(self) -> AsyncIterator[Trial]:
         """To be entered on the harness's event loop."""
-        async with Client(
-            build_server(self.doors.listing, self._serve_tool), validate_tool_results=False
-        ) as self.client:
+        server, known = build_server(self.doors.listing, self._serve_tool), InProcessDoors._discovered
+        mode = known.supported_versions[-1] if known else "auto"
+        async with Client(server, mode=mode, prior_discover=known, validate_tool_results=False, cache=None) as client:
+            self.client, InProcessDoors._discovered = client, client.session.discover_result
             prompt, talks = self.doors.job.prompt, self.doors.conversation is not None
             yield _LiveTrial(prompt, self.doors.workspace, self.tools, self._model, self, in_conversation=talks)
 

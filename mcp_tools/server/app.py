@@ -39,7 +39,9 @@ def build_server(listing: Sequence[types.Tool], call: Call) -> Server[Any]:
             content=[types.TextContent(text=outcome.text), *images], is_error=bool(outcome.error)
         )
 
-    return _ChangingServer("gta-harness", version=_version(), on_list_tools=list_tools, on_call_tool=call_tool)
+    server = _ChangingServer("gta-harness", version=_version(), on_list_tools=list_tools, on_call_tool=call_tool)
+    server.middleware.clear()  # OpenTelemetry's spans are a fifth of the cost of a call, even with no exporter.
+    return server
 
 
 @cache
