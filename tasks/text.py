@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff"
 LETTER = rf"[^\W\d_{_UNSPACED}]"
@@ -36,6 +37,7 @@ _SYMBOLS |= {"euro": "€", "pounds": "£", "left": "", "right": "", "displaysty
 _SYMBOL = re.compile(rf"\\({'|'.join(_SYMBOLS)})(?![A-Za-z])")
 
 
+@lru_cache(maxsize=16)  # The rules ask for one answer and its key many times.
 def plain(text: str) -> str:
     """Without LaTeX, Markdown's emphasis, accents, ligatures and typographic marks, none of which changes what is said.
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal
 
 from tasks.matching.dates import Moment, dates, times
@@ -86,11 +86,13 @@ _ASKS_ORDER = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def _bare(alias: str) -> str:
     """Without the full stop or quotation marks round a key."""
     return re.sub(r"""^["'](.+)["']$""", r"\1", re.sub(r"(?<=[\w%)])[.!。]$", "", plain(alias).strip()))
 
 
+@lru_cache(maxsize=256)
 def _likeliest_kind(alias: str, question: str) -> Kind:
     if alias.lower() in ("yes", "no", "true", "false"):
         return "yes-no"

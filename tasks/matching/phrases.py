@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from tasks.matching.dates import dates, is_same_day, times
-from tasks.matching.numbers import DIGITS, UNIT, Figure, figures
+from tasks.matching.numbers import DIGITS, UNIT, Figure, Reading, figures
 from tasks.matching.wording import Span
 from tasks.text import ALPHANUMERIC, FRACTION_SLASH, LETTER, plain
 
@@ -17,6 +17,7 @@ SIGNS = {
     "£": r"£|pounds?\b|GBP\b",
     "¥": "¥|元|円",
 }
+_SPELLED_SIGNS = {sign: re.compile(rf"(?i)\s?(?:[A-Z]{{1,2}}(?=\$$))?(?:{ways})") for sign, ways in SIGNS.items()}
 _NUMERIC = re.compile(
     rf"-?(?P<currency>[$€£¥])?(?!0\d)(?:{DIGITS}|(?:\d+ )?\d+{FRACTION_SLASH}\d+|[1-9]/[2-9])(?P<percent>%)?"
 )
@@ -26,10 +27,10 @@ _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)*|{LETTER}+|(?<!{LETTER})-|-(?!{LETTER})|[
 def spans(text: str, aliases: Iterable[str], *, literal: bool = False) -> Iterator[Span]:
     for typed in aliases:
         alias = plain(typed).strip() or ("" if literal else typed)
-        if (numeric := _NUMERIC.fullmatch(alias)) and (wanted := next(figures(alias, literal=True), None)):
-            sign = numeric["currency"] or numeric["percent"]
+        if number := _as_number(alias):
+            wanted, sign = number
             for figure in figures(text, literal=literal):
-                if wanted.readings[0] in figure.readings and (not sign or sign_of(text, figure) == sign):
+                if wanted in figure.readings and (not sign or sign_of(text, figure) == sign):
                     yield figure.span
         elif not literal and re.fullmatch(r"\d{4}-\d\d-\d\d", alias) and (day := next(dates(alias), None)):
             yield from (each.span for each in dates(text) if is_same_day(each, day))
@@ -37,6 +38,14 @@ def spans(text: str, aliases: Iterable[str], *, literal: bool = False) -> Iterat
             yield from (each.span for each in times(text) if each.readings[0] == time.readings[0])
         elif alias:
             yield from (match.span() for match in _pattern(alias, literal).finditer(text))
+
+
+@lru_cache(maxsize=256)
+def _as_number(alias: str) -> tuple[Reading, str | None] | None:
+    """Its value, and its currency or `%`."""
+    if (numeric := _NUMERIC.fullmatch(alias)) and (figure := next(figures(alias, literal=True), None)):
+        return figure.readings[0], numeric["currency"] or numeric["percent"]
+    return None
 
 
 def has(text: str, aliases: Iterable[str], *, literal: bool = False) -> bool:
@@ -51,8 +60,8 @@ def is_only(text: str, aliases: Iterable[str]) -> bool:
 def sign_of(text: str, figure: Figure) -> str:
     """Its currency or `%`, whether that is written before it or after, as a symbol or a word."""
     for said in (figure.currency, "%" * figure.percent, text[figure.span[1] : figure.span[1] + 12]):
-        for sign, spelled in SIGNS.items():
-            if re.match(rf"\s?(?:[A-Z]{{1,2}}(?=\$$))?(?:{spelled})", said, re.IGNORECASE):
+        for sign, spelled in _SPELLED_SIGNS.items() if said else ():
+            if spelled.match(said):
                 return sign
     return ""
 

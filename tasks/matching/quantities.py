@@ -1,7 +1,7 @@
 """Numbers with their units, and whether two of them are the same amount."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cache, lru_cache
 from math import isclose
@@ -41,7 +41,8 @@ class StatedQuantity(NamedTuple):
     """Its one meaning as a key, where `7/10` is no score."""
 
 
-def quantities(text: str) -> list[StatedQuantity]:
+@lru_cache(maxsize=256)
+def quantities(text: str) -> Sequence[StatedQuantity]:
     """`1 hour 30 minutes` is one quantity. A name such as `4th` or `3D` is none."""
     found: list[StatedQuantity] = []
     for each in _simple_quantities(text):
