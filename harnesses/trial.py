@@ -107,6 +107,8 @@ class Trial:
     @property
     def remaining(self) -> Remaining:
         left = self._backend.remaining()
+        if not self._kept_back:
+            return left
         calls = max(0, left.model_calls - self._kept_back)
         return replace(left, model_calls=calls, turns=min(left.turns, calls))
 

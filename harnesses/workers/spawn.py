@@ -1,5 +1,6 @@
 """Starts a worker process on this machine. Light to import."""
 
+import atexit
 import gc
 import os
 import shutil
@@ -110,6 +111,7 @@ def prefork_workers(workers: int, modules: Sequence[str]) -> list[WorkerChild]:
             return []
         gc.freeze()  # A collection would write to every shared page.
         gc.set_threshold(GC_THRESHOLD)
+        atexit.register(gc.freeze)  # Python would search all the rest for garbage several times as it exits.
     finally:
         gc.enable()
     sys.stdout.flush()

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePath
 
@@ -17,7 +18,11 @@ SKILLS, SKILL_FILE = ".skills", "SKILL.md"
 
 class Workspace:
     def __init__(self, root: Path) -> None:
-        self.root = root.resolve()
+        self._given = root
+
+    @cached_property
+    def root(self) -> Path:
+        return self._given.resolve()
 
     def resolve(self, name: str) -> Path:
         """Where a name leads once links are followed, whether or not anything is there."""

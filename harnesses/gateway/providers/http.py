@@ -80,6 +80,7 @@ async def _post(connection: ProviderConnection, settings: ModelSettings, content
             if not response.headers.get("content-type", "").startswith("text/event-stream"):
                 whole: Json = json.loads(await response.aread())
                 return whole
+            response.encoding = "utf-8"  # As the standard for event streams has it.
             async for event in httpx2.EventSource(response, max_event_size=None):
                 if data := event.data.strip():
                     events.append({"type": "done"} if data == "[DONE]" else json.loads(data))

@@ -35,9 +35,11 @@ def to_json(value: Any) -> bytes:
 
 def mended(body: Json) -> Json:
     """The body less any half of a surrogate pair, which JSON can carry and a UTF-8 record cannot."""
-    text = json.dumps(body, ensure_ascii=False)
-    whole = with_pairs_joined(text)
-    return body if whole == text else json.loads(whole)
+    try:
+        pydantic_core.to_json(body)
+    except pydantic_core.PydanticSerializationError:
+        body = json.loads(with_pairs_joined(json.dumps(body, ensure_ascii=False)))
+    return body
 
 
 def joined_text(content: Any) -> str:
