@@ -34,6 +34,5 @@ class ImproveConfig(StudyConfig):
 
     def study(self, **changes: Any) -> StudyConfig:
         given = {name: getattr(self, name) for name in self.model_fields_set if name in StudyConfig.model_fields}
-        study = StudyConfig.model_construct(**given | changes)
-        study._harness_folder = self.harness_folder
-        return study
+        given["harness_folder"] = self.harness_folder
+        return StudyConfig.model_construct(**given | changes)

@@ -1,17 +1,14 @@
 """What a search must remember beside its trials: the split, the candidates and each opening of the test."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from evaluation.records.trial import Record
 from harnesses.improve.racing import ORIGINAL
 from harnesses.improve.seal import Splits
-from harnesses.storage.run_folder import GIVEN_TASKS, LOCK
-from mcp_tools.core.writing import DRAFTS, write_whole
+from harnesses.storage.run_folder import holds_files
+from mcp_tools.core.writing import write_whole
 from tasks.errors import InputError
 
 LEDGER = "search.json"
@@ -52,8 +49,7 @@ class Ledger(BaseModel):
     @classmethod
     def read(cls, folder: Path) -> "Ledger | None":
         if not (path := folder / LEDGER).is_file():
-            others = (each for each in folder.glob("*") if each.name not in (LOCK, GIVEN_TASKS))
-            if folder.is_file() or any(not each.match(DRAFTS) for each in others):
+            if folder.is_file() or holds_files(folder):
                 raise InputError(f"{folder} is not a search's folder: choose a new or empty one for --out.")
             return None
         try:
@@ -83,19 +79,3 @@ class Ledger(BaseModel):
             self.openings.append(opening)
         self.save(folder)
         return self.openings.index(opening) + 1
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    lock = FileLock(folder / LOCK, blocking=False)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"Another process is writing {folder}: wait for it, or choose another --out.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write {folder}: {error.strerror}.") from None
-    try:
-        yield
-    finally:
-        lock.release()

@@ -8,7 +8,7 @@ from evaluation.summary.wording import in_points
 from harnesses.gateway.secrets import hide_passwords
 from harnesses.improve.breeding import Breeding
 from harnesses.improve.config import ImproveConfig
-from harnesses.improve.ledger import SEARCH, Ledger, Opening, locked
+from harnesses.improve.ledger import SEARCH, Ledger, Opening
 from harnesses.improve.racing import FEWEST_TRIALS, ORIGINAL, LimitReached, Sample, search
 from harnesses.improve.result import Improvement, with_search, with_test, write_result
 from harnesses.improve.seal import detectable_gain, level_of, shuffled, split_tasks
@@ -16,11 +16,11 @@ from harnesses.improve.trials import SearchTrials, SearchWatcher
 from harnesses.improve.tuning import changed, tunables
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.run import as_input_errors, resumable, resume_advice
-from harnesses.storage.run_folder import new_folder
+from harnesses.storage.run_folder import locked, new_folder
 from harnesses.study.config import StudyConfig
 from harnesses.study.models import model_named
 from harnesses.study.plan import Plan
-from harnesses.study.planning import make_plan
+from harnesses.study.planning import check_priced, make_plan
 from harnesses.study.resume import ExistingRun
 from harnesses.study.values import as_typed
 from harnesses.workers.ray import check_cluster
@@ -66,7 +66,7 @@ class _Job:
         self.tasks = {name: task for name, task in plan.tasks.items() if counts_all or task.kind != "similarity"}
         self.ledger = ledger = self._ledger()
         ExistingRun.of(out / SEARCH).extended(plan.manifest, out)
-        tuned = tunables(plan.harnesses[0], config.tune)
+        tuned = tunables(plan.arms[ORIGINAL].choice, config.tune)
         self.tunes_text = any(not each.values for each in tuned.values())
         self.proposer = model_named(config.proposer) or plan.models.compared[0]
         self.trials = SearchTrials(config, out, ledger, tuned, watcher, interruption)
@@ -82,11 +82,8 @@ class _Job:
                 f"--max-trials {config.max_trials} leaves no room for a search: the sealed test alone takes "
                 f"{self.trials.test_size:,} trials. Give at least {least:,}, or fewer tasks."
             )
-        if config.max_run_cost and self.tunes_text and not self.proposer.priced:
-            raise InputError(
-                f"--max-run-cost cannot be enforced, since the price of {self.proposer.label} is not known: add "
-                "input_price= and output_price=, in dollars for a million tokens."
-            )
+        if config.max_run_cost and self.tunes_text:
+            check_priced("--max-run-cost", [self.proposer])
 
     def _least_trials(self) -> int:
         return self.trials.tested + self.trials.test_size + _LEAST_SEARCH
@@ -133,11 +130,8 @@ class _Job:
                 trials.say(f"The money ran out during the test: raise --max-run-cost, and {resume_advice(self.out)}")
         if trials.records:
             write_report(self.out / SEARCH)
-        scores: dict[str, dict[Sample, float]] = {label: {} for label in ledger.candidates}
         raced = {task for task, _ in samples}
-        for record in trials.records.values():
-            if record.task in raced and record.score is not None:
-                scores[record.harness][record.task, record.repeat] = record.score
+        scores = trials.scores_of(ledger.candidates, (key for key in trials.records if key.task in raced))
         return with_search(found, trials, {label: own for label, own in scores.items() if own})
 
     def _samples(self) -> list[Sample]:

@@ -112,6 +112,10 @@ class SearchTrials:
         if missing := self._unscored(key for key in keys if key not in self._asked):
             self._run(missing)
         self._asked.update(keys)
+        return self.scores_of(labels, keys)
+
+    def scores_of(self, labels: Iterable[str], keys: Iterable[TrialKey]) -> dict[str, Scores]:
+        """Of those trials that have one."""
         scores: dict[str, dict[Sample, float]] = {label: {} for label in labels}
         for record in filter(None, map(self.records.get, keys)):
             if record.score is not None:

@@ -78,9 +78,14 @@ class BoundHarness:
         """Whether it can write nowhere but in its trial's folder."""
         return self.built_in and all(harness.options.get("sandbox") != "none" for _, harness in self.nested())
 
+    @property
+    def is_users(self) -> bool:
+        """Whether it is the user's own, and a file holds it."""
+        return not self.code_digest and not built_in_name(self.function)
+
     def home(self, base: Path) -> Path:
         """The folder of the user's own code in it, or else `base`."""
-        own = (each.function for _, each in self.nested() if not each.code_digest and not built_in_name(each.function))
+        own = (each.function for _, each in self.nested() if each.is_users)
         files = (getattr(sys.modules.get(function.__module__), "__file__", None) for function in own)
         return next((Path(file).parent for file in files if file and not is_installed(Path(file))), base)
 
@@ -124,14 +129,12 @@ class BoundHarness:
             if isinstance(value, BoundHarness):
                 yield from value.nested(f"{prefix}{option}.")
 
+    def all_options(self) -> dict[str, Any]:
+        """Those of wrapped harnesses included."""
+        return {prefix + key: value for prefix, harness in self.nested() for key, value in harness.options.items()}
+
     def named_paths(self, base: Path) -> dict[str, list[Path]]:
-        """By option, those of wrapped harnesses included."""
-        named = {
-            prefix + option: list(paths_in(value, base))
-            for prefix, harness in self.nested()
-            for option, value in harness.options.items()
-        }
-        return {option: paths for option, paths in named.items() if paths}
+        return {key: paths for key, value in self.all_options().items() if (paths := list(paths_in(value, base)))}
 
     def know_inputs(self, digests: Mapping[str, str]) -> None:
         """Take the run's digests of `named_paths` into the identities of this harness and those that it wraps."""
@@ -143,7 +146,7 @@ class BoundHarness:
     def files(self) -> set[Path]:
         """The files that its options name, and its source unless it is built in. A wrapped harness's are left out."""
         named = {value for value in self.options.values() if isinstance(value, Path) and value.is_file()}
-        return named if self.code_digest or built_in_name(self.function) else named | source_files(self.function)
+        return named | source_files(self.function) if self.is_users else named
 
 
 def bind(spec: Spec, base: Path, functions: Mapping[str, GivenFunction] = {}) -> BoundHarness:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
@@ -20,6 +20,7 @@ from tasks.spec import Spec
 MOST_FILES = 500
 MOST_BYTES = 5 * 2**20
 """Limits on what one option names. Anything larger is taken for data or an installation, and is not copied."""
+_distributions = cache(metadata.packages_distributions)
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,9 @@ class Portable:
     files: frozenset[Path]
 
 
-def portable(choice: HarnessChoice, added: Mapping[str, list[Path]] = {}) -> Portable:
+def portable(choice: HarnessChoice, bound: BoundHarness, added: Mapping[str, list[Path]] = {}) -> Portable:
     """`added` has, for each of `choice.additions`, the path that it names and then its files."""
-    nested = list(choice.bind().nested())
+    nested = list(bound.nested())
     files = {file for _, harness in nested for file in _own_sources(harness)}
     named: dict[str, list[Path]] = {}
     for prefix, harness in nested:
@@ -76,11 +77,11 @@ def portable(choice: HarnessChoice, added: Mapping[str, list[Path]] = {}) -> Por
     return Portable(str(Spec(names.pop(""), options | names)), root, frozenset(files))
 
 
-def imported_versions(choice: HarnessChoice) -> dict[str, str]:
-    """Of the installed packages that a user's harness imports."""
+def imported_versions(harnesses: Iterable[BoundHarness]) -> dict[str, str]:
+    """Of the installed packages that the user's harnesses import."""
     names: set[str] = set()
-    for _, harness in choice.bind().nested():
-        if _is_users(harness):
+    for harness in (inner for outer in harnesses for _, inner in outer.nested()):
+        if harness.is_users:
             names |= {name for file in source_files(harness.function) for level, name in imports_in(file) if not level}
         elif harness.code_digest:
             names |= {
@@ -91,17 +92,8 @@ def imported_versions(choice: HarnessChoice) -> dict[str, str]:
     return {package: metadata.version(package) for name in names for package in _distributions().get(name, ())}
 
 
-@cache
-def _distributions() -> dict[str, list[str]]:
-    return dict(metadata.packages_distributions())
-
-
-def _is_users(harness: BoundHarness) -> bool:
-    return not harness.code_digest and not built_in_name(harness.function)
-
-
 def _own_sources(harness: BoundHarness) -> set[Path]:
-    files = source_files(harness.function) if _is_users(harness) else set()
+    files = source_files(harness.function) if harness.is_users else set()
     return {file for file in files if not is_installed(file)}
 
 

@@ -148,7 +148,7 @@ async def _ask_all(plan: AuditPlan, running: Sequence[ModelSettings], on_trial: 
     answers, limits = [], RateLimits()
     for examinee, settings in zip(plan.examinees, running, strict=True):
         async with aclosing(Model(settings, limits.gate(settings))) as model:
-            judge = GatewayJudge(model)
+            judge = GatewayJudge(settings, model)
             asked = examinee.judge(partial(_refusal_as_reply, judge), judge.capacity)
             answers.append(await ask(asked, examinee.assignments, on_trial))
     return answers

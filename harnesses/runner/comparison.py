@@ -91,8 +91,8 @@ class ComparisonRun:
 
     def do(self, run: OpenRun, watching: Callable[[], AbstractContextManager[Report]]) -> int:
         with closing(self.machine), ExitStack() as servers:
-            for label, sources in self.plan.sources.items():
-                keep_sources(run.folder.path / sources_dir(label), sources.root, sources.files)
+            for label, arm in self.plan.arms.items():
+                keep_sources(run.folder.path / sources_dir(label), arm.copy.root, arm.copy.files)
             if self.batches is None and not self.plan.config.replay_only:
                 remember_setups(self.plan, run.folder.path)
             if self.keys() <= run.existing.scored or run.cost.left <= 0:

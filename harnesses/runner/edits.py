@@ -26,7 +26,11 @@ class EditWatch:
         self._plan = plan
         self._folder = folder
         self._entries = dict(folder.manifest.harnesses)
-        self._stamps = {named: stamp(paths) for named, paths in plan.named_paths.items()}
+        self._stamps = {
+            (label, option): stamp(paths)
+            for label, arm in plan.arms.items()
+            for option, paths in arm.named_paths.items()
+        }
         self._running: dict[TrialKey, asyncio.Event] = {}
         self._next: dict[object, float] = {}
 
@@ -74,19 +78,16 @@ class EditWatch:
 
     def _check_named(self, label: str, option: str) -> None:
         """An unconfined harness may write to a folder that it is given. What it reads there is among its used files."""
-        entry, paths = self._entries[label], self._plan.named_paths[label, option]
+        entry, arm = self._entries[label], self._plan.arms[label]
+        paths = arm.named_paths[option]
         if option in entry.writes_to or (now := stamp(paths)) == self._stamps[label, option]:
             return
         self._stamps[label, option] = now
         if content_digest(paths) == entry.inputs[option]:
             return
         written = {Path(name).name for name, digest in entry.used_files.items() if digest == WRITTEN}
-        harness = next(choice for choice in self._plan.harnesses if choice.label == label).bind()
-        if (
-            is_addition(option)
-            or harness.is_confined
-            or all(path.is_file() and path.name not in written for path in paths)
-        ):
+        is_only_read = all(path.is_file() and path.name not in written for path in paths)
+        if is_addition(option) or arm.harness.is_confined or is_only_read:
             _stop(f"What {option}= of {label} names", "give the harness a new label with as=NAME")
         self._entries[label] = entry.model_copy(update={"writes_to": tuple(sorted({*entry.writes_to, option}))})
 

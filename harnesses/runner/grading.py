@@ -1,8 +1,7 @@
 """Scores finished trials and writes their records."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 
 from evaluation.messages import Message, Usage
@@ -15,9 +14,7 @@ from evaluation.records.trial import TrialRecord
 from evaluation.scoring.revision import SCORER_REVISION
 from evaluation.scoring.scorer import Capacity, Scored, Scorer, Work
 from harnesses.gateway.call import ModelUnusable, ProviderDown, Request
-from harnesses.gateway.dialects.learnt import RunDialects
 from harnesses.gateway.model import Model
-from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.round_scores import score_rounds
@@ -34,12 +31,15 @@ def judge_capacity(settings: ModelSettings) -> Capacity:
 class GatewayJudge:
     """Lets `Scorer` call a gateway model as its judge."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, settings: ModelSettings, model: Model | None) -> None:
+        """There is no `model` under `--replay-only`, where only work that has no recorded verdict comes to a call."""
         self._model = model
-        self.capacity = judge_capacity(model.settings)
+        self.capacity = judge_capacity(settings)
         self.unusable: ModelUnusable | None = None
 
     async def __call__(self, messages: Sequence[Message]) -> tuple[Message, Usage]:
+        if not self._model:
+            raise ProviderDown("The recording has no verdict on this work.")
         try:
             completion = await self._model.complete(Request(tuple(messages)))
         except ModelUnusable as error:
@@ -48,44 +48,14 @@ class GatewayJudge:
         return completion.message, completion.usage
 
 
-class AbsentJudge:
-    """The judge under `--replay-only`. It is called only for work that has no recorded verdict, and then fails."""
-
-    unusable = None
-
-    def __init__(self, settings: ModelSettings) -> None:
-        self.capacity = judge_capacity(settings)
-
-    async def __call__(self, messages: Sequence[Message]) -> tuple[Message, Usage]:
-        raise ProviderDown("The recording has no verdict on this work.")
-
-
 class Grader:
-    def __init__(self, folder: RunFolder, scoring: ScoringEntry, judge: GatewayJudge | AbsentJudge | None) -> None:
+    def __init__(self, folder: RunFolder, scoring: ScoringEntry, judge: GatewayJudge | None) -> None:
         self.scorer = Scorer(
             scoring, judge, folder.path / "cache" / "verdicts", capacity=judge.capacity if judge else None
         )
         self._folder = folder
         self._judge = judge
         self._no_work: dict[str, asyncio.Task[float]] = {}
-
-    @classmethod
-    @asynccontextmanager
-    async def open(
-        cls,
-        folder: RunFolder,
-        scoring: ScoringEntry,
-        judge: ModelSettings | None,
-        limits: RateLimits,
-        dialects: RunDialects,
-    ) -> AsyncIterator["Grader"]:
-        """The judge's server must already be running."""
-        model = Model(judge, limits.gate(judge), limits.run_cost.spend, dialects.of(judge.label)) if judge else None
-        try:
-            yield cls(folder, scoring, GatewayJudge(model) if model else None)
-        finally:
-            if model:
-                await model.aclose()
 
     async def grade(
         self, task: Task, record: TrialRecord, *, events: Sequence[Event] | None = None, controlled: bool = True

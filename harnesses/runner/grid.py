@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
-from contextlib import AsyncExitStack, aclosing, closing
+from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from evaluation.records import counts, upgrade
@@ -17,11 +18,10 @@ from evaluation.scoring.scorer import needs_judge
 from harnesses.execution.closed_files import MAY_READ_ANSWERS
 from harnesses.execution.job import AskReview, Job, Reviewed, TrialOutcome
 from harnesses.gateway.model import Model
-from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.secrets import Secrets, passwords
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.edits import EditWatch
-from harnesses.runner.grading import AbsentJudge, Grader
+from harnesses.runner.grading import GatewayJudge, Grader
 from harnesses.runner.judge_rule import UntriedJudge
 from harnesses.runner.lasting_fault import LastingFault
 from harnesses.runner.recorded_replies import RecordedReplies
@@ -58,14 +58,13 @@ async def run_grid(
     existing, folder = run.existing, run.folder
     waiting = plan.keys_without(existing.scored)
     every_model = [*served.compared, *served.assisting]
-    limits = RateLimits(run.cost)
-    gates = {model.label: limits.gate(model) for model in served.compared}
+    gates = {model.label: run.limits.gate(model) for model in served.compared}
     calls, known = folder.path / "cache" / "calls", Secrets()
     cache = FolderCache(calls, upgrade.cache_names(calls), private=lambda value: known.within(value.decode("latin-1")))
-    own_code = {file for source in plan.sources.values() for file in source.files if file.suffix == ".py"}
+    own_code = {file for arm in plan.arms.values() for file in arm.copy.files if file.suffix == ".py"}
     MAY_READ_ANSWERS.set(True)
     setup = WorkerSetup(
-        harnesses=tuple(plan.harnesses),
+        harnesses=tuple(arm.choice for arm in plan.arms.values()),
         models=tuple(served.compared),
         uses_models=plan.uses_models,
         key_variables=(
@@ -84,10 +83,13 @@ async def run_grid(
     scoring = folder.manifest.scoring
     async with AsyncExitStack() as stack:
 
-        async def grader_of(model: ModelSettings | None, entry: ScoringEntry) -> Grader:
-            if plan.config.replay_only:
-                return Grader(folder, entry, AbsentJudge(model) if model else None)
-            return await stack.enter_async_context(Grader.open(folder, entry, model, limits, run.dialects))
+        async def connected(settings: ModelSettings | None) -> Model | None:
+            if not settings or plan.config.replay_only:
+                return None
+            return await stack.enter_async_context(run.model(settings))
+
+        async def grader_of(judge: ModelSettings | None, entry: ScoringEntry) -> Grader:
+            return Grader(folder, entry, GatewayJudge(judge, await connected(judge)) if judge else None)
 
         grader = reviewer = await grader_of(served.judge, scoring)
         if served.reviewer:
@@ -100,18 +102,12 @@ async def run_grid(
 
         replies, user = RecordedReplies(plan, folder.path), None
         if user_entry := plan.manifest.conditions.user:
-            player = None
-            if (playing := served.user) and not plan.config.replay_only:
-                player = Model(playing, limits.gate(playing), run.cost.spend, run.dialects.of(playing.label))
-                await stack.enter_async_context(aclosing(player))
-            user = SimulatedUser(plan.tasks, user_entry.model, player, cache, replies.repeat_of).reply
+            user = SimulatedUser(
+                plan.tasks, user_entry.model, await connected(served.user), cache, plan.repeat_of
+            ).reply
 
-        pool = Pool(
-            machines,
-            setup,
-            lambda: WorkerServices(gates, run.cost, cache, answer_review, run.dialects, user),
-            at_once,
-        )
+        services = partial(WorkerServices, gates, run.cost, cache, answer_review, run.dialects, user)
+        pool = Pool(machines, setup, services, at_once)
         edits = stack.enter_context(closing(EditWatch(plan, folder)))
         stack.push_async_callback(pool.close)
         stack.enter_context(copied_while_watched(folder.path, pool.running))
@@ -147,7 +143,7 @@ class _Grid:
 
     async def trial(self, key: TrialKey) -> TrialRecord:
         task, step_mode = self.plan.tasks[key.task], self.plan.manifest.mode == "step"
-        controlled = self.plan.traits[key.harness].controlled
+        controlled = self.plan.manifest.harnesses[key.harness].controlled
         record = self.existing.unscored.get(key)
         if record and not step_mode and (self.folder.path / record.dir / WORKSPACE).is_dir():
             return await self.grader.grade(task, record, controlled=controlled)
@@ -174,7 +170,7 @@ class _Grid:
         deliverables = workspace.deliverables(scratch / WORKSPACE, job.files)
         events = read_events(scratch)
         usage = counts.usage(events)
-        measured = self.plan.traits[job.key.harness].controlled
+        entry = self.plan.manifest.harnesses[job.key.harness]
         settings = self.plan.manifest.models[job.key.model].settings
         replayed = counts.replayed_usage(events)
         door_tools = job.tools + SKILL_TOOLS * job.native.skills
@@ -198,12 +194,12 @@ class _Grid:
             cached_tokens=usage.cached_tokens,
             output_tokens=usage.output_tokens,
             unmetered_calls=usage.unmetered_calls,
-            cost_usd=usage.cost_usd if "price" in settings and measured else None,
+            cost_usd=usage.cost_usd if "price" in settings and entry.controlled else None,
             seconds=round(ending.seconds, 3),
             dir=self.folder.keep(job.key, scratch, job.files),
             deliverables=deliverables,
             conduct=conduct,
-            uses=uses(events, self.plan.manifest.harnesses[job.key.harness], conduct.own_tools_offered),
+            uses=uses(events, entry, conduct.own_tools_offered),
             review_usage=counts.review_usage(events),
             user_usage=counts.user_usage(events),
             reveal=counts.reveal(events),

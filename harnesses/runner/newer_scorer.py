@@ -39,23 +39,17 @@ async def score_again(outdated: Iterable[TrialRecord], suite: Sequence[Task], fo
 
 
 def _is_whole(record: TrialRecord, task: Task, folder: Path) -> bool:
-    if lost_state(record, task, folder):
-        return False
-    return all(path.is_file() for path in files_scored(record, folder)) and (
-        not record.tool_calls or (folder / EVENTS).is_file()
-    )
+    return not lost_work(record, task, folder) and (folder.is_dir() or not record.tool_calls)
 
 
-def lost_state(record: TrialRecord, task: Task, folder: Path) -> Path | None:
-    """A state that a trial's score rests on, and that is no longer in its folder."""
-    if not task.environment or (record.agent_status or record.status) == "infra_error":
-        return None
-    states = [folder / STATE, *(folder / ROUND_STATES / str(number) for number in range(1, len(record.rounds)))]
-    return next(filter(task.environment.has_lost, states), None)
-
-
-def files_scored(record: TrialRecord, folder: Path) -> list[Path]:
-    """The deliverables that a trial's score rests on, those of its rounds included."""
-    rounds = enumerate(record.rounds[:-1], 1)
-    earlier = [folder / ROUNDS / str(number) / name for number, each in rounds for name in each.deliverables]
-    return [*(folder / WORKSPACE / name for name in record.deliverables), *earlier]
+def lost_work(record: TrialRecord, task: Task, folder: Path) -> Path | None:
+    """A state, deliverable or trace that a trial's score rests on, and that is gone from its folder."""
+    rounds = dict(enumerate(record.rounds[:-1], 1))
+    if task.environment and (record.agent_status or record.status) != "infra_error":
+        states = [folder / STATE, *(folder / ROUND_STATES / str(number) for number in rounds)]
+        if lost := next(filter(task.environment.has_lost, states), None):
+            return lost
+    files = [folder / WORKSPACE / name for name in record.deliverables]
+    files += [folder / ROUNDS / str(number) / name for number, each in rounds.items() for name in each.deliverables]
+    files += [folder / EVENTS] if record.tool_calls and folder.is_dir() else []
+    return next((file for file in files if not file.is_file()), None)

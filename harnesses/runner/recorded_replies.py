@@ -16,10 +16,8 @@ from harnesses.study.plan import Plan
 class RecordedReplies:
     def __init__(self, plan: Plan, folder: Path) -> None:
         self._recordings = plan.recordings
-        self._forking = plan.manifest.conditions.fork_at is not None
         self._followers = plan.manifest.followers
         self._folder = folder
-        self.repeat_of = plan.repeat_of
         self._running: dict[TrialKey, asyncio.Event] = {}
 
     @contextmanager
@@ -32,7 +30,7 @@ class RecordedReplies:
             self._running.pop(key).set()
 
     async def recording(self, key: TrialKey) -> Recording:
-        if self._recordings and (found := await asyncio.to_thread(self._recordings.of, key, forking=self._forking)):
+        if self._recordings and (found := await asyncio.to_thread(self._recordings.of, key)):
             return found
         if key.harness not in self._followers:
             return ()

@@ -17,9 +17,8 @@ from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.scorer import Scorer, Work, needs_judge
 from evaluation.summary.build import keeping_stops
 from harnesses.gateway.model import served
-from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.settings import ModelSettings
-from harnesses.runner.grading import Grader
+from harnesses.runner.grading import GatewayJudge, Grader
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.rescore_inputs import Found, Source, read_sources, suite_of
 from harnesses.runner.run import Finished, OpenRun, Report, Watcher, run_work
@@ -89,9 +88,8 @@ class Rescoring:
             record = run.existing.unscored.get(key) or await asyncio.to_thread(_place, trial, task, run.folder)
             return await _score(trial, task, record, grader, run.folder)
 
-        async with Grader.open(
-            run.folder, run.folder.manifest.scoring, judge, RateLimits(run.cost), run.dialects
-        ) as grader:
+        async with run.model(judge) if judge else nullcontext() as model:
+            grader = Grader(run.folder, run.folder.manifest.scoring, GatewayJudge(judge, model) if judge else None)
             await run_trials(waiting, score, TRIALS_AT_ONCE, run.cost, report)
 
 

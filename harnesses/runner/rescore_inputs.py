@@ -23,7 +23,7 @@ from evaluation.records.folder import (
 )
 from evaluation.records.manifest import HarnessEntry, Manifest
 from evaluation.records.trial import Conduct, TrialRecord
-from harnesses.runner.newer_scorer import files_scored, lost_state
+from harnesses.runner.newer_scorer import lost_work
 from harnesses.storage import workspace
 from harnesses.storage.bundle import Bundle, copy_shared_results, suite_on_record
 from harnesses.storage.run_folder import sources_dir
@@ -190,10 +190,8 @@ def _run(path: Path, spec: Spec, tasks: Mapping[str, Task]) -> Source:
                 raise InputError(
                     f"Task {task.id} is not the one that {path} ran: pass the --tasks that it was run with."
                 )
-            if lost := lost_state(record, task, path / record.dir):
-                raise InputError(f"{lost} is missing, and a trial's score rests on it: copy the whole run folder.")
             renamed = record.model_copy(update={**_of_task(task), "harness": labels[record.harness]})
-            trials.append(_rerun(path, run, renamed, run.harnesses[record.harness]))
+            trials.append(_rerun(path, run, task, renamed, run.harnesses[record.harness]))
     harnesses = {labels[label]: entry for label, entry in run.harnesses.items()}
     strangers = [name for name in run.tasks if name not in tasks]
     return Source(path, "a run", run.mode, harnesses, run.models, trials, strangers, run)
@@ -207,15 +205,13 @@ def _asks_the_same(task: Task, run: Manifest, folder: Path, record: TrialRecord)
     return same_files and (task.question, world_hash(task)) == (entry.prompt, entry.world_hash)
 
 
-def _rerun(path: Path, run: Manifest, record: TrialRecord, harness: HarnessEntry) -> Found:
+def _rerun(path: Path, run: Manifest, task: Task, record: TrialRecord, harness: HarnessEntry) -> Found:
     origin = path / record.dir
     if not is_inside(origin, path):
         raise InputError(f"{record.dir} lies outside {path}: copy the whole run folder.")
     # Work that was lost on the way would be scored as work that was never done.
-    needed = files_scored(record, origin)
-    for file in [*needed, origin / EVENTS] if record.tool_calls and origin.is_dir() else needed:
-        if not file.is_file():
-            raise InputError(f"{file} is missing, and a trial's score rests on it: copy the whole run folder.")
+    if lost := lost_work(record, task, origin):
+        raise InputError(f"{lost} is missing, and a trial's score rests on it: copy the whole run folder.")
     traced = origin.is_dir() and bool(
         harness.controlled or (record.grade and record.grade.calls) or read_events(origin)
     )

@@ -3,7 +3,7 @@
 import gc
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, aclosing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -15,7 +15,9 @@ from evaluation.summary.build import summarize
 from evaluation.summary.schema import Summary
 from harnesses.gateway.call import ModelUnusable
 from harnesses.gateway.dialects.learnt import RunDialects
-from harnesses.gateway.rate_limits import RunCost
+from harnesses.gateway.model import Model
+from harnesses.gateway.rate_limits import RateLimits, RunCost
+from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.newer_scorer import score_again
 from harnesses.storage.run_folder import RunFolder, check_usable, new_folder
@@ -35,8 +37,13 @@ class OpenRun:
     folder: RunFolder
     existing: ExistingRun
     cost: RunCost
+    limits: RateLimits
     dialects: RunDialects
     interruption: Interruption
+
+    def model(self, settings: ModelSettings) -> AbstractAsyncContextManager[Model]:
+        """For calls from this process. The model's server must already be running."""
+        return aclosing(Model(settings, self.limits.gate(settings), self.cost.spend, self.dialects.of(settings.label)))
 
 
 class RunWork(Protocol):
@@ -133,9 +140,8 @@ def add_trials(
     if existing.outdated:
         for record in interruption.run(score_again(existing.outdated.values(), work.suite, folder)):
             existing.add(record)
-    spared = work.do(
-        OpenRun(folder, existing, cost, dialects, interruption), lambda: watcher.watching(keys, existing, folder.path)
-    )
+    run = OpenRun(folder, existing, cost, RateLimits(cost), dialects, interruption)
+    spared = work.do(run, lambda: watcher.watching(keys, existing, folder.path))
     return len(keys - existing.scored - folder.scored) - spared, cost
 
 

@@ -6,7 +6,7 @@ import re
 import shutil
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -47,18 +47,8 @@ class RunFolder:
     def locked(cls, path: Path) -> Iterator["RunFolder"]:
         """Open or make the folder, and keep other processes out of it."""
         check_usable(path)
-        lock = FileLock(path / LOCK, timeout=0.2)  # `is_being_written` holds it for an instant.
-        try:
-            path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except Timeout:
-            raise InputError(f"Another process is writing {path}: wait for it, or choose another --out.") from None
-        except OSError as error:
-            raise InputError(f"Cannot write the run folder {path}: {error.strerror}.") from None
-        try:
+        with locked(path):
             yield cls(path)
-        finally:
-            lock.release()
 
     def begin(self, manifest: Manifest) -> None:
         """Write the settings, and make the trials file ready to be added to."""
@@ -170,6 +160,18 @@ def _without_passwords(manifest: Manifest) -> Manifest:
     return manifest.model_copy(update={"harnesses": harnesses, "flags": hide_passwords(manifest.flags)})
 
 
+def locked(path: Path, refusal: str = "") -> AbstractContextManager[object]:
+    """Makes the folder if need be. `refusal` is the error's message if another process has it."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        return FileLock(path / LOCK, timeout=0.2).acquire()  # `is_being_written` holds it for an instant.
+    except Timeout:
+        advice = f"Another process is writing {path}: wait for it, or choose another --out."
+        raise InputError(refusal or advice) from None
+    except OSError as error:
+        raise InputError(f"Cannot write the run folder {path}: {error.strerror}.") from None
+
+
 def is_being_written(path: Path) -> bool:
     """Leaves the folder as it is, so that it may be another user's."""
     with suppress(FileNotFoundError), (path / LOCK).open("rb") as lock:
@@ -191,9 +193,13 @@ def check_usable(path: Path) -> None:
         raise InputError(f"--out {path} is a file, and must be a folder.")
     if is_unzipped_bundle(path):
         raise InputError(f"--out {path} is a bundle, which lacks its trials' traces: give it as --replay instead.")
-    others = (item for item in path.iterdir() if item.name not in (LOCK, GIVEN_TASKS) and not item.match(DRAFTS))
-    if path.is_dir() and not (path / MANIFEST).exists() and any(others):
+    if not (path / MANIFEST).exists() and holds_files(path):
         raise InputError(f"{path} holds other files and no {MANIFEST}: choose a new or empty folder for --out.")
+
+
+def holds_files(path: Path) -> bool:
+    """Any but those that a command may leave before its run begins."""
+    return any(item.name not in (LOCK, GIVEN_TASKS) and not item.match(DRAFTS) for item in path.glob("*"))
 
 
 def sources_dir(harness: str) -> str:

@@ -3,7 +3,7 @@
 import inspect
 import typing
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,20 +13,66 @@ from evaluation.records.faults import FAULTED, is_faulted
 from evaluation.records.manifest import BetweenRounds, HarnessEntry, Manifest
 from harnesses.execution.additions import NONE, OPTIONS, Additions, in_force, is_addition
 from harnesses.gateway.secrets import hide_passwords
-from harnesses.loading.bind import HarnessChoice, MissingOption
+from harnesses.loading.bind import BoundHarness, HarnessChoice, MissingOption
 from harnesses.loading.find import option_type
 from harnesses.loading.functions import GivenFunctions
 from harnesses.loading.named_paths import content_digest
-from harnesses.loading.portable import Portable
+from harnesses.loading.portable import Portable, portable
 from harnesses.loading.used_files import as_they_are_now
 from harnesses.study.config import StudyConfig
 from harnesses.study.values import checked, spec_of
+from harnesses.traits import Traits
 from mcp_tools.core.text import comma_separated
 from tasks.errors import InputError, suggest
 from tasks.spec import Spec
 
 DEFAULT_HARNESSES = ("react", "langgraph")
 NO_TIME_LIMIT = 365 * 24 * 3600.0
+
+
+@dataclass(frozen=True)
+class Arm:
+    """A harness that has been loaded, with all that its options name."""
+
+    choice: HarnessChoice
+    harness: BoundHarness
+    traits: Traits
+    additions: Additions
+    named_paths: dict[str, list[Path]]
+    """By option."""
+    copy: Portable
+
+    @classmethod
+    def of(cls, choice: HarnessChoice) -> "Arm":
+        harness, added = choice.bind(), Additions.read(choice.additions, choice.base)
+        named, copy = harness.named_paths(choice.base) | added.paths, portable(choice, harness, added.files)
+        return cls(choice, harness, harness.traits(), added, named, copy)
+
+    def entry(self, resumed: Manifest | None) -> HarnessEntry:
+        choice, harness, traits, additions = self.choice, self.harness, self.traits, self.additions
+        if additions.recorded and not traits.controlled:
+            raise InputError(f"{choice.label} runs elsewhere, where {next(iter(additions.recorded))} cannot reach it.")
+        used = stored.used_files if resumed and (stored := resumed.harnesses.get(choice.label)) else {}
+        between_rounds = BetweenRounds(tells=traits.gives_feedback, options=traits.feedback_options)
+        return HarnessEntry(
+            name=harness.name,
+            options=harness.recorded_options() | additions.recorded,
+            budget=choice.budget,
+            spec=self.copy.spec,
+            sources=harness.sources(),
+            source_hash=harness.source_hash(),
+            inputs={option: content_digest(paths) for option, paths in self.named_paths.items()},
+            used_files=as_they_are_now(used, harness.home(choice.base)),
+            version=traits.version,
+            controlled=traits.controlled,
+            own_tools=traits.own_tools,
+            context=traits.context,
+            uses_model=traits.uses_model,
+            sees_rubric=traits.reviews or traits.reference,
+            skills=tuple(skill.name for skill in additions.skills),
+            added_tools=additions.backends,
+            between_rounds=between_rounds if traits.feedback_options else None,
+        )
 
 
 def chosen_arms(
@@ -78,40 +124,6 @@ def _named(given: Any, base: Path) -> HarnessChoice:
     budget = checked(Budget, limits, f"{given}: ")
     additions = {key: options.pop(key) for key in spec.options if is_addition(key)}
     return HarnessChoice(label, Spec(spec.name, options), base, budget, functions.by_name, additions)
-
-
-def harness_entry(
-    choice: HarnessChoice,
-    additions: Additions,
-    copy: Portable,
-    named_paths: Mapping[str, list[Path]],
-    resumed: Manifest | None,
-) -> HarnessEntry:
-    harness = choice.bind()
-    traits = harness.traits()
-    if additions.recorded and not traits.controlled:
-        raise InputError(f"{choice.label} runs elsewhere, where {next(iter(additions.recorded))} cannot reach it.")
-    used = stored.used_files if resumed and (stored := resumed.harnesses.get(choice.label)) else {}
-    between_rounds = BetweenRounds(tells=traits.gives_feedback, options=traits.feedback_options)
-    return HarnessEntry(
-        name=harness.name,
-        options=harness.recorded_options() | additions.recorded,
-        budget=choice.budget,
-        spec=copy.spec,
-        sources=harness.sources(),
-        source_hash=harness.source_hash(),
-        inputs={option: content_digest(paths) for option, paths in named_paths.items()},
-        used_files=as_they_are_now(used, harness.home(choice.base)),
-        version=traits.version,
-        controlled=traits.controlled,
-        own_tools=traits.own_tools,
-        context=traits.context,
-        uses_model=traits.uses_model,
-        sees_rubric=traits.reviews or traits.reference,
-        skills=tuple(skill.name for skill in additions.skills),
-        added_tools=additions.backends,
-        between_rounds=between_rounds if traits.feedback_options else None,
-    )
 
 
 def with_option(choice: HarnessChoice, key: str, value: str) -> HarnessChoice:
@@ -171,7 +183,7 @@ def _options(choice: HarnessChoice, if_needed: dict[str, str]) -> list[str]:
         bound = choice.bind()
     except MissingOption:
         bound = replace(choice, spec=Spec(choice.spec.name, {**choice.spec.options, **if_needed})).bind()
-    return [prefix + option for prefix, harness in bound.nested() for option in harness.options]
+    return list(bound.all_options())
 
 
 def _is_bool(annotation: object) -> bool:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, PrivateAttr
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from evaluation.records.conditions import (
     FEEDBACK_AND_USERS,
@@ -99,12 +99,8 @@ class StudyConfig(Selection):
         None, "the model that plays the user, in tasks that have one", "MODEL", group=FEEDBACK_AND_USERS
     )
 
-    _harness_folder: Path = PrivateAttr(default_factory=Path.cwd)
-
-    @property
-    def harness_folder(self) -> Path:
-        """Where the harnesses' relative paths start."""
-        return self._harness_folder
+    harness_folder: Path = Field(default_factory=Path.cwd)
+    """Where the harnesses' relative paths start."""
 
     @classmethod
     def read(cls, values: dict[str, Any]) -> Self:
@@ -117,8 +113,7 @@ class StudyConfig(Selection):
         config, beside = checked(cls, data, f"{path}: "), path.resolve().parent
         if config.config:
             raise InputError(f"{path}: a config file cannot name another.")
-        if not given.harness:
-            config._harness_folder = beside
-        is_beside = config.tasks and TaskSource.parse(str(beside / config.tasks)).path.exists()
-        found = {"tasks": str(beside / config.tasks)} if config.tasks and is_beside else {}
+        found: dict[str, object] = {} if given.harness else {"harness_folder": beside}
+        if config.tasks and TaskSource.parse(str(beside / config.tasks)).path.exists():
+            found["tasks"] = str(beside / config.tasks)
         return given.over(config.model_copy(update=found))

@@ -74,7 +74,7 @@ class ForkPlan(Plan):
 
 
 class _LostTrials(Recordings):
-    def followed(self, key: TrialKey, forking: bool) -> TrialKey:
+    def followed(self, key: TrialKey) -> TrialKey:
         return Rollout.of(key).lost
 
 
@@ -82,7 +82,7 @@ def remember_setups(plan: Plan, folder: Path) -> None:
     """Note how the plan's cells were set up, so that `why --fork` can do the same without trusting the folder."""
 
     def setup(label: str) -> CellSetup:
-        source = plan.sources[label]
+        source = plan.arms[label].copy
         return CellSetup(
             flags=hide_passwords(plan.manifest.flags),
             suite=plan.manifest.suite,
@@ -93,7 +93,7 @@ def remember_setups(plan: Plan, folder: Path) -> None:
             files={file.relative_to(source.root): file_hash(file) for file in source.files},
         )
 
-    remember(folder, {label: dict.fromkeys(plan.manifest.models, setup(label)) for label in plan.sources})
+    remember(folder, {label: dict.fromkeys(plan.manifest.models, setup(label)) for label in plan.arms})
 
 
 async def plan_forks(
@@ -118,8 +118,7 @@ async def plan_forks(
     conditions = run.conditions.model_copy(
         update={"budget": run.harnesses[label].budget, "fork_at": None, "faults": faults}
     )
-    config = config.model_copy(update={"only": tasks, "conditions": conditions})
-    config._harness_folder = setup.base
+    config = config.model_copy(update={"only": tasks, "conditions": conditions, "harness_folder": setup.base})
 
     plan = await make_plan(config)
     _check_unchanged(run, plan.manifest, tasks)

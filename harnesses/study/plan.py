@@ -3,17 +3,14 @@
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from evaluation.records.conditions import Conditions
 from evaluation.records.faults import is_faulted
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey
-from harnesses.execution.additions import Additions
 from harnesses.execution.job import Job
 from harnesses.gateway.settings import ModelSettings
-from harnesses.loading.bind import HarnessChoice
-from harnesses.loading.portable import Portable
+from harnesses.study.arms import Arm
 from harnesses.study.config import DEFAULT_CONCURRENCY, StudyConfig
 from harnesses.study.environments import Served
 from harnesses.study.models import RunModels
@@ -35,14 +32,10 @@ class Plan:
     """The tools that each task offers."""
     served: Mapping[str, Served]
     tools: ToolSettings
-    harnesses: Sequence[HarnessChoice]
-    traits: dict[str, Traits]
-    named_paths: dict[tuple[str, str], list[Path]]
-    """What each option of each harness names, by label and option."""
-    sources: dict[str, Portable]
+    arms: Mapping[str, Arm]
+    """By label. Step mode has none."""
     models: RunModels
     recordings: Recordings | None
-    additions: Mapping[str, Additions]
     exactly: frozenset[TrialKey] | None = None
     """When set, these trials run and no others, whatever `--stop-early` would choose."""
 
@@ -56,7 +49,7 @@ class Plan:
 
     @property
     def uses_models(self) -> bool:
-        return not self.config.replay_only and any(traits.uses_model for traits in self.traits.values())
+        return not self.config.replay_only and any(entry.uses_model for entry in self.manifest.harnesses.values())
 
     @property
     def called_models(self) -> list[ModelSettings]:
@@ -95,11 +88,12 @@ class Plan:
 
     def repeat_of(self, key: TrialKey) -> int:
         """The repeat whose user and faults a trial meets. A fork must meet those of the trial that it follows."""
-        forking = self.manifest.conditions.fork_at is not None
-        return self.recordings.followed(key, forking).repeat if self.recordings else key.repeat
+        return self.recordings.followed(key).repeat if self.recordings else key.repeat
 
     def job(self, key: TrialKey) -> Job:
         task, conditions = self.tasks[key.task], self._conditions[key.harness]
+        arm = self.arms.get(key.harness)
+        traits = arm.traits if arm else Traits()
         without_answers = {"answer": None, "references": ()}
         job = Job(
             key=key,
@@ -119,9 +113,8 @@ class Plan:
             has_prompt=bool(task.prompt),
             has_private_server=conditions.mcp_server_per_trial
             and not self.manifest.server_sources.keys().isdisjoint(self.offered[task.id]),
-            may_review=self.traits[key.harness].reviews,
-            reference=task.chain if self.traits[key.harness].reference else (),
+            may_review=traits.reviews,
+            reference=task.chain if traits.reference else (),
             step_task=task.model_copy(update=without_answers) if conditions.mode == "step" else None,
         )
-        added = self.additions.get(key.harness)
-        return added.applied(job, self.traits[key.harness].native) if added else job
+        return arm.additions.applied(job, traits.native) if arm else job

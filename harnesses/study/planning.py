@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 from platform import python_version
@@ -10,15 +11,14 @@ from platform import python_version
 from evaluation.records.conditions import Analysis, Budget, Conditions, UserEntry
 from evaluation.records.manifest import HarnessEntry, Manifest, TaskEntry
 from evaluation.scoring.scorer import needs_judge
-from harnesses.execution.additions import Additions
-from harnesses.loading.portable import imported_versions, portable
+from harnesses.gateway.settings import ModelSettings
+from harnesses.loading.portable import imported_versions
 from harnesses.storage.bundle import suite_on_record
-from harnesses.study.added_tools import with_backends
-from harnesses.study.arms import chosen_arms, harness_entry
+from harnesses.study.arms import Arm, chosen_arms
 from harnesses.study.config import StudyConfig
 from harnesses.study.environments import check_worlds, try_servers
 from harnesses.study.models import RunModels, judged_by, named_models, recorded_models
-from harnesses.study.offers import offer_tools
+from harnesses.study.offers import offer_tools, with_backends
 from harnesses.study.passwords import guard_run, spare_expected
 from harnesses.study.plan import Plan
 from harnesses.study.recordings import Recordings
@@ -49,7 +49,7 @@ async def make_plan(config: StudyConfig) -> Plan:
     stored = resumed or (recordings.settings if recordings else None)
     recorded = recordings.manifest if recordings and config.replay_only else None
     source = config.tasks or (resumed and config.out and suite_on_record(config.out))
-    source = source or (recordings and recordings.suite) or "starter"
+    source = source or (recordings and suite_on_record(recordings.folder)) or "starter"
     suite = load_tasks(source)
     conditions = config.conditions.over(stored.conditions if stored else _first_conditions(config, suite))
     _check_flags(config, conditions)
@@ -70,26 +70,20 @@ async def make_plan(config: StudyConfig) -> Plan:
     _check_distinct("harnesses", [choice.label for choice in choices])
     _check_distinct("models", [model.label for model in models.compared])
 
-    bound = {choice.label: choice.bind() for choice in choices}
-    added = {choice.label: Additions.read(choice.additions, choice.base) for choice in choices}
-    named = {each.label: bound[each.label].named_paths(each.base) | added[each.label].paths for each in choices}
-    sources = {choice.label: portable(choice, added[choice.label].files) for choice in choices}
-    traits = {label: harness.traits() for label, harness in bound.items()} or {STEP_LABEL: Traits()}
-
-    requested = {name for task in live for name in task.tools or ()}
-    requested |= {name for each in added.values() for name in each.requested}
+    arms = {choice.label: Arm.of(choice) for choice in choices}
+    traits = {label: arm.traits for label, arm in arms.items()}
+    added = {name for arm in arms.values() for name in arm.additions.requested}
+    requested = added.union(*(task.tools or () for task in live))
     async with Toolbox(tools := _tool_settings(config, conditions, recorded, requested)) as toolbox:
         check_worlds(live, conditions.user is not None, traits)
         served = await try_servers(live, toolbox)
         offered, left_out = offer_tools(selected, conditions, toolbox, served)
         server_sources = toolbox.server_sources()
         used = set() if step_mode else {name for names in offered.values() for name in names}
-        added = {label: await with_backends(label, each, toolbox, used) for label, each in added.items()}
-    used |= {name for each in added.values() for name in each.requested}
-    entries = {
-        each.label: harness_entry(each, added[each.label], sources[each.label], named[each.label], resumed)
-        for each in choices
-    }
+        for label, arm in arms.items():
+            arms[label] = replace(arm, additions=await with_backends(label, arm.additions, toolbox, used))
+    used |= added
+    entries = {label: arm.entry(resumed) for label, arm in arms.items()}
     tasks = {task.id: task for task in selected if task.id in offered}
     _check_tasks(tasks, left_out, traits)
     earlier = filter(None, [resumed, recordings.manifest if recordings else None])
@@ -101,13 +95,14 @@ async def make_plan(config: StudyConfig) -> Plan:
     repeated = None if "repeats" in config.model_fields_set else recorded or resumed
     # The trials that an early stop spared have no replies.
     analysis = recorded.analysis.among(entries) if recorded and not is_part else Analysis()
+    imported = imported_versions(arm.harness for arm in arms.values())
     manifest = Manifest(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         conditions=conditions,
         repeats=(repeated or config).repeats,
         flags={name: tuple(values) for name, values in as_typed(config).items() if name != "config"},
         suite=absolute_source(source),
-        versions={name: found for choice in choices for name, found in imported_versions(choice).items()} | versions(),
+        versions=imported | versions(),
         tasks=task_entries,
         left_out=left_out,
         harnesses=entries or {STEP_LABEL: HarnessEntry(name=STEP_LABEL, budget=conditions.budget)},
@@ -120,23 +115,7 @@ async def make_plan(config: StudyConfig) -> Plan:
     )
     if recordings:
         recordings.match(manifest, only=config.replay_only)
-    paths = {(label, option): each for label, options in named.items() for option, each in options.items()}
-    plan = Plan(
-        config,
-        manifest,
-        suite,
-        tasks,
-        offered,
-        served,
-        tools,
-        choices,
-        traits,
-        paths,
-        sources,
-        models,
-        recordings,
-        added,
-    )
+    plan = Plan(config, manifest, suite, tasks, offered, served, tools, arms, models, recordings)
     _check_costs(plan)
     return plan
 
@@ -235,11 +214,15 @@ def check_judge(judge: object, tasks: Iterable[Task]) -> None:
 
 
 def _check_costs(plan: Plan) -> None:
-    limited = [("--max-run-cost", model) for model in plan.called_models if plan.config.max_run_cost]
+    if plan.config.max_run_cost:
+        check_priced("--max-run-cost", plan.called_models)
     budgets = (entry.budget for entry in plan.manifest.harnesses.values())
     if not plan.config.replay_only and any(budget and budget.max_cost for budget in budgets):
-        limited += [("--max-cost", model) for model in plan.models.compared]
-    for flag, model in limited:
+        check_priced("--max-cost", plan.models.compared)
+
+
+def check_priced(flag: str, models: Iterable[ModelSettings]) -> None:
+    for model in models:
         if not model.priced:
             raise InputError(
                 f"{flag} cannot be enforced, since the price of {model.label} is not known: add "

@@ -13,7 +13,7 @@ from evaluation.records.recording import Recording, recording_of
 from evaluation.records.requests import request_text, requests_of
 from evaluation.records.trial import TrialKey
 from evaluation.words import listed
-from harnesses.storage.bundle import Bundle, is_unzipped_bundle, suite_on_record
+from harnesses.storage.bundle import Bundle, is_unzipped_bundle
 from tasks.errors import InputError, suggest
 from tasks.spec import Spec
 
@@ -32,6 +32,7 @@ class Recordings:
     """The label given as `harness=`."""
     labels: dict[str, str] = field(default_factory=dict)
     """For each of the run's harnesses, the recorded one that it follows."""
+    forking: bool = False
 
     @classmethod
     def open(cls, text: str) -> "Recordings":
@@ -55,14 +56,11 @@ class Recordings:
         conditions = self.manifest.conditions.model_copy(update={"fork_at": None})
         return self.manifest.model_copy(update={"conditions": conditions})
 
-    @property
-    def suite(self) -> str | None:
-        return suite_on_record(self.folder)
-
     def match(self, run: Manifest, *, only: bool) -> None:
         """Choose the recorded harness for each of the run's, and refuse recordings of another model."""
         if only and (hosted := [label for label, entry in run.harnesses.items() if not entry.controlled]):
             raise InputError(f"{hosted[0]} runs on its own model, which cannot be replayed: leave it out.")
+        self.forking = run.conditions.fork_at is not None
         recorded = [label for label, entry in self.manifest.harnesses.items() if entry.uses_model]
         asking = [label for label, entry in run.harnesses.items() if entry.uses_model]
         strangers = [label for label in asking if label not in recorded and label not in run.followers]
@@ -87,13 +85,13 @@ class Recordings:
                     f"{_sampling(run.models[label])} here. Give it the same settings."
                 )
 
-    def of(self, key: TrialKey, *, forking: bool) -> Recording:
-        followed = self.followed(key, forking)
+    def of(self, key: TrialKey) -> Recording:
+        followed = self.followed(key)
         return self.bundle.recording(followed) if self.bundle else recording_of(self._events(followed))
 
     def difference(self, key: TrialKey, events: Sequence[Event]) -> str:
         """Where the first request that the recording lacks differs from the recorded one of its number."""
-        followed = self.followed(key, forking=False)
+        followed = self.followed(key)
         if followed not in self.traces:
             return "The recording does not have this trial."
         if self.bundle:
@@ -104,10 +102,10 @@ class Recordings:
                 return _first_change(request_text(recorded), request_text(request))
         return "The recorded trial had ended by then."
 
-    def followed(self, key: TrialKey, forking: bool) -> TrialKey:
+    def followed(self, key: TrialKey) -> TrialKey:
         """The recorded trial to follow. When `forking`, a repeat that was not recorded follows the first."""
         followed = key._replace(harness=self.labels.get(key.harness, ""))
-        return followed._replace(repeat=0) if forking and followed not in self.traces else followed
+        return followed._replace(repeat=0) if self.forking and followed not in self.traces else followed
 
     def _events(self, key: TrialKey) -> list[Event]:
         return read_events(trial_folder(self.folder, self.traces[key])) if key in self.traces else []

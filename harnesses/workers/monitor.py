@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harnesses.execution.job import AskReview, Job, TrialOutcome
+from harnesses.execution.job import AskReview, AskUser, Job, TrialOutcome
 from harnesses.workers.channel import Channel, ChannelClosed
 from harnesses.workers.machines import HostLost, WorkerFailed, WorkerHost
 from harnesses.workers.protocol import Heartbeat, RunTrial, WorkerSetup
-from harnesses.workers.services import WorkerServices
+from harnesses.workers.services import Service, WorkerServices
 
 SILENCE_SECONDS = 30.0
 """A worker that has several trials is stuck after this long without a heartbeat."""
@@ -109,7 +109,7 @@ class WorkerProcess:
             self.retired = True
             self._services.give_back()
 
-    async def _handle(self, message: object) -> object:
+    async def _handle(self, message: Heartbeat | AskReview | AskUser | Service) -> object:
         if isinstance(message, Heartbeat):
             self._silence, self._last_beat = 0, message
             return None

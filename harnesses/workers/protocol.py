@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harnesses.execution.job import Job
-from harnesses.gateway.call import Form
 from harnesses.gateway.settings import ModelSettings
 from harnesses.loading.bind import HarnessChoice
 from mcp_tools.core.settings import ToolSettings
@@ -45,45 +44,3 @@ class Heartbeat:
     """The least time that any of the worker's trials has left."""
     in_tool: bool = False
     """Told at once by a worker that has one trial, so that a tool's crash is not taken for the harness's."""
-
-
-@dataclass(frozen=True)
-class EnterGate:
-    """The reply is the dialects that the run knows for the model."""
-
-    model: str
-
-
-@dataclass(frozen=True)
-class LeaveGate:
-    model: str
-    tokens: int
-    throttled: bool
-
-
-@dataclass(frozen=True)
-class DialectsFound:
-    model: str
-    form: Form
-
-
-@dataclass(frozen=True)
-class AnsweredAs:
-    model: str
-    name: str
-
-
-@dataclass(frozen=True)
-class AddCost:
-    dollars: float
-
-
-@dataclass(frozen=True)
-class ClaimKey:
-    key: str
-
-
-@dataclass(frozen=True)
-class SettleKey:
-    key: str
-    value: bytes | None

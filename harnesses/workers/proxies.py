@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from harnesses.gateway.dialects.learnt import KnownDialects
 from harnesses.workers.channel import Channel
-from harnesses.workers.protocol import AddCost, AnsweredAs, ClaimKey, DialectsFound, EnterGate, LeaveGate, SettleKey
+from harnesses.workers.services import Service, WorkerServices
 
 
 class RemoteGate:
@@ -14,18 +15,20 @@ class RemoteGate:
         self._channel = channel
         self._model = model
         self.dialects = KnownDialects(
-            (), lambda form: channel.tell(DialectsFound(model, form)), lambda name: channel.ask(AnsweredAs(model, name))
+            tell=lambda form: channel.tell(partial(WorkerServices.learn, model=model, form=form)),
+            check_name=lambda name: channel.ask(partial(WorkerServices.answered_as, model=model, name=name)),
         )
 
     async def enter(self) -> None:
-        form = await _acquire(self._channel, EnterGate(self._model), lambda _: self.leave(tokens=0, throttled=False))
+        entering = partial(WorkerServices.enter_gate, model=self._model)
+        form = await _acquire(self._channel, entering, lambda _: self.leave(tokens=0, throttled=False))
         self.dialects.form |= form
 
     def leave(self, *, tokens: int, throttled: bool) -> None:
-        self._channel.tell(LeaveGate(self._model, tokens, throttled))
+        self._channel.tell(partial(WorkerServices.leave_gate, model=self._model, tokens=tokens, throttled=throttled))
 
     def spend(self, dollars: float) -> None:
-        self._channel.tell(AddCost(dollars))
+        self._channel.tell(partial(WorkerServices.spend, dollars=dollars))
 
 
 class RemoteCache:
@@ -35,16 +38,16 @@ class RemoteCache:
     async def claim(self, key: str) -> bytes | None:
         def undo(value: bytes | None) -> None:
             if value is None:
-                self._channel.tell(SettleKey(key, None))
+                self.settle(key, None)
 
-        value: bytes | None = await _acquire(self._channel, ClaimKey(key), undo)
+        value: bytes | None = await _acquire(self._channel, partial(WorkerServices.claim, key=key), undo)
         return value
 
     def settle(self, key: str, value: bytes | None) -> None:
-        self._channel.tell(SettleKey(key, value))
+        self._channel.tell(partial(WorkerServices.settle, key=key, value=value))
 
 
-async def _acquire(channel: Channel, message: object, undo: Callable[[Any], None]) -> Any:
+async def _acquire(channel: Channel, message: Service, undo: Callable[[Any], None]) -> Any:
     """Ask for something that must be given back, also when it is granted after the asker was cancelled."""
     asking = asyncio.create_task(channel.ask(message))
     try:

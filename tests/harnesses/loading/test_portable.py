@@ -9,5 +9,6 @@ def test_a_path_moves_with_the_sources_and_text_with_a_tilde_stays_text(tmp_path
     write(tmp_path / "agent.py", "async def run(trial, notes: str, length: str): ...")
     write(tmp_path / "notes.txt", "Be brief.")
     spec = Spec.parse("agent.py:run,notes=notes.txt,length=~50 words")
-    moved = portable(HarnessChoice("mine", spec, tmp_path, Budget()))
+    choice = HarnessChoice("mine", spec, tmp_path, Budget())
+    moved = portable(choice, choice.bind())
     assert moved.spec == "{sources}/agent.py:run,notes={sources}/notes.txt,length=~50 words"

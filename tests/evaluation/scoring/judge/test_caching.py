@@ -28,7 +28,7 @@ async def test_a_breakpoint_parts_the_evidence_from_the_requirement(tmp_path, ap
     write_picture(tmp_path / "poster.png")
     with ModelServer('{"score": 8, "analysis": "Fine."}') as server:
         async with aclosing(Model(ModelSettings.parse(Spec.parse(server.spec(api, name))))) as model:
-            await Scorer(ScoringEntry(), GatewayJudge(model)).score(task(3), work(tmp_path))
+            await Scorer(ScoringEntry(), GatewayJudge(model.settings, model)).score(task(3), work(tmp_path))
     prefixes, _, questions = zip(
         *(json.dumps(seen.messages).rpartition(marker) for seen in server.requests), strict=True
     )
