@@ -6,9 +6,10 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from mcp_tools.sandbox.confinement import python_command
 from mcp_tools.sandbox.process_tree import ProcessTree
@@ -73,14 +74,26 @@ def _message_in(line: bytearray) -> bytearray | None:
 
 
 def _keep(parent: str, pid_file: str, quiet: str, *command: str) -> None:
+    keep(int(parent), pid_file, lambda tree, pipes: tree.spawn(command, None, **pipes), quiet=bool(quiet))
+
+
+def keep(
+    parent: int,
+    pid_file: str,
+    start: Callable[[ProcessTree, dict[str, Any]], ProcessTree],
+    *,
+    quiet: bool,
+    caller: int | None = None,
+) -> None:
+    """Becomes the keeper of the server that `start` starts. It is killed at once when `caller` closes."""
     Path(pid_file).write_text(str(os.getpid()))
     stops: list[int] = []
     signal.signal(signal.SIGTERM, lambda number, _: stops.append(number))
     deadline, tree, output = math.inf, ProcessTree(), _Output()
     pipes = {"stdout": tree.pipe_to(output.read), "stderr": tree.pipe_to(output.log) if quiet else None}
-    with tree.spawn(command, None, **pipes) as server:
-        for _ in server.watch(_CHECK_SECONDS):
-            if deadline == math.inf and (stops or os.getppid() != int(parent)):
+    with start(tree, pipes) as server:
+        for _ in server.watch(_CHECK_SECONDS, caller):
+            if deadline == math.inf and (stops or os.getppid() != parent):
                 os.kill(server.pid, signal.SIGTERM)
                 deadline = time.monotonic() + _PARTING_SECONDS
             if not server.reap() or time.monotonic() > deadline or output.is_flooded:

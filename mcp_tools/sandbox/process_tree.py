@@ -11,7 +11,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
 import psutil
 
@@ -55,8 +55,19 @@ class ProcessTree:
         return self
 
     def fork(self, run: Callable[[], object]) -> Self:
-        self.pid = os.fork() or _become(run)
+        if self.split():
+            try:
+                run()
+            finally:
+                os._exit(0)
         return self
+
+    def split(self) -> bool:
+        """Forks, and tells whether this process is the program."""
+        self.pid = os.fork()
+        if not self.pid:
+            _detach()
+        return not self.pid
 
     def watch(self, seconds: float, caller: int | None = None) -> Iterator[None]:
         """Reads the pipes and yields, at least every `seconds`, until the program ends or `caller` can be read."""
@@ -118,14 +129,6 @@ class ProcessTree:
             return os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
         self.reap()
         return self.status is not None
-
-
-def _become(run: Callable[[], object]) -> NoReturn:
-    try:
-        _detach()
-        run()
-    finally:
-        os._exit(0)
 
 
 def _detach() -> None:

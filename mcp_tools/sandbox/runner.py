@@ -1,14 +1,9 @@
 """Runs a job in the sandbox, starting from a warm process."""
 
-import atexit
 import mimetypes
 import os
 import site
-import socket
-import subprocess
 import sys
-import tempfile
-import threading
 from dataclasses import replace
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
@@ -24,10 +19,10 @@ from mcp_tools.media.fonts import FONT_FOLDERS
 from mcp_tools.sandbox.confinement import Confinement, can_have_own_mounts, python_command
 from mcp_tools.sandbox.protocol import JobProgress, JobResult, Limits, SandboxJob
 from mcp_tools.sandbox.system import system_files
+from mcp_tools.sandbox.warm import WarmProcess
 
 LIMITS = Limits()
 COMMAND_LIMITS = Limits(threads=128, printed_mb=16)
-_START_SECONDS = 300
 _SILENT_SECONDS = 120
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache")
 _SYSTEM = (*_LIBRARIES, "/usr/share/zoneinfo", *mimetypes.knownfiles)
@@ -55,11 +50,12 @@ def run_command(command: str, workspace: Path, *, confined: bool, limits: Limits
 
 
 def _run(name: str, job: SandboxJob) -> JobResult:
+    command = python_command("mcp_tools.sandbox.supervisor", "serve", name)
     ours, theirs = Pipe()
     with ours:
         try:
-            with theirs:
-                _warm.setdefault(name, _WarmProcess(name)).hand_over(theirs.fileno())
+            with theirs, waiting():
+                _warm.setdefault(name, WarmProcess(command, _environment)).hand_over(theirs.fileno())
             ours.send(job)
             with waiting():
                 reply = _follow(ours)
@@ -100,50 +96,6 @@ def _programs_in(workspace: Path) -> Confinement:
         return replace(python, read=read, programs=True, untrusted=True, own_mounts=can_have_own_mounts())
 
 
-class _WarmProcess:
-    def __init__(self, job_name: str) -> None:
-        self._job_name = job_name
-        self._lock = threading.Lock()
-        self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
-
-    def hand_over(self, descriptor: int) -> None:
-        with waiting(), self._lock:
-            if not self._running or self._running[0].poll() is not None:
-                self.stop()
-                self._running = self._start()
-            socket.send_fds(self._running[1], [b"."], [descriptor])
-
-    def stop(self) -> None:
-        if self._running:
-            process, door = self._running
-            door.close()
-            process.kill()
-            process.wait()
-
-    def _start(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
-        door, theirs = socket.socketpair()
-        with tempfile.TemporaryFile() as errors:
-            with theirs:
-                process = subprocess.Popen(
-                    python_command("mcp_tools.sandbox.supervisor", "serve", self._job_name, str(theirs.fileno())),
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    stderr=errors,
-                    pass_fds=[theirs.fileno()],
-                    cwd="/",
-                    env=_environment(),
-                    start_new_session=True,
-                )
-            self._running = process, door
-            door.settimeout(_START_SECONDS)
-            if not door.recv(1):
-                process.wait()
-                errors.seek(0)
-                cause = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-                raise BackendError(f"The sandbox's own process did not start: {cause}")
-        return process, door
-
-
 def _environment() -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in ("LD_LIBRARY_PATH", "TMPDIR") if name in os.environ},
@@ -158,10 +110,4 @@ def _environment() -> dict[str, str]:
     }
 
 
-_warm: dict[str, _WarmProcess] = {}
-
-
-@atexit.register
-def _stop_all() -> None:
-    for process in _warm.values():
-        process.stop()
+_warm: dict[str, WarmProcess] = {}

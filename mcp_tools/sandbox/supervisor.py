@@ -3,10 +3,7 @@
 The warm process never sees a job's code or result, so nothing can pass from one call to the next.
 """
 
-import gc
 import os
-import signal
-import socket
 import tempfile
 import time
 from contextlib import suppress
@@ -20,8 +17,8 @@ from mcp_tools.core.load import SAMPLE_SECONDS, TreeWait, thread_wait
 from mcp_tools.sandbox.child import DONE, FAILED, STARTED, run_child
 from mcp_tools.sandbox.process_tree import ProcessTree
 from mcp_tools.sandbox.protocol import JobProgress, JobResult, Limits, SandboxJob
+from mcp_tools.sandbox.warm import forks
 
-READY = b"+"
 _CHECK_SECONDS = 0.05
 
 
@@ -29,20 +26,11 @@ def serve(job_name: str, descriptor: str) -> None:
     """Serves jobs until the other end of the socket closes."""
     module = import_module(f"mcp_tools.sandbox.jobs.{job_name}")
     module.warm_up()
-    gc.freeze()  # A collection in a fork would copy every page.
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    with socket.socket(fileno=int(descriptor)) as door:
-        door.sendall(READY)
-        while callers := socket.recv_fds(door, 1, 1)[1]:
-            if os.fork() == 0:
-                try:
-                    door.close()
-                    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                    caller = Connection(callers[0])
-                    caller.send(_supervise(module, caller.recv(), caller))
-                finally:
-                    os._exit(0)
-            os.close(callers[0])
+    caller = Connection(forks(descriptor))
+    try:
+        caller.send(_supervise(module, caller.recv(), caller))
+    finally:
+        os._exit(0)
 
 
 def _supervise(module: ModuleType, job: SandboxJob, caller: Connection) -> JobResult:

@@ -18,6 +18,7 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from mcp_tools.core.errors import BackendError
+from mcp_tools.sandbox.forked_servers import forkable, stand_in
 from mcp_tools.sandbox.keeper import LAST_BYTES, MOST_MESSAGE_BYTES, kept_command
 from mcp_tools.server.user.address import Address, InMemory
 from mcp_tools.server.user.http_client import PatientClient, status_of
@@ -157,14 +158,18 @@ class Connection:
             raise failure or error from None
 
     async def _start(self, stack: AsyncExitStack) -> Client:
-        address = self._address
-        program = str(Path(address.cwd or ".", address.command).absolute()) if os.sep in address.command else None
-        if not shutil.which(program or address.command, path=address.env.get("PATH")):
+        address, cwd = self._address, Path(self._address.cwd or ".")
+        program = str((cwd / address.command).absolute()) if os.sep in address.command else None
+        if not (found := shutil.which(program or address.command, path=address.env.get("PATH"))):
             raise FileNotFoundError(f"there is no program {address.command}, or it is not executable")
         errors = await stack.enter_async_context(self._error_stream())
         with tempfile.NamedTemporaryFile(prefix="gta-server-") as pid_file:
-            command, *arguments = kept_command([address.command, *address.args], pid_file.name, quiet=self._quiet)
-            started = StdioServerParameters(command=command, args=arguments, env=address.env, cwd=address.cwd)
+            # Only a trial's own server is quiet. One that trials share starts too seldom to gain.
+            if self._quiet and (words := forkable(Path(found).absolute(), address.args, cwd, address.env)):
+                command, errors = await stack.enter_async_context(stand_in(words, pid_file.name, errors))
+            else:
+                command = kept_command([address.command, *address.args], pid_file.name, quiet=self._quiet)
+            started = StdioServerParameters(command=command[0], args=command[1:], env=address.env, cwd=address.cwd)
             client = await self._enter(stack, stdio_client(started, errors))
             self.pid = int(pid_file.read())
         return client
