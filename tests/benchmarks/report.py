@@ -42,7 +42,6 @@ def make_run(folder, count):
         (folder / trial.dir / "workspace/notes.md").write_text("Notes. " * 100)
         (folder / trial.dir / EVENTS).write_bytes(traces[number % 50])
     write_run(folder, [trial.model_copy(update={"deliverables": ("notes.md",)}) for trial in trials])
-    print(f"{len(trials):,} trials, {len(traces[0]) / 1000:.0f} kB of events each")
 
 
 def build(label, folder):
