@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Literal, NamedTuple
 
-from evaluation.messages import Message
+from evaluation.messages import Asked, Message, parsed_arguments
 from evaluation.records.events import Event, ModelEvent, ToolEvent
-from evaluation.records.requests import TracedRequest, message_text, request_text, settled
+from evaluation.records.requests import message_text, request_text, settled
 
 Aspect = Literal["request", "reply", "call", "result"]
 Span = tuple[int, int]
@@ -89,9 +89,9 @@ def lined_up(events: Sequence[Event]) -> Trace:
             number, written = event.number or len(turns), written + len(event.new) + bool(event.reply)
             turns[number] = event.reply, [], count(1)
             if event.tools is not None:
-                tools = add(request_text(TracedRequest((), event.tools, None, (), None, True))) if event.tools else []
+                tools = add(request_text(Asked((), event.tools))) if event.tools else []
             if asked != (asked := (event.tool_choice, event.stop, event.schema, event.parallel_calls)):
-                options = request_text(TracedRequest((), (), *asked))
+                options = request_text(Asked((), (), *asked))
             reply = [(written - 1, written)] if event.reply else add(f"error: {event.error}")
             spans: dict[Aspect, list[Span]] = {"request": [*tools, *event.sent], "reply": reply}
             steps.append(TraceStep((number, 0, 0), str(number), index, spans, options))
@@ -115,7 +115,7 @@ def _as_asked(made: list[tuple[int, ToolEvent]], reply: Message | None) -> list[
 
     Outside agents give no ids and prefix a tool's name, so their calls are matched by name and arguments.
     """
-    asked = [(call, _parsed(call.arguments)) for call in reply.tool_calls] if reply else []
+    asked = [(call, parsed_arguments(call.arguments)) for call in reply.tool_calls] if reply else []
 
     def position(event: ToolEvent) -> int:
         matches = (
@@ -126,10 +126,3 @@ def _as_asked(made: list[tuple[int, ToolEvent]], reply: Message | None) -> list[
         return next(matches, len(asked))
 
     return sorted(made, key=lambda each: position(each[1]))
-
-
-def _parsed(arguments: str) -> object:
-    try:
-        return json.loads(arguments)
-    except (ValueError, RecursionError):
-        return arguments

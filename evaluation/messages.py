@@ -1,5 +1,6 @@
 """The one set of message types, shared by harnesses, providers, traces and the judge."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Annotated, Any, Literal
@@ -57,6 +58,14 @@ class ToolCall:
     arguments: str
     """As the model wrote them: meant to be a JSON object, though it may be anything."""
     type: Literal["tool_call"] = field(default="tool_call", repr=False, kw_only=True)
+
+
+def parsed_arguments(arguments: str) -> Any:
+    """The text itself where it is not JSON."""
+    try:
+        return json.loads(arguments)
+    except (ValueError, RecursionError):
+        return arguments
 
 
 @dataclass(frozen=True)
@@ -139,6 +148,21 @@ class Tool:
     """Both as in `Message`."""
     stateful: bool = field(default=False, repr=False, compare=False)
     """Whether it belongs to the task's own servers or user, so that a call may change what another returns."""
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A request as the harness made it, before any dialect."""
+
+    messages: tuple[Message, ...]
+    tools: tuple[Tool, ...] = ()
+    tool_choice: str | None = None
+    """None where the options, which are this field and the next three, are not on record."""
+    stop: tuple[str, ...] = ()
+    schema: Mapping[str, Any] | None = None
+    """A JSON Schema that the reply's text must fit."""
+    parallel_calls: bool = True
+    """Whether one reply may hold several tool calls."""
 
 
 @dataclass(frozen=True)

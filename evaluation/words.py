@@ -1,6 +1,10 @@
-"""Counts and lists as a sentence gives them."""
+"""Counts, lists and groups as a sentence gives them."""
 
 from collections.abc import Iterable
+from typing import TypeVar
+
+Key = TypeVar("Key")
+Item = TypeVar("Item")
 
 
 def counted(count: int, noun: str) -> str:
@@ -14,12 +18,17 @@ def listed(names: Iterable[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    """The items of each key, both in the order in which they come."""
+    groups: dict[Key, list[Item]] = {}
+    for key, item in pairs:
+        groups.setdefault(key, []).append(item)
+    return groups
+
+
 def by_reason(names: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     """From pairs of a name and a reason to the names of each reason."""
-    grouped: dict[str, list[str]] = {}
-    for name, reason in names:
-        grouped.setdefault(reason, []).append(name)
-    return grouped
+    return grouped((reason, name) for name, reason in names)
 
 
 def shortened(error: str, most: int = 300) -> str:

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from evaluation.messages import Image, Message, Part, Text, ToolResult, Usage
+from evaluation.messages import Image, Message, Part, Text, ToolResult, Usage, parsed_arguments
 from evaluation.records.events import ModelEvent, ToolEvent, read_events
 from evaluation.records.folder import read_manifest, read_trials, trial_folder
 from evaluation.records.manifest import Manifest
@@ -37,17 +37,14 @@ def write_atif(folder: Path, out: Path) -> None:
 
 
 def _trajectory(trial: TrialRecord, manifest: Manifest, gathered: "_Steps") -> Json:
-    steps = gathered.steps
+    steps, task = gathered.steps, manifest.tasks.get(trial.task)
     if not any(step["source"] == "user" for step in steps):
-        task = manifest.tasks.get(trial.task)
         steps.insert(0, {"source": "user", "message": task.prompt if task else ""})
     if trial.answer and (steps[-1]["source"], steps[-1]["message"]) != ("agent", trial.answer):
         steps.append({"source": "agent", "message": trial.answer, "llm_call_count": 0})
     harness, model = manifest.harnesses.get(trial.harness), manifest.models.get(trial.model)
     totals = {f"total_{name}": value for name, value in _metrics(trial).items()} if trial.model_calls else {}
-    metadata: dict[str, Any] = (
-        {"metadata": task.metadata} if (task := manifest.tasks.get(trial.task)) and task.metadata else {}
-    )
+    metadata: Json = {"metadata": task.metadata} if task and task.metadata else {}
     if trial.grade and trial.grade.reason:
         metadata |= {"answer_rule": trial.grade.rule, "reason": trial.grade.reason}
     outcome = {"task", "model", "repeat", "scenario", "status", "error", "answer", "score", "solved", "deliverables"}
@@ -79,12 +76,7 @@ def _metrics(usage: Usage | TrialRecord) -> Json:
 
 def _call(identifier: str, name: str, arguments: Any) -> Json:
     """ATIF's arguments are an object, and a model's may be anything."""
-    value = arguments
-    if isinstance(arguments, str):
-        try:
-            value = json.loads(arguments)
-        except (ValueError, RecursionError):
-            value = None
+    value = parsed_arguments(arguments) if isinstance(arguments, str) else arguments
     call = {"tool_call_id": identifier, "function_name": name}
     return call | ({"arguments": value} if isinstance(value, dict) else {"arguments": {}, "extra": {"raw": arguments}})
 

@@ -110,14 +110,8 @@ def _details(event: Event) -> Row:
         usage = {} if event.usage.unmetered_calls else {name: getattr(event.usage, name) for name in USAGE_COLUMNS}
         return {"seconds": event.seconds, "error": event.error, **reply, **usage}
     if isinstance(event, ToolEvent):
-        arguments = json.dumps(event.arguments, ensure_ascii=False)
-        return {
-            "seconds": event.seconds,
-            "name": event.name,
-            "arguments": arguments,
-            "text": event.text,
-            "error": event.error,
-        }
+        call = {"name": event.name, "arguments": json.dumps(event.arguments, ensure_ascii=False)}
+        return {"seconds": event.seconds, "error": event.error, "text": event.text, **call}
     if isinstance(event, TurnEvent):
         return {"arguments": json.dumps({"message": event.agent}, ensure_ascii=False), "text": event.user}
     if isinstance(event, NoteEvent):

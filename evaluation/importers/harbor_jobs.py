@@ -11,7 +11,7 @@ from typing import Any
 from evaluation.importers.attempts import Attempt, Setup, check_scorer, note_other_scorers, without_credentials
 from evaluation.records.counts import known_total
 from evaluation.records.trial import Cause
-from evaluation.words import counted
+from evaluation.words import counted, grouped
 from tasks.data_files import read_data
 from tasks.errors import InputError
 
@@ -74,9 +74,7 @@ def read_harbor(folder: Path, notes: list[str]) -> list[HarborTrial]:
 
 
 def harbor_attempts(trials: Sequence[HarborTrial], scorer: str | None, notes: list[str]) -> list[Attempt]:
-    jobs: dict[tuple[Path, str], list[HarborTrial]] = {}
-    for trial in _last_graded(trials):
-        jobs.setdefault((trial.attempt.run, trial.attempt.suite), []).append(trial)
+    jobs = grouped(((trial.attempt.run, trial.attempt.suite), trial) for trial in _last_graded(trials))
     # One order for all jobs, so that two which have the same rewards are scored by the same one.
     order = dict.fromkeys(["reward", *(name for trial in trials for name in trial.rewards)])
     attempts = []
@@ -114,13 +112,10 @@ def _last_graded(trials: Sequence[HarborTrial]) -> Iterator[HarborTrial]:
 
 def _uneven_means(job: Path, attempts: Sequence[Attempt]) -> Iterator[str]:
     """Harbor weighs a task by its scored attempts, which would let an outage choose the weights of a comparison."""
-    agents: dict[str, dict[str, list[float]]] = {}
-    for each in attempts:
-        if isinstance(each.score, int | float):
-            agent = agents.setdefault(f"{each.harness.name} on {each.model.name}", {})
-            agent.setdefault(each.task, []).append(each.score)
-    for name, tasks in agents.items():
-        theirs, ours = fmean(score for scores in tasks.values() for score in scores), fmean(map(fmean, tasks.values()))
+    scored = (each for each in attempts if isinstance(each.score, int | float))
+    for name, own in grouped((f"{each.harness.name} on {each.model.name}", each) for each in scored).items():
+        tasks = grouped((each.task, each.score) for each in own)
+        theirs, ours = fmean(each.score for each in own), fmean(map(fmean, tasks.values()))
         if not isclose(theirs, ours):
             yield (
                 f"In the job {job.name}, the tasks of {name} have unequal numbers of scored attempts. "

@@ -11,6 +11,7 @@ from typing import Any
 from evaluation.importers.attempts import check_scorer, note_other_scorers
 from evaluation.importers.inspect_samples import Json, Sample, values
 from evaluation.records.counts import known_total
+from evaluation.words import grouped
 from tasks.errors import InputError
 
 MEANS = ("accuracy", "mean")
@@ -78,9 +79,6 @@ def _reduced(log: Json, scorer: str, reducer: str | None, samples: Sequence[Samp
     if reducer in (None, "mean") or not (reduction := next(found, None)):
         return None
     scores = {str(each["sample_id"]): dict(values(scorer, each.get("value"))) for each in reduction["samples"]}
-    epochs: dict[str, list[Sample]] = {}
-    for sample in samples:
-        epochs.setdefault(sample.task, []).append(sample)
     return [
         replace(
             each[0],
@@ -89,7 +87,7 @@ def _reduced(log: Json, scorer: str, reducer: str | None, samples: Sequence[Samp
             cause=each[0].cause if len({epoch.cause for epoch in each}) == 1 else None,
             invalidated=any(epoch.invalidated for epoch in each),
         )
-        for task, each in epochs.items()
+        for task, each in grouped((sample.task, sample) for sample in samples).items()
     ]
 
 

@@ -1,12 +1,11 @@
 """A trial as a pattern sees it."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from evaluation.messages import Message, Text, Tool, ToolResult
+from evaluation.messages import Message, Text, Tool, ToolResult, parsed_arguments
 from evaluation.records.conditions import Budget
 from evaluation.records.events import Event, ModelEvent, RoundEvent, ToolEvent
 from evaluation.records.manifest import TaskEntry
@@ -69,10 +68,10 @@ class TrialTrace:
         parts = (part for chat in self.chats.values() for message in chat.new for part in message.parts)
         results = {part.call_id: part for part in parts if isinstance(part, ToolResult)}
         made = [
-            TracedCall(step, call.name, _parsed(call.arguments), result.text, "failed" if result.is_error else None)
+            TracedCall(step, call.name, parsed_arguments(call.arguments), got.text, "failed" if got.is_error else None)
             for step, reply in self.replies.items()
             for call in reply.tool_calls
-            if call.name in own and (result := results.get(call.id))
+            if call.name in own and (got := results.get(call.id))
         ]
         return sorted([*self.door_calls, *made], key=lambda call: call.step)
 
@@ -97,10 +96,3 @@ class TrialTrace:
         sent = (message for step, chat in self.chats.items() if step <= until for message in chat.new)
         parts = (part for message in sent if message.role != "assistant" for part in message.parts)
         return "\n".join(part.text for part in parts if isinstance(part, Text | ToolResult))
-
-
-def _parsed(arguments: str) -> Any:
-    try:
-        return json.loads(arguments)
-    except (ValueError, RecursionError):
-        return arguments

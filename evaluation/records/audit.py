@@ -1,10 +1,12 @@
 """`audit.json`: what the last audit of a judge found. Shares run from 0 to 1, and a leaf's score from 0 to 10."""
 
+from pathlib import Path
 from typing import Literal
 
 from evaluation.messages import Usage
 from evaluation.records.conditions import ModelEntry
 from evaluation.records.trial import Record
+from tasks.errors import note
 
 AUDIT = "audit.json"
 FORMAT = 1
@@ -98,3 +100,13 @@ class Audit(Record):
     """The label of the judge that `verdicts` were made again with."""
     verdicts: tuple[Survival, ...] = ()
     notes: tuple[str, ...] = ()
+
+
+def read_audit(folder: Path) -> Audit | None:
+    if not (path := folder / AUDIT).exists():
+        return None
+    try:
+        return Audit.model_validate_json(path.read_bytes())
+    except (OSError, ValueError):
+        note(f"{path} is damaged, so the report leaves out the audit.")
+        return None

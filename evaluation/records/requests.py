@@ -2,11 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from collections.abc import Iterable, Iterator
 
-from evaluation.messages import Image, Message, Reasoning, Tool, ToolCall, ToolResult
+from evaluation.messages import Asked, Image, Message, Reasoning, Tool, ToolCall, ToolResult
 from evaluation.records.events import Event, ModelEvent
 from mcp_tools.core.hashes import hash_of
 from mcp_tools.core.text import to_utf8
@@ -22,34 +20,7 @@ _SIGNS = ("gta-harness-", "127.0.0.1:", "sk-trial-", "Wall time: ")
 """Looking for these is much quicker than the pattern."""
 
 
-class Asked(Protocol):
-    """A request as the harness made it, before any dialect."""
-
-    @property
-    def messages(self) -> Sequence[Message]: ...
-    @property
-    def tools(self) -> Sequence[Tool]: ...
-    @property
-    def tool_choice(self) -> str | None: ...
-    @property
-    def stop(self) -> Sequence[str]: ...
-    @property
-    def schema(self) -> Mapping[str, Any] | None: ...
-    @property
-    def parallel_calls(self) -> bool: ...
-
-
-@dataclass(frozen=True)
-class TracedRequest:
-    messages: tuple[Message, ...]
-    tools: tuple[Tool, ...]
-    tool_choice: str | None
-    stop: tuple[str, ...]
-    schema: Mapping[str, Any] | None
-    parallel_calls: bool
-
-
-def requests_of(events: Iterable[Event]) -> Iterator[tuple[ModelEvent, TracedRequest]]:
+def requests_of(events: Iterable[Event]) -> Iterator[tuple[ModelEvent, Asked]]:
     written: list[Message] = []
     tools: tuple[Tool, ...] = ()
     for event in events:
@@ -57,8 +28,7 @@ def requests_of(events: Iterable[Event]) -> Iterator[tuple[ModelEvent, TracedReq
             written += event.new
             messages = tuple(message for start, end in event.sent for message in written[start:end])
             tools = tools if event.tools is None else event.tools
-            request = TracedRequest(messages, tools, event.tool_choice, event.stop, event.schema, event.parallel_calls)
-            yield event, request
+            yield event, Asked(messages, tools, event.tool_choice, event.stop, event.schema, event.parallel_calls)
             written += filter(None, [event.reply])
 
 

@@ -13,9 +13,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from evaluation.messages import Asked
 from evaluation.records.conditions import Budget
 from evaluation.records.manifest import HarnessEntry
-from evaluation.records.requests import Asked, TracedRequest
 from mcp_tools.core.hashes import hash_of
 
 _LATER_OPTIONS: dict[str, dict[str, Any]] = {
@@ -158,4 +158,4 @@ def first_round(ending: dict[str, Any]) -> dict[str, Any]:
 def as_recorded(request: Asked) -> Iterator[Asked]:
     """The request, and then the same as an early trace has it: without its options."""
     yield request
-    yield TracedRequest(tuple(request.messages), tuple(request.tools), None, (), None, True)
+    yield Asked(request.messages, request.tools)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from itertools import chain, count
 from pathlib import Path
 
+from evaluation.records.audit import read_audit
 from evaluation.records.conditions import Analysis
 from evaluation.records.folder import read_manifest, read_trials
 from evaluation.records.forks import all_decisive
 from evaluation.records.trial import TrialRecord
 from evaluation.report.answers import answer_keys, without_answers
-from evaluation.report.audit import read_audit
 from evaluation.report.documents import pack_documents
 from evaluation.report.packs import FOLDER
 from evaluation.report.page import render_page

@@ -5,10 +5,9 @@ from operator import attrgetter
 
 from evaluation.records.conditions import Analysis
 from evaluation.records.uses import added_by
-from evaluation.statistics import Interval
 from evaluation.summary.sample import CellTrials
-from evaluation.summary.schema import Ablation, Comparison, Part, TokenDifference
-from evaluation.summary.wording import in_points, interval_name, points
+from evaluation.summary.schema import Ablation, Comparison, Part
+from evaluation.summary.wording import in_points, interval_in_words
 
 _COURSE = attrgetter("model_calls", "tool_calls", "input_tokens", "output_tokens", "answer", "deliverables", "score")
 
@@ -21,7 +20,7 @@ def ablations(
     for model in dict.fromkeys(each.model for each in comparisons):
         for whole, arms in analysis.ablations.items():
             if parts := [
-                _part(name, found[key], _never_acted(name, grid[whole, model], grid[arm, model]))
+                _part(name, found[key].seen_from(whole), _never_acted(name, grid[whole, model], grid[arm, model]))
                 for name, arm in arms.items()
                 if (key := (model, arm, whole)) in found
             ]:
@@ -39,41 +38,38 @@ def _never_acted(part: str, whole: CellTrials, arm: CellTrials) -> bool:
     )
 
 
-def _part(name: str, without: Comparison, idle: bool) -> Part:
-    tokens = without.token_difference
-    part = Part(
+def _part(name: str, added: Comparison, idle: bool) -> Part:
+    """`added` is the whole harness less its arm."""
+    finding = _finding(added, idle)
+    return Part(
         name=name,
-        arm=without.a,
-        tasks=without.tasks,
-        diff=None if without.diff is None else 0 - without.diff,
-        ci=negated(without.ci),
-        ci_level=without.ci_level,
-        tokens=tokens and TokenDifference(diff=0 - tokens.diff, ci=negated(tokens.ci)),
-        finding=_finding(without, idle),
+        arm=added.b,
+        tasks=added.tasks,
+        diff=added.diff,
+        ci=added.ci,
+        ci_level=added.ci_level,
+        tokens=added.token_difference,
+        finding=finding,
+        text=f"{name}: {_in_words(added, finding)}",
     )
-    text = f"{name}: verdict withheld, since {without.withheld}" if without.withheld else _in_words(part)
-    return part.model_copy(update={"text": text})
 
 
-def _finding(without: Comparison, idle: bool) -> str:
-    if without.withheld:
+def _finding(added: Comparison, idle: bool) -> str:
+    if added.withheld:
         return "withheld"
-    if without.winner:
-        return "helps" if without.winner == without.b else "hurts"
-    if idle and without.tasks:
+    if added.winner:
+        return "helps" if added.winner == added.a else "hurts"
+    if idle and added.tasks:
         return "never acted"
-    if without.equal:
+    if added.equal:
         return "within margin"
-    return "changed no score" if without.tasks and without.ties == without.tasks else "no verdict"
+    return "changed no score" if added.tasks and added.ties == added.tasks else "no verdict"
 
 
-def negated(ci: Interval | None) -> Interval | None:
-    return (0 - ci[1], 0 - ci[0]) if ci else None
-
-
-def _in_words(part: Part) -> str:
-    if part.diff is None or part.ci is None:
-        return f"{part.name}: no verdict, since no task has been compared with and without it."
-    interval = f"{interval_name(part.ci_level)} {points(part.ci[0])} to {points(part.ci[1])}"
-    tokens = f" and {part.tokens.diff:,.0f} tokens a trial" if part.tokens else ""
-    return f"{part.name}: {part.finding}. It adds {in_points(part.diff)} ({interval}){tokens}."
+def _in_words(added: Comparison, finding: str) -> str:
+    if added.withheld:
+        return f"verdict withheld, since {added.withheld}"
+    if added.diff is None or added.ci is None:
+        return "no verdict, since no task has been compared with and without it."
+    tokens = f" and {added.token_difference.diff:,.0f} tokens a trial" if added.token_difference else ""
+    return f"{finding}. It adds {in_points(added.diff)} ({interval_in_words(added.ci, added.ci_level)}){tokens}."

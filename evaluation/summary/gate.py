@@ -15,44 +15,36 @@ def gate(summary: Summary, grid: Grid, limit: float, harnesses: Collection[str])
     """`limit` is on the scale of scores, and `harnesses` are all that the run asks for."""
     baseline, most = summary.baseline or "", in_points(limit, exactly=True)
 
-    def base(each: Comparison) -> str:
-        """The side that is the baseline, or its faulted arm. Empty if neither is."""
-        return next((side for side in (each.a, each.b) if clean_label(side) == clean_label(baseline)), "")
-
-    against = [each for each in summary.comparisons if base(each)]
+    # The baseline, or its faulted arm, is `a` in each of these, so `diff` is what `b` loses.
+    against = [
+        each.seen_from(sides[0])
+        for each in summary.comparisons
+        if (sides := [side for side in (each.a, each.b) if clean_label(side) == clean_label(baseline)])
+    ]
     several = len({each.model for each in against}) > 1
 
     def name(each: Comparison) -> str:
-        return f"{each.b if each.a == base(each) else each.a}{f' on {each.model}' if several else ''}"
-
-    def loss(each: Comparison) -> float:
-        return (each.diff or 0) * (1 if each.a == base(each) else -1)
-
-    def largest_loss(each: Comparison) -> float:
-        low, high = each.ci or (-1, 1)
-        return max(0, high if each.a == base(each) else -low)
+        return f"{each.b} on {each.model}" if several else each.b
 
     def obstacles() -> Iterator[str]:
         for gap in _gaps(summary, against, harnesses):
             yield f"{gap}, so a loss could be hidden."
         for each in against:
-            if loss(each) > limit + TIE:
-                yield f"{name(each)} is {in_points(loss(each))} behind {base(each)}, with no verdict. Add tasks."
-            elif (not each.winner or each.winner == base(each)) and not _can_fail(
-                each, grid[base(each), each.model], limit
-            ):
+            if (loss := each.diff or 0) > limit + TIE:
+                yield f"{name(each)} is {in_points(loss)} behind {each.a}, with no verdict. Add tasks."
+            elif each.winner != each.b and not _can_fail(each, grid[each.a, each.model], limit):
                 yield (
                     f"the gate could not have failed, even if {name(each)} had scored 0 on all "
-                    f"{counted(each.tasks, 'task')}. Add tasks that {base(each)} solves."
+                    f"{counted(each.tasks, 'task')}. Add tasks that {each.a} solves."
                 )
 
-    if worse := [each for each in against if each.winner == base(each) and loss(each) > limit + TIE]:
-        losses = listed(f"{name(each)} loses {in_points(loss(each))}" for each in worse)
-        text = f"Failed: {losses} against {listed(dict.fromkeys(map(base, worse)))}, which is more than {most}."
+    if worse := [each for each in against if each.winner == each.a and (each.diff or 0) > limit + TIE]:
+        losses = listed(f"{name(each)} loses {in_points(each.diff or 0)}" for each in worse)
+        text = f"Failed: {losses} against {listed(dict.fromkeys(each.a for each in worse))}, which is more than {most}."
         return Gate(result="failed", limit=limit, worse=tuple(map(name, worse)), text=text)
     if obstacle := next(obstacles(), None):
         return Gate(result="undecided", limit=limit, text=f"Not passed: {obstacle}")
-    missed = max(map(largest_loss, against))
+    missed = max(0, *(each.ci[1] if each.ci else 1 for each in against))
     rules_out = f"a loss of more than {in_points(missed)}" if missed else "any loss"
     text = f"Passed: no harness is more than {most} behind {baseline}. The intervals rule out {rules_out}."
     return Gate(result="passed", limit=limit, could_miss=missed, text=text)

@@ -12,6 +12,7 @@ from evaluation.records.trial import TrialKey
 from evaluation.statistics.paired import TIE
 from evaluation.summary.sample import CellTrials, Grid
 from evaluation.summary.schema import Summary
+from evaluation.words import grouped
 
 EXAMPLES = 3
 
@@ -64,10 +65,8 @@ def _counts(
     if rival and not wins:  # Only the other's wins can then show what is harmless.
         wins = [key for key, (outcome, _) in _standings(rival, own).items() if outcome == "won"]
     on_wins = Counter(name for key in wins for name in shown.get(key, ()))
-    having: dict[str, list[TrialKey]] = {}
-    for key in sorted(standings, key=lambda key: (-standings[key][1], standings[key][0])):
-        for name in shown.get(key, ()):
-            having.setdefault(name, []).append(key)
+    costliest_first = sorted(standings, key=lambda key: (-standings[key][1], standings[key][0]))
+    having = grouped((name, key) for key in costliest_first for name in shown.get(key, ()))
     for pattern in patterns:
         if not (keys := having.get(name := pattern.__name__)):
             continue

@@ -57,8 +57,8 @@ def describe_rounds(
         )
         comparison = None
         if control:
-            pair = {arm.harness, control.harness}
-            comparison = next((each for each in comparisons if {each.a, each.b} == pair and each.tasks), None)
+            found = (each for each in comparisons if {each.a, each.b} == {arm.harness, control.harness} and each.tasks)
+            comparison = next((each.seen_from(arm.harness) for each in found), None)
             progress = progress.model_copy(update=_against(arm, control, comparison))
         described.append(progress.model_copy(update={"text": gain_in_words(progress, comparison)}))
     return described
@@ -97,10 +97,7 @@ def _against(arm: CellTrials, control: CellTrials, comparison: Comparison | None
     gains = {task: gain for task, gain in _by_task(control, _score_gain).items() if task in arm.scored}
     added = None
     if comparison and not comparison.withheld and comparison.diff is not None and comparison.ci:
-        diff, (low, high) = comparison.diff, comparison.ci
-        if comparison.a != arm.harness:
-            diff, low, high = 0 - diff, 0 - high, 0 - low
-        added = Gain(tasks=comparison.tasks, diff=diff, ci=(low, high))
+        added = Gain(tasks=comparison.tasks, diff=comparison.diff, ci=comparison.ci)
     return {"control": control.harness, "second_attempt": _gain(control, gains), "added": added}
 
 

@@ -1,6 +1,6 @@
 """The shape of `summary.json`. Scores and shares run from 0 to 1, and None is a number that could not be measured."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 from evaluation.patterns.counts import PatternCount
 from evaluation.records.trial import Record
@@ -187,6 +187,27 @@ class Comparison(Record):
     """Findings that explain the result and cast no doubt on it."""
     lead_parts: tuple[LeadPart, ...] = ()
     """They add up to the size of `diff`."""
+
+    def seen_from(self, harness: str) -> "Comparison":
+        """The same comparison with that harness as `a`, to be told. `cost` and `ci_unadjusted` are not turned."""
+        if harness == self.a:
+            return self
+        stop = self.stop and self.stop.model_copy(update={"looks": tuple(map(_negated, self.stop.looks))})
+        sides = {"a": self.b, "b": self.a, "spend_a": self.spend_b, "spend_b": self.spend_a}
+        tokens = self.token_difference and _negated(self.token_difference)
+        return _negated(self, **sides, wins=self.losses, losses=self.wins, stop=stop, token_difference=tokens)
+
+    def leader_first(self) -> "Comparison":
+        """With the harness that is ahead as `a`, which is how its verdict reads."""
+        return self.seen_from(self.b if (self.diff or 0) < 0 else self.a)
+
+
+Difference = TypeVar("Difference", Comparison, Evidence, TokenDifference)
+
+
+def _negated(found: Difference, **more: object) -> Difference:
+    ci = found.ci and (0 - found.ci[1], 0 - found.ci[0])
+    return found.model_copy(update={"diff": found.diff and -found.diff, "ci": ci, **more})
 
 
 class Share(Record):

@@ -3,7 +3,7 @@
 from math import floor, log10
 
 from evaluation.records.faults import clean_label
-from evaluation.statistics import ALPHA
+from evaluation.statistics import ALPHA, Interval
 from evaluation.statistics.power import fewest_clusters, too_few_clusters
 from evaluation.summary.schema import Comparison, Gain, Progress, Spend
 from evaluation.words import counted
@@ -33,7 +33,11 @@ def interval_name(level: float | None) -> str:
     return f"{percent(level)} interval"
 
 
-def verdict(comparison: Comparison, family: int, margin: float | None = None) -> str:
+def interval_in_words(ci: Interval, level: float | None) -> str:
+    return f"{interval_name(level)} {points(ci[0])} to {points(ci[1])}"
+
+
+def verdict(comparison: Comparison, family: int, margin: float | None) -> str:
     """`family` is the number of comparisons that were corrected together."""
     a, b, diff, ci, stop = comparison.a, comparison.b, comparison.diff, comparison.ci, comparison.stop
     if comparison.withheld:
@@ -42,11 +46,10 @@ def verdict(comparison: Comparison, family: int, margin: float | None = None) ->
         return f"No verdict yet on {a} and {b}: the first look awaits more trials."
     if diff is None or ci is None:
         return f"No verdict on {a} and {b}: no task was scored for both."
-    spends = comparison.spend_a, comparison.spend_b
     if diff < 0:
-        a, b, diff, ci, spends = b, a, -diff, (-ci[1], -ci[0]), spends[::-1]
-    interval = f"{interval_name(comparison.ci_level)} {points(ci[0])} to {points(ci[1])}"
-    lead, price, within = in_points(diff), _price(*spends), in_points(margin or 0, exactly=True)
+        return verdict(comparison.leader_first(), family, margin)
+    interval, price = interval_in_words(ci, comparison.ci_level), _price(comparison.spend_a, comparison.spend_b)
+    lead, within = in_points(diff), in_points(margin or 0, exactly=True)
     used = f"{comparison.tasks:,} of {counted(stop.planned_tasks, 'task')}" if stop else ""
     stopped = f" Stopped after {used}." if stop and comparison.tasks < stop.planned_tasks else ""
     if comparison.winner:
@@ -71,7 +74,7 @@ def verdict(comparison: Comparison, family: int, margin: float | None = None) ->
     )
 
 
-def loss_verdict(comparison: Comparison, family: int, margin: float | None = None) -> str:
+def loss_verdict(comparison: Comparison, family: int, margin: float | None) -> str:
     """For two faulted arms, on the tasks that both solved clean."""
     a, b, diff, ci = clean_label(comparison.a), clean_label(comparison.b), comparison.diff, comparison.ci
     if comparison.withheld:
@@ -79,9 +82,9 @@ def loss_verdict(comparison: Comparison, family: int, margin: float | None = Non
     if diff is None or ci is None:
         return f"No verdict on what {a} and {b} lose: they solved no task in common without faults."
     if diff < 0:
-        a, b, diff, ci = b, a, -diff, (-ci[1], -ci[0])
+        return loss_verdict(comparison.leader_first(), family, margin)
     standing = f"{a} loses {in_points(diff)} less than {b}" if diff else f"{a} loses as much as {b}"
-    interval = f"({interval_name(comparison.ci_level)} {points(ci[0])} to {points(ci[1])})"
+    interval = f"({interval_in_words(ci, comparison.ci_level)})"
     tasks = f"on the {counted(comparison.tasks, 'task')} that both solved clean"
     if comparison.winner or comparison.equal:
         equal = f" Their losses are equal within {in_points(margin or 0, exactly=True)}." * comparison.equal

@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from evaluation.messages import Message, Part, Text, ToolCall
+from evaluation.messages import Asked, Message, Part, Text, ToolCall
 from evaluation.records import upgrade
 from evaluation.records.events import Event
 from evaluation.records.recording import RecordedCall, Recording
-from evaluation.records.requests import TRIAL_FOLDER, Asked, request_text, requests_of, text_digest
+from evaluation.records.requests import TRIAL_FOLDER, request_text, requests_of, text_digest
 from harnesses.execution.clock import CallClock
 from harnesses.gateway.call import Completion, ContextOverflow, RequestRefused
 from harnesses.gateway.secrets import HIDDEN, Secrets

@@ -1,11 +1,10 @@
 """One model call: what is asked, what comes back, and how it can fail."""
 
-from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Literal, Protocol
 
-from evaluation.messages import Image, Marks, Message, Text, Tool, ToolCall, ToolResult, Usage
+from evaluation.messages import Asked, Image, Marks, Message, Text, ToolCall, ToolResult, Usage
 
 ToolChoice = Literal["auto", "none", "required"]
 Form = frozenset[str]
@@ -16,17 +15,10 @@ _TOKENS_IN_AN_IMAGE = 1500
 
 
 @dataclass(frozen=True)
-class Request:
+class Request(Asked):
     """What a harness may choose. The model and its sampling are not among these."""
 
-    messages: tuple[Message, ...]
-    tools: tuple[Tool, ...] = ()
     tool_choice: ToolChoice = "auto"
-    stop: tuple[str, ...] = ()
-    schema: Mapping[str, Any] | None = None
-    """A JSON Schema that the reply's text must fit."""
-    parallel_calls: bool = True
-    """Whether one reply may hold several tool calls."""
     marks: Marks | None = None
     dropped: tuple[str, ...] = ()
     """What an outside program asked for that these fields cannot hold."""

@@ -94,9 +94,8 @@ def _only(text: str, folder: Path) -> Work:
 
 def _copy(task: Task, work: Work, folder: Path, prefix: str) -> tuple[str, ...]:
     """Returns the names of the copied deliverables. The task's files come too, since a web page may load them."""
-    files = {file.path: file.source for file in task.files} | {
-        name: work.workspace / name for name in work.deliverables
-    }
+    files = {file.path: file.source for file in task.files}
+    files |= {name: work.workspace / name for name in work.deliverables}
     for name, source in files.items():
         (copy := folder / f"{prefix}{name}").parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, copy)

@@ -4,11 +4,11 @@ A reason goes to the agent as feedback, so it tells nothing of what was expected
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from evaluation.scoring.checks.claims import Claim, Finder, claims
 from evaluation.scoring.checks.outline import Outline, OutlineTable
+from evaluation.words import grouped
 from tasks.check import ExpectedCell, ExpectedChoice, ExpectedNumber
 from tasks.matching.mentions import Mention, apart
 from tasks.matching.numbers import MONTH, figures, uses_decimal_commas
@@ -51,9 +51,7 @@ def _settled(found: list[Claim], others: int) -> bool:
     """Whether the right value is claimed, among no more than that many others."""
     if any(claim.direct for claim in found):
         found = [claim for claim in found if claim.direct]
-    by_table: defaultdict[int | None, list[Claim]] = defaultdict(list)
-    for claim in found:
-        by_table[claim.table].append(claim)
+    by_table = grouped((claim.table, claim) for claim in found)
     # A table of source data has many values for one label. It settles nothing, and spoils no summary beside it.
     kept = [claim for some in by_table.values() if _wrong(some) <= others for claim in some if not claim.hedged]
     return any(claim.mention.right for claim in kept) and _wrong(kept) <= others

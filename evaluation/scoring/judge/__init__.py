@@ -46,7 +46,9 @@ class Judgement:
 
 @dataclass(frozen=True)
 class _Asking:
-    messages: Sequence[Message]
+    key: str
+    """What its verdict is kept under."""
+    messages: list[Message]
     read: Callable[[str], LeafVerdict | None] = read_verdict
     correction: str = CORRECTION
 
@@ -55,7 +57,7 @@ class _Asking:
 class _Case:
     """What the requests about one trial's work share."""
 
-    usage: Usage = field(default_factory=Usage)
+    usage: Usage
     opening: asyncio.Lock = field(default_factory=asyncio.Lock)
     failure: str | None = None
 
@@ -94,45 +96,41 @@ class Judge:
 
     async def mark(self, evidence: JudgeEvidence, leaves: Sequence[Checkpoint], purpose: str) -> Judgement:
         """Mark these leaves. `purpose` is part of the cache key, so that a review's verdict is never a final one."""
-        case = _Case()
-        samples = range(self._scoring.judge_samples)
-        try:
-            async with asyncio.TaskGroup() as group:
-                asked = {
-                    leaf.id: [
-                        group.create_task(
-                            self._sample(
-                                case, self._key(evidence, leaf, sample, purpose), _Asking(_request(evidence, leaf))
-                            )
-                        )
-                        for sample in samples
-                    ]
-                    for leaf in leaves
-                }
-        except* InputError as errors:
-            raise errors.exceptions[0] from None
-        marks = {name: _median([sample.result() for sample in samples]) for name, samples in asked.items()}
-        return Judgement(marks, case.usage, evidence.cut, case.failure)
+        askings = {leaf.id: self._about(evidence, leaf, purpose) for leaf in leaves}
+        return await self._judged(askings, Judgement({}, cut=evidence.cut))
 
     async def answer(self, questions: Mapping[str, JudgeQuestion], purpose: str, earlier: Judgement) -> Judgement:
         """`earlier`, with marks for the leaves whose checks put these questions."""
-        case, marks = _Case(earlier.usage or Usage()), dict(earlier.marks)
-        for name, question in questions.items():
-            samples = range(self._scoring.judge_samples)
-            keys = (json_hash([self._identity(), question.messages, sample, purpose])[:32] for sample in samples)
-            marks[name] = _median([await self._sample(case, key, _asking(question)) for key in keys])
-        return Judgement(marks, case.usage, earlier.cut, earlier.failure or case.failure)
+        askings = {
+            name: [_asking(key, question) for key in self._keys([self._identity(), question.messages], purpose)]
+            for name, question in questions.items()
+        }
+        return await self._judged(askings, earlier)
 
     def requests(self, evidence: JudgeEvidence, leaves: Sequence[Checkpoint], purpose: str) -> dict[str, list[Message]]:
         """What `mark` would send if every reply held a verdict, by the key that the verdict would be kept under."""
-        samples = range(self._scoring.judge_samples)
-        keys = {self._key(evidence, leaf, sample, purpose): leaf for leaf in leaves for sample in samples}
-        return {key: _request(evidence, leaf) for key, leaf in keys.items() if not self._kept(key)}
+        askings = (each for leaf in leaves for each in self._about(evidence, leaf, purpose))
+        return {each.key: each.messages for each in askings if not self._kept(each.key)}
 
-    def _key(self, evidence: JudgeEvidence, leaf: Checkpoint, sample: int, purpose: str) -> str:
+    def _about(self, evidence: JudgeEvidence, leaf: Checkpoint, purpose: str) -> list[_Asking]:
+        """All but the last message are the same for every leaf, and the evidence is marked as that prefix's end."""
+        question = Message.user(QUESTION.format(requirement=leaf.requirements))
         # The digest is of the text and pictures themselves, so it changes just when a new reader or renderer matters.
-        identity = [JUDGE_PROMPT_HASH, self._identity(), evidence.digest, leaf.requirements, sample, purpose]
-        return json_hash(identity)[:32]
+        keys = self._keys([JUDGE_PROMPT_HASH, self._identity(), evidence.digest, leaf.requirements], purpose)
+        return [_Asking(key, [Message.system(INSTRUCTIONS), evidence.message, question]) for key in keys]
+
+    def _keys(self, asked: list[object], purpose: str) -> list[str]:
+        return [json_hash([*asked, sample, purpose])[:32] for sample in range(self._scoring.judge_samples)]
+
+    async def _judged(self, askings: Mapping[str, list[_Asking]], earlier: Judgement) -> Judgement:
+        case = _Case(earlier.usage or Usage())
+        try:
+            async with asyncio.TaskGroup() as group:
+                asked = {name: [group.create_task(self._sample(case, a)) for a in own] for name, own in askings.items()}
+        except* InputError as errors:
+            raise errors.exceptions[0] from None
+        marks = {name: _median([sample.result() for sample in samples]) for name, samples in asked.items()}
+        return Judgement(earlier.marks | marks, case.usage, earlier.cut, earlier.failure or case.failure)
 
     def _identity(self) -> object:
         return self._scoring.judge and self._scoring.judge.model_dump(mode="json", include={"name", "settings"})
@@ -141,19 +139,19 @@ class Judge:
         """A damaged file counts as missing, and its verdict is asked for again."""
         return read_verdict((self._cache.get(key) or b"").decode(errors="replace"))
 
-    async def _sample(self, case: _Case, key: str, asking: _Asking) -> Mark:
+    async def _sample(self, case: _Case, asking: _Asking) -> Mark:
         # Equal work that is judged at the same time gets one verdict, as it would one after the other.
-        async with self._asking.setdefault(key, asyncio.Lock()):
-            if not (verdict := await asyncio.to_thread(self._kept, key)):
+        async with self._asking.setdefault(asking.key, asyncio.Lock()):
+            if not (verdict := await asyncio.to_thread(self._kept, asking.key)):
                 try:
                     verdict = await self._verdict(case, asking)
                 except ScoringError as error:
                     return Mark(None, str(error))
-                await asyncio.to_thread(self._cache.put, key, json.dumps(verdict._asdict()).encode())
+                await asyncio.to_thread(self._cache.put, asking.key, json.dumps(verdict._asdict()).encode())
         return Mark(verdict.score, verdict.analysis)
 
     async def _verdict(self, case: _Case, asking: _Asking) -> LeafVerdict:
-        messages = list(asking.messages)
+        messages = asking.messages
         for _ in range(ATTEMPTS):
             reply = await self._ask(case, messages)
             if verdict := await asyncio.to_thread(asking.read, reply):
@@ -185,21 +183,12 @@ class Judge:
         return reply.text
 
 
-def _request(evidence: JudgeEvidence, leaf: Checkpoint) -> list[Message]:
-    """All but the last message are the same for every leaf, and the evidence is marked as the end of that prefix."""
-    return [
-        Message.system(INSTRUCTIONS),
-        evidence.message,
-        Message.user(QUESTION.format(requirement=leaf.requirements)),
-    ]
-
-
-def _asking(question: JudgeQuestion) -> _Asking:
+def _asking(key: str, question: JudgeQuestion) -> _Asking:
     def read(reply: str) -> LeafVerdict | None:
         return LeafVerdict(10 * found[0], found[1]) if (found := question.read(reply)) else None
 
     messages = [(Message.system if role == "system" else Message.user)(text) for role, text in question.messages]
-    return _Asking(messages, read, "Reply again, in just the format that was asked for, and leave nothing out.")
+    return _Asking(key, messages, read, "Reply again, in just the format that was asked for, and leave nothing out.")
 
 
 def _median(samples: list[Mark]) -> Mark:

@@ -1,6 +1,5 @@
 """The message that shows the judge a trial's work. It is made once, and begins the request for every leaf."""
 
-import hashlib
 import tempfile
 from collections.abc import Collection
 from contextlib import suppress
@@ -24,8 +23,7 @@ from tasks.suite import files_under
 from tasks.task import Task
 
 if TYPE_CHECKING:
-    from evaluation.scoring.judge.exhibits import Exhibit, ExhibitPicture
-    from evaluation.scoring.judge.layout import Layout
+    from evaluation.scoring.judge.exhibits import Exhibit, ExhibitPicture, Layout
 
 MAX_FILES = 100
 MAX_UNPACKED_BYTES = 256 * 2**20
@@ -69,7 +67,7 @@ def gather_evidence(
 
     The deliverables that one of `renderers` can draw are drawn, and their pages are kept in the folder `pages`.
     """
-    from evaluation.scoring.judge.exhibits import Exhibit
+    from evaluation.scoring.judge.exhibits import Exhibit, Layout
 
     given = {file.path: file.source for file in task.files}
     made = {name: work.workspace / name for name in sorted(work.deliverables)}
@@ -78,16 +76,12 @@ def gather_evidence(
     for_made = Capacity(*(room - room // 4 if given else room for room in astuple(capacity)))
     # Every leaf's request has the same evidence, so a file that any requirement names is named for all.
     asked = "\n".join([task.prompt, *(leaf.requirements for leaf in task.leaves())])
+    is_drawn = renderers and for_made.pictures
     with tempfile.TemporaryDirectory() as scratch:
         inputs = _fitted(_exhibits("input file", given, Mentions(asked), for_given, Path(scratch, "given")), for_given)
-        layout = None
-        if renderers and for_made.pictures:
-            from evaluation.scoring.judge.layout import Layout
-
-            layout = Layout(renderers, pages or Path(scratch, "pages"), for_made.pictures)
-        deliverables = _exhibits(
-            "deliverable", made, Mentions(asked, work.answer), for_made, Path(scratch, "made"), layout
-        )
+        layout = Layout(renderers, pages or Path(scratch, "pages"), for_made.pictures) if is_drawn else None
+        mentions = Mentions(asked, work.answer)
+        deliverables = _exhibits("deliverable", made, mentions, for_made, Path(scratch, "made"), layout)
         said, heading = Exhibit("final answer", work.answer), "The assistant's final answer"
         if len(work.talk) > 1:  # With only the opening, the assistant has done nothing.
             said, heading = Exhibit("conversation", transcript(work.talk, results=False)), "The whole conversation"
@@ -99,13 +93,11 @@ def gather_evidence(
         "The assistant's deliverables": outputs[1:],
     }
     parts = _quoted(sections)
-    digest = hashlib.sha256(b"\0".join(part.text.encode() if isinstance(part, Text) else part.data for part in parts))
+    digest = hash_of(b"\0".join(part.text.encode() if isinstance(part, Text) else part.data for part in parts))
     cut = [f"{exhibit.title}: {note}" for exhibit in outputs + inputs for note in exhibit.left_out]
     if len(cut) > MAX_CUT_NOTES:
         cut[MAX_CUT_NOTES - 1 :] = [listed(cut[MAX_CUT_NOTES - 1 :], most=1)]
-    return JudgeEvidence(
-        Message("user", parts, cache=True), digest.hexdigest(), tuple(cut), all(map(_is_blank, outputs))
-    )
+    return JudgeEvidence(Message("user", parts, cache=True), digest, tuple(cut), all(map(_is_blank, outputs)))
 
 
 def _is_blank(exhibit: "Exhibit") -> bool:
@@ -124,11 +116,8 @@ def _exhibits(
 
     unpacked = _unpacked(files, scratch)
     # A file's name is its path in its workspace or archive, which is the folder that a web page may load from.
-    homes = (
-        {path: path.parents[name.count("/")] for held in (files, *unpacked.values()) for name, path in held.items()}
-        if layout
-        else {}
-    )
+    groups = (files, *unpacked.values()) if layout else ()
+    homes = {path: path.parents[name.count("/")] for held in groups for name, path in held.items()}
     files = files | {f"{archive}/{name}": path for archive, held in unpacked.items() for name, path in held.items()}
     # What lies deepest is least likely to be the point: installed packages, say.
     names = sorted(files, key=lambda name: name.count("/"))

@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from mcp_tools.core.errors import BackendError, ToolError, Unavailable
 from mcp_tools.documents import embedded_images, page_pictures
 from mcp_tools.documents.formats import PLAIN_FORMATS, format_of, reading
 from mcp_tools.documents.read import text as plain_text
+from mcp_tools.documents.render import CannotDraw, RendererMissing, render, renderer_for
 from mcp_tools.media.images import open_image
 
 VIDEO_FRAMES = 8
@@ -24,6 +25,7 @@ MAX_LAID_OUT_READ = 2_000_000
 """How many characters are read in search of a file's end. A PDF or a workbook is far slower to read than text."""
 GAP = "\n[...]\n"
 _MAX_EMBEDDED = 100
+_CAPTIONS = {"pptx": "Slide", "html": "Screen"}
 
 
 class ExhibitPicture(NamedTuple):
@@ -130,14 +132,14 @@ def _document(title: str, path: Path, characters: int) -> Exhibit:
         from mcp_tools.documents.read.pdf import page_count
 
         exhibit.picture_count = page_count(path)
-        exhibit.draw = lambda count: numbered("Page", page_pictures(path, count))
+        exhibit.draw = lambda count: _numbered("Page", page_pictures(path, count))
         return exhibit
     if kind == "html":
         # Styles and scripts are part of a web page, and neither its text nor a picture shows all that they do.
         source = re.sub(r"(?<=;base64,)[\w+/=\s]{64,}", "...", "".join(plain_text.read(path)))
         exhibit.source = _ends(f"\n--- Source ---\n{source}", characters)
     exhibit.picture_count = len(embedded_images(path, _MAX_EMBEDDED))
-    exhibit.draw = lambda count: numbered("Embedded image", embedded_images(path, count))
+    exhibit.draw = lambda count: _numbered("Embedded image", embedded_images(path, count))
     return exhibit
 
 
@@ -178,5 +180,42 @@ def _archive(title: str, path: Path) -> Exhibit:
     return Exhibit(title, f"[A zip archive]\n{listing}")
 
 
-def numbered(caption: str, images: list[Image]) -> list[ExhibitPicture]:
+def _numbered(caption: str, images: list[Image]) -> list[ExhibitPicture]:
     return [ExhibitPicture(f"{caption} {number}", image) for number, image in enumerate(images, 1)]
+
+
+@dataclass
+class Layout:
+    """Draws the pages of Office files and web pages, with the programs that the run has on record."""
+
+    programs: Collection[str]
+    cache: Path
+    room: int
+    """How many more files may be drawn. Each takes seconds, and needs room for a picture of its own."""
+
+    def show(self, exhibit: Exhibit, path: Path, workspace: Path) -> None:
+        """Put a document's pages in place of its embedded images, which they hold. The file must be known to open."""
+        if renderer_for(path) not in self.programs:
+            return
+        if not self.room:
+            exhibit.left_out.append("its layout")
+            return
+        self.room -= 1
+        try:
+            pages = render(path, workspace, self.cache, programs=self.programs)
+        except CannotDraw as error:
+            # Without the folder, whose name would tell the judge who made the file.
+            cause = str(error).replace(f"{workspace.resolve()}/", "")
+            exhibit.left_out.append(f"its layout, which could not be drawn ({cause.rstrip('.')})")
+        except (RendererMissing, OSError) as error:
+            raise ScoringError(
+                f"This run shows the judge drawn pages, and the {exhibit.title} could not be drawn here: "
+                f"{str(error).rstrip('.')}. Mend that, and repeat the command."
+            ) from error
+        else:
+            assert pages
+            caption = _CAPTIONS.get(format_of(path), "Page")
+            exhibit.picture_count = pages.count
+            exhibit.draw = lambda count: _numbered(caption, pages.pictures(count))
+            if pages.note:
+                exhibit.text = f"[About its pictures: {pages.note}]\n{exhibit.text}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evaluation.records.audit import Agreement, Audit, Survival
+from evaluation.records.audit import Audit, Survival
 from evaluation.summary.blocks import Block, Fold, Link, Names, Quantity, Row, Sentence, Table
 from evaluation.summary.sections.findings import Findings
 from evaluation.summary.units import MEAN, METRIC, SHARE
@@ -50,8 +50,7 @@ def audit(run: Findings) -> Iterator[Block]:
         ]
         title = f"{probe.name.capitalize()}: {counted(len(rows), 'wrong verdict')}"
         yield Fold(title, [Table(f"Wrong verdicts in {probe.name}", rows)])
-    if found.agreements:
-        yield Table("The judge's agreement", [_agreement(found, each) for each in found.agreements], "Agreement")
+    yield from agreements(found)
     if found.verdicts:
         yield Table("Verdicts under another judge", [_survival(run, found, each) for each in found.verdicts], "Verdict")
     if found.judge.name != run.judge:
@@ -59,17 +58,22 @@ def audit(run: Findings) -> Iterator[Block]:
     yield from (Sentence(note, "note") for note in found.notes)
 
 
-def _agreement(audit: Audit, each: Agreement) -> Row:
+def agreements(audit: Audit) -> Iterator[Table]:
     sources = {"checks": "The checks", "labels": "Your labels", "judge": audit.against.label if audit.against else ""}
-    return {
-        "Against": sources[each.source],
-        "Leaves": Quantity(each.leaves),
-        "Agreement": Quantity(each.share, SHARE, each.share_ci),
-        "Kappa": Quantity(each.kappa, METRIC, each.kappa_ci),
-        "Judge alone passes": Quantity(each.too_kind),
-        "Judge alone fails": Quantity(each.too_harsh),
-        "No verdict": Quantity(each.unanswered),
-    }
+    rows: list[Row] = [
+        {
+            "Against": sources[each.source],
+            "Leaves": Quantity(each.leaves),
+            "Agreement": Quantity(each.share, SHARE, each.share_ci),
+            "Kappa": Quantity(each.kappa, METRIC, each.kappa_ci),
+            "Judge alone passes": Quantity(each.too_kind),
+            "Judge alone fails": Quantity(each.too_harsh),
+            "No verdict": Quantity(each.unanswered),
+        }
+        for each in audit.agreements
+    ]
+    if rows:
+        yield Table("The judge's agreement", rows, "Agreement")
 
 
 def _survival(run: Findings, audit: Audit, each: Survival) -> Row:

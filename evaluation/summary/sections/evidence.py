@@ -6,7 +6,7 @@ from evaluation.summary.blocks import Axis, Block, Chart, Choice, Names, Point, 
 from evaluation.summary.schema import Comparison, Evidence, Stop
 from evaluation.summary.sections.findings import Findings
 from evaluation.summary.sections.plotting import around_zero, point
-from evaluation.summary.sections.verdicts import difference, leader_first
+from evaluation.summary.sections.verdicts import difference
 from evaluation.summary.units import P_VALUE, POINTS
 from evaluation.words import counted
 
@@ -22,8 +22,8 @@ OUTCOMES = {
 
 
 def differences(run: Findings) -> Iterator[Block]:
-    every = list(map(leader_first, run.summary.comparisons))
-    by_model = {model: rows for model in run.models if (rows := [each for each in every if each.model == model])}
+    every = list(map(Comparison.leader_first, run.summary.comparisons))
+    by_model = run.by_model(every)
     if len(every) <= MOST_ROWS or len(by_model) < 2:
         yield from _differences(run, every, "comparisons")
         return
@@ -64,7 +64,7 @@ def savings(run: Findings) -> Iterator[Block]:
 
 
 def stopping(run: Findings) -> Iterator[Block]:
-    stopped = [(each, each.stop) for each in map(leader_first, run.summary.comparisons) if each.stop]
+    stopped = [(each, each.stop) for each in map(Comparison.leader_first, run.summary.comparisons) if each.stop]
     rows: list[Row] = [
         {
             **run.group(each.model),

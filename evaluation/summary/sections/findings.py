@@ -1,15 +1,19 @@
 """What the sections are built from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 from evaluation.records.audit import Audit
 from evaluation.records.trial import TrialRecord
-from evaluation.statistics import ALPHA
+from evaluation.statistics import ALPHA, Interval
 from evaluation.summary.blocks import MODEL, Names, Quantity, Row
-from evaluation.summary.schema import Cell, Mean, Progress, Summary
+from evaluation.summary.schema import Cell, Comparison, Mean, Progress, Robustness, Summary
 from evaluation.summary.units import SCORE
+from evaluation.words import grouped
+
+OnModel = TypeVar("OnModel", Cell, Comparison, Progress, Robustness)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,11 @@ class Findings:
     def intervals(self) -> str:
         return "intervals of at least 95%" if self.stops_early else "95% intervals"
 
+    def by_model(self, items: Iterable[OnModel]) -> dict[str, list[OnModel]]:
+        """In the order of the run's models, without those that have none."""
+        found = grouped((each.model, each) for each in items)
+        return {model: found[model] for model in self.models if model in found}
+
     def on(self, model: str) -> str:
         return f" on {model}" if len(self.models) > 1 else ""
 
@@ -59,4 +68,7 @@ class Findings:
     def score(self, cell: Cell, mean: Mean | None) -> Quantity:
         if mean is None or cell.mostly_unscored:
             return Quantity(None, SCORE)
-        return Quantity(mean.score, SCORE, mean.ci, None if self.stops_early else 1 - ALPHA, bar=cell.harness)
+        return self.share(mean.score, mean.ci, cell.harness)
+
+    def share(self, value: float | None, ci: Interval | None, bar: str | None = None) -> Quantity:
+        return Quantity(value, SCORE, ci, None if self.stops_early else 1 - ALPHA, bar=bar)

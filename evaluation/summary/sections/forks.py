@@ -8,7 +8,7 @@ from evaluation.records.trial import TrialRecord
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.means import mean_interval
 from evaluation.summary.blocks import Axis, Block, Chart, Point, Sentence
-from evaluation.words import counted
+from evaluation.words import counted, grouped
 
 
 def finding(found: Decisive) -> str:
@@ -52,12 +52,11 @@ def decisive_steps(searched: Sequence[Decisive]) -> Iterator[Block]:
 def for_viewer(searched: Sequence[Decisive], trials: Sequence[TrialRecord]) -> dict[int, list[dict[str, object]]]:
     """By each trial's number, one entry for each model that rollouts were made with."""
     numbers = {trial.key: number for number, trial in enumerate(trials) if trial.solved is False} if searched else {}
-    shown: dict[int, list[dict[str, object]]] = {}
-    for found in searched:
-        if found.key in numbers and found.curve:
-            entry: dict[str, object] = {"step": found.step, "finding": finding(found), "chart": _curve(found)}
-            shown.setdefault(numbers[found.key], []).append(entry)
-    return shown
+    return grouped(
+        (numbers[found.key], {"step": found.step, "finding": finding(found), "chart": _curve(found)})
+        for found in searched
+        if found.key in numbers and found.curve
+    )
 
 
 def _curve(found: Decisive) -> Chart:

@@ -8,7 +8,7 @@ from evaluation.summary.sections.findings import Findings
 from evaluation.summary.sections.plotting import line_each
 from evaluation.summary.sections.verdicts import gathered
 from evaluation.summary.units import MORE_TOKENS, POINTS
-from evaluation.words import by_reason, listed
+from evaluation.words import by_reason, grouped, listed
 
 CAPTION = "Each row is the whole harness less the same harness without that part. Tokens are means of a trial."
 FINDINGS = {
@@ -24,8 +24,7 @@ BRIEF = {"Part": "part", "Adds": "points", "Adds tokens": "tokens", "Finding": "
 
 
 def parts(run: Findings) -> Iterator[Block]:
-    for harness in dict.fromkeys(each.harness for each in run.summary.ablations):
-        ablations = [each for each in run.summary.ablations if each.harness == harness]
+    for harness, ablations in grouped((each.harness, each) for each in run.summary.ablations).items():
         for each in ablations:
             found = by_reason((part.name, part.finding) for part in each.parts)
             said = "; ".join(

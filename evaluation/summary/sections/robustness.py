@@ -6,7 +6,7 @@ from dataclasses import replace
 from evaluation.summary.blocks import Block, Card, Names, Quantity, Row, Sentence, Table, reach_of
 from evaluation.summary.schema import Robustness
 from evaluation.summary.sections.findings import Findings
-from evaluation.summary.sections.verdicts import card, leader_first
+from evaluation.summary.sections.verdicts import card
 from evaluation.summary.units import MEAN, POINTS, SCORE
 
 LOST = replace(POINTS, show=lambda loss: POINTS(loss).removeprefix("+"))
@@ -21,17 +21,16 @@ def robustness(run: Findings) -> Iterator[Block]:
     if run.summary.robustness:
         yield _table(run, run.summary.robustness)
     reach = reach_of(each.ci for each in run.summary.loss_comparisons)
-    for model in run.models:
-        cards = [card(leader_first(each), reach) for each in run.summary.loss_comparisons if each.model == model]
-        if cards and len(run.models) > 1:
+    for model, own in run.by_model(run.summary.loss_comparisons).items():
+        if len(run.models) > 1:
             yield Sentence(model, "title")
-        yield from cards
+        yield from (card(each.leader_first(), reach) for each in own)
 
 
 def brief_robustness(run: Findings) -> Iterator[Block]:
-    for model in dict.fromkeys(each.model for each in run.summary.robustness):
+    for model, own in run.by_model(run.summary.robustness).items():
         yield Sentence(TITLE + run.on(model), "title")
-        yield _table(run, [each for each in run.summary.robustness if each.model == model]).only(BRIEF)
+        yield _table(run, own).only(BRIEF)
         yield Sentence(CAPTION, "footnote")
         for each in run.summary.loss_comparisons:
             if each.model == model:

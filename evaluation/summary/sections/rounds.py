@@ -17,7 +17,7 @@ UNCORRECTED = "The intervals of gains do not allow for the number of comparisons
 
 def rounds(run: Findings) -> Iterator[Block]:
     arms = run.summary.rounds
-    for model, own in _by_model(run):
+    for model, own in run.by_model(run.summary.rounds).items():
         yield from [Sentence(model, "title")] * (len(run.models) > 1)
         yield from [Card(arm.text) for arm in own if arm.text] or [Card("No trial went on to a second round.")]
         yield from _charts(run, own) if any(arm.gain for arm in own) else ()
@@ -33,7 +33,7 @@ def rounds(run: Findings) -> Iterator[Block]:
 
 
 def brief_rounds(run: Findings) -> Iterator[Block]:
-    for model, arms in _by_model(run):
+    for model, arms in run.by_model(run.summary.rounds).items():
         scores = {f"Round {number}": f"round {number}" for number in (1, 2, len(arms[0].rounds))}
         headings = {"Harness": "harness", **scores, "Gain": "gain", "Leaves fixed": "fixed", "Leaves broken": "broken"}
         yield Sentence(f"Rounds{run.on(model)}", "title")
@@ -45,11 +45,6 @@ def brief_rounds(run: Findings) -> Iterator[Block]:
             yield table.only({"Harness": "harness", "Reviewed on": "reviewed on", **gains})
             yield Sentence("The gain on the same two sets of leaves, whatever each harness was told.", "footnote")
         yield from (Card(said) for arm in arms if (said := " ".join([arm.text, *_details(arm)]).strip()))
-
-
-def _by_model(run: Findings) -> list[tuple[str, list[Progress]]]:
-    found = ((model, [arm for arm in run.summary.rounds if arm.model == model]) for model in run.models)
-    return [(model, arms) for model, arms in found if arms]
 
 
 def _gain(arm: Progress, gain: Gain | None) -> Quantity | None:

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from evaluation.statistics import ALPHA, Interval
 from evaluation.summary.blocks import MODEL, Block, Quantity, Row, Sentence, Table, if_known
 from evaluation.summary.glossary import METRICS
 from evaluation.summary.ranks import by_score
 from evaluation.summary.schema import Cell
 from evaluation.summary.sections.findings import Findings
 from evaluation.summary.units import DOLLARS, MEAN, METRIC, SCORE, SECONDS, TOKENS
-from evaluation.words import counted
+from evaluation.words import counted, grouped
 
 RANKED_FROM = 6
 """From this many harnesses on a model, rank groups replace most of the verdicts in the brief results."""
@@ -53,7 +52,7 @@ def _scores(run: Findings, cells: Sequence[Cell]) -> Table:
             "Spared trials": Quantity(cell.spared) if spared else None,
             "Unscored trials": Quantity(cell.unscored) if unscored else None,
             f"pass@{k}": Quantity(passes.pass_at_k, SCORE) if passes else None,
-            f"pass^{k}": _chance(run, passes.pass_all_k, passes.pass_all_k_ci) if passes else None,
+            f"pass^{k}": run.share(passes.pass_all_k, passes.pass_all_k_ci) if passes else None,
             **{name: Quantity(getattr(cell.spend, key), unit) for key, (name, _, unit) in SPEND.items() if spent},
         }
 
@@ -67,7 +66,7 @@ def _scores(run: Findings, cells: Sequence[Cell]) -> Table:
 def brief_scores(run: Findings) -> Iterator[Block]:
     legend = _graded_by(run.summary.cells) + _about_no_work(run.summary.cells)
     legend += " The figures from calls to time are means of a trial." * _has_spend(run.summary.cells)
-    by_model = {model: [cell for cell in run.summary.cells if cell.model == model] for model in run.models}
+    by_model = run.by_model(run.summary.cells)
     for model, cells in by_model.items():
         ranked = is_ranked(cells)
         headings = {"Harness": "harness", "Tasks": "tasks", "Score": "score", NO_WORK: "no work"}
@@ -121,8 +120,8 @@ def repeats(run: Findings) -> Iterator[Table]:
         {
             **run.row(cell),
             "k": Quantity(each.k),
-            "pass^k": replace(_chance(run, each.pass_all_k, each.pass_all_k_ci), bar=cell.harness),
-            "pass@k": _chance(run, each.pass_at_k, each.pass_at_k_ci),
+            "pass^k": run.share(each.pass_all_k, each.pass_all_k_ci, cell.harness),
+            "pass@k": run.share(each.pass_at_k, each.pass_at_k_ci),
             "Tasks": Quantity(each.tasks),
         }
         for cell in run.scored
@@ -131,10 +130,6 @@ def repeats(run: Findings) -> Iterator[Table]:
     caption = f"pass^k is solving a task in all of k attempts, and pass@k in any. Out of 100, with {run.intervals}."
     if rows:
         yield Table("Over repeats", rows, "pass^k", caption, file="repeats")
-
-
-def _chance(run: Findings, value: float, ci: Interval) -> Quantity:
-    return Quantity(value, SCORE, ci, None if run.stops_early else 1 - ALPHA)
 
 
 def metrics(run: Findings) -> Iterator[Table]:
@@ -163,10 +158,7 @@ def scenarios(run: Findings) -> Iterator[Block]:
 
 
 def task_scores(run: Findings, tasks: Sequence[str]) -> Table:
-    found: dict[tuple[str, str, str], list[float]] = {}
-    for trial in run.trials:
-        if trial.score is not None:
-            found.setdefault((trial.task, trial.harness, trial.model), []).append(trial.score)
+    found = grouped(((t.task, t.harness, t.model), t.score) for t in run.trials if t.score is not None)
     means = {key: Quantity(sum(scores) / len(scores), SCORE) for key, scores in found.items()}
     cells = {_heading(cell.harness + run.on(cell.model)): (cell.harness, cell.model) for cell in run.summary.cells}
     unscored = Quantity(None)

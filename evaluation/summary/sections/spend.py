@@ -25,7 +25,7 @@ def spend(run: Findings) -> Iterator[Block]:
         yield Sentence(f"In all, {said}.", "lead")
     yield Choice("Measure", [(MEASURES[name][0], [frontier(run, name)]) for name in measures])
     curves = [cell for cell in run.scored if cell.solved_within and cell.solved_within[-1][0]]
-    if by_model := {cell.model: [each for each in curves if each.model == cell.model] for cell in curves}:
+    if by_model := run.by_model(curves):
         yield Choice("Model", [(run.short(model), [_budget(run, own)]) for model, own in by_model.items()])
     if rows := [_cost_row(run, each, each.cost) for each in run.summary.comparisons if each.cost and not each.withheld]:
         caption = "What one spent over what the other spent on the same tasks: in dollars or, with no price, in tokens."

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from evaluation.summary.ablation import negated
 from evaluation.summary.blocks import Block, Card, Fold, Quantity, Sentence, Tone, reach_of
 from evaluation.summary.ranks import by_score
 from evaluation.summary.schema import Cell, Comparison
@@ -31,20 +30,6 @@ def gathered(named: Iterable[tuple[str, Comparison]]) -> list[tuple[Sentence, li
     return sorted(found.items(), key=lambda item: (item[0].tone != "warning", -len(item[1])))
 
 
-def leader_first(comparison: Comparison) -> Comparison:
-    """The comparison with the harness that is ahead as `a`, which is how its verdict reads."""
-    a, b, diff, stop = comparison.a, comparison.b, comparison.diff, comparison.stop
-    if diff is None or diff >= 0:
-        return comparison
-    if stop:
-        looks = [
-            each.model_copy(update={"diff": each.diff and -each.diff, "ci": negated(each.ci)}) for each in stop.looks
-        ]
-        stop = stop.model_copy(update={"looks": looks})
-    sides = {"a": b, "b": a, "wins": comparison.losses, "losses": comparison.wins}
-    return comparison.model_copy(update={**sides, "diff": -diff, "ci": negated(comparison.ci), "stop": stop})
-
-
 def difference(comparison: Comparison) -> Quantity:
     """A difference on which the verdict is withheld is not shown."""
     diff, ci, level = (
@@ -61,12 +46,12 @@ def gate(run: Findings) -> Iterator[Block]:
 
 def verdicts(run: Findings) -> Iterator[Block]:
     summary, most = run.summary, 2 if len(run.models) > 2 else 4
-    ordered = sorted(map(leader_first, summary.comparisons), key=lambda each: (*_certainty(each), -(each.diff or 0)))
+    every = map(Comparison.leader_first, summary.comparisons)
+    ordered = sorted(every, key=lambda each: (*_certainty(each), -(each.diff or 0)))
     reach = reach_of([each.ci for each in ordered])
-    for model in run.models:
-        cards = [card(each, reach) for each in ordered if each.model == model]
-        shown = max(most, sum(bool(each.withheld) for each in ordered if each.model == model))
-        if cards and len(run.models) > 1:
+    for model, own in run.by_model(ordered).items():
+        cards, shown = [card(each, reach) for each in own], max(most, sum(bool(each.withheld) for each in own))
+        if len(run.models) > 1:
             yield Sentence(model, "title")
         yield from cards[:shown]
         if rest := cards[shown:]:
@@ -90,10 +75,7 @@ def brief_verdicts(run: Findings) -> Iterator[Block]:
     """Those of an ablation are left to its table. Among many harnesses, only those that set rank groups apart."""
     summary = run.summary
     arms = {(part.arm, ablation.harness) for ablation in summary.ablations for part in ablation.parts}
-    for model in run.models:
-        family = [each for each in summary.comparisons if each.model == model and (each.a, each.b) not in arms]
-        if not family:
-            continue
+    for model, family in run.by_model(each for each in summary.comparisons if (each.a, each.b) not in arms).items():
         yield Sentence(f"Verdicts{run.on(model)}", "title")
         cells = sorted((cell for cell in summary.cells if cell.model == model), key=by_score)
         shown = _between_groups(cells, family) if is_ranked(cells) else family

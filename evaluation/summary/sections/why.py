@@ -1,6 +1,6 @@
 """The patterns that go with lost tasks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from evaluation.patterns.counts import Outcome, PatternCount
 from evaluation.records.trial import TrialKey
@@ -9,7 +9,7 @@ from evaluation.summary.losses import EXAMPLES
 from evaluation.summary.sections.findings import Findings
 from evaluation.summary.units import MEAN
 from evaluation.summary.wording import in_points
-from evaluation.words import counted, listed
+from evaluation.words import counted, grouped, listed
 
 TOP = 3
 OTHERS = "Also seen, with no clear tie to the losses"
@@ -59,11 +59,8 @@ def _is_told(count: PatternCount) -> bool:
     return count.stands_out or not (count.all_lost or count.won)
 
 
-def _by_cell(counts: Sequence[PatternCount]) -> list[list[PatternCount]]:
-    cells: dict[tuple[str, str], list[PatternCount]] = {}
-    for count in counts:
-        cells.setdefault((count.harness, count.model), []).append(count)
-    return list(cells.values())
+def _by_cell(counts: Sequence[PatternCount]) -> Iterable[list[PatternCount]]:
+    return grouped(((count.harness, count.model), count) for count in counts).values()
 
 
 def _title(count: PatternCount) -> str:

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import Progress
 
-from evaluation.records.audit import Agreement, Audit
+from evaluation.records.audit import Audit
 from evaluation.report.terminal import print_blocks
 from evaluation.summary.blocks import Sentence
-from evaluation.summary.sections.audit import audit_finding, probes
+from evaluation.summary.sections.audit import agreements, audit_finding, probes
 from evaluation.words import counted
 from harnesses.runner.audit import REPLY_TOKENS, AuditEstimate, AuditPlan
 
@@ -40,8 +40,9 @@ def audit_progress(plan: AuditPlan) -> Iterator[Callable[[], None]]:
 
 
 def print_audit(audit: Audit, console: Console) -> None:
-    print_blocks([probes(audit)], console)
-    console.print()
+    for table in (probes(audit), *agreements(audit)):
+        print_blocks([table], console)
+        console.print()
     for line in _findings(audit):
         console.print(line, soft_wrap=True)
     for note in audit.notes:
@@ -52,10 +53,6 @@ def print_audit(audit: Audit, console: Console) -> None:
 def _findings(audit: Audit) -> Iterator[str]:
     if unanswered := sum(probe.unanswered for probe in audit.probes):
         yield f"In {unanswered:,} of the wrong cases, the judge's replies held no verdict."
-    titles = {"checks": "Accuracy against the checks", "labels": "Agreement with your labels"}
-    if audit.against:
-        titles["judge"] = f"Agreement with {audit.against.label}"
-    yield from (f"{titles[each.source]}: {_agreement(each)}" for each in audit.agreements)
     if audit.verdicts:
         standing = sum(bool(each.survives) for each in audit.verdicts)
         yield f"Verdicts that survive scoring by {audit.rescored_by}: {standing} of {len(audit.verdicts)}."
@@ -67,20 +64,6 @@ def _findings(audit: Audit) -> Iterator[str]:
         usage = model.usage
         tokens = None if usage.unmetered_calls else usage.input_tokens + usage.output_tokens
         yield f"{model.label} took {_took(usage.calls, tokens, usage.cost_usd)}."
-
-
-def _agreement(each: Agreement) -> str:
-    left_out = f" Left out for lack of a verdict: {each.unanswered:,}." if each.unanswered else ""
-    if each.share is None or each.share_ci is None:
-        return f"not measured.{left_out}"
-    kappa = "kappa is not defined, since both always say the same"
-    if each.kappa is not None and each.kappa_ci:
-        kappa = f"kappa {each.kappa:z.2f} ({each.kappa_ci[0]:z.2f} to {each.kappa_ci[1]:z.2f})"
-    return (
-        f"{each.share:.1%} of {each.leaves:,} {'leaf' if each.leaves == 1 else 'leaves'} "
-        f"(95% interval {each.share_ci[0]:.0%} to {each.share_ci[1]:.0%}); {kappa}. "
-        f"The judge alone passes {each.too_kind:,}, and alone fails {each.too_harsh:,}.{left_out}"
-    )
 
 
 def _took(calls: int, tokens: int | None, cost: float | None, about: str = "") -> str:

@@ -7,10 +7,10 @@ import pytest
 from rich.console import Console
 
 from evaluation.messages import Usage
+from evaluation.records.audit import read_audit
 from evaluation.records.folder import read_trials
 from evaluation.records.trial import TrialKey
 from evaluation.report import write_report
-from evaluation.report.audit import read_audit
 from evaluation.report.markup import as_html, drawn
 from evaluation.report.terminal import print_blocks
 from evaluation.summary.blocks import Choice, Fold, Link, Names, Quantity, Table

@@ -105,7 +105,7 @@ def test_a_careful_judge_passes_and_the_run_gains_only_the_result(audit, tmp_pat
     assert (status, after) == (0, before)
     assert [(probe["passed"], probe["wrong"]) for probe in result["probes"]] == [(True, 0)] * 10
     assert "passes the 10 probes" in printed
-    assert "Accuracy against the checks: 100.0% of 14 leaves" in printed
+    assert re.search(r"Against +Leaves +Agreement.*\n.*\nThe checks +14 +100% ", printed)
     # The same name on the same server, with another model behind it.
     assert audit(lavish, "--limit", "2")[0] == 1
 
