@@ -39,6 +39,7 @@ class RunFolder:
         self.path = path
         self.scored: set[TrialKey] = set()
         """The trials that have been given a score since the folder was opened."""
+        self._spent = path / SPENT
         self._stored: dict[Path, Path] = {}
         self._storing = threading.Lock()
 
@@ -102,12 +103,12 @@ class RunFolder:
     def spent(self) -> float | None:
         """The dollars that the run's model calls have cost so far, if that was noted."""
         with suppress(OSError, ValueError):
-            return float((self.path / SPENT).read_text())
+            return float(self._spent.read_text())
         return None
 
     def note_spent(self, dollars: float) -> None:
         # Overwritten in place at a fixed width, so a kill cannot tear it. A full disk stops the run at the next trial.
-        with suppress(OSError), os.fdopen(os.open(self.path / SPENT, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
+        with suppress(OSError), os.fdopen(os.open(self._spent, os.O_WRONLY | os.O_CREAT, 0o666), "wb", 0) as file:
             file.write(b"%20.9f\n" % dollars)
 
     def keep(self, key: TrialKey, scratch: Path, files: Sequence[TaskFile]) -> str:

@@ -37,16 +37,13 @@ class Channel:
     def closed(self) -> bool:
         return self._writer.is_closing()
 
-    async def ask(self, message: object) -> Any:
+    def ask(self, message: object) -> asyncio.Future[Any]:
         if self.closed:
             raise ChannelClosed
         number = next(self._numbers)
+        self._send("ask", number, message)
         self._awaited[number] = asyncio.get_running_loop().create_future()
-        try:
-            self._send("ask", number, message)
-            return await self._awaited[number]
-        finally:
-            del self._awaited[number]
+        return self._awaited[number]
 
     def tell(self, message: object) -> None:
         self._send("ask", 0, message)
@@ -83,7 +80,7 @@ class Channel:
             task = asyncio.create_task(self._serve(number, value))
             self._serving.add(task)
             task.add_done_callback(self._serving.discard)
-        elif (future := self._awaited.get(number)) and not future.done():
+        elif not (future := self._awaited.pop(number)).done():
             (future.set_result if kind == "reply" else future.set_exception)(value)
 
     async def _serve(self, number: int, message: object) -> None:

@@ -49,9 +49,9 @@ class RemoteCache:
 
 async def _acquire(channel: Channel, message: Service, undo: Callable[[Any], None]) -> Any:
     """Ask for something that must be given back, also when it is granted after the asker was cancelled."""
-    asking = asyncio.create_task(channel.ask(message))
+    asking = channel.ask(message)
     try:
         return await asyncio.shield(asking)
     except asyncio.CancelledError:
-        asking.add_done_callback(lambda task: None if task.cancelled() or task.exception() else undo(task.result()))
+        asking.add_done_callback(lambda _: None if asking.exception() else undo(asking.result()))
         raise
