@@ -1,13 +1,14 @@
 """`run.json`: the settings of a run, and all that must stay the same for its trials to be comparable."""
 
 import shlex
-from typing import Any
+from typing import Any, Self
 
 from pydantic import computed_field
 
 from evaluation.records.conditions import Analysis, Budget, Conditions, Mode, ModelEntry, ScoringEntry
 from evaluation.records.faults import FAULTED
 from evaluation.records.trial import Record
+from mcp_tools.core.secrets import hide_passwords
 from tasks.task import TaskKind
 
 FORMAT = 2
@@ -109,6 +110,13 @@ class Manifest(Record):
     def command(self) -> str | None:
         """For people to read."""
         return shlex.join(["gta-harness", "compare", *flag_words(self.flags)]) if self.flags else None
+
+    def without_passwords(self) -> Self:
+        harnesses = {
+            label: entry.model_copy(update=hide_passwords({"options": entry.options, "spec": entry.spec}))
+            for label, entry in self.harnesses.items()
+        }
+        return self.model_copy(update={"harnesses": harnesses, "flags": hide_passwords(self.flags)})
 
     @property
     def scoring(self) -> ScoringEntry:

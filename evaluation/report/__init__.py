@@ -11,6 +11,7 @@ from evaluation.records.forks import all_decisive
 from evaluation.records.trial import TrialRecord
 from evaluation.report.answers import answer_keys, without_answers
 from evaluation.report.documents import pack_documents
+from evaluation.report.labels import hidden_labels, relabelled
 from evaluation.report.packs import FOLDER
 from evaluation.report.page import render_page
 from evaluation.report.pictures import carried_pictures
@@ -44,6 +45,9 @@ def write_report(
     `trials` are the run's, where the caller has read them already.
     """
     manifest, trials = read_manifest(folder), trials or read_trials(folder)
+    if labels := hidden_labels(manifest.harnesses):
+        manifest, analysis = relabelled(manifest, labels), analysis and relabelled(analysis, labels)
+        trials = [relabelled(trial, labels) for trial in trials]
     summary = summarize(trials, manifest, analysis)
     if (folder / REPORT).is_file() and lacks_traces(folder, trials):
         _keep_report(folder)

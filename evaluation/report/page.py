@@ -50,6 +50,7 @@ def page_data(
     sections: Iterable[tuple[Section, list[Block]]],
 ) -> dict[str, object]:
     """`beside` is what was read from the rest of the run folder."""
+    manifest = manifest.without_passwords()  # A run that an earlier version made may hold them.
     return {
         "name": name,
         "baseline": run.summary.baseline,

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from harnesses.execution.job import AddedServers, Job
 from harnesses.execution.skills import Skill, catalogue, read_skills
-from harnesses.gateway.secrets import guard_passwords
 from harnesses.loading.named_paths import content_digest
 from harnesses.trial import NativeSetup
 from mcp_tools.core.errors import SettingsError
+from mcp_tools.core.secrets import guard_passwords
 from mcp_tools.server.toolbox import Toolbox
 from mcp_tools.server.user.address import given_addresses
 from tasks.environment import Environment, Server

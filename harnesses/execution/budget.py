@@ -11,8 +11,8 @@ from evaluation.records.trial import Cause, Status
 from evaluation.words import counted
 from harnesses.execution.clock import TrialClock
 from harnesses.gateway.call import BudgetExceeded
-from harnesses.gateway.secrets import scrub
 from harnesses.trial import Remaining
+from mcp_tools.core.secrets import scrub
 
 FEWEST_TIMED_TURNS = 3
 """With fewer, one slow reply would pass for the typical one."""

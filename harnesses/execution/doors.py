@@ -36,10 +36,10 @@ from harnesses.gateway.call import (
     Request,
     RequestRefused,
 )
-from harnesses.gateway.secrets import scrub
 from harnesses.storage.room import lacks_room
 from mcp_tools.core.errors import ToolError
 from mcp_tools.core.outcome import Outcome, cut
+from mcp_tools.core.secrets import scrub
 from mcp_tools.server.toolbox import Toolbox, no_such_tool
 
 CALL_ID = "gta-harness/call-id"

@@ -17,7 +17,7 @@ from evaluation.records.events import (
 from harnesses.execution.budget import BudgetMeter
 from harnesses.execution.clock import CallClock
 from harnesses.gateway.call import Request
-from harnesses.gateway.secrets import Secrets, scrub
+from mcp_tools.core.secrets import Secrets, scrub
 
 
 class Recorder:

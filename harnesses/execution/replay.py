@@ -15,7 +15,7 @@ from evaluation.records.recording import RecordedCall, Recording
 from evaluation.records.requests import TRIAL_FOLDER, request_text, requests_of, text_digest
 from harnesses.execution.clock import CallClock
 from harnesses.gateway.call import Completion, ContextOverflow, RequestRefused
-from harnesses.gateway.secrets import HIDDEN, Secrets
+from mcp_tools.core.secrets import HIDDEN, Secrets
 
 _GATHERING_SECONDS = 0.05
 """How long a call waits for those that were recorded in parallel with it, so that they are timed in parallel again."""

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from evaluation.report import write_report
 from evaluation.summary.wording import in_points
-from harnesses.gateway.secrets import hide_passwords
 from harnesses.improve.breeding import Breeding
 from harnesses.improve.config import ImproveConfig
 from harnesses.improve.ledger import SEARCH, Ledger, Opening
@@ -25,6 +24,7 @@ from harnesses.study.resume import ExistingRun
 from harnesses.study.values import as_typed
 from harnesses.workers.ray import check_cluster
 from mcp_tools.core.hashes import hash_of
+from mcp_tools.core.secrets import hide_passwords
 from tasks.errors import InputError
 
 _LEAST_SEARCH = 4 * FEWEST_TRIALS

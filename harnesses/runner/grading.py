@@ -15,11 +15,11 @@ from evaluation.scoring.revision import SCORER_REVISION
 from evaluation.scoring.scorer import Capacity, Scored, Scorer, Work
 from harnesses.gateway.call import ModelUnusable, ProviderDown, Request
 from harnesses.gateway.model import Model
-from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.round_scores import score_rounds
 from harnesses.runner.verdicts import kept_verdicts
 from harnesses.storage.run_folder import RunFolder
+from mcp_tools.core.secrets import scrub
 from mcp_tools.core.writing import write_whole
 from tasks.task import Task
 

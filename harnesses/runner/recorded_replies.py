@@ -8,9 +8,9 @@ from pathlib import Path
 from evaluation.records.events import Event, ModelEvent, read_events
 from evaluation.records.recording import Recording, recording_of
 from evaluation.records.trial import TrialKey, TrialRecord
-from harnesses.gateway.secrets import scrub
 from harnesses.storage.run_folder import trial_dir
 from harnesses.study.plan import Plan
+from mcp_tools.core.secrets import scrub
 
 
 class RecordedReplies:

@@ -10,9 +10,9 @@ from evaluation.records.reveal import revealed
 from evaluation.scoring.scorer import Scorer, Work
 from evaluation.scoring.withholding import withhold
 from harnesses.execution.job import AskReview, Reviewed
-from harnesses.gateway.secrets import Secrets
 from harnesses.storage import workspace
 from harnesses.trial import Finding
+from mcp_tools.core.secrets import Secrets
 from tasks.task import Checkpoint, Task
 
 RIGHT_ANSWER = "The final answer is right."

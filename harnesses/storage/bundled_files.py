@@ -8,10 +8,10 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from evaluation.records.manifest import SOURCES, Manifest
-from harnesses.gateway.secrets import Secrets, guard_passwords
 from harnesses.storage.run_folder import sources_dir
 from harnesses.storage.sources import as_kept, without_keys
 from mcp_tools.core.hashes import file_hash, hash_of
+from mcp_tools.core.secrets import Secrets, guard_passwords
 from tasks.data_files import as_json
 from tasks.errors import InputError, note
 from tasks.fields import as_list

@@ -16,7 +16,6 @@ from evaluation.records.recording import recording_of
 from evaluation.records.requests import TRIAL_FOLDER, message_text
 from evaluation.records.trial import TrialRecord
 from evaluation.summary.build import summarize
-from harnesses.gateway.secrets import HIDDEN
 from harnesses.storage.bundle import (
     ABOUT,
     MOST_BYTES,
@@ -32,6 +31,7 @@ from harnesses.storage.run_folder import sources_dir
 from harnesses.storage.sources import without_keys
 from mcp_tools.core.hashes import hash_of
 from mcp_tools.core.outcome import cut
+from mcp_tools.core.secrets import HIDDEN
 from tasks.errors import InputError, note
 from tasks.load import bundled_suites, names_outside_suite, read_suite, task_hash
 from tasks.source import TaskSource

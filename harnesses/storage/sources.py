@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
-from harnesses.gateway.secrets import hide_assigned, scrub
+from mcp_tools.core.secrets import hide_assigned, scrub
 from mcp_tools.core.writing import write_whole
 
 _WORD = re.compile(rb"[\w.~+/=:@?&-]{8,}")

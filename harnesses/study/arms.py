@@ -12,7 +12,6 @@ from evaluation.records.conditions import Budget
 from evaluation.records.faults import FAULTED, is_faulted
 from evaluation.records.manifest import BetweenRounds, HarnessEntry, Manifest
 from harnesses.execution.additions import NONE, OPTIONS, Additions, in_force, is_addition
-from harnesses.gateway.secrets import hide_passwords
 from harnesses.loading.bind import BoundHarness, HarnessChoice, MissingOption
 from harnesses.loading.find import option_type
 from harnesses.loading.functions import GivenFunctions
@@ -22,6 +21,7 @@ from harnesses.loading.used_files import as_they_are_now
 from harnesses.study.config import StudyConfig
 from harnesses.study.values import checked, spec_of
 from harnesses.traits import Traits
+from mcp_tools.core.secrets import hide_passwords
 from mcp_tools.core.text import comma_separated
 from tasks.errors import InputError, suggest
 from tasks.spec import Spec

@@ -10,7 +10,6 @@ from evaluation.records.manifest import SOURCES, Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.statistics.decisive_step import ROLLOUTS
 from harnesses.execution.job import Job
-from harnesses.gateway.secrets import HIDDEN, hide_passwords
 from harnesses.gateway.settings import ModelSettings
 from harnesses.storage.own_runs import CellSetup, own_setups, remember
 from harnesses.storage.run_folder import sources_dir
@@ -21,6 +20,7 @@ from harnesses.study.planning import make_plan
 from harnesses.study.recordings import Recordings
 from mcp_tools.core.flags import Settings, dashed, flag
 from mcp_tools.core.hashes import file_hash
+from mcp_tools.core.secrets import HIDDEN, hide_passwords
 from mcp_tools.core.settings import ToolSettings
 from tasks.errors import InputError
 from tasks.spec import Spec

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from harnesses.gateway import secrets
 from harnesses.study.config import StudyConfig
 from harnesses.study.values import as_typed
+from mcp_tools.core import secrets
 from mcp_tools.server.user.address import given_addresses
 from tasks.errors import InputError
 from tasks.spec import Spec

@@ -12,7 +12,7 @@ from evaluation.records.manifest import HarnessEntry, Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.scoring.revision import SCORER_REVISION
 from evaluation.summary.spoilage import Spoilage
-from harnesses.gateway.secrets import hide_passwords
+from mcp_tools.core.secrets import hide_passwords
 from mcp_tools.server.catalog import on_request
 from tasks.errors import InputError
 

@@ -8,8 +8,8 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from harnesses.gateway.call import ContextOverflow, MalformedCall, ModelUnusable, RequestRefused, Transient, Unexplained
-from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
+from mcp_tools.core.secrets import scrub
 
 TURN_ON_TOOLS = "Turn on tool calls in the server, or use react,protocol=text."
 

@@ -14,10 +14,10 @@ from harnesses.gateway.call import Form, Request, Transient
 from harnesses.gateway.providers.base import Reply
 from harnesses.gateway.providers.connection import ProviderConnection
 from harnesses.gateway.providers.failures import failure
-from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
 from harnesses.gateway.wire import FORMATS, inline_reasoning
 from harnesses.gateway.wire.common import MALFORMED, Json, mended, to_json
+from mcp_tools.core.secrets import scrub
 
 
 class RemoteProvider:

@@ -1,5 +1,7 @@
 import pytest
 
+from evaluation.records.conditions import Analysis, Budget
+from evaluation.records.manifest import HarnessEntry
 from evaluation.report import remove_answers, write_report
 from evaluation.report.previews import input_files, previews
 from harnesses.cli import main
@@ -105,3 +107,20 @@ def test_a_damaged_audit_is_named_and_costs_no_report(answered, capsys):
     (run / "audit.json").write_text("{")
     assert main(command) == 0
     assert "audit.json is damaged" in capsys.readouterr().err
+
+
+def test_a_report_hides_the_passwords_that_a_stored_run_holds(tmp_path):
+    first, second = "a.py:run,password=Hunter2One", "a.py:run,password=Hunter2Two"
+    trials = [trial(0, first, 1, dir="trials/one"), trial(0, second, 0, dir="trials/two")]
+    harnesses = {
+        label: HarnessEntry(name="a.py:run", options={"password": label[-10:]}, spec=label, budget=Budget())
+        for label in (first, second)
+    }
+    flags = {"harness": (first, second), "model": (trials[0].model,), "mcp-server": ("db --password Hunter2Db",)}
+    write_run(tmp_path, trials, manifest_of(trials, harnesses, flags=flags))
+    summary = write_report(tmp_path, Analysis(baseline=second))
+    page = (tmp_path / "report.html").read_text()
+    assert "Hunter2" not in page
+    assert "db --password [hidden]" in page
+    assert [each.score for each in summary.cells] == [1, 0]
+    assert summary.baseline == summary.cells[1].harness == "a.py:run,password=[hidden] (2)"

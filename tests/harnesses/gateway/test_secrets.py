@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from harnesses.gateway import secrets
-from harnesses.gateway.secrets import Secrets, guard_passwords, hide_passwords
 from harnesses.gateway.settings import ModelSettings
+from mcp_tools.core import secrets
+from mcp_tools.core.secrets import Secrets, guard_passwords, hide_passwords
 from tasks.spec import Spec
 
 

@@ -4,8 +4,8 @@ from importlib import import_module
 import pytest
 
 from harnesses.gateway.call import Tokens
-from harnesses.gateway.secrets import scrub
 from harnesses.gateway.wire import anthropic
+from mcp_tools.core.secrets import scrub
 from tasks.errors import InputError
 from tests.support.gateway import settings
 from tests.support.model_formats import BODIES, EVENTS
