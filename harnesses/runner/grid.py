@@ -18,7 +18,6 @@ from evaluation.scoring.scorer import needs_judge
 from harnesses.execution.closed_files import MAY_READ_ANSWERS
 from harnesses.execution.job import AskReview, Job, Reviewed, TrialOutcome
 from harnesses.gateway.model import Model
-from harnesses.gateway.secrets import Secrets, passwords
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.edits import EditWatch
 from harnesses.runner.grading import GatewayJudge, Grader
@@ -39,6 +38,7 @@ from harnesses.workers.pool import Pool
 from harnesses.workers.protocol import WorkerSetup
 from harnesses.workers.services import WorkerServices
 from mcp_tools.core.cache import FolderCache
+from mcp_tools.core.secrets import Secrets, passwords
 from mcp_tools.documents.revision import READER_REVISION
 from tasks.answer_files import answer_files
 

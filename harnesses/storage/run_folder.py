@@ -17,7 +17,6 @@ from pydantic import ValidationError
 from evaluation.records.folder import MANIFEST, TRIALS, UNSCORED
 from evaluation.records.manifest import Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
-from harnesses.gateway.secrets import hide_passwords
 from harnesses.storage import workspace
 from harnesses.storage.bundle import is_unzipped_bundle
 from harnesses.storage.state import unchanged_state
@@ -70,7 +69,7 @@ class RunFolder:
 
     def amend(self, **found: object) -> None:
         """Write the settings again, with fields that the run has found out as it went."""
-        self.manifest = _without_passwords(self.manifest.model_copy(update=found))
+        self.manifest = self.manifest.model_copy(update=found).without_passwords()
         write_whole(self.path / MANIFEST, self.manifest.model_dump_json(indent=2).encode() + b"\n")
 
     def append(self, record: TrialRecord) -> None:
@@ -151,14 +150,6 @@ class RunFolder:
                     stored.chmod(0o444)
                 self._stored[source] = stored
             return self._stored[source]
-
-
-def _without_passwords(manifest: Manifest) -> Manifest:
-    harnesses = {
-        label: entry.model_copy(update=hide_passwords({"options": entry.options, "spec": entry.spec}))
-        for label, entry in manifest.harnesses.items()
-    }
-    return manifest.model_copy(update={"harnesses": harnesses, "flags": hide_passwords(manifest.flags)})
 
 
 def locked(path: Path, refusal: str = "") -> AbstractContextManager[object]:

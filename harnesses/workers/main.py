@@ -28,7 +28,6 @@ from harnesses.execution.job import TrialOutcome
 from harnesses.execution.over_http import Loopback
 from harnesses.execution.rounds import Rounds
 from harnesses.execution.waiting import FairLoop
-from harnesses.gateway import secrets
 from harnesses.gateway.model import Model
 from harnesses.loading.bind import BoundHarness
 from harnesses.loading.used_files import FileWatch
@@ -39,6 +38,7 @@ from harnesses.workers.channel import Channel
 from harnesses.workers.protocol import Heartbeat, RunTrial, WorkerSetup
 from harnesses.workers.proxies import RemoteCache, RemoteGate
 from harnesses.workers.spawn import GC_THRESHOLD
+from mcp_tools.core import secrets
 from mcp_tools.core.errors import BackendError, SettingsError
 from mcp_tools.core.keys import withhold
 from mcp_tools.server.toolbox import Toolbox
