@@ -1,4 +1,4 @@
-"""The command line. A command is a module with `add_arguments` and `run`, which imports its work when it runs."""
+"""The command line. A command is a function in `arguments`, and a module with `run` that is imported only to run."""
 
 import argparse
 import io
@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, NoReturn
 
+from harnesses.storage.room import FolderFailed
 from tasks.errors import InputError, InputWarning
 
 COMMANDS = {
@@ -67,7 +68,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
         if argv and argv[0] == name:
-            import_module(f"{__name__}.{name}").add_arguments(command)
+            getattr(import_module(f"{__name__}.arguments"), name)(command)
     try:
         arguments = parser.parse_args(argv or ["--help"])
         with _printing_notes():
@@ -75,6 +76,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"error: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 2
+    except FolderFailed as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
     except ImportError:
         if _is_unix():
             raise

@@ -1,46 +1,23 @@
 """`export`: a run in a format that other programs read."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from importlib import import_module
-from pathlib import Path
 
+from evaluation.records.folder import MANIFEST, TRIALS, iter_lines, read_manifest
+from evaluation.report import REPORT, SUMMARY
+from harnesses.cli.arguments import WRITERS
+from harnesses.gateway.secrets import Secrets, guard_passwords
+from harnesses.improve import ledger
 from mcp_tools.core.paths import files_inside
 from mcp_tools.core.writing import drafting
 from tasks.errors import InputError
 
 LEDGER = "exported.txt"
 """In the run folder: the hashes of the files that were exported from it, which can therefore be made again."""
-WRITERS = {
-    "atif": ("evaluation.exporters.atif", "write_atif"),
-    "eval-pack": ("evaluation.exporters.eval_pack", "write_eval_pack"),
-    "csv": ("evaluation.exporters.table", "write_csv"),
-    "bundle": ("harnesses.storage.bundling", "write_bundle"),
-    "paper": ("evaluation.exporters.paper", "write_paper"),
-}
 SEARCH_WRITER = ("harnesses.improve.bundles", "write_search_bundle")
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "folder", type=Path, metavar="DIR", help="a run folder, or for a bundle the folder of `improve`"
-    )
-    parser.add_argument(
-        "--format",
-        required=True,
-        choices=WRITERS,
-        help="bundle: a zip file that `reproduce` runs again; paper: a folder of tables, charts and harness cards; "
-        "atif: a Harbor trajectory for each trial; eval-pack: for GTA's own scorer; csv: a row for each trial",
-    )
-    parser.add_argument("--out", required=True, type=Path, metavar="PATH", help="the file or folder to write")
-    parser.add_argument("--tasks", metavar="T", help="for a bundle: the run's tasks, if they have moved")
-
-
 def run(arguments: Namespace) -> int:
-    from evaluation.records.folder import MANIFEST, TRIALS, iter_lines, read_manifest
-    from evaluation.report import REPORT, SUMMARY
-    from harnesses.gateway.secrets import Secrets, guard_passwords
-    from harnesses.improve import ledger
-
     folder, out = arguments.folder, arguments.out
     is_search = arguments.format == "bundle" and (folder / ledger.LEDGER).is_file()
     run_folder = folder / ledger.SEARCH if is_search else folder

@@ -2,37 +2,21 @@
 
 import json
 import threading
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Sized
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from rich.console import Console
 
 from evaluation.records.conditions import Reporting
+from evaluation.records.folder import TRIALS, read_manifest, read_trials
+from evaluation.records.manifest import Manifest
+from evaluation.report import REPORT, SUMMARY, write_report
+from evaluation.report.terminal import print_summary
 from harnesses.study.values import checked_flags
-from mcp_tools.core.flags import add_flags
 from tasks.errors import InputError
-
-if TYPE_CHECKING:
-    from evaluation.records.manifest import Manifest
-    from tasks.task import Task
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="a run folder, or several to compare")
-    parser.add_argument("--out", type=Path, metavar="DIR", help="where several are joined (default: under runs/)")
-    parser.add_argument("--tasks", metavar="T", help="the run's tasks, to show their expected answers")
-    parser.add_argument(
-        "--all-previews", action="store_true", help="read and draw every Office file and PDF, however long it takes"
-    )
-    add_watch(parser)
-    add_flags(parser, Reporting)
-
-
-def add_watch(parser: ArgumentParser) -> None:
-    said = "serve the report on loopback, and renew it as the run goes on (default: any free port)"
-    group = parser.add_argument_group("following a run")
-    group.add_argument("--watch", nargs="?", type=int, const=0, metavar="PORT", help=said)
+from tasks.task import Task
 
 
 def run(arguments: Namespace) -> int:
@@ -56,7 +40,6 @@ def _joined(arguments: Namespace) -> Path:
 
 
 def _watch(arguments: Namespace) -> int:
-    from evaluation.records.folder import read_manifest
     from harnesses.progress.live_server import listening
     from harnesses.storage.run_folder import is_being_written
 
@@ -74,12 +57,6 @@ def _watch(arguments: Namespace) -> int:
 
 
 def _write(arguments: Namespace) -> int:
-    from rich.console import Console
-
-    from evaluation.records.folder import read_manifest, read_trials
-    from evaluation.report import REPORT, write_report
-    from evaluation.report.terminal import print_summary
-
     manifest = read_manifest(arguments.folder)
     _check_rebuildable(arguments.folder, trials := read_trials(arguments.folder))
     analysis = checked_flags(Reporting, arguments).over(manifest.analysis)
@@ -98,9 +75,6 @@ def _write(arguments: Namespace) -> int:
 
 def _check_rebuildable(folder: Path, trials: Sized) -> None:
     """A folder that was copied in part may hold its only results in the files that would be replaced."""
-    from evaluation.records.folder import TRIALS
-    from evaluation.report import REPORT, SUMMARY
-
     try:
         reported = sum(cell["trials"] for cell in json.loads((folder / SUMMARY).read_bytes())["cells"])
     except (OSError, ValueError, LookupError, TypeError):
@@ -113,20 +87,14 @@ def _check_rebuildable(folder: Path, trials: Sized) -> None:
         )
 
 
-def _tasks(source: str, folder: Path, manifest: "Manifest", held: ExitStack) -> list["Task"]:
+def _tasks(source: str, folder: Path, manifest: Manifest, held: ExitStack) -> list[Task]:
     """The run folder stays locked in `held`, so that no trial starts while their answers are written."""
-    from filelock import FileLock, Timeout
-
-    from harnesses.storage.run_folder import LOCK
+    from harnesses.storage.run_folder import locked
     from tasks.load import load_tasks
 
     tasks = load_tasks(source)
     if not any(task.id in manifest.tasks for task in tasks):
         raise InputError(f"--tasks {source} has none of the run's tasks.")
-    try:
-        held.enter_context(FileLock(folder / LOCK, blocking=False))
-    except Timeout:
-        raise InputError(
-            f"{folder} is still running, and its harnesses could read the answers: wait, or leave out --tasks."
-        ) from None
+    refusal = f"{folder} is still running, and its harnesses could read the answers: wait, or leave out --tasks."
+    held.enter_context(locked(folder, refusal))
     return tasks

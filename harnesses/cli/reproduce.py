@@ -1,32 +1,20 @@
 """`reproduce`: run a bundle again with no model, and check its scores."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from evaluation.words import counted
+from harnesses.improve.ledger import LEDGER
+from harnesses.progress.console import plain_console
+from harnesses.runner.confined_bundle import reproduce_confined
+from harnesses.storage.bundle import Bundle
+from harnesses.storage.reproduction_folder import claimed
+from harnesses.storage.room import FolderFailed
 from tasks.errors import InputError
-
-if TYPE_CHECKING:
-    from harnesses.storage.bundle import Bundle
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "The bundle's code runs confined: it cannot reach your files, your keys or the network."
-    add = parser.add_argument
-    add("bundle", type=Path, metavar="BUNDLE", help="a file from `export --format bundle`")
-    add("--out", required=True, type=Path, metavar="DIR", help="a new run folder")
-    add("--tasks", metavar="T", help="where GTA's tasks are, if `tasks download` has not fetched them")
-    add("--mcp-server", action="append", metavar="SERVER", help="as the run was given it; needs --sandbox none")
-    add("--sandbox", choices=("auto", "none"), default="auto", help="none runs the bundle's code with your own access")
 
 
 def run(arguments: Namespace) -> int:
-    from harnesses.improve.ledger import LEDGER
-    from harnesses.runner.confined_bundle import reproduce_confined
-    from harnesses.storage.bundle import Bundle
-    from harnesses.storage.reproduction_folder import claimed
-
     path, out = arguments.bundle.expanduser(), arguments.out.expanduser()
     if path.is_dir():
         raise InputError(f"{path} is a folder: give the zip file that `export --format bundle` wrote.")
@@ -39,10 +27,9 @@ def run(arguments: Namespace) -> int:
         return reproduce_confined(bundle, out, arguments.tasks, uses_servers=bool(arguments.mcp_server))
 
 
-def _reproduce_search(bundle: "Bundle", out: Path, arguments: Namespace) -> int:
+def _reproduce_search(bundle: Bundle, out: Path, arguments: Namespace) -> int:
     from evaluation.report.terminal import say
     from harnesses.improve.bundles import reproduced_verdict, runs_of
-    from harnesses.progress.console import plain_console
 
     for name in runs_of(bundle.folder):
         part = bundle.folder / f"{name}.zip"
@@ -53,14 +40,12 @@ def _reproduce_search(bundle: "Bundle", out: Path, arguments: Namespace) -> int:
     return int(not is_same)
 
 
-def _reproduce(bundle: "Bundle", out: Path, more: dict[str, object]) -> int:
+def _reproduce(bundle: Bundle, out: Path, more: dict[str, object]) -> int:
+    # Only the confined process needs the runner, which takes a second to import.
     from evaluation.report.terminal import print_summary
-    from evaluation.words import counted
-    from harnesses.progress.console import plain_console
     from harnesses.progress.watcher import ConsoleWatcher
     from harnesses.runner.interruption import Interruption
     from harnesses.runner.reproduction import reproduce
-    from harnesses.runner.run import FolderFailed
 
     console = plain_console()
     try:

@@ -1,43 +1,28 @@
 """`tools list`, `tools call` and `tools serve`."""
 
-import argparse
+import asyncio
 import json
 import sys
+from argparse import Namespace
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
 
 from mcp_tools.core.errors import SettingsError, ToolError
-from mcp_tools.core.flags import add_flags
-from mcp_tools.core.settings import CATEGORIES, ToolSettings
-from mcp_tools.server.cli import add_serve_arguments, serve, workspace_folder
+from mcp_tools.core.settings import ToolSettings
+from mcp_tools.core.terminal import print_unpadded
+from mcp_tools.server.catalog import all_tools, on_request
+from mcp_tools.server.cli import serve, workspace_folder
+from mcp_tools.server.toolbox import Toolbox
 from tasks.errors import InputError
 
-if TYPE_CHECKING:
-    from mcp_tools.server.toolbox import Toolbox
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
-
-    listing = actions.add_parser("list", help="show each tool's backend, or why it is unavailable")
-    listing.add_argument("--category", choices=CATEGORIES, help="list only this category")
-    listing.add_argument("--json", action="store_true", help="as JSON, with descriptions and schemas")
-    add_flags(listing, ToolSettings)
-
-    call = actions.add_parser("call", help="run one tool", epilog="Example: tools call Calculator expression=6*7")
-    call.add_argument("tool", metavar="TOOL")
-    values = call.add_argument("values", nargs="+", default=[], metavar="NAME=VALUE", help="or one JSON object")
-    values.required = False  # With nargs="*", argparse would refuse values that come after a flag.
-    call.add_argument("--workspace", default=".", metavar="DIR", help="where its files are (default: this folder)")
-    add_flags(call, ToolSettings)
-
-    add_serve_arguments(actions.add_parser("serve", help="serve the tools to any MCP client"))
-
-
-def run(arguments: argparse.Namespace) -> int:
-    import asyncio
-
+def run(arguments: Namespace) -> int:
     try:
         if arguments.action != "serve":
             return asyncio.run(_list_or_call(arguments))
@@ -47,10 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-async def _list_or_call(arguments: argparse.Namespace) -> int:
-    from mcp_tools.server.catalog import on_request
-    from mcp_tools.server.toolbox import Toolbox
-
+async def _list_or_call(arguments: Namespace) -> int:
     settings = ToolSettings.from_flags(vars(arguments)).model_copy(update={"requested": on_request()})
     async with Toolbox(settings) as toolbox:
         if arguments.action == "call":
@@ -63,7 +45,7 @@ async def _list_or_call(arguments: argparse.Namespace) -> int:
     return 0
 
 
-async def _call(toolbox: "Toolbox", name: str, words: list[str], workspace: Path) -> int:
+async def _call(toolbox: Toolbox, name: str, words: list[str], workspace: Path) -> int:
     schema = next((tool.input_schema for tool in toolbox.listing([name])), {})
     outcome = await toolbox.call(name, _values(words, schema.get("properties", {})), workspace=workspace)
     if outcome.error == "invalid":
@@ -89,9 +71,7 @@ def _values(words: list[str], properties: dict[str, Any]) -> object:
     return values
 
 
-def _entries(toolbox: "Toolbox") -> list[dict[str, Any]]:
-    from mcp_tools.server.catalog import all_tools
-
+def _entries(toolbox: Toolbox) -> list[dict[str, Any]]:
     ours, offered = all_tools(), {tool.name: tool for tool in toolbox.listing()}
     return [
         {
@@ -109,14 +89,6 @@ def _entries(toolbox: "Toolbox") -> list[dict[str, Any]]:
 
 
 def _print_table(entries: list[dict[str, Any]]) -> None:
-    from itertools import groupby
-
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
-    from mcp_tools.core.terminal import print_unpadded
-
     table = Table(Column(no_wrap=True), Column(overflow="fold"), box=None, show_header=False, pad_edge=False)
     for category, members in groupby(entries, lambda entry: entry["category"]):
         table.add_row(Text(category, "bold"))

@@ -25,9 +25,11 @@ from harnesses.gateway.model import Model, served
 from harnesses.gateway.rate_limits import RateLimits
 from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
-from harnesses.runner.audit_inputs import FinishedRun
+from harnesses.runner.audit_inputs import FinishedRun, read_labels
 from harnesses.runner.audit_verdicts import judged_leaves, survival
 from harnesses.runner.grading import GatewayJudge, judge_capacity
+from harnesses.study.config import AuditConfig
+from harnesses.study.models import model_named
 from mcp_tools.core.hashes import hash_of
 from mcp_tools.core.writing import write_whole
 from mcp_tools.documents.render import installed
@@ -72,19 +74,13 @@ class AuditEstimate(NamedTuple):
     cost_usd: float | None
 
 
-def plan_audit(
-    run: FinishedRun,
-    judge: ModelSettings,
-    against: ModelSettings | None,
-    labels: Mapping[LeafKey, bool],
-    *,
-    limit: int,
-    most_leaves: int | None,
-    pictures: int | None,
-) -> AuditPlan:
-    """Nothing is spent here. Each judge is asked as the run asked its own, but for a limit on `pictures`."""
-    sampled, own = sample(run.submissions, limit), run.manifest.scoring.judge
-    models, asked = [judge], [including(assign(sampled, run.submissions, most_leaves), labels, run.submissions)]
+def plan_audit(run: FinishedRun, given: AuditConfig) -> AuditPlan:
+    """Nothing is spent here. Each judge is asked as the run asked its own, but for a limit on pictures."""
+    judge, against = model_named(given.judge), model_named(given.against)
+    assert judge
+    labels = read_labels(given.labels, run) if given.labels else {}
+    sampled, own = sample(run.submissions, given.limit), run.manifest.scoring.judge
+    models, asked = [judge], [including(assign(sampled, run.submissions, given.leaves), labels, run.submissions)]
     rescorer = None
     if against:
         models.append(against)
@@ -95,7 +91,7 @@ def plan_audit(
             asked[rescorer] = including(asked[rescorer], leaves, run.submissions)
     # A run without a judge recorded no renderer, so pages are drawn as a new run would draw them.
     changes: dict[str, object] = {} if own else {"renderer": installed()}
-    changes |= {} if pictures is None else {"judge_pictures": pictures}
+    changes |= {} if given.judge_pictures is None else {"judge_pictures": given.judge_pictures}
     examinees = []
     for place, (model, assignments) in enumerate(zip(models, asked, strict=True)):
         # Two servers may offer different models under one name, and a judge may be held against itself.

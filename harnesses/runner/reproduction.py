@@ -11,9 +11,10 @@ from evaluation.records.trial import TrialRecord
 from evaluation.summary.build import summarize
 from harnesses.runner.comparison import run_comparison
 from harnesses.runner.interruption import Interruption
-from harnesses.runner.run import Finished, FolderFailed, Watcher, resume_advice
+from harnesses.runner.run import Finished, Watcher, resume_advice
 from harnesses.storage.bundle import KEPT, STUDY, Bundle
 from harnesses.storage.reproduction_folder import mark_finished
+from harnesses.storage.room import FolderFailed
 from harnesses.storage.run_folder import RunFolder
 from harnesses.study.config import StudyConfig
 

@@ -20,6 +20,7 @@ from harnesses.gateway.rate_limits import RateLimits, RunCost
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.newer_scorer import score_again
+from harnesses.storage.room import FolderFailed
 from harnesses.storage.run_folder import RunFolder, check_usable, new_folder
 from harnesses.study.resume import ExistingRun
 from harnesses.workers.machines import WorkerFailed
@@ -84,10 +85,6 @@ class Finished:
     unscored: int = 0
     """How many of the trials that this command asked for have no score."""
     cost: RunCost | None = None
-
-
-class FolderFailed(OSError):
-    """The disk stopped the run. The message says how to go on."""
 
 
 def run_work(

@@ -8,6 +8,10 @@ from pathlib import Path
 LEAST_FREE_BYTES = 2**20
 
 
+class FolderFailed(OSError):
+    """The disk stopped the run. The message says how to go on."""
+
+
 def is_full(folder: Path) -> bool:
     disk = shutil.disk_usage(folder)
     return bool(disk.total) and disk.free < LEAST_FREE_BYTES

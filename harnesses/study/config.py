@@ -55,6 +55,18 @@ class ScoreConfig(Selection):
     reporting: Reporting = Reporting()
 
 
+class AuditConfig(Settings):
+    tasks: str = flag(..., "the suite that it was run with", "T")
+    judge: str | None = flag(None, "the judge to test", "MODEL")
+    against: str | None = flag(None, "a second judge to compare it with; scores the whole run again", "MODEL")
+    labels: Folder | None = flag(None, "your own pass or fail for some leaves", "CSV")
+    write_labels: Folder | None = flag(None, "only write a blank file for --labels", "CSV")
+    limit: int = flag(50, "sample N trials", "N", ge=1)
+    leaves: int | None = flag(None, "and N leaves of each (default: all)", "N", ge=1)
+    judge_pictures: int | None = flag(None, "show a judge at most N pictures (default: as in the run)", "N", ge=0)
+    dry_run: bool = flag(False, "show the calls and their cost, and make none")
+
+
 class StudyConfig(Selection):
     harness: tuple[Annotated[Any, BeforeValidator(as_harness)], ...] = flag(
         (), "such as react, langgraph or my_agent.py:run", "H", in_a_row=True

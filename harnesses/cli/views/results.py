@@ -1,7 +1,6 @@
 """How `compare` and `score` end: the results, what is left to do, and the exit status."""
 
 import os
-import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 
@@ -13,7 +12,7 @@ from evaluation.summary.sections.scores import metrics
 from harnesses.progress.console import plain_console
 from harnesses.progress.watcher import ConsoleWatcher
 from harnesses.runner.interruption import Interruption
-from harnesses.runner.run import Finished, FolderFailed, Watcher, resume_advice
+from harnesses.runner.run import Finished, Watcher, resume_advice
 
 _HOSTED = {"ANTHROPIC_API_KEY": "anthropic/claude-sonnet-5-5", "OPENAI_API_KEY": "openai/gpt-6.2-sol"}
 
@@ -25,12 +24,8 @@ def show_run(
     console = plain_console()
     if watch is not None:
         from harnesses.progress.live_server import listening
-    try:
-        with nullcontext() if watch is None else listening(watch) as serve:
-            finished = run(ConsoleWatcher(console, plain_console(stderr=True), serve), Interruption())
-    except FolderFailed as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
+    with nullcontext() if watch is None else listening(watch) as serve:
+        finished = run(ConsoleWatcher(console, plain_console(stderr=True), serve), Interruption())
     if not finished.folder:
         return 0
     print_summary(finished.summary, console)

@@ -8,7 +8,7 @@ from argparse import ArgumentParser
 import pytest
 
 from harnesses.cli import main
-from harnesses.cli.compare import add_arguments
+from harnesses.cli.arguments import compare as add_arguments
 from harnesses.study.config import StudyConfig
 from harnesses.study.planning import make_plan
 from tests.support.runs import sums, write
@@ -116,13 +116,14 @@ def test_a_config_file_says_what_the_flags_say_and_yields_to_them(tmp_path):
     """
     read = study("--config", str(write(tmp_path / "my study/study.yaml", config)), "--repeats", "5")
     assert list(read.tasks) == ["t0", "t2"]
-    assert [(h.label, h.budget.max_model_calls, h.budget.max_tool_calls) for h in read.harnesses] == [
+    choices = [arm.choice for arm in read.arms.values()]
+    assert [(h.label, h.budget.max_model_calls, h.budget.max_tool_calls) for h in choices] == [
         ("react,protocol=text", 4, 7),
         ("fb", 9, 7),
     ]
-    assert read.harnesses[1].spec.options == {"inner": "react", "inner.turns": "2", "reasons": "false"}
+    assert choices[1].spec.options == {"inner": "react", "inner.turns": "2", "reasons": "false"}
     assert (read.manifest.repeats, read.manifest.analysis.count_similarity) == (5, True)
-    assert read.harnesses[0].base == tmp_path / "my study"
+    assert choices[0].base == tmp_path / "my study"
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from harnesses.cli import doctor
+from harnesses.cli import arguments, doctor
 from tasks.errors import InputError
 from tests.support.gateway import each_api
 from tests.support.model_server import Fault, ModelServer, Say
@@ -81,7 +81,7 @@ SMALL_WINDOW = refusing(lambda seen: size(seen.messages) > 4096, Fault.overflow(
 @pytest.fixture
 def examine(capsys):
     def run(script, *flags, api="chat", **options):
-        doctor.add_arguments(parser := ArgumentParser())
+        arguments.doctor(parser := ArgumentParser())
         with ModelServer(script) as server:
             run.status = doctor.run(parser.parse_args(["--model", server.spec(api, **options), *flags]))
         run.printed, run.requests = capsys.readouterr().out, server.requests
