@@ -26,7 +26,7 @@ class Traits:
     context: str | None = None
     """How it keeps a long conversation within the model's window, in a sentence."""
     native: tuple[str, ...] = ()
-    """Which of "instructions" and "skills" it loads in its own way, from `control.native_setup`. With "files", it
+    """Which of "instructions" and "skills" it loads in its own way, from `TrialBackend.native`. With "files", it
     has a tool of its own for a skill's other files."""
 
     def around(self, inner: "Traits") -> "Traits":

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 from evaluation.messages import Message, Tool, ToolCall, ToolResult
 from harnesses.gateway.call import Request, ToolChoice
@@ -67,7 +67,7 @@ class NativeSetup:
 
 
 class TrialBackend(Protocol):
-    """What stands behind a `Trial`. The members after `first_round` are for `harnesses.control`."""
+    """What stands behind a `Trial`. The members after `first_round` are reached through `control`."""
 
     client: Client
 
@@ -81,12 +81,22 @@ class TrialBackend(Protocol):
     async def first_round(self, inner: Harness, trial: Trial) -> str: ...
 
     folder: Path
+    """What is put here is kept in the run folder, and is no deliverable. Its siblings are thrown away."""
     reference: tuple[Step, ...]
+    """The task's reference solution. This and `native` are empty unless the harness's traits ask for them."""
     native: NativeSetup
 
-    def leave_unscored(self, reason: str, *, stop_run: bool) -> None: ...
-    def credit_wait(self, seconds: float) -> None: ...
-    def clock_stopped(self) -> AbstractContextManager[Callable[[float], None]]: ...
+    def outage(self, reason: str, *, stop_run: bool = False) -> NoReturn:
+        """End the trial without a score, because of a fault that is not the agent's.
+
+        `stop_run` is for one that every other trial would meet too, such as a wrong key.
+        """
+
+    def credit_wait(self, seconds: float) -> None:
+        """Give back the agent's latest wait for a core. Time inside a door's call is not given twice."""
+
+    def clock_stopped(self) -> AbstractContextManager[Callable[[float], None]]:
+        """Yields a function that charges seconds. If they spend the time limit, the trial ends with the context."""
 
 
 @dataclass(frozen=True)
@@ -190,6 +200,11 @@ class Trial:
     def note(self, topic: str, text: str = "") -> None:
         """Add a line to the trace. The topic `turn_limit` says that the harness stopped at a limit of its own."""
         self._backend.note(str(topic), str(text))
+
+
+def control(trial: Trial) -> TrialBackend:
+    """What the baselines and the wrappers of outside agents may do to a trial, beyond the public API."""
+    return trial._backend
 
 
 Harness = Callable[[Trial], Awaitable[str]]

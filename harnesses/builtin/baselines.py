@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from harnesses import Trial, control
+from harnesses import Trial
 from harnesses.traits import Traits, described_by
+from harnesses.trial import control
 
 _READERS = {
     "OCR": ("image", ".png .jpg .jpeg .webp .gif .bmp .tif .tiff"),
@@ -41,7 +42,7 @@ async def reference(trial: Trial) -> str:
     answer = ""
     # A chain names a file by what its own call returned, which need not be what the call returns here.
     renamed: dict[str, str] = {}
-    for step in control.reference(trial):
+    for step in control(trial).reference:
         if step.tool is None:
             answer = step.text
             continue

@@ -26,22 +26,18 @@ _BESIDE = {"report.html": MANIFEST, CHECKPOINTS: EVENTS, "task.json": "contents.
 _WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s'"<>|;&()=]+)""")
 
 _closed: list[Path] = []
+_listen_once = cache(sys.addaudithook)
 
 
 @contextmanager
 def closed(files: Iterable[Path]) -> Iterator[None]:
-    _listen()
+    _listen_once(_audit)
     _closed.extend(files := list(files))
     try:
         yield
     finally:
         for file in files:
             _closed.remove(file)
-
-
-@cache
-def _listen() -> None:
-    sys.addaudithook(_audit)
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:

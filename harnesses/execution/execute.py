@@ -2,7 +2,6 @@
 
 import asyncio
 import traceback
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,22 +21,18 @@ GRACE_SECONDS = 2
 _FRAMEWORK = tuple(str(Path(__file__).parents[1] / name) for name in ("execution", "loading"))
 
 
-@dataclass
-class _Returned:
-    answer: str | None = None
-    error: BaseException | None = None
-
-
 async def execute(harness: Harness, backend: InProcessDoors, *, trusted_to_yield: bool) -> TrialOutcome:
     """Raises ModelUnusable, since no other trial could succeed either."""
-    doors, meter, returned = backend.doors, backend.doors.meter, _Returned()
+    doors, meter = backend.doors, backend.doors.meter
+    result: str | BaseException | None = None
 
     async def body() -> None:
+        nonlocal result
         async with backend.trial() as trial:
             try:
-                returned.answer = await backend.run(harness, trial)
+                result = await backend.run(harness, trial)
             except BaseException as error:
-                returned.error = error
+                result = error
                 doors.short_of_room |= isinstance(error, Exception) and lacks_room(doors.folder)
                 if doors.job.debug and not meter.stop:
                     open_debugger(_first(error))
@@ -75,13 +70,13 @@ async def execute(harness: Harness, backend: InProcessDoors, *, trusted_to_yield
         return TrialOutcome("completed", stop.cause, seconds, answer=clean(doors.conversation.answer), runaway=runaway)
     if stop:
         return TrialOutcome(stop.status, stop.cause, seconds, error=stop.reason, runaway=runaway)
-    if returned.answer is not None:
+    if isinstance(result, str):
         cause = "turn_limit" if doors.recorder.at_own_limit and meter.last_turn == "answered" else meter.last_turn
-        return TrialOutcome("completed", cause, seconds, answer=clean(returned.answer))
-    if returned.error is None:
+        return TrialOutcome("completed", cause, seconds, answer=clean(result))
+    if result is None:
         return TrialOutcome("infra_error", "outage", seconds, error="The MCP client could not be connected.")
-    doors.recorder.note("traceback", _traceback(returned.error))
-    error = _first(returned.error)
+    doors.recorder.note("traceback", _traceback(result))
+    error = _first(result)
     described = clean(f"{type(error).__name__}: {error}".removesuffix(": "))[:2000]
     return TrialOutcome("harness_error", _cause_of_error(meter), seconds, error=described)
 

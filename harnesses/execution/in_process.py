@@ -6,7 +6,7 @@ import json
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
-from typing import Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, NoReturn, TypeVar, cast
 
 from mcp import Client, types
 
@@ -14,7 +14,7 @@ from evaluation.messages import Image, Message, Tool, ToolResult
 from harnesses.execution.doors import CALL_ID, UNPARSED, Doors
 from harnesses.execution.over_http import Loopback
 from harnesses.execution.rounds import Rounds
-from harnesses.gateway.call import ModelUnusable, Request
+from harnesses.gateway.call import BudgetExceeded, ModelUnusable, Request
 from harnesses.gateway.secrets import scrub
 from harnesses.loading.bind import BoundHarness
 from harnesses.trial import Finding, Harness, ModelInfo, Remaining, Trial, Urls
@@ -138,10 +138,11 @@ class InProcessDoors:
             await self._on_doors_loop(lambda: self._rounds.finish_first(clean(answer or "")))
         return answer
 
-    def leave_unscored(self, reason: str, *, stop_run: bool) -> None:
+    def outage(self, reason: str, *, stop_run: bool = False) -> NoReturn:
         if stop_run:
             self.doors.unusable = ModelUnusable(reason)
         self.doors.meter.end("infra_error", reason)
+        raise BudgetExceeded(reason)
 
     def credit_wait(self, seconds: float) -> None:
         self.doors.meter.clock.credit(seconds)

@@ -1,12 +1,11 @@
 """Step mode: shown the reference chain so far, the model predicts the next step. No harness or tool runs."""
 
 import json
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
-from typing import Protocol
 
 from evaluation.messages import Message, Part, Text, Tool, ToolCall, ToolResult
-from harnesses.gateway.call import BudgetExceeded, RequestRefused, ToolChoice
+from harnesses.gateway.call import BudgetExceeded, RequestRefused
 from mcp_tools.core.errors import ToolError
 from mcp_tools.core.schema import as_object
 from mcp_tools.core.workspace import Workspace
@@ -17,14 +16,8 @@ INSTRUCTIONS = "Solve the task with the tools. Call one tool at a time. When you
 LAST_STEP = "Call no more tools. Answer from the results so far."
 
 
-class Chat(Protocol):
-    def __call__(
-        self, messages: Sequence[Message], tools: Sequence[Tool] = ..., tool_choice: ToolChoice = ...
-    ) -> Awaitable[Message]: ...
-
-
-async def predict_steps(task: Task, chat: Chat) -> tuple[Step, ...]:
-    """One prediction for each step of the task's chain, as far as the budget goes."""
+async def predict_steps(task: Task, chat: Callable[..., Awaitable[Message]]) -> tuple[Step, ...]:
+    """One prediction for each step of the task's chain, as far as the budget goes. `chat` is `Trial.chat`."""
     tools = [
         Tool(name, tool.description, tool.signature.schema)
         for name, tool in all_tools().items()

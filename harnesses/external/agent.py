@@ -12,10 +12,11 @@ from inspect import Signature, signature
 from pathlib import Path
 from typing import Any, Literal, NoReturn
 
-from harnesses import Trial, control
+from evaluation.records.events import ModelEvent, read_events
+from harnesses import Trial
 from harnesses.external.program import Program, Sandbox, Session, failure
 from harnesses.traits import Traits, described_by
-from harnesses.trial import Harness
+from harnesses.trial import Harness, control
 from mcp_tools.core.workspace import SKILLS
 from mcp_tools.sandbox.programs import Exit, NotStarted, supervised
 from tasks.errors import InputError
@@ -40,10 +41,6 @@ class AgentRun:
     tools: Tools
     tool_search: bool
     real_name: bool
-
-    @property
-    def has_skills(self) -> bool:
-        return control.native_setup(self.session.trial).skills
 
 
 @dataclass(frozen=True)
@@ -76,9 +73,9 @@ class Agent:
             sandbox: Sandbox = "auto",
         ) -> str:
             session, found = await Session.open(trial, real_name), self.find(program, allow, network, sandbox)
-            if self.instructions_file and (text := control.native_setup(trial).instructions):
+            if self.instructions_file and (text := control(trial).native.instructions):
                 session = replace(session, files={session.home / self.instructions_file: text})
-            if self.skills_folder and control.native_setup(trial).skills:
+            if self.skills_folder and control(trial).native.skills:
                 session = replace(session, links={session.home / self.skills_folder: trial.workspace / SKILLS})
             return await drive(AgentRun(session, found, tools, tool_search, real_name))
 
@@ -130,12 +127,13 @@ def fail(session: Session, exit: Exit, said: object = None) -> NoReturn:
     """A known agent that fails before its first model call was set up wrongly, which says nothing of its merit."""
     error = failure(exit, said)
     if not session.called_model:
-        control.outage(session.trial, f"The agent never called the model. {error}")
+        control(session.trial).outage(f"The agent never called the model. {error}")
     raise error
 
 
 async def check_tools_were_offered(trial: Trial) -> None:
     """An agent that cannot reach an MCP server goes on without it, and would be scored as if it had had the tools."""
-    offered = await asyncio.to_thread(control.offered_tools, trial)
+    events = await asyncio.to_thread(read_events, control(trial).folder)
+    offered = (tool.name for event in events if isinstance(event, ModelEvent) for tool in event.tools or ())
     if trial.tools and not any(SERVER in name for name in offered):
-        control.outage(trial, "The agent never offered the MCP tools to the model. See its output in the trial.")
+        control(trial).outage("The agent never offered the MCP tools to the model. See its output in the trial.")

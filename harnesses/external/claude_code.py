@@ -29,7 +29,7 @@ async def run(given: AgentRun) -> str:
     # A task's own files must not configure it.
     arguments += ["--setting-sources", "user"]
     if given.tools == "mcp":
-        skill = ["Skill"] * given.has_skills
+        skill = ["Skill"] * bool(session.links)
         own = ",".join(["ToolSearch"] * given.tool_search + skill)
         arguments += ["--allowedTools", f"mcp__{SERVER}", *skill, "--tools", own]
     else:

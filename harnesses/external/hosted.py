@@ -10,10 +10,11 @@ from typing import Any, Protocol
 import httpx2
 from tenacity import AsyncRetrying, stop_after_attempt
 
-from harnesses import Trial, control
+from harnesses import Trial
 from harnesses.external.pace import Limit, take_turn
 from harnesses.gateway.secrets import scrub
 from harnesses.traits import Traits
+from harnesses.trial import control
 from mcp_tools.backends.backoff import backoff
 from mcp_tools.core.paths import files_inside
 from tasks.errors import InputError
@@ -121,7 +122,7 @@ async def run_task(trial: Trial, service: Service, job: HostedTask) -> str:
     """Only the agent's work is charged to the clock. When time is up, its files are still fetched and scored."""
     limit = trial.remaining.seconds
     try:
-        with control.clock_stopped(trial) as charge:
+        with control(trial).clock_stopped() as charge:
             try:
                 await job.start()
                 seconds = await _wait(job, limit)
@@ -132,11 +133,11 @@ async def run_task(trial: Trial, service: Service, job: HostedTask) -> str:
             charge(seconds)
         return job.answer()
     except Unusable as error:
-        control.stop_run(trial, str(error))
+        control(trial).outage(str(error), stop_run=True)
     except (ServiceOutage, OSError, httpx2.HTTPError, httpx2.InvalidURL) as error:
-        control.outage(trial, f"{service.name} failed: {error}")
+        control(trial).outage(f"{service.name} failed: {error}")
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        control.outage(trial, f"{service.name} sent a reply that was not understood: {error!r:.300}")
+        control(trial).outage(f"{service.name} sent a reply that was not understood: {error!r:.300}")
 
 
 async def _wait(job: HostedTask, limit: float) -> float:

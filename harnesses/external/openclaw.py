@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from harnesses import Trial, control
+from harnesses import Trial
 from harnesses.external import agent
 from harnesses.external.agent import PATIENCE_SECONDS, QUIET, SERVER, AgentRun, Tools
 from harnesses.external.program import Session
+from harnesses.trial import control
 
 OPENCLAW = agent.Agent("openclaw", "openclaw@2026.9.6", searches_tools=True, skills_folder="skills")
 
@@ -41,7 +42,7 @@ def _lock_folder(trial: Trial) -> Path:
     with suppress(OSError):
         folder.mkdir(mode=0o700)
     if folder.is_symlink() or not folder.is_dir() or folder.stat().st_uid != os.getuid():
-        control.outage(trial, f"OpenClaw needs {folder} to be a folder of yours.")
+        control(trial).outage(f"OpenClaw needs {folder} to be a folder of yours.")
     return folder
 
 

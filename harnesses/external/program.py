@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from harnesses import Trial, control
+from harnesses import Trial
 from harnesses.external import installation
 from harnesses.gateway.call import BudgetExceeded
 from harnesses.gateway.secrets import scrub
-from harnesses.trial import Urls
+from harnesses.trial import Urls, control
 from mcp_tools.core.answer_folders import answer_folders
 from mcp_tools.sandbox.confinement import Confinement
 from mcp_tools.sandbox.programs import Exit, Launch, NotStarted, ProgramProgress, supervised
@@ -101,7 +101,7 @@ class Session:
 
     @classmethod
     async def open(cls, trial: Trial, real_name: bool) -> "Session":
-        scratch = control.folder(trial).with_name(f"agent-{secrets.token_hex(4)}")
+        scratch = control(trial).folder.with_name(f"agent-{secrets.token_hex(4)}")
         model = trial.model.name if real_name else ALIAS
         return cls(trial, await trial.urls(), model, scratch, trial.remaining.model_calls)
 
@@ -138,9 +138,9 @@ class Session:
                     files={**self.files, **files},
                     links=dict(self.links),
                 )
-                return await supervised(launch, partial(_keep, control.folder(trial) / OUTPUT), follow)
+                return await supervised(launch, partial(_keep, control(trial).folder / OUTPUT), follow)
         except (NotStarted, OSError, InputError) as error:
-            control.outage(trial, f"{program.path.name} could not be run: {error}")
+            control(trial).outage(f"{program.path.name} could not be run: {error}")
 
 
 @contextmanager
@@ -150,7 +150,7 @@ def _program_clock(trial: Trial) -> Iterator[Callable[[ProgramProgress], None]]:
     aside = Context()  # The clock is stopped in one task and started in another, and must change neither's context.
 
     def stop() -> None:
-        aside.run(stopped.enter_context, control.clock_stopped(trial))
+        aside.run(stopped.enter_context, control(trial).clock_stopped())
 
     def resume() -> None:
         with suppress(BudgetExceeded):  # A trial that is over is being cancelled already.
@@ -158,7 +158,7 @@ def _program_clock(trial: Trial) -> Iterator[Callable[[ProgramProgress], None]]:
 
     def follow(progress: ProgramProgress) -> None:
         resume()
-        control.credit_wait(trial, progress.waited)
+        control(trial).credit_wait(progress.waited)
         if not progress.running:
             stop()
 

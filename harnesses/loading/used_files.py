@@ -29,6 +29,7 @@ _OF_THE_SYSTEM = ("/usr", "/lib", "/run", "/var/lib", "/var/run")
 
 _FOUND: ContextVar[dict[Path, str] | None] = ContextVar("used_files", default=None)
 """The digest of each file as it was first read, or WRITTEN."""
+_listen_once = cache(sys.addaudithook)
 
 
 class FileWatch:
@@ -46,7 +47,7 @@ class FileWatch:
         names = {choice.spec.name, *(name for key, name in choice.spec.options.items() if key.endswith("inner"))}
         if names <= BUILT_IN.keys():
             return choice.bind()
-        _listen()
+        _listen_once(_audit)
         with _noting(found := dict[Path, str]()):
             harness = choice.bind()
         for _, each in harness.nested():
@@ -106,11 +107,6 @@ def as_they_are_now(used: Mapping[str, str], home: Path) -> dict[str, str]:
 @once_a_version
 def _digest(file: Path) -> str:
     return content_digest([file])
-
-
-@cache
-def _listen() -> None:
-    sys.addaudithook(_audit)
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, Self
 
-from mcp_tools.core.errors import BackendError
 from mcp_tools.core.hashes import file_hash, hash_of
 from mcp_tools.core.workspace import Workspace
 from mcp_tools.core.writing import write_whole
@@ -71,22 +70,6 @@ class FolderCache:
         if value is not None:
             self.put(key, value)
         self._claims.pop(key).set()
-
-
-class ReadOnlyCache:
-    """For a tool that cannot compute its results here."""
-
-    def __init__(self, cache: Cache) -> None:
-        self._cache = cache
-
-    async def claim(self, key: str) -> bytes:
-        if (value := await self._cache.claim(key)) is None:
-            self._cache.settle(key, None)
-            raise BackendError("The recording has no result for this call, and this machine lacks its backend.")
-        return value
-
-    def settle(self, key: str, value: bytes | None) -> None:
-        self._cache.settle(key, value)
 
 
 @dataclass(frozen=True)

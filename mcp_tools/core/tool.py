@@ -11,7 +11,7 @@ A plain function runs in a thread of its own, and an async one on the event loop
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -56,13 +56,18 @@ class BuiltInTool:
     name: str
     function: Callable[..., Any]
     backend: Backend
-    cached: bool
-    cache_key: Callable[[Context], str] | None
-    uses_corpus: bool
-    timeout: float
-    addition: bool
-    work: Work
-    on_request: bool
+    cached: bool = False
+    """Whether equal calls on equal files run once in a run. `cache_key` adds whatever else the result depends on."""
+    cache_key: Callable[[Context], str] | None = None
+    uses_corpus: bool = False
+    """Whether a task's own corpus makes the tool available, whatever the backend."""
+    timeout: float = 120
+    """Seconds, not counting `waiting()` or waits for a core."""
+    addition: bool = False
+    """Whether GTA has no such tool."""
+    work: Work = "mixed"
+    on_request: bool = False
+    """Whether it is offered only where a task or an arm names it."""
 
     @property
     def category(self) -> str:
@@ -77,26 +82,6 @@ class BuiltInTool:
         return Signature(self.function, supplied=(Context, Output, NamedOutput))
 
 
-def tool(
-    name: str,
-    *,
-    backend: Backend,
-    cached: bool = False,
-    cache_key: Callable[[Context], str] | None = None,
-    uses_corpus: bool = False,
-    timeout: float = 120,
-    addition: bool = False,
-    work: Work = "mixed",
-    on_request: bool = False,
-) -> Callable[[Callable[..., Any]], BuiltInTool]:
-    """Make a tool of a function that returns text, the `Path` of the file it made, or `MadeFile`.
-
-    cached: equal calls on equal files run once in a run. `cache_key` adds whatever else the result depends on.
-    uses_corpus: a task's own corpus makes the tool available, whatever the backend.
-    timeout: seconds, not counting `waiting()` or waits for a core.
-    addition: GTA has no such tool.
-    on_request: it is offered only where a task or an arm names it.
-    """
-    return lambda function: BuiltInTool(
-        name, function, backend, cached, cache_key, uses_corpus, timeout, addition, work, on_request
-    )
+def tool(name: str, **fields: Any) -> Callable[[Callable[..., Any]], BuiltInTool]:
+    """Make a tool of a function that returns text, the `Path` of the file it made, or `MadeFile`."""
+    return partial(BuiltInTool, name, **fields)

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 from mcp_tools.core.cache import Cache, CallResult, digest
 from mcp_tools.core.clock import Stopwatch, ToolClock, current_stopwatch
-from mcp_tools.core.errors import ToolError
+from mcp_tools.core.errors import BackendError, ToolError
 from mcp_tools.core.load import SAMPLE_SECONDS, processor_time, unloaded_time
 from mcp_tools.core.outcome import Outcome
 from mcp_tools.core.tool import BuiltInTool, Context, MadeFile
@@ -37,6 +37,7 @@ async def execute(
     backend: str,
     cache: Cache,
     clock: ToolClock | None,
+    recorded_only: bool = False,
 ) -> Outcome:
     with clock.paused() if clock else nullcontext():
         values = tool.signature.validate(arguments, context.workspace)
@@ -51,6 +52,8 @@ async def execute(
                 clock.adjust(result.seconds)
             return Outcome(result.text, cached=True, file=result.file)
         try:
+            if recorded_only:
+                raise BackendError("The recording has no result for this call, and this machine lacks its backend.")
             result = await _run(tool, values, context, clock)
             packed = result.pack(context.workspace)
         finally:

@@ -15,7 +15,7 @@ from typing import Self
 
 from mcp import types
 
-from mcp_tools.core.cache import Cache, FolderCache, ReadOnlyCache
+from mcp_tools.core.cache import Cache, FolderCache
 from mcp_tools.core.clock import ToolClock
 from mcp_tools.core.errors import BackendError, InvalidCall, SettingsError, ToolError, Unavailable
 from mcp_tools.core.outcome import Outcome, cut
@@ -200,8 +200,10 @@ class Toolbox:
             if server.tools is not before:
                 self._follow(server)
             return outcome
-        cache = ReadOnlyCache(self._cache) if name in self._recorded_only and not context.corpus else self._cache
-        return await execute(all_tools()[name], given, context, backend=backends[name], cache=cache, clock=clock)
+        tool, only = all_tools()[name], name in self._recorded_only and not context.corpus
+        return await execute(
+            tool, given, context, backend=backends[name], cache=self._cache, clock=clock, recorded_only=only
+        )
 
     def _follow(self, server: UserServer) -> None:
         """Only a trial's own servers change their tools. A new one never takes the place of another."""

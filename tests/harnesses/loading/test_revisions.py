@@ -5,11 +5,12 @@ import hashlib
 import inspect
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 
 from evaluation.records import upgrade
-from harnesses import ContextOverflow, Finding, Message, Text, control
+from harnesses import ContextOverflow, Finding, Message, Text
 from harnesses.external import hosted, lagent_driver, program
 from harnesses.loading.bind import bind
 from harnesses.loading.find import BUILT_IN
@@ -161,7 +162,7 @@ def requests_to_service(name, monkeypatch):
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_revision_asks_for_what_it_always_did(name, tmp_path, monkeypatch):
     chain = Step(tool="Calculator", arguments={"expression": "6*7"}, text="42"), Step(text="It is 42.")
-    monkeypatch.setattr(control, "reference", lambda _: chain)
+    monkeypatch.setattr("harnesses.builtin.baselines.control", lambda _: SimpleNamespace(reference=chain))
     if name in CONVERSATIONS:
         behaviour = [conversation(name, *each) for each in CONVERSATIONS[name]]
     else:
