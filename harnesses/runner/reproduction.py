@@ -17,6 +17,7 @@ from harnesses.storage.reproduction_folder import mark_finished
 from harnesses.storage.room import FolderFailed
 from harnesses.storage.run_folder import RunFolder
 from harnesses.study.config import StudyConfig
+from harnesses.workers.machines import ThisMachine
 
 
 @dataclass(frozen=True)
@@ -30,14 +31,19 @@ class Reproduced:
 
 
 def reproduce(
-    bundle: Bundle, out: Path, more: dict[str, object], watcher: Watcher, interruption: Interruption
+    bundle: Bundle,
+    out: Path,
+    more: dict[str, object],
+    watcher: Watcher,
+    interruption: Interruption,
+    machine: ThisMachine,
 ) -> Reproduced:
     """`out` must have been claimed. `more` are settings of `compare` that a bundle cannot hold."""
     manifest, records = read_manifest(bundle.folder), read_trials(bundle.folder)
     settings = {"config": bundle.folder / STUDY, "replay": bundle.folder, "replay_only": True, "out": out}
     # A run that was stopped, or put together from several commands, holds only a part of its grid.
     keys = frozenset(record.key for record in records)
-    finished = run_comparison(StudyConfig.read(settings | more), watcher, interruption, exactly=keys)
+    finished = run_comparison(StudyConfig.read(settings | more), watcher, interruption, machine, exactly=keys)
     try:
         _keep(bundle, out)
     except OSError as error:
