@@ -8,7 +8,7 @@ from math import isnan
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evaluation.importers.bare_scores import BareTrial
+from evaluation.importers.bare_scores import SPEND, BareTrial
 from evaluation.records.trial import Cause
 from evaluation.words import counted, listed
 from mcp_tools.core.hashes import hash_of
@@ -62,6 +62,7 @@ def labelled(attempts: Sequence[Attempt], max_score: float, notes: list[str]) ->
     trials = []
     for each, harness, model, edition in zip(attempts, harnesses, models, editions, strict=True):
         task = f"{each.suite}/{each.task}" if several else each.task
+        spend: dict[str, Any] = {name: each.spend.get(name) for name in SPEND}
         trials.append(
             BareTrial(
                 task=f"{task}@{edition}" if edition else task,
@@ -71,8 +72,8 @@ def labelled(attempts: Sequence[Attempt], max_score: float, notes: list[str]) ->
                 # Two versions of a task are not two pieces of evidence.
                 cluster=task if edition else None,
                 scenario=each.suite if several else None,
-                spend=each.spend,
                 cause=each.cause,
+                **spend,
             )
         )
     return trials

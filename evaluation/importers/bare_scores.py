@@ -1,81 +1,88 @@
 """Scores that another framework made, and the trial records that stand for them."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from operator import attrgetter, countOf
+from typing import Any, cast
 
 from evaluation.records.trial import Cause, Status, TrialRecord
 from evaluation.words import listed
+from tasks.task import TaskKind
 
 SPEND = ("tokens", "cost_usd", "model_calls", "tool_calls", "seconds")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class BareTrial:
+    """After `as_records` it reads as a `TrialRecord`, in a tenth of the memory. Other fields have their defaults."""
+
     task: str
     harness: str
     model: str
     score: float | None
+    tokens: float | None = None
+    cost_usd: float | None = None
+    model_calls: float | None = None
+    tool_calls: float | None = None
+    seconds: float | None = None
     cluster: str | None = None
     scenario: str | None = None
-    similarity: bool = False
-    spend: Mapping[str, float | None] = field(default_factory=dict)
-    """By the names in SPEND."""
+    kind: TaskKind = "answer"
     cause: Cause | None = None
     """Why the agent's work ended, where the log says that it did not end well."""
+    repeat: int = 0
+    status: Status = "completed"
+    solved: bool | None = None
+    error: str | None = None
+
+    dir = ""
+    key = TrialRecord.key
+    input_tokens = property(attrgetter("tokens"))
+
+    def model_copy(self, update: Mapping[str, Any]) -> "BareTrial":
+        return replace(self, **update)
 
 
-def as_records(trials: Sequence[BareTrial], notes: list[str]) -> list[TrialRecord]:
-    """Trials that agree on task, harness and model are repeats."""
-    right_or_wrong = all(trial.similarity or trial.score in (0, 1, None) for trial in trials)
+for _name, _field in TrialRecord.model_fields.items():
+    if not hasattr(BareTrial, _name):
+        setattr(BareTrial, _name, _field.default)
+
+
+def as_records(trials: list[BareTrial], notes: list[str]) -> list[TrialRecord]:
+    """Completes the trials in place. Those that agree on task, harness and model are repeats."""
+    right_or_wrong = all(trial.score in (0, 1, None) or trial.kind == "similarity" for trial in trials)
     clusters = {trial.task: trial.cluster for trial in trials if trial.cluster}
-    named, unknown = set(clusters.values()), _partly_known(trials, notes)
-    repeats: Counter[tuple[str, str, str]] = Counter()
-    records = []
+    named = set(clusters.values())
+    cells: defaultdict[tuple[str, str], list[BareTrial]] = defaultdict(list)
     for trial in trials:
-        spend = {name: 0 if (trial.harness, trial.model, name) in unknown else trial.spend.get(name) for name in SPEND}
-        records.append(
-            TrialRecord(
-                task=trial.task,
-                # A task without a cluster forms its own, under its id unless a cluster has that name.
-                cluster=clusters.get(trial.task) or (f"task {trial.task}" if trial.task in named else trial.task),
-                scenario=trial.scenario,
-                harness=trial.harness,
-                model=trial.model,
-                repeat=repeats[key := (trial.task, trial.harness, trial.model)],
-                kind="similarity" if trial.similarity else "answer",
-                status="infra_error" if trial.score is None else _status(trial.cause),
-                cause=trial.cause,
-                score=trial.score,
-                solved=trial.score == 1
-                if right_or_wrong and trial.score is not None and not trial.similarity
-                else None,
-                input_tokens=round(spend["tokens"] or 0),
-                cost_usd=spend["cost_usd"],
-                model_calls=round(spend["model_calls"] or 0),
-                tool_calls=round(spend["tool_calls"] or 0),
-                seconds=spend["seconds"] or 0,
-                dir="",
-            )
-        )
-        repeats[key] += 1
-    return records
+        cells[trial.harness, trial.model].append(trial)
+        # A task without a cluster forms its own, under its id unless a cluster has that name.
+        trial.cluster = clusters.get(trial.task) or (f"task {trial.task}" if trial.task in named else trial.task)
+        if trial.score is None:
+            trial.status = "infra_error"
+            continue
+        if trial.cause:
+            trial.status = "budget" if trial.cause.startswith("budget") else "harness_error"
+        if right_or_wrong and trial.kind != "similarity":
+            trial.solved = trial.score == 1
+    _drop_partly_known(cells, notes)
+    for own in cells.values():
+        repeats: dict[str, int] = {}
+        for trial in own:
+            trial.repeat = repeats[trial.task] = repeats.get(trial.task, -1) + 1
+            trial.tokens, trial.seconds = round(trial.tokens or 0), trial.seconds or 0
+            trial.model_calls, trial.tool_calls = round(trial.model_calls or 0), round(trial.tool_calls or 0)
+    return cast(list[TrialRecord], trials)
 
 
-def _status(cause: Cause | None) -> Status:
-    if cause is None:
-        return "completed"
-    return "budget" if cause.startswith("budget") else "harness_error"
-
-
-def _partly_known(trials: Sequence[BareTrial], notes: list[str]) -> set[tuple[str, str, str]]:
-    """Each harness, model and measure that only some scored trials have. A mean of those could mislead."""
-    seen: dict[tuple[str, str, str], set[bool]] = {}
-    for trial in trials:
-        for name in SPEND if trial.score is not None else ():
-            seen.setdefault((trial.harness, trial.model, name), set()).add(trial.spend.get(name) is None)
-    partly = [key for key, lacking in seen.items() if len(lacking) > 1]
-    for measure in SPEND:
-        if cells := [f"{harness} on {model}" for harness, model, name in partly if name == measure]:
-            notes.append(f"No figure of {measure} is shown for {listed(cells)}, since some trials lack it.")
-    return set(partly)
+def _drop_partly_known(cells: Mapping[tuple[str, str], Sequence[BareTrial]], notes: list[str]) -> None:
+    """Each measure that only some of a cell's scored trials have. A mean of those could mislead."""
+    scored = {cell: [trial for trial in own if trial.score is not None] for cell, own in cells.items()}
+    for name in SPEND:
+        partly = [cell for cell, own in scored.items() if 0 < countOf(map(attrgetter(name), own), None) < len(own)]
+        for cell in partly:
+            for trial in cells[cell]:
+                setattr(trial, name, 0)
+        if names := [f"{harness} on {model}" for harness, model in partly]:
+            notes.append(f"No figure of {name} is shown for {listed(names)}, since some trials lack it.")

@@ -2,14 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from statistics import fmean
 
 from evaluation.importers.bare_scores import BareTrial
 from evaluation.importers.csv_rows import Row, read_rows
-from evaluation.records.counts import known_total
 from evaluation.words import listed
 from tasks.errors import InputError
 
@@ -22,8 +21,10 @@ AMOUNTS = ("cost_usd", "cost", "seconds")
 NO_SCORE = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "pass": 1.0, "fail": 0.0}
 NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?) ?(%?)")
+PLAIN_AMOUNT = {True: re.compile(r"\d{1,14}"), False: re.compile(r"\d{1,14}(\.\d+)?")}
 GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?!\1)([.,]\d+)?")
 SUMS_UP = r"(?:(?:grand|overall) )?(?:averages?|avg|mean|median|(?:sub)?totals?|sum|overall)"
+SUMMING_TASK = re.compile(rf"{SUMS_UP}( scores?)?\W*")
 
 Numbered = tuple[int, Row]
 
@@ -31,46 +32,40 @@ Numbered = tuple[int, Row]
 def read_table(path: Path, max_score: float, notes: list[str], plans: set[str]) -> list[BareTrial]:
     """Without a `repeat` column, rows that agree on the rest are repeats. `plans` gains that column's values."""
     optional = ("repeat", "trial", "spoiled", "plan", *OF_TASK, *COUNTS, *AMOUNTS)
-    rows = list(read_rows(path, REQUIRED, optional, OTHER_NAMES, implied={"harness": path.stem, "model": "unknown"}))
-    if sums := _summing_rows(rows, max_score):
-        where = f"row{'s' * (len(sums) > 1)} {listed(map(str, sorted(sums)))} of {path.name}"
+    table, named = _Table(path, max_score, plans), dict[str, list[Numbered]]()
+    sums: list[int] = []
+    for number, row in read_rows(path, REQUIRED, optional, OTHER_NAMES, {"harness": path.stem, "model": "unknown"}):
+        if not (row["task"] and row["harness"] and row["model"]):
+            if not any(re.fullmatch(rf"(.+ )?{SUMS_UP}( .+|\W*)", row[column].lower()) for column in KEY):
+                empty = next(column for column in KEY if not row[column])
+                raise InputError(f"{path}, row {number}: the {empty} is empty. Fill it in, or delete the row.")
+            sums.append(number)
+        elif SUMMING_TASK.fullmatch(row["task"].lower()):
+            named.setdefault(row["task"], []).append((number, row))
+        else:
+            table.add(number, row)
+    if sums := sorted([*sums, *_add_or_pass_over(named.values(), table)]):
+        where = f"row{'s' * (len(sums) > 1)} {listed(map(str, sums))} of {path.name}"
         notes.append(f"Passed over as an average or a total, and no task: {where}.")
-    table = _Table(max_score)
-    for number, row in rows:
-        try:
-            if number not in sums:
-                table.add(number, row)
-                plans.add(row.get("plan", "") if row.get("plan", "").startswith('{"tasks":') else "")
-        except ValueError as error:
-            raise InputError(f"{path}, row {number}: {error}") from None
     if not table.trials:
         raise InputError(f"{path} has no rows of scores below its header.")
     notes += [f"{path.name}, {text}" for text in table.unread.values()]
     return table.bare_trials()
 
 
-def _summing_rows(rows: Sequence[Numbered], max_score: float) -> set[int]:
-    """The numbers of rows such as "Average" or "Total".
+def _add_or_pass_over(tasks: Collection[Sequence[Numbered]], table: "_Table") -> Iterator[int]:
+    """Yields the numbers of rows such as "Average" or "Total", and adds the rest.
 
-    A real task may be called "sum", so a row with a harness and a model counts only if its score looks like a summary.
+    A real task may be called "sum", so its rows are passed over only if each score looks like a summary of the table.
     """
-    found: set[int] = set()
-    named: dict[str, list[Numbered]] = {}
     others: dict[tuple[str, str], list[float]] = {}
-    for number, row in rows:
-        if not all(row[column] for column in KEY):
-            if any(re.fullmatch(rf"(.+ )?{SUMS_UP}( .+|\W*)", row[column].lower()) for column in KEY):
-                found.add(number)
-        elif re.fullmatch(rf"{SUMS_UP}( scores?)?\W*", row["task"].lower()):
-            named.setdefault(row["task"], []).append((number, row))
-        else:
-            with suppress(ValueError):
-                if (score := _score(row["score"], max_score)) is not None:
-                    others.setdefault((row["harness"], row["model"]), []).append(score)
+    for trial in table.trials if tasks else ():
+        if trial.score is not None:
+            others.setdefault((trial.harness, trial.model), []).append(trial.score)
 
     def sums_up(row: Row) -> bool:
         try:
-            score = _score(row["score"], max_score)
+            score = _score(row["score"], table.max_score)
         except ValueError:
             return True
         if not (scores := others.get((row["harness"], row["model"]))):
@@ -80,9 +75,15 @@ def _summing_rows(rows: Sequence[Numbered], max_score: float) -> set[int]:
         is_of_another_kind = score not in (0, 1) and set(scores) <= {0, 1}
         return is_of_another_kind or min(abs(score - fmean(scores)), abs(score - sum(scores))) <= 0.0051
 
-    return found.union(number for each in named.values() if all(sums_up(r) for _, r in each) for number, _ in each)
+    for rows in tasks:
+        if all(sums_up(row) for _, row in rows):
+            yield from (number for number, _ in rows)
+        else:
+            for number, row in rows:
+                table.add(number, row)
 
 
+@lru_cache(maxsize=2**14)
 def _score(text: str, max_score: float) -> float | None:
     word = unicodedata.normalize("NFKC", text).lower().removeprefix("'").replace("\N{MINUS SIGN}", "-")
     if word in NO_SCORE or word in WORDS:
@@ -101,6 +102,8 @@ def _score(text: str, max_score: float) -> float | None:
 
 
 def _amount(text: str, is_count: bool) -> float:
+    if PLAIN_AMOUNT[is_count].fullmatch(text):
+        return float(text)
     word = unicodedata.normalize("NFKC", text).lower().removeprefix("usd").removesuffix("usd").strip("$' ")
     if grouped := GROUPED.fullmatch(word):
         # With one separator and no fraction, only a count is sure to be in thousands. A point is taken as decimal.
@@ -118,65 +121,63 @@ def _amount(text: str, is_count: bool) -> float:
 
 
 class _Table:
-    def __init__(self, max_score: float) -> None:
-        self.max_score = max_score
-        self.trials: dict[tuple[str, str, str], dict[str, tuple[int, float | None, dict[str, float | None]]]] = {}
+    def __init__(self, path: Path, max_score: float, plans: set[str]) -> None:
+        self.path, self.max_score, self.plans = path, max_score, plans
+        self.trials: list[BareTrial] = []
         self.unread: dict[str, str] = {}
         """For a column of spend, the first cell that could not be read. The scores do not depend on it."""
-        self.of_task: dict[tuple[str, str], tuple[int, str]] = {}
+        self.of_task: dict[str, dict[str, tuple[int, str]]] = {column: {} for column in OF_TASK}
         self.spellings: dict[tuple[str, str], tuple[int, str]] = {}
+        self.cells: dict[tuple[str, str], dict[tuple[str, str], int]] = {}
+        """For each harness and model, the row of each task and repeat."""
+        self.spend_columns: list[str] = []
 
     def add(self, number: int, row: Row) -> None:
-        for column in KEY:
-            if not row[column]:
-                raise ValueError(f"the {column} is empty. Fill it in, or delete the row.")
+        task, harness, model, plan = row["task"], row["harness"], row["model"], row.get("plan", "")
+        try:
+            if (rows := self.cells.get((harness, model))) is None:
+                rows = self._new_cell(number, row)
+            for column, tasks in self.of_task.items():
+                if value := row.get(column):
+                    first, known = tasks.setdefault(task, (number, value))
+                    if known != value:
+                        raise ValueError(f"task {task} has the {column} {value}, and {known} in row {first}.")
+            if "repeat" in row and (first := rows.setdefault((task, row["repeat"]), number)) != number:
+                raise ValueError(f"the same task, harness, model and repeat as row {first}. Delete one.")
+            score = None if "plan" in row and row.get("spoiled") else _score(row["score"], self.max_score)
+        except ValueError as error:
+            raise InputError(f"{self.path}, row {number}: {error}") from None
+        self.trials.append(trial := BareTrial(task, harness, model, score))
+        self.plans.add(plan if plan.startswith('{"tasks":') else "")
+        if self.spend_columns:
+            self._read_spend(trial, number, row)
+
+    def _new_cell(self, number: int, row: Row) -> dict[tuple[str, str], int]:
         for column in ("harness", "model"):
             plain = unicodedata.normalize("NFKC", row[column]).casefold().rstrip(".")
             first, spelling = self.spellings.setdefault((column, plain), (number, row[column]))
             if spelling != row[column]:
                 raise ValueError(f"the {column} {row[column]} is {spelling} in row {first}. Use one spelling.")
-        for column in OF_TASK:
-            if value := row.get(column):
-                first, known = self.of_task.setdefault((row["task"], column), (number, value))
-                if known != value:
-                    raise ValueError(f"task {row['task']} has the {column} {value}, and {known} in row {first}.")
-        repeats = self.trials.setdefault((row["task"], row["harness"], row["model"]), {})
-        repeat = row.get("repeat", str(number))
-        if repeat in repeats:
-            raise ValueError(f"the same task, harness, model and repeat as row {repeats[repeat][0]}. Delete one.")
-        score = None if "plan" in row and row.get("spoiled") else _score(row["score"], self.max_score)
-        repeats[repeat] = number, score, self._spend(number, row)
+        self.spend_columns = [column for column in (*COUNTS, *AMOUNTS) if column in row]
+        return self.cells.setdefault((row["harness"], row["model"]), {})
 
-    def _spend(self, number: int, row: Row) -> dict[str, float | None]:
+    def _read_spend(self, trial: BareTrial, number: int, row: Row) -> None:
         found: dict[str, float] = {}
-        for column in (*COUNTS, *AMOUNTS):
-            if (text := row.get(column, "")).lower() not in NO_SCORE:
+        for column in self.spend_columns:
+            if (text := row[column]).lower() not in NO_SCORE:
                 try:
-                    found[column] = _amount(text, is_count=column in COUNTS)
+                    found[column] = _amount(text, column in COUNTS)
                 except ValueError as error:
                     self.unread.setdefault(column, f"row {number}: the {column} {text!r} {error}, and is left out.")
-        in_and_out = known_total(found.get(column) for column in ("input_tokens", "output_tokens"))
-        return {
-            **found,
-            "tokens": found.get("tokens", found.get("total_tokens", in_and_out)),
-            "cost_usd": found.get("cost_usd", found.get("cost")),
-        }
+        if "input_tokens" in found and "output_tokens" in found:
+            found.setdefault("total_tokens", found["input_tokens"] + found["output_tokens"])
+        trial.tokens = found.get("tokens", found.get("total_tokens"))
+        trial.cost_usd, trial.seconds = found.get("cost_usd", found.get("cost")), found.get("seconds")
+        trial.model_calls, trial.tool_calls = found.get("model_calls"), found.get("tool_calls")
 
     def bare_trials(self) -> list[BareTrial]:
-        def of_task(task: str, column: str) -> str | None:
-            return self.of_task.get((task, column), (0, None))[1]
-
-        return [
-            BareTrial(
-                task,
-                harness,
-                model,
-                score,
-                cluster=of_task(task, "cluster"),
-                scenario=of_task(task, "scenario"),
-                similarity=of_task(task, "kind") == "similarity",
-                spend=spend,
-            )
-            for (task, harness, model), repeats in self.trials.items()
-            for _, score, spend in repeats.values()
-        ]
+        clusters, scenarios, kinds = ({task: value for task, (_, value) in of.items()} for of in self.of_task.values())
+        for trial in self.trials:
+            trial.cluster, trial.scenario = clusters.get(trial.task), scenarios.get(trial.task)
+            trial.kind = "similarity" if kinds.get(trial.task) == "similarity" else "answer"
+        return self.trials

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,7 +19,10 @@ class Clusters:
     def of(cls, values: ArrayLike, names: Sequence[str] | None = None) -> "Clusters":
         """`names` has the cluster of each value; without it, each value is a cluster."""
         values = np.asarray(values, dtype=float)
-        index = cluster_numbers(names) if names is not None else np.arange(len(values))
+        return cls.numbered(values, cluster_numbers(names) if names is not None else np.arange(len(values)))
+
+    @classmethod
+    def numbered(cls, values: Floats, index: NDArray[np.intp]) -> "Clusters":
         return cls(np.bincount(index, values).astype(float), np.bincount(index).astype(float))
 
     def __len__(self) -> int:
@@ -35,5 +39,6 @@ class Clusters:
 
 
 def cluster_numbers(names: Sequence[str]) -> NDArray[np.intp]:
-    numbers: dict[str, int] = {}
-    return np.array([numbers.setdefault(name, len(numbers)) for name in names], dtype=np.intp)
+    """From 0, in the order in which the names first appear."""
+    numbers = dict(zip(dict.fromkeys(names), count()))
+    return np.fromiter(map(numbers.__getitem__, names), np.intp, len(names))

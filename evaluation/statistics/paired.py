@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import floor, lcm
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evaluation.statistics import ALPHA, SEED, Interval
 from evaluation.statistics.clusters import Clusters, Floats
@@ -47,11 +49,11 @@ class PairedTest:
 
     @property
     def _not_above(self) -> int:
-        return int((self._means < TIE).sum())
+        return int(self._means.searchsorted(TIE))
 
     @property
     def _not_below(self) -> int:
-        return int((self._means > -TIE).sum())
+        return len(self._means) - int(self._means.searchsorted(-TIE, "right"))
 
     def interval(self, alpha: float = ALPHA) -> Interval:
         """It leaves out zero if and only if `p <= alpha`."""
@@ -115,20 +117,34 @@ def _means_of_sets(sums: Floats, sizes: Floats) -> Floats:
     """The sorted means of `DRAWS` sets of clusters and of their complements, less the empty sets."""
     # Untied clusters come first, so that up to ENUMERATED of them are swapped in every possible way.
     order = np.lexsort((sizes, np.abs(sums), sums == 0))
-    # One complex number holds a sum and a size, and one random byte picks among eight clusters.
-    clusters = (sums + 1j * sizes)[order]
-    sets = np.zeros(1, dtype=complex)
+    sums, sizes = sums[order], sizes[order]
+    if (sizes == 1).all():
+        # Every pair on so many tasks has sets of the same sizes, and ties add nothing to the sums.
+        tops, bottoms = (_totals_of_sets(each.tobytes(), float) for each in (sums[sums != 0], sizes))
+        whole = complex(sums.sum(), len(sizes))
+    else:
+        # One complex number holds a sum and a size.
+        both = sums + 1j * sizes
+        sets, whole = _totals_of_sets(both.tobytes(), complex), both.sum()
+        tops, bottoms = sets.real, sets.imag
+    tops, bottoms = np.append(tops, whole.real - tops), np.append(bottoms, whole.imag - bottoms)
+    return np.sort(tops[bottoms > 0] / bottoms[bottoms > 0])
+
+
+@lru_cache(maxsize=32)
+def _totals_of_sets(packed: bytes, kind: type[float | complex]) -> NDArray[Any]:
+    """A cluster's place alone decides which sets it is in."""
+    clusters: NDArray[Any] = np.frombuffer(packed, dtype=kind)
+    sets = np.zeros(1, dtype=clusters.dtype)
     for cluster in clusters[:ENUMERATED]:
         sets = np.concatenate([sets, sets + cluster])
     sets = np.tile(sets, DRAWS // len(sets))
-    random = np.random.PCG64(SEED)
-    for start in range(ENUMERATED, len(clusters), 8):
-        eight = clusters[start : start + 8]
-        picks = random.random_raw(DRAWS // 8).view(np.uint8)
-        sets += (_BITS[:, : len(eight)] * eight).sum(axis=1).take(picks)
+    random, rest, bits = np.random.PCG64(SEED), clusters[ENUMERATED:], _BITS.astype(clusters.dtype)
+    # One random byte picks among eight clusters.
+    for eight in np.append(rest, np.zeros(-len(rest) % 8)).reshape(-1, 8):
+        sets += (bits @ eight).take(random.random_raw(DRAWS // 8).view(np.uint8), mode="wrap")
     sets[0] = 0  # The outcome that was seen is always among the draws.
-    halves = [half[half.imag > 0] for half in (sets, clusters.sum() - sets)]
-    return np.sort(np.concatenate([half.real / half.imag for half in halves]))
+    return sets
 
 
 def _exact_p(sums: Floats) -> float | None:

@@ -12,7 +12,7 @@ from evaluation.statistics.clusters import Floats, cluster_numbers
 
 SOURCES = ("harness", "model", "interaction", "task", "residual")
 RESAMPLES = 1000
-BATCH = 100
+BATCH = 20
 FEWEST_CLUSTERS = 6
 """With fewer, resampling says next to nothing, and every interval is the whole range."""
 
@@ -74,14 +74,20 @@ class _ClusterTotals:
         self.cells, self.levels = scores[0].size, np.array(scores.shape[1:])
         self.sizes = np.bincount(index).astype(float)
         self.effects = [by_cluster(part) for part in (harness, model, scores - level - harness - model, level)]
+        self.own_products = [(sums**2).mean(axis=1) for sums in self.effects]
         self.level_squares = by_cluster(level**2)[:, 0]
         self.within_squares = by_cluster(((scores - level) ** 2).mean(axis=(1, 2)))[:, 0]
 
     def figures(self, weights: Floats) -> Floats:
         """For each row of weights, the shares and then the two gaps; NaN where there is no variance to split."""
-        tasks = weights @ self.sizes
+        tasks, squares = weights @ self.sizes, weights**2
+        pairs = tasks**2 - squares @ self.sizes**2
         with np.errstate(divide="ignore", invalid="ignore"):
-            harness, model, interaction, squared_mean = (self._mean_square(sums, weights) for sums in self.effects)
+            # Only products of different clusters are used: a cluster times itself would count its noise as an effect.
+            harness, model, interaction, squared_mean = (
+                (((weights @ sums) ** 2).mean(axis=1) - squares @ own) / pairs
+                for sums, own in zip(self.effects, self.own_products, strict=True)
+            )
             within = weights @ self.within_squares / tasks - harness - model - interaction
             residual = within * self.cells / (self.cells - 1)
             task = weights @ self.level_squares / tasks - squared_mean - residual / self.cells
@@ -89,8 +95,3 @@ class _ClusterTotals:
             parts = np.where(parts > 1e-12, parts, 0)
             gaps = np.sqrt(2 * parts[:, :2] * self.levels / np.maximum(1, self.levels - 1))
             return np.hstack([parts / parts.sum(axis=1, keepdims=True), gaps])
-
-    def _mean_square(self, sums: Floats, weights: Floats) -> Floats:
-        # Only products of different clusters are used: a cluster times itself would count its noise as an effect.
-        products = ((weights @ sums) ** 2).mean(axis=1) - weights**2 @ (sums**2).mean(axis=1)
-        return np.asarray(products / ((weights @ self.sizes) ** 2 - weights**2 @ self.sizes**2))

@@ -6,7 +6,7 @@ from math import fsum
 
 from evaluation.records.trial import Cause, TrialRecord
 from evaluation.statistics.paired import TIE
-from evaluation.summary.sample import CellTrials
+from evaluation.summary.sample import CellTrials, SharedTasks
 from evaluation.summary.schema import LeadPart
 from evaluation.summary.wording import in_points, points
 from evaluation.words import counted, shortened
@@ -72,9 +72,9 @@ def logged_failure(trial: TrialRecord) -> str | None:
     return "wrong answer" if found == "no deliverable" else found
 
 
-def split_lead(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> tuple[LeadPart, ...]:
+def split_lead(pair: SharedTasks) -> tuple[LeadPart, ...]:
     """The lead, by how the trials of the side that is behind ended. The parts add up to it, largest first."""
-    lead = fsum(a.scores[task] - b.scores[task] for task in shared)
+    a, b, shared, lead = pair.a, pair.b, pair.tasks, pair.differences.sum()
     ahead, behind = (a, b) if lead > 0 else (b, a)
     if abs(lead) < TIE or not _is_observed(behind):
         return ()
@@ -89,14 +89,12 @@ def split_lead(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> tuple[Lea
     return tuple(sorted(parts, key=lambda part: (-part.diff, part.cause)))
 
 
-def endings(
-    a: CellTrials, b: CellTrials, shared: Sequence[str], parts: Sequence[LeadPart]
-) -> Iterator[tuple[str, str]]:
+def endings(pair: SharedTasks, parts: Sequence[LeadPart]) -> Iterator[tuple[str, str]]:
     """Each crash or cut that explains the result, and a sentence on it."""
     lead = fsum(part.diff for part in parts)
     carried = {(part.harness, part.cause): part.diff for part in parts if part.diff >= SHARE_OF_LEAD * lead - TIE}
-    for side in filter(_is_observed, (a, b)):
-        trials = [trial for task in shared for trial in side.scored[task]]
+    for side in filter(_is_observed, (pair.a, pair.b)):
+        trials = [trial for task in pair.tasks for trial in side.scored[task]]
         if unreached := never_reached_model(side):
             yield "never_started", unreached
             continue

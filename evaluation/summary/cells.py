@@ -14,8 +14,8 @@ from evaluation.records.uses import added_by
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.means import mean_interval, pass_all_k, pass_at_k
 from evaluation.summary.causes import cause_of, failure, logged_failure
-from evaluation.summary.sample import CellTrials, by_task, tokens
-from evaluation.summary.schema import Cell, Mean, Passes, Use
+from evaluation.summary.sample import CellTrials, by_task, task_mean, tokens
+from evaluation.summary.schema import Cell, Mean, Passes, Spend, Use
 
 CURVE_POINTS = 60
 LARGEST_K = 10
@@ -35,7 +35,7 @@ def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
     caused = any(trial.cause for trial in trials)
     paid = [*trials, *sample.unused]
     return Cell(
-        **dict(_mean(sample, list(sample.scored))),
+        **dict(_mean(Clusters.numbered(sample.means["score"], sample.numbers), sample.alpha)),
         harness=sample.harness,
         model=sample.model,
         trials=len(trials),
@@ -49,7 +49,7 @@ def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
         metric_tasks={name: metric.tasks for name, metric in metrics.items()},
         passes=_passes(sample),
         no_work=_no_work(sample),
-        spend=sample.spend(list(spent_on.values())),
+        spend=Spend(**{name: task_mean(spent_on.values(), measure) for name, measure in sample.measures.items()}),
         total_cost_usd=known_total(trial.cost_usd for trial in paid) if "cost_usd" in sample.measures else None,
         judge_cost_usd=known_total(trial.judge_usage.cost_usd for trial in paid if trial.judge_usage),
         review_cost_usd=known_total(trial.review_usage.cost_usd for trial in paid if trial.review_usage),
@@ -64,7 +64,7 @@ def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
             for names in (added_by(sample.entry).values() if sample.entry else ())
             for name in names
         },
-        scenarios={name: _mean(sample, tasks) for name, tasks in sorted(scenarios.items())},
+        scenarios={name: _mean(sample.clusters(tasks), sample.alpha) for name, tasks in sorted(scenarios.items())},
         scenario_metrics={
             scenario: {name: metric.value for name, metric in figures.items()}
             for scenario, figures in by_scenario.items()
@@ -92,25 +92,26 @@ def with_frontier(cells: Sequence[Cell]) -> tuple[Cell, ...]:
     return tuple(cell.model_copy(update={"frontier": tuple(on)}) for cell, on in zip(cells, frontier, strict=True))
 
 
-def _mean(sample: CellTrials, tasks: Sequence[str]) -> Mean:
-    if not tasks:
+def _mean(scores: Clusters, alpha: float) -> Mean:
+    if not scores:
         return Mean(tasks=0, clusters=0, score=None, ci=None)
-    scores = sample.clusters(tasks)
-    return Mean(tasks=len(tasks), clusters=len(scores), score=scores.mean, ci=mean_interval(scores, sample.alpha))
+    return Mean(tasks=int(scores.sizes.sum()), clusters=len(scores), score=scores.mean, ci=mean_interval(scores, alpha))
 
 
 def _not_run(sample: CellTrials) -> tuple[int, int]:
     """The trials that the run asks for and lacks: those that are missing, and those that an early stop spared."""
     # Results from elsewhere come once, however often the run's own trials are repeated.
     repeats = sample.asked.repeats or 1
-    done = Counter(trial.task for trial in (*sample.trials, *sample.unused) if trial.repeat < repeats)
+    ended = (*sample.trials, *sample.unused) if sample.asked.tasks else ()
+    done = Counter(trial.task for trial in ended if trial.repeat < repeats)
     lacking = {task: repeats - done[task] for task in sample.asked.tasks}
     missing = sum(count for task, count in lacking.items() if sample.needed is None or task in sample.needed)
     return missing, sum(lacking.values()) - missing
 
 
 def _solvable(sample: CellTrials) -> list[list[TrialRecord]]:
-    return [repeats for repeats in sample.scored.values() if all(trial.solved is not None for trial in repeats)]
+    unsolvable = {trial.task for trial in sample.eligible if trial.solved is None and trial.score is not None}
+    return [repeats for task, repeats in sample.scored.items() if task not in unsolvable]
 
 
 def _passes(sample: CellTrials) -> tuple[Passes, ...]:
@@ -142,9 +143,9 @@ def _no_work(sample: CellTrials) -> float | None:
 
 
 def _solved_within(sample: CellTrials) -> tuple[tuple[int, float], ...]:
-    tasks = _solvable(sample)
+    tasks = _solvable(sample) if "tokens" in sample.measures else []
     trials = [(tokens(trial), bool(trial.solved) / len(repeats)) for repeats in tasks for trial in repeats]
-    if not trials or "tokens" not in sample.measures or any(spent is None for spent, _ in trials):
+    if not trials or any(spent is None for spent, _ in trials):
         return ()
     spent, solved = np.array(sorted(trials)).T
     steps = np.unique(np.append(spent[solved > 0], spent[-1]))

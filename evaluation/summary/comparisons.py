@@ -1,6 +1,6 @@
 """Harness against harness on one model, and whether their order holds from model to model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import ceil
 from statistics import fmean
 
@@ -9,7 +9,6 @@ import numpy as np
 from evaluation.records.conditions import Analysis
 from evaluation.records.faults import is_faulted
 from evaluation.statistics import ALPHA, Interval
-from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import TIE, PairedTest, holm, is_within
 from evaluation.statistics.power import clusters_needed
 from evaluation.statistics.sequential import Look
@@ -18,7 +17,7 @@ from evaluation.summary.controls import habits, own_tools, terms
 from evaluation.summary.costs import cost_verdict, token_difference
 from evaluation.summary.pairs import ablated_pairs, family, loss_pairs
 from evaluation.summary.robustness import kept_scores
-from evaluation.summary.sample import CellTrials
+from evaluation.summary.sample import CellTrials, SharedTasks
 from evaluation.summary.schema import Caveat, Comparison, Evidence, OrderChange, Stop
 from evaluation.summary.stopping import StoppingHistory
 from evaluation.summary.validity import WorstCase, settle, strict_lead
@@ -26,37 +25,32 @@ from evaluation.summary.wording import in_points, loss_verdict, verdict
 from evaluation.words import listed
 
 
-class _Paired:
-    """Two harnesses on the tasks that both scored."""
-
+class _Paired(SharedTasks):
     def __init__(self, a: CellTrials, b: CellTrials, analysis: Analysis, *, of_loss: bool = False) -> None:
-        self.a, self.b = a, b
+        super().__init__(a, b)
         self.wording = loss_verdict if of_loss else verdict
-        self.shared = [task for task in a.scores if task in b.scores]
-        self.differences = np.array([a.scores[task] - b.scores[task] for task in self.shared])
-        self.clusters = Clusters.of(self.differences, a.cluster_names(self.shared))
         self.worst_case = WorstCase(a, b)
         self.margin = analysis.score_margin
         self.ablated = (a.harness, b.harness) in ablated_pairs(analysis)
 
     def describe(self, spend_alpha: float, spend_level: float) -> Comparison:
         """The comparison without the test of the scores, whose fields `decide` gives."""
-        a, b, shared = self.a, self.b, self.shared
+        a, b = self.a, self.b
         return Comparison(
             model=a.model,
             a=a.harness,
             b=b.harness,
-            tasks=len(shared),
+            tasks=len(self.tasks),
             clusters=len(self.clusters),
             diff=_mean(self.differences.tolist()),
             wins=int((self.differences >= TIE).sum()),
             ties=int((np.abs(self.differences) < TIE).sum()),
             losses=int((self.differences <= -TIE).sum()),
-            spend_a=a.spend_on(shared),
-            spend_b=b.spend_on(shared),
-            cost=cost_verdict(a, b, shared, spend_alpha, spend_level),
-            token_difference=token_difference(a, b, shared, spend_level) if self.ablated else None,
-            lead_parts=split_lead(a, b, shared),
+            spend_a=self.spend(a),
+            spend_b=self.spend(b),
+            cost=cost_verdict(self, spend_alpha, spend_level),
+            token_difference=token_difference(self, spend_level) if self.ablated else None,
+            lead_parts=split_lead(self),
         )
 
     def decide(
@@ -72,7 +66,7 @@ class _Paired:
             "p_adjusted": p_adjusted,
             "winner": (self.a if self.clusters.mean > 0 else self.b).harness if decided else None,
             "equal": equal,
-            "tasks_needed": needed and ceil(needed * len(self.shared) / len(self.clusters)),
+            "tasks_needed": needed and ceil(needed * len(self.tasks) / len(self.clusters)),
         }
 
     def conclude(self, found: Comparison, level: float, family_size: int) -> Comparison:
@@ -81,12 +75,12 @@ class _Paired:
         text, caveats, facts = self.wording(found, family_size, self.margin), list(own_tools(a, b)), []
         if not found.withheld:
             text = " ".join([text, *terms(a, b, share_replies=self.ablated or is_faulted(a.harness))])
-            for cause, said in endings(a, b, self.shared, found.lead_parts):
+            for cause, said in endings(self, found.lead_parts):
                 if cause == "reply_cut" and found.winner:
                     caveats.append(Caveat(check="cut replies", text=f"{said} The model's max_tokens= sets that limit."))
                 else:
                     facts.append(said)
-            facts += habits(a, b, self.shared)
+            facts += habits(a, b, self.tasks)
             if found.winner and (strict := strict_lead(found, a, b)) and strict < abs(found.diff or 0) / 2:
                 facts.append(f"By the strict answer rule the lead is {in_points(strict)}.")
         return found.model_copy(update={"verdict": text, "caveats": tuple(caveats), "facts": tuple(facts)})
@@ -96,21 +90,27 @@ def compare_family(samples: Sequence[CellTrials], analysis: Analysis) -> tuple[l
     """The comparisons of one model's harnesses, and those of their losses to faults, all corrected together."""
     sides = {sample.harness: sample for sample in samples}
     named = family(list(sides), analysis)
-    pairs = [_Paired(sides[a], sides[b], analysis) for a, b in named]
-    pairs += [_Paired(*kept_scores(sides, a, b), analysis, of_loss=True) for a, b in loss_pairs(named)]
-    tests = {pair: PairedTest(pair.clusters) for pair in pairs if pair.shared}
-    corrections = dict(zip(tests, holm([test.p for test in tests.values()]), strict=True))
-    worst = [test.p if pair.worst_case.is_whole else max(test.p, pair.worst_case.p) for pair, test in tests.items()]
-    levels = {pair: level for pair, (_, level) in zip(tests, holm(worst), strict=True)}
-    spend_alpha = ALPHA / max(1, len(tests))
+
+    def pairs() -> Iterator[_Paired]:
+        """Made afresh for each pass, since all of them together would take memory by the square of the harnesses."""
+        yield from (_Paired(sides[a], sides[b], analysis) for a, b in named)
+        yield from (_Paired(*kept_scores(sides, a, b), analysis, of_loss=True) for a, b in loss_pairs(named))
+
+    seen, worst = [], []
+    for pair in pairs():
+        if pair.tasks:
+            seen.append(p := PairedTest(pair.clusters).p)
+            worst.append(p if pair.worst_case.is_whole else max(p, pair.worst_case.p))
+    corrections = zip(holm(seen), holm(worst), strict=True)
+    spend_alpha = ALPHA / max(1, len(seen))
     comparisons = []
-    for pair in pairs:
-        comparison = pair.describe(spend_alpha, spend_alpha)
-        if test := tests.get(pair):
-            p_adjusted, alpha = corrections[pair]
+    for pair in pairs():
+        comparison, level = pair.describe(spend_alpha, spend_alpha), ALPHA
+        if pair.tasks:
+            test, ((p_adjusted, alpha), (_, level)) = PairedTest(pair.clusters), next(corrections)
             found = pair.decide(test.p, p_adjusted, alpha, test.interval(alpha), test.interval())
             comparison = comparison.model_copy(update=found)
-        comparisons.append(pair.conclude(comparison, levels.get(pair, ALPHA), len(tests)))
+        comparisons.append(pair.conclude(comparison, level, len(seen)))
     return comparisons[: len(named)], comparisons[len(named) :]
 
 
@@ -128,7 +128,7 @@ def compare_at_stops(samples: Sequence[CellTrials], course: StoppingHistory, ana
             looks=tuple(_evidence(pair, course, look) for look in looks),
         )
         found: dict[str, object] = {"stop": stop}
-        if last and pair.shared:
+        if last and pair.tasks:
             p, limit = last.repeated_p, ALPHA if last.outcome == "winner" else 1
             found |= pair.decide(
                 p, min(limit, p * ALPHA / last.alpha), last.alpha, last.interval(), last.interval(ALPHA)
@@ -142,7 +142,7 @@ def compare_at_stops(samples: Sequence[CellTrials], course: StoppingHistory, ana
 
 
 def _evidence(pair: _Paired, course: StoppingHistory, look: Look) -> Evidence:
-    of_tasks = zip(pair.shared, pair.differences.tolist(), strict=True)
+    of_tasks = zip(pair.tasks, pair.differences.tolist(), strict=True)
     seen = [difference for task, difference in of_tasks if course.order.places[task] < look.clusters]
     return Evidence(tasks=len(seen), diff=_mean(seen), ci=look.interval(), p=look.p, level=look.level)
 

@@ -27,7 +27,7 @@ def terms(a: CellTrials, b: CellTrials, *, share_replies: bool) -> Iterator[str]
         ]
         yield f"Budgets differ: {'; '.join(limits)}."
     for side in (a, b):
-        if reviewed := [trial for trial in side.eligible if trial.conduct.reviews]:
+        if reviewed := [trial for trial in side.unusual if trial.conduct.reviews]:
             share = max(trial.reveal or 1 for trial in reviewed)
             partly = f", on {points(share)}% of the leaves" if share < 1 else ""
             yield f"{side.harness} had its work reviewed against the rubric{partly}."
@@ -45,9 +45,9 @@ def _limit(value: float | None) -> str:
 def own_tools(a: CellTrials, b: CellTrials) -> Iterator[Caveat]:
     """Such tools pass neither door, so nothing can hold them equal."""
     for side in (a, b):
-        if used := sum(bool(trial.conduct.own_tool_calls) for trial in side.eligible):
+        if used := sum(bool(trial.conduct.own_tool_calls) for trial in side.unusual):
             text = f"used tools of its own in {used:,} of {counted(len(side.eligible), 'trial')}"
-        elif offered := sorted({name for trial in side.eligible for name in trial.conduct.own_tools_offered}):
+        elif offered := sorted({name for trial in side.unusual for name in trial.conduct.own_tools_offered}):
             text = f"offered the model tools of its own, never called: {listed(offered)}"
         elif side.entry and side.entry.own_tools:
             text = "has tools of its own"
@@ -61,7 +61,7 @@ def habits(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> Iterator[str]
     for side, other in ((a, b), (b, a)):
         if names := _dropped(side) - _dropped(other):
             yield f"{listed(sorted(names))} had to be left out of {side.harness}'s model requests."
-        if sent := sum(bool(trial.conduct.images_sent) for trial in side.eligible):
+        if sent := sum(bool(trial.conduct.images_sent) for trial in side.unusual):
             yield f"{side.harness} sent images straight to the model in {counted(sent, 'trial')}."
     if is_control(a, b) or is_control(b, a):
         # Modes of one inner harness share a first round, unless the run's cache was lost between them.
@@ -74,4 +74,4 @@ def habits(a: CellTrials, b: CellTrials, shared: Sequence[str]) -> Iterator[str]
 
 
 def _dropped(side: CellTrials) -> set[str]:
-    return {name for trial in side.eligible for name in trial.conduct.dropped if not name.startswith(OVERRIDDEN)}
+    return {name for trial in side.unusual for name in trial.conduct.dropped if not name.startswith(OVERRIDDEN)}

@@ -1,20 +1,19 @@
 """What one harness spends against another, on the same tasks."""
 
-from collections.abc import Sequence
-
 from evaluation.statistics import Interval
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import TIE, ratio_interval, unbounded_interval
-from evaluation.summary.sample import CellTrials
+from evaluation.summary.sample import SharedTasks
 from evaluation.summary.schema import CostVerdict, TokenDifference
 from evaluation.summary.units import TIMES
 from evaluation.summary.wording import interval_name
 
 
-def cost_verdict(a: CellTrials, b: CellTrials, shared: Sequence[str], alpha: float, level: float) -> CostVerdict | None:
+def cost_verdict(pair: SharedTasks, alpha: float, level: float) -> CostVerdict | None:
     """Compares dollars, or else tokens. `alpha` is the error rate over all looks, and `level` that of this look."""
+    a, b = pair.a, pair.b
     for measure in ("cost_usd", "tokens"):
-        ours, theirs = _spent(a, shared, measure), _spent(b, shared, measure)
+        ours, theirs = pair.spent(a, measure), pair.spent(b, measure)
         if ours and theirs and ours.mean and theirs.mean:
             break
     else:
@@ -32,17 +31,12 @@ def cost_verdict(a: CellTrials, b: CellTrials, shared: Sequence[str], alpha: flo
     )
 
 
-def token_difference(a: CellTrials, b: CellTrials, shared: Sequence[str], level: float) -> TokenDifference | None:
-    ours, theirs = _spent(a, shared, "tokens"), _spent(b, shared, "tokens")
+def token_difference(pair: SharedTasks, level: float) -> TokenDifference | None:
+    ours, theirs = pair.spent(pair.a, "tokens"), pair.spent(pair.b, "tokens")
     if not (ours and theirs):
         return None
     differences = Clusters(ours.sums - theirs.sums, ours.sizes)
     return TokenDifference(diff=differences.mean, ci=unbounded_interval(differences, level))
-
-
-def _spent(side: CellTrials, tasks: Sequence[str], name: str) -> Clusters | None:
-    """The mean spend on each task, in clusters. None unless every trial has the figure."""
-    return Clusters.of(means, side.cluster_names(tasks)) if (means := side.spent_on(tasks, name)) else None
 
 
 def dearer_first(a: str, b: str, ratio: float, ci: Interval | None) -> tuple[str, str, float, Interval | None]:

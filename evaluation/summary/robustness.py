@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from evaluation.records.faults import FAULTED
 from evaluation.records.trial import TrialRecord
-from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import PairedTest
-from evaluation.summary.sample import CellTrials, task_mean
+from evaluation.summary.sample import CellTrials, SharedTasks, task_mean
 from evaluation.summary.schema import Robustness
 from evaluation.summary.validity import MANY_UNKNOWN, WorstCase
 
@@ -23,10 +22,10 @@ def losses(samples: Sequence[CellTrials]) -> Iterator[Robustness]:
 
 def _loss(clean: CellTrials, faulted: CellTrials) -> Robustness:
     """Trials that meet a fault may be the very ones that lack a score, so the interval covers any score of those."""
-    shared, case = [task for task in clean.scores if task in faulted.scores], WorstCase(clean, faulted)
+    pair, case = SharedTasks(clean, faulted), WorstCase(clean, faulted)
+    shared, lost = pair.tasks, pair.clusters
     if not shared or case.share_unknown >= MANY_UNKNOWN:
         return Robustness(harness=clean.harness, model=clean.model, tasks=len(shared))
-    lost = Clusters.of([clean.scores[task] - faulted.scores[task] for task in shared], clean.cluster_names(shared))
     ends = [end for test in (PairedTest(lost), *(() if case.is_whole else case.tests)) for end in test.interval()]
     trials = [faulted.scored[task] for task in shared]
     return Robustness(
@@ -38,7 +37,7 @@ def _loss(clean: CellTrials, faulted: CellTrials) -> Robustness:
         loss=lost.mean,
         ci=(min(ends), max(ends)),
         faults=task_mean(trials, lambda trial: trial.faults) if faulted.entry else None,
-        tool_calls=faulted.spend_on(shared).tool_calls,
+        tool_calls=pair.spend(faulted).tool_calls,
     )
 
 

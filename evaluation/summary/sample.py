@@ -3,15 +3,20 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 from math import fsum
+from operator import attrgetter
 from statistics import fmean
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from evaluation.records.manifest import HarnessEntry, Manifest, TaskEntry
 from evaluation.records.table_plan import TablePlan
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.statistics import ALPHA
-from evaluation.statistics.clusters import Clusters
+from evaluation.statistics.clusters import Clusters, Floats, cluster_numbers
 from evaluation.summary.schema import Spend
 from tasks.task import TaskKind
 
@@ -41,15 +46,23 @@ def by_task(trials: Iterable[TrialRecord]) -> dict[str, list[TrialRecord]]:
     return tasks
 
 
-def task_mean(tasks: Iterable[Sequence[TrialRecord]], measure: Measure) -> float | None:
-    """None when there are no tasks, or when any trial lacks the measure: a mean of the rest could mislead."""
-    means = []
-    for repeats in tasks:
-        values = [value for trial in repeats if (value := measure(trial)) is not None]
-        if len(values) < len(repeats):
-            return None
-        means.append(sum(values) / len(values))
-    return fmean(means) if means else None
+def task_means(tasks: Collection[Sequence[TrialRecord]], measure: Measure) -> Floats:
+    """NaN for a task of which a trial lacks the measure: a mean of the rest could mislead."""
+    values = np.array([measure(trial) for repeats in tasks for trial in repeats], dtype=float)
+    counts = np.fromiter(map(len, tasks), np.intp, len(tasks))
+    return np.bincount(np.repeat(np.arange(len(tasks)), counts), values) / counts
+
+
+def task_mean(tasks: Collection[Sequence[TrialRecord]], measure: Measure) -> float | None:
+    return _known_mean(task_means(tasks, measure))
+
+
+def _known_mean(means: Floats) -> float | None:
+    return fmean(means.tolist()) if len(means) and not np.isnan(means).any() else None
+
+
+def on_tasks(values: Mapping[str, float], tasks: Collection[str], otherwise: float) -> Floats:
+    return np.fromiter(map(values.get, tasks, repeat(otherwise)), float, len(tasks))
 
 
 class PlannedTrials(NamedTuple):
@@ -82,18 +95,6 @@ def asked_by(plan: TablePlan, trials: Iterable[TrialRecord]) -> PlannedTrials:
     return PlannedTrials(tasks, plan.repeats, plan.withheld)
 
 
-class ScoreBounds(NamedTuple):
-    """A task's score if its missing, unscored and spoiled trials all got 0, and if they all got 1."""
-
-    low: float
-    high: float
-    trials: int
-    unknown: int
-
-
-UNKNOWN = ScoreBounds(0, 1, trials=1, unknown=1)
-
-
 class CellTrials:
     def __init__(
         self,
@@ -114,10 +115,11 @@ class CellTrials:
         self.unused: Sequence[TrialRecord] = ()
         """After an early stop, `needed` has the tasks before it and `unused` the trials past it, in no score."""
         # Sorted, so that the order in which trials happened to end changes nothing.
-        self.trials = sorted(trials, key=lambda trial: (trial.task, trial.repeat))
+        self.trials = sorted(trials, key=attrgetter("task", "repeat"))
         self.eligible = [trial for trial in self.trials if count_similarity or trial.kind != "similarity"]
         self.scored = by_task(trial for trial in self.eligible if trial.score is not None)
-        self.scores = {task: fmean([trial.score or 0 for trial in repeats]) for task, repeats in self.scored.items()}
+        self.scores = {task: fsum([t.score or 0 for t in each]) / len(each) for task, each in self.scored.items()}
+        self.tasks = list(self.scored)
         controlled = entry and entry.controlled
         # Work done elsewhere is recorded as zero calls and seconds, which means unknown.
         self.measures = {
@@ -141,19 +143,30 @@ class CellTrials:
         return awaited | {trial.task: trial.cluster for trial in self.eligible}
 
     @cached_property
-    def ranges(self) -> dict[str, ScoreBounds]:
-        ended, ranges = Counter(trial.task for trial in self.eligible), {}
+    def ranges(self) -> tuple[dict[str, float], dict[str, float]]:
+        """Each task's score if its missing, unscored and spoiled trials all got 0, and if they all got 1."""
+        ended, low, high = Counter(trial.task for trial in self.eligible), {}, {}
         for task in self.task_clusters:
-            known = [t.score or 0 for t in self.scored.get(task, ()) if not (self.spoiled and t.key in self.spoiled)]
+            known = [trial.score or 0 for trial in self.scored.get(task, ()) if self._is_valid(trial)]
             trials = max(ended[task], self.asked.repeats)
-            unknown = trials - len(known)
-            ranges[task] = ScoreBounds(fsum(known) / trials, (fsum(known) + unknown) / trials, trials, unknown)
-        return ranges
+            low[task], high[task] = fsum(known) / trials, (fsum(known) + (trials - len(known))) / trials
+        return low, high
+
+    @cached_property
+    def due(self) -> int:
+        """How many trials count, the missing ones among them."""
+        if not self.asked.repeats:
+            return len(self.eligible)
+        ended = Counter(trial.task for trial in self.eligible)
+        return sum(max(ended[task], self.asked.repeats) for task in self.task_clusters)
 
     @cached_property
     def unknown(self) -> int:
         """How many of the trials that count are missing, unscored or spoiled."""
-        return sum(each.unknown for each in self.ranges.values())
+        return self.due - sum(map(self._is_valid, self.eligible))
+
+    def _is_valid(self, trial: TrialRecord) -> bool:
+        return trial.score is not None and not (self.spoiled and trial.key in self.spoiled)
 
     @cached_property
     def revisions(self) -> set[tuple[int, int]]:
@@ -164,6 +177,12 @@ class CellTrials:
         """Whether an answer passed that the strict rule refuses."""
         return any(t.grade and t.grade.strict is not None and t.grade.strict != t.score for t in self.eligible)
 
+    @cached_property
+    def unusual(self) -> list[TrialRecord]:
+        """The trials that count and that the control check of each comparison speaks of."""
+        signs = attrgetter("own_tool_calls", "own_tools_offered", "images_sent", "dropped", "reviews")
+        return [trial for trial in self.eligible if any(signs(trial.conduct))]
+
     def cluster_names(self, tasks: Iterable[str]) -> list[str]:
         return [self.scored[task][0].cluster for task in tasks]
 
@@ -171,23 +190,41 @@ class CellTrials:
         return Clusters.of([self.scores[task] for task in tasks], self.cluster_names(tasks))
 
     @cached_property
-    def spent(self) -> dict[str, dict[str, float | None]]:
-        """Each measure's mean on each scored task, which every comparison of this cell uses again."""
-        return {
-            name: {task: task_mean([repeats], measure) for task, repeats in self.scored.items()}
-            for name, measure in self.measures.items()
+    def means(self) -> dict[str, Floats]:
+        """The score and each measure on each scored task, which every comparison of this cell uses again."""
+        spent = {name: task_means(self.scored.values(), measure) for name, measure in self.measures.items()}
+        return {"score": np.array(list(self.scores.values()), dtype=float), **spent}
+
+    @cached_property
+    def numbers(self) -> NDArray[np.intp]:
+        """The cluster of each scored task."""
+        return cluster_numbers(self.cluster_names(self.scored))
+
+
+class SharedTasks:
+    """Two cells on the tasks that both scored."""
+
+    def __init__(self, a: CellTrials, b: CellTrials) -> None:
+        self.a, self.b = a, b
+        same = a.tasks == b.tasks
+        # Both have their tasks in sorted order, so what each keeps lines up.
+        self._kept = {
+            side: slice(None) if same else np.fromiter(map(other.scores.__contains__, side.tasks), bool)
+            for side, other in ((a, b), (b, a))
         }
+        self.tasks = a.tasks if same else list(filter(b.scores.__contains__, a.tasks))
+        self._numbers = a.numbers if same else cluster_numbers(a.numbers[self._kept[a]].tolist())
+        self.differences = a.means["score"][self._kept[a]] - b.means["score"][self._kept[b]]
+        self.clusters = Clusters.numbered(self.differences, self._numbers)
 
-    def spent_on(self, tasks: Sequence[str], name: str) -> list[float]:
-        """Empty unless every trial of these tasks has the figure."""
-        means = [mean for task in tasks if (mean := self.spent[name][task]) is not None] if name in self.spent else []
-        return means if len(means) == len(tasks) else []
+    def spent(self, side: CellTrials, name: str) -> Clusters | None:
+        """The mean spend on each task, in clusters. None unless every trial has the figure."""
+        if name not in side.measures or np.isnan(means := side.means[name][self._kept[side]]).any():
+            return None
+        return Clusters.numbered(means, self._numbers)
 
-    def spend_on(self, tasks: Sequence[str]) -> Spend:
-        return Spend(**{name: fmean(means) for name in self.measures if (means := self.spent_on(tasks, name))})
-
-    def spend(self, tasks: Sequence[Sequence[TrialRecord]]) -> Spend:
-        return Spend(**{name: task_mean(tasks, measure) for name, measure in self.measures.items()})
+    def spend(self, side: CellTrials) -> Spend:
+        return Spend(**{name: _known_mean(side.means[name][self._kept[side]]) for name in side.measures})
 
 
 Grid = Mapping[tuple[str, str], CellTrials]

@@ -12,7 +12,7 @@ from evaluation.records.trial import TrialRecord
 from evaluation.statistics import ALPHA
 from evaluation.statistics.sequential import Arm, Design, Look, follow, shuffled
 from evaluation.summary.pairs import Pair, family
-from evaluation.summary.sample import UNNAMED, CellTrials, Grid
+from evaluation.summary.sample import UNNAMED, CellTrials, Grid, on_tasks
 
 
 class TaskOrder:
@@ -70,14 +70,9 @@ class StoppingHistory:
 
     def _arm(self, sample: CellTrials) -> Arm:
         tasks, ended = self.order.counted, Counter(trial.task for trial in sample.eligible)
-        ranges = [sample.ranges.get(task) for task in tasks]
         lacking = (self.order.places[task] for task in tasks if ended[task] < sample.asked.repeats)
-        return Arm(
-            scores=np.array([sample.scores.get(task, nan) for task in tasks]),
-            lowest=np.array([each.low if each else nan for each in ranges]),
-            highest=np.array([each.high if each else nan for each in ranges]),
-            ended=min(lacking, default=self.order.clusters),
-        )
+        scores, lowest, highest = (on_tasks(each, tasks, nan) for each in (sample.scores, *sample.ranges))
+        return Arm(scores, lowest, highest, ended=min(lacking, default=self.order.clusters))
 
 
 def stops_taken(grid: Grid, analysis: Analysis) -> tuple[StopTaken, ...]:

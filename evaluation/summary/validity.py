@@ -7,9 +7,9 @@ from itertools import product
 from statistics import fmean
 
 from evaluation.records.trial import TrialRecord
-from evaluation.statistics.clusters import Clusters
+from evaluation.statistics.clusters import Clusters, Floats, cluster_numbers
 from evaluation.statistics.paired import TIE, PairedTest, is_within
-from evaluation.summary.sample import UNKNOWN, CellTrials, ScoreBounds, task_mean
+from evaluation.summary.sample import CellTrials, SharedTasks, on_tasks, task_means
 from evaluation.summary.schema import Comparison
 from evaluation.words import counted, listed, shortened
 
@@ -23,15 +23,15 @@ class WorstCase:
     def __init__(self, a: CellTrials, b: CellTrials) -> None:
         self.a, self.b = a, b
         self._outdated = _outdated(a, b)
-        self.is_whole = not (a.unknown or b.unknown or self._outdated) and a.ranges.keys() == b.ranges.keys()
+        self.is_whole = not (a.unknown or b.unknown or self._outdated) and a.tasks == b.tasks
 
     @cached_property
     def tests(self) -> tuple[PairedTest, ...]:
         clusters = self.a.task_clusters | self.b.task_clusters
         tasks = sorted(clusters)
-        pairs = [(self._range(self.a, task), self._range(self.b, task)) for task in tasks]
-        extremes = [a.low - b.high for a, b in pairs], [a.high - b.low for a, b in pairs]
-        return tuple(PairedTest(Clusters.of(each, [clusters[task] for task in tasks])) for each in extremes)
+        (a_low, a_high), (b_low, b_high) = self._ranges(self.a, tasks), self._ranges(self.b, tasks)
+        numbers = cluster_numbers([clusters[task] for task in tasks])
+        return tuple(PairedTest(Clusters.numbered(each, numbers)) for each in (a_low - b_high, a_high - b_low))
 
     @property
     def p(self) -> float:
@@ -56,14 +56,16 @@ class WorstCase:
         has = "has" if sum(unknown for _, unknown, _ in sides) == 1 else "have"
         return f"{lacks} {has} no valid score, and could decide the result. {way_out(worst)}"
 
-    def _range(self, side: CellTrials, task: str) -> ScoreBounds:
-        return UNKNOWN if self._outdated.get(task) is side else side.ranges.get(task, UNKNOWN)
+    def _ranges(self, side: CellTrials, tasks: Sequence[str]) -> tuple[Floats, Floats]:
+        outdated = [task for task, older in self._outdated.items() if older is side]
+        low, high = (each | dict.fromkeys(outdated, end) for end, each in enumerate(side.ranges))
+        return on_tasks(low, tasks, 0), on_tasks(high, tasks, 1)
 
     def _counts(self) -> Iterator[tuple[CellTrials, int, int]]:
         """Each side, its unknown trials, and all that it would take to compare it."""
         for side, other in ((self.a, self.b), (self.b, self.a)):
-            absent = len(other.ranges.keys() - side.ranges.keys())
-            yield side, side.unknown + absent, sum(each.trials for each in side.ranges.values()) + absent
+            absent = len(other.task_clusters.keys() - side.task_clusters.keys())
+            yield side, side.unknown + absent, side.due + absent
 
 
 def settle(found: Comparison, case: WorstCase, level: float, margin: float | None) -> Comparison:
@@ -125,9 +127,9 @@ def strict_lead(found: Comparison, a: CellTrials, b: CellTrials) -> float | None
 
     if not found.diff or not (a.has_loose_answers or b.has_loose_answers):
         return None
-    shared = (task for task in a.scored if task in b.scored)
-    means = ([task_mean([side.scored[task]], strictly) or 0 for side in (a, b)] for task in shared)
-    lead = fmean(ours - theirs for ours, theirs in means)
+    shared = SharedTasks(a, b).tasks
+    ours, theirs = (task_means([side.scored[task] for task in shared], strictly) for side in (a, b))
+    lead = fmean(ours - theirs)
     return lead if found.diff > 0 else -lead
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evaluation.statistics.variance import split_variance
-from evaluation.summary.sample import Grid
+from evaluation.summary.sample import Grid, on_tasks
 from evaluation.summary.schema import Estimate, Share, Spread, VarianceBasis
 from evaluation.summary.wording import in_points, points
 
@@ -15,8 +15,8 @@ def describe_variance(grid: Grid) -> tuple[dict[str, Share], Spread, VarianceBas
     if len(harnesses) < 2 or len(models) < 2:
         return None
     samples = [grid[harness, model] for harness in harnesses for model in models]
-    tasks = [task for task in samples[0].scores if all(task in sample.scores for sample in samples)]
-    scores = np.array([[sample.scores[task] for sample in samples] for task in tasks])
+    tasks = sorted(set(samples[0].scores).intersection(*(sample.scores for sample in samples)))
+    scores = np.column_stack([on_tasks(sample.scores, tasks, 0) for sample in samples])
     split = tasks and split_variance(scores.reshape(-1, len(harnesses), len(models)), samples[0].cluster_names(tasks))
     if not split:
         return None

@@ -7,6 +7,7 @@ from pathlib import Path
 from evaluation.records.conditions import Analysis
 from harnesses.study.values import checked_flags
 from mcp_tools.core.flags import add_flags
+from mcp_tools.core.garbage import without_collecting
 from tasks.errors import InputError
 
 
@@ -24,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_flags(parser, Analysis)
 
 
+@without_collecting()
 def run(arguments: Namespace) -> int:
     from rich.console import Console
 

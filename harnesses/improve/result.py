@@ -13,11 +13,11 @@ from evaluation.records.trial import Record
 from evaluation.report import REPORT
 from evaluation.report.markup import as_html
 from evaluation.statistics import Interval
-from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.paired import PairedTest
 from evaluation.summary.blocks import Block, Quantity, Sentence, Table
 from evaluation.summary.build import samples_by_cell
 from evaluation.summary.costs import cost_verdict
+from evaluation.summary.sample import SharedTasks
 from evaluation.summary.schema import CostVerdict, Summary
 from evaluation.summary.units import POINTS, SCORE
 from evaluation.summary.validity import WorstCase
@@ -119,8 +119,8 @@ def with_test(found: Improvement, folder: Path, summary: Summary, opening: int) 
         said = f"Verdict withheld: {reason.replace('`compare`', '`improve`')}"
         return found.model_copy(update={"withheld": reason, "verdict": said, "test": folder.name})
     ours, theirs = cells[found.winner], cells[ORIGINAL]
-    shared = [task for task in ours.scores if task in theirs.scores]
-    gaps = Clusters.of([ours.scores[task] - theirs.scores[task] for task in shared], ours.cluster_names(shared))
+    pair = SharedTasks(ours, theirs)
+    shared, gaps = pair.tasks, pair.clusters
     test, case = PairedTest(gaps), WorstCase(ours, theirs)
     improved = compared.winner == found.winner and test.p <= level and (case.is_whole or case.p <= level)
     low, high = test.interval(level)
@@ -133,7 +133,7 @@ def with_test(found: Improvement, folder: Path, summary: Summary, opening: int) 
         said += f" This is opening {opening} of the test, which the interval allows for."
     more = {"improved": improved, "verdict": said, "diff": gaps.mean, "ci": (low, high), "ci_level": 1 - level}
     caveats = tuple(each.text for each in compared.caveats)
-    cost = cost_verdict(ours, theirs, shared, level, level)
+    cost = cost_verdict(pair, level, level)
     return found.model_copy(update={**more, "cost": cost, "caveats": caveats, "test": folder.name})
 
 
