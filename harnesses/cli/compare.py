@@ -16,7 +16,7 @@ def run(arguments: Namespace) -> int:
             sdks = {name.partition("/")[0] for name in config.model if not config.replay_only} & {"openai", "anthropic"}
             machine.spares = prefork_workers(machine.workers(config.concurrency or DEFAULT_CONCURRENCY), sorted(sdks))
         # Imported after the fork, while the workers load their SDK.
-        from harnesses.cli.views.results import print_hosted_hint, show_run
+        from harnesses.cli.results import print_hosted_hint, show_run
         from harnesses.runner.comparison import run_comparison
 
         status = show_run(partial(run_comparison, config, machine=machine), watch=arguments.watch)

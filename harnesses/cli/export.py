@@ -6,9 +6,9 @@ from importlib import import_module
 from evaluation.records.folder import MANIFEST, TRIALS, iter_lines, read_manifest
 from evaluation.report import REPORT, SUMMARY
 from harnesses.cli.arguments import WRITERS
-from harnesses.gateway.secrets import Secrets, guard_passwords
 from harnesses.improve import ledger
 from mcp_tools.core.paths import files_inside
+from mcp_tools.core.secrets import Secrets, guard_passwords
 from mcp_tools.core.writing import drafting
 from tasks.errors import InputError
 

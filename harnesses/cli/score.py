@@ -3,7 +3,7 @@
 from argparse import Namespace
 from functools import partial
 
-from harnesses.cli.views.results import show_run
+from harnesses.cli.results import show_run
 from harnesses.runner.rescore import run_rescoring
 from harnesses.study.config import ScoreConfig
 from harnesses.study.values import checked_flags

@@ -15,10 +15,10 @@ from harnesses.execution.doors import CALL_ID, UNPARSED, Doors
 from harnesses.execution.over_http import Loopback
 from harnesses.execution.rounds import Rounds
 from harnesses.gateway.call import BudgetExceeded, ModelUnusable, Request
-from harnesses.gateway.secrets import scrub
 from harnesses.loading.bind import BoundHarness
 from harnesses.trial import Finding, Harness, ModelInfo, Remaining, Trial, Urls
 from mcp_tools.core.outcome import Outcome
+from mcp_tools.core.secrets import scrub
 from mcp_tools.core.text import to_utf8, well_formed
 from mcp_tools.server.app import build_server
 

@@ -96,7 +96,7 @@ class Loopback:
     def _make_server(self) -> "uvicorn.Server":
         import uvicorn
 
-        from harnesses.gateway.endpoint import model_app
+        from harnesses.gateway.endpoint.app import model_app
 
         models: ASGIApp = model_app(self._chat_for)
 

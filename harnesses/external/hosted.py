@@ -12,11 +12,11 @@ from tenacity import AsyncRetrying, stop_after_attempt
 
 from harnesses import Trial
 from harnesses.external.pace import Limit, take_turn
-from harnesses.gateway.secrets import scrub
 from harnesses.traits import Traits
 from harnesses.trial import control
 from mcp_tools.backends.backoff import backoff
 from mcp_tools.core.paths import files_inside
+from mcp_tools.core.secrets import scrub
 from tasks.errors import InputError
 
 _TRIES = 7

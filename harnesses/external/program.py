@@ -18,9 +18,9 @@ from urllib.parse import urlsplit
 from harnesses import Trial
 from harnesses.external import installation
 from harnesses.gateway.call import BudgetExceeded
-from harnesses.gateway.secrets import scrub
 from harnesses.trial import Urls, control
 from mcp_tools.core.answer_folders import answer_folders
+from mcp_tools.core.secrets import scrub
 from mcp_tools.sandbox.confinement import Confinement
 from mcp_tools.sandbox.programs import Exit, Launch, NotStarted, ProgramProgress, supervised
 from mcp_tools.sandbox.system import system_files

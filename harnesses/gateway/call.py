@@ -1,10 +1,10 @@
 """One model call: what is asked, what comes back, and how it can fail."""
 
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from evaluation.messages import Asked, Image, Marks, Message, Text, ToolCall, ToolResult, Usage
+from mcp_tools.core.clock import ToolClock
 
 ToolChoice = Literal["auto", "none", "required"]
 Form = frozenset[str]
@@ -106,13 +106,8 @@ class ModelUnusable(Exception):
     """A wrong key or model name, no credit, or an outage that lasts: every call would fail, so the run stops."""
 
 
-class Clock(Protocol):
+class Clock(ToolClock, Protocol):
     """A trial's clock, which is not charged for waiting on the framework."""
-
-    def paused(self) -> AbstractContextManager[None]: ...
-
-    def adjust(self, seconds: float) -> None:
-        """Charge time that did not pass, or with a negative number give back time that did."""
 
     def allow_silence(self, seconds: float) -> float:
         """Returns how long an attempt may stay silent, at most `seconds`. The trial may pass its limit by as much."""

@@ -1,9 +1,8 @@
 """Shows a run as it goes: a bar on a terminal, and a line now and then in a log."""
 
 import time
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from types import TracebackType
-from typing import Self
 
 from rich import progress
 from rich.console import Console
@@ -41,13 +40,9 @@ class RunProgress:
         )
         self._task = self._bar.add_task(self._state(), total=total, completed=done)
 
-    def __enter__(self) -> Self:
-        self._bar.start()
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
-        if self._console.is_terminal:
-            self._bar.stop()
+    def shown(self) -> AbstractContextManager[object]:
+        # Rich 14 prints an empty line in a log when even a disabled bar stops.
+        return self._bar if self._console.is_terminal else nullcontext()
 
     def add(self, record: TrialRecord) -> None:
         self.done += 1

@@ -43,9 +43,9 @@ class ConsoleWatcher:
     def watching(self, keys: set[TrialKey], existing: ExistingRun, folder: Path) -> Iterator[Report]:
         if self.serve:
             self.console.print(f"Watch it at {self.serve(folder)}\n", soft_wrap=True)
-        with RunProgress(
-            len(keys), len(keys & existing.scored), existing.cost_usd, folder, self.log, not self._debugging
-        ) as progress:
+        done = len(keys & existing.scored)
+        progress = RunProgress(len(keys), done, existing.cost_usd, folder, self.log, not self._debugging)
+        with progress.shown():
             yield progress.add
 
     def stopped(self, folder: Path) -> None:

@@ -23,7 +23,6 @@ from evaluation.scoring.work import ScoringError
 from harnesses.gateway.call import RequestRefused, Tokens
 from harnesses.gateway.model import Model, served
 from harnesses.gateway.rate_limits import RateLimits
-from harnesses.gateway.secrets import scrub
 from harnesses.gateway.settings import ModelSettings
 from harnesses.runner.audit_inputs import FinishedRun, read_labels
 from harnesses.runner.audit_verdicts import judged_leaves, survival
@@ -31,6 +30,7 @@ from harnesses.runner.grading import GatewayJudge, judge_capacity
 from harnesses.study.config import AuditConfig
 from harnesses.study.models import model_named
 from mcp_tools.core.hashes import hash_of
+from mcp_tools.core.secrets import scrub
 from mcp_tools.core.writing import write_whole
 from mcp_tools.documents.render import installed
 from tasks.errors import InputError

@@ -14,7 +14,8 @@ class ToolClock(Protocol):
 
     def paused(self) -> AbstractContextManager[None]: ...
 
-    def adjust(self, seconds: float) -> None: ...
+    def adjust(self, seconds: float) -> None:
+        """Charge time that did not pass, or with a negative number give back time that did."""
 
 
 class Stopwatch:

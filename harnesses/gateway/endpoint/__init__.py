@@ -1,5 +1,1 @@
 """The model door over HTTP, for programs that bring their own client: any of three formats in, any provider out."""
-
-from harnesses.gateway.endpoint.app import model_app
-
-__all__ = ["model_app"]

@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 from harnesses.gateway.call import BudgetExceeded
-from harnesses.gateway.endpoint import model_app
+from harnesses.gateway.endpoint.app import model_app
 from harnesses.gateway.model import Model
 from tests.support.gateway import TOKEN, serving, settings
 from tests.support.model_server import ModelServer
