@@ -13,8 +13,7 @@ def run(arguments: Namespace) -> int:
     config = StudyConfig.read({name: getattr(arguments, name) for name in StudyConfig.flags()})
     with closing(ThisMachine()) as machine:
         if not (config.dry_run or config.ray or config.debug):
-            sdks = {name.partition("/")[0] for name in config.model if not config.replay_only} & {"openai", "anthropic"}
-            machine.spares = prefork_workers(machine.workers(config.concurrency or DEFAULT_CONCURRENCY), sorted(sdks))
+            machine.spares = prefork_workers(machine.workers(config.concurrency or DEFAULT_CONCURRENCY), config.sdks)
         # Imported after the fork, while the workers load their SDK.
         from harnesses.cli.results import print_hosted_hint, show_run
         from harnesses.runner.comparison import run_comparison

@@ -22,7 +22,9 @@ from harnesses.study.plan import Plan
 from harnesses.study.planning import check_priced, make_plan
 from harnesses.study.resume import ExistingRun
 from harnesses.study.values import as_typed
+from harnesses.workers.machines import ThisMachine
 from harnesses.workers.ray import check_cluster
+from harnesses.workers.warm_workers import warm_machine
 from mcp_tools.core.hashes import hash_of
 from mcp_tools.core.secrets import hide_passwords
 from tasks.errors import InputError
@@ -38,10 +40,10 @@ def run_improvement(
         raise InputError("`improve` tunes one harness on one model: give one --harness and one --model.")
     out = config.out or new_folder()
     config = config.model_copy(update={"harness": config.harness or ("react",)})
-    with as_input_errors():
+    with as_input_errors(), warm_machine(config.sdks) as machine:
         original = changed(config.harness[0], {"as": ORIGINAL})
         plan = interruption.run(make_plan(config.study(harness=(original,), out=out / SEARCH)))
-        job = _Job(config, plan, out, watcher, interruption)
+        job = _Job(config, plan, out, watcher, interruption, machine)
         watcher.console.print(job.outlook, soft_wrap=True)
         if config.dry_run:
             return None, job.result(ORIGINAL, "Nothing was run.")
@@ -57,7 +59,13 @@ class _Job:
     """Making it checks all that can be checked before anything is spent."""
 
     def __init__(
-        self, config: ImproveConfig, plan: Plan, out: Path, watcher: SearchWatcher, interruption: Interruption
+        self,
+        config: ImproveConfig,
+        plan: Plan,
+        out: Path,
+        watcher: SearchWatcher,
+        interruption: Interruption,
+        machine: ThisMachine,
     ) -> None:
         self.config, self.plan, self.out = config, plan, out
         if config.ray:
@@ -69,7 +77,7 @@ class _Job:
         tuned = tunables(plan.arms[ORIGINAL].choice, config.tune)
         self.tunes_text = any(not each.values for each in tuned.values())
         self.proposer = model_named(config.proposer) or plan.models.compared[0]
-        self.trials = SearchTrials(config, out, ledger, tuned, watcher, interruption)
+        self.trials = SearchTrials(config, out, ledger, tuned, watcher, interruption, machine)
         settings = [tuned, config.candidates, config.max_trials, config.seed, config.repeats, self.proposer.label]
         self.settings = hash_of(repr(settings))
         is_new = self.settings not in ledger.winners

@@ -60,6 +60,7 @@ class SearchTrials:
     tuned: Mapping[str, Tunable]
     watcher: SearchWatcher
     interruption: Interruption
+    machine: ThisMachine
     records: dict[TrialKey, TrialRecord] = field(init=False)
     _asked: set[TrialKey] = field(default_factory=set)
     """By this command. Counting these, and not the stored trials, lets a resumed search take the same course."""
@@ -139,7 +140,7 @@ class SearchTrials:
         plan = replace(plan, manifest=plan.manifest.model_copy(update={"analysis": analysis}), exactly=frozenset(keys))
         with RunFolder.locked(self.folder / SEARCH) as run:
             limit = dollars and dollars + (run.spent() or 0)
-            _, cost = add_trials(_Heat(plan, ThisMachine()), run, self.watcher, self.interruption, limit)
+            _, cost = add_trials(_Heat(plan, self.machine), run, self.watcher, self.interruption, limit)
         self._read()
         if (unscored := self._unscored(keys)) and cost.left <= 0:
             raise LimitReached
@@ -156,7 +157,7 @@ class SearchTrials:
         limit = limit and limit - self.spent() + (RunFolder(out).spent() or 0)
         more = {"conditions": searched.conditions, "max_run_cost": limit}
         study = self._study([ORIGINAL, winner], self.ledger.splits.test, out, **more)
-        return run_comparison(study, self.watcher, self.interruption)
+        return run_comparison(study, self.watcher, self.interruption, self.machine)
 
     def _study(self, labels: Sequence[str], tasks: Iterable[str], out: Path, **more: Any) -> StudyConfig:
         harnesses = tuple(self.harness(label, label) for label in labels)

@@ -114,6 +114,12 @@ class StudyConfig(Selection):
     harness_folder: Path = Field(default_factory=Path.cwd)
     """Where the harnesses' relative paths start."""
 
+    @property
+    def sdks(self) -> list[str]:
+        """The modules that workers will import to call the models."""
+        providers = {name.partition("/")[0] for name in self.model if not self.replay_only}
+        return sorted(providers & {"openai", "anthropic"})
+
     @classmethod
     def read(cls, values: dict[str, Any]) -> Self:
         """The values override those of the file that `config` names."""

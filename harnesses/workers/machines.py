@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import shutil
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from itertools import count
 from pathlib import Path
@@ -58,7 +58,8 @@ class Machines(Protocol):
 
 
 class ThisMachine:
-    def __init__(self) -> None:
+    def __init__(self, new_worker: Callable[[], WorkerChild] = lambda: WorkerChild().spawn()) -> None:
+        self._new_worker = new_worker
         self.cores = len(cores())
         self.spares: list[WorkerChild] = []
 
@@ -66,7 +67,7 @@ class ThisMachine:
         return min(self.cores, math.ceil(concurrency / TRIALS_PER_WORKER))
 
     def new_host(self) -> WorkerHost:
-        return _LocalHost(self.spares.pop() if self.spares else WorkerChild().spawn())
+        return _LocalHost(self.spares.pop() if self.spares else self._new_worker())
 
     def close(self) -> None:
         while self.spares:

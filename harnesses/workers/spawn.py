@@ -19,7 +19,7 @@ from typing import NoReturn, Self
 GC_THRESHOLD = 20_000
 """At Python's default, the collector scans the objects of calls in flight many times before they are garbage."""
 
-_WORKER = "harnesses.workers.main"
+WORKER = "harnesses.workers.main"
 
 
 class WorkerChild:
@@ -37,7 +37,7 @@ class WorkerChild:
         with self._theirs as theirs:
             # -P keeps a user's own tasks.py from shadowing ours; a new session keeps Ctrl-C for the main process.
             self._popen = subprocess.Popen(
-                [sys.executable, "-P", "-m", _WORKER, str(theirs.fileno()), str(self.scratch)],
+                [sys.executable, "-P", "-m", WORKER, str(theirs.fileno()), str(self.scratch)],
                 stdin=subprocess.DEVNULL,
                 env={**os.environ, **(environment or {})},
                 pass_fds=[theirs.fileno()],
@@ -88,7 +88,7 @@ class WorkerChild:
                 child.connection.close()
             for module in modules:
                 import_module(module)
-            import_module(_WORKER).main(self._theirs, self.scratch)
+            import_module(WORKER).main(self._theirs, self.scratch)
         except BaseException:
             traceback.print_exc()
         finally:
@@ -105,7 +105,7 @@ def prefork_workers(workers: int, modules: Sequence[str]) -> list[WorkerChild]:
         return []
     gc.disable()  # Imports make many objects and little garbage.
     try:
-        import_module(_WORKER)
+        import_module(WORKER)
         import_module("mcp_tools.server.catalog").all_tools()
         if len(list(Path("/proc/self/task").glob("*"))) != 1:
             return []

@@ -10,6 +10,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from mcp_tools.core.errors import BackendError
 
@@ -19,22 +20,23 @@ _START_SECONDS = 300
 class WarmProcess:
     """It starts when it is first needed, and again if it has died."""
 
-    def __init__(self, command: Sequence[str], environment: Callable[[], Mapping[str, str]]) -> None:
-        """`command` gets one more argument, for `forks`."""
+    def __init__(self, command: Sequence[str], environment: Callable[[], Mapping[str, str]], **options: Any) -> None:
+        """`command` gets one more argument, for `forks`. `options` are Popen's."""
         self._command = command
         self._environment = environment
+        self._options = options
         self._lock = threading.Lock()
         self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
     def hand_over(self, descriptor: int) -> None:
         with self._lock:
             if not self._running or self._running[0].poll() is not None:
-                self._stop()
+                self.close()
                 self._running = self._start()
             socket.send_fds(self._running[1], [b"."], [descriptor])
 
-    def _stop(self) -> None:
-        atexit.unregister(self._stop)
+    def close(self) -> None:
+        atexit.unregister(self.close)
         if self._running:
             process, door = self._running
             door.close()
@@ -45,18 +47,17 @@ class WarmProcess:
         door, theirs = socket.socketpair()
         with tempfile.TemporaryFile() as errors:
             with theirs:
+                options: Any = {"stdout": subprocess.DEVNULL, "stderr": errors, "cwd": "/"} | self._options
                 process = subprocess.Popen(
                     [*self._command, str(theirs.fileno())],
                     stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    stderr=errors,
                     pass_fds=[theirs.fileno()],
-                    cwd="/",
                     env=self._environment(),
                     start_new_session=True,
+                    **options,
                 )
             self._running = process, door
-            atexit.register(self._stop)
+            atexit.register(self.close)
             door.settimeout(_START_SECONDS)
             if not door.recv(1):
                 process.wait()

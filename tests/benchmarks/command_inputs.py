@@ -62,7 +62,10 @@ class Inputs:
 
     @cached_property
     def search_tasks(self):
-        return write_tasks(self.folder, self.size)[0]
+        """Half cannot be solved, so that the proposer has lost trials to read."""
+        sums = json.loads(write_tasks(self.folder, self.size)[0].read_text())
+        tasks = sums[::2] + [task | {"answer": "1"} for task in sums[1::2]]
+        return write(self.folder / "search.json", json.dumps(tasks))
 
     @cached_property
     def study(self):

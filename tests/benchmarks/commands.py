@@ -30,7 +30,7 @@ class Case(NamedTuple):
 
 
 FORK = "--harness react --fork --rollouts 4"
-SEARCH = "--harness react --model {model} --proposer {other_model} --candidates 4 --concurrency 32"
+SEARCH = "--harness react --model {model} --proposer {other_model} --concurrency 32"
 AUDIT = "--tasks {judged_tasks} --judge {other_model} --limit {size}"
 NOOP = "--harness noop --concurrency 16 --out {out}"
 CASES = {
@@ -65,8 +65,9 @@ CASES = {
     "improve": Case(30, "tasks", "improve --tasks {search_tasks} --out {out} " + SEARCH),
     **{
         f"export, {kind}": Case(200, "trials", f"export {{run}} --format {kind} --out {{out}}/{name}")
-        for kind, name in {"bundle": "a.zip", "paper": "a", "csv": "a.csv", "atif": "a", "eval-pack": "a"}.items()
+        for kind, name in {"bundle": "a.zip", "paper": "a", "csv": "a.csv", "atif": "a"}.items()
     },
+    "export, eval-pack": Case(20, "trials", "export {judged_run} --format eval-pack --out {out}/a"),
     "analyze, a run": Case(200, "trials", "analyze {run}"),
     "analyze, 5 harnesses": Case(50_000, "rows", "analyze {many_scores}"),
     "analyze, 500 tasks": Case(10, "harnesses", "analyze {many_harnesses}"),
@@ -80,7 +81,7 @@ CASES = {
     "api.improve": Case(
         30,
         "tasks",
-        "api.improve(tasks='{search_tasks}', harness='react', model='{model}', proposer='{other_model}', candidates=4, "
+        "api.improve(tasks='{search_tasks}', harness='react', model='{model}', proposer='{other_model}', "
         "concurrency=32, out='{out}')",
     ),
 }
