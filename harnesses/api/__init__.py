@@ -15,11 +15,7 @@ from harnesses.api.reasons import Reasons, why
 from harnesses.api.results import Results
 from harnesses.api.rows import Config, naming_rows, take_rows
 from harnesses.progress.console import plain_console
-from harnesses.progress.watcher import ConsoleWatcher
-from harnesses.runner.comparison import run_comparison
 from harnesses.runner.interruption import Interruption, in_background, in_foreground
-from harnesses.runner.rescore import run_rescoring
-from harnesses.runner.run import Finished, Watcher
 from harnesses.study.config import ScoreConfig, StudyConfig
 from harnesses.study.values import checked
 from tasks.errors import InputError, InputWarning
@@ -46,22 +42,22 @@ def compare(*, quiet: bool = False, **settings: Any) -> Results:
     `tasks` may be a DataFrame or a list of dicts. The plan and the progress go to standard error, unless `quiet`.
     Raises InputError.
     """
-    return in_foreground(_work(run_comparison, StudyConfig.read, settings, quiet))
+    return in_foreground(_work(StudyConfig.read, settings, quiet))
 
 
 async def compare_async(*, quiet: bool = False, **settings: Any) -> Results:
     """`compare`, which leaves the event loop free. Cancelling it stops the run, and finished trials are kept."""
-    return await in_background(_work(run_comparison, StudyConfig.read, settings, quiet))
+    return await in_background(_work(StudyConfig.read, settings, quiet))
 
 
 def score(*, quiet: bool = False, **settings: Any) -> Results:
     """Score a run again, or results from elsewhere. `--from` is `from_`. Raises InputError."""
-    return in_foreground(_work(run_rescoring, partial(checked, ScoreConfig), settings, quiet))
+    return in_foreground(_work(partial(checked, ScoreConfig), settings, quiet))
 
 
 async def score_async(*, quiet: bool = False, **settings: Any) -> Results:
     """`score`, which leaves the event loop free."""
-    return await in_background(_work(run_rescoring, partial(checked, ScoreConfig), settings, quiet))
+    return await in_background(_work(partial(checked, ScoreConfig), settings, quiet))
 
 
 def load(folder: str | PathLike[str]) -> Results:
@@ -73,18 +69,23 @@ def load(folder: str | PathLike[str]) -> Results:
 
 
 def _work(
-    run: Callable[[Config, Watcher, Interruption], Finished],
-    read: Callable[[dict[str, Any]], Config],
-    settings: dict[str, Any],
-    quiet: bool,
+    read: Callable[[dict[str, Any]], Config], settings: dict[str, Any], quiet: bool
 ) -> Callable[[Interruption], Results]:
     rows = take_rows(settings)
     given = read(settings)
 
     def work(interruption: Interruption) -> Results:
+        # The runner is half of the time to import, and `load` and `why` do without it.
+        from harnesses.progress.watcher import ConsoleWatcher
+        from harnesses.runner.comparison import run_comparison
+        from harnesses.runner.rescore import run_rescoring
+
         log = plain_console(stderr=True, quiet=quiet, force_jupyter=False)
         with naming_rows(given, rows) as config:
-            finished = run(config, ConsoleWatcher(log, log), interruption)
+            if isinstance(config, StudyConfig):
+                finished = run_comparison(config, ConsoleWatcher(log, log), interruption)
+            else:
+                finished = run_rescoring(config, ConsoleWatcher(log, log), interruption)
         return Results(finished.folder, finished.summary)
 
     return work

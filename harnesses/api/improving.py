@@ -2,23 +2,23 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evaluation.summary.blocks import Block, Sentence
 from harnesses.api.results import Displayed
 from harnesses.api.rows import saved_rows, take_rows
 from harnesses.improve.config import ImproveConfig
 from harnesses.improve.ledger import Ledger
-from harnesses.improve.result import Improvement, as_flag, race_blocks, verdict_blocks
-from harnesses.improve.run import run_improvement
-from harnesses.improve.trials import SearchWatcher
 from harnesses.progress.console import plain_console
 from harnesses.runner.interruption import in_foreground
 from harnesses.storage.run_folder import GIVEN_TASKS, new_folder
 
+if TYPE_CHECKING:
+    from harnesses.improve.result import Improvement
+
 
 class SearchResults(Displayed):
-    def __init__(self, _folder: Path | None, _found: Improvement) -> None:
+    def __init__(self, _folder: Path | None, _found: "Improvement") -> None:
         self._found = _found
         self.folder = _folder and _folder.absolute()
         self.improved, self.harness, self.diff, self.ci = _found.improved, _found.harness, _found.diff, _found.ci
@@ -29,12 +29,17 @@ class SearchResults(Displayed):
         return self._found.model_dump(mode="json")
 
     def blocks(self) -> list[Block]:
+        from harnesses.improve.result import as_flag, race_blocks, verdict_blocks
+
         found = self._found
         return [*verdict_blocks(found), *[Sentence(as_flag(found))] * self.improved, *race_blocks(found)]
 
 
 def improve(*, quiet: bool = False, **settings: Any) -> SearchResults:
     """Search for a better harness, and test the winner on sealed tasks. Raises InputError."""
+    from harnesses.improve.run import run_improvement
+    from harnesses.improve.trials import SearchWatcher
+
     rows = take_rows(settings)
     config, log = ImproveConfig.read(settings), plain_console(stderr=True, quiet=quiet, force_jupyter=False)
     with TemporaryDirectory() as scratch:

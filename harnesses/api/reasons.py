@@ -25,9 +25,8 @@ from evaluation.words import shortened
 from harnesses.api.results import Displayed
 from harnesses.loading.find import import_place
 from harnesses.progress.console import plain_console
-from harnesses.runner.bisection import find_decisive
 from harnesses.runner.interruption import in_foreground
-from harnesses.study.forks import ForkConfig
+from harnesses.study.fork_config import ForkConfig
 from harnesses.study.values import checked
 from mcp_tools.core.flags import dashed
 from tasks.errors import InputError, suggest
@@ -101,6 +100,8 @@ def why(
     chosen = [each for each in counts if harness in (None, each.harness) and model in (None, each.model)]
     if not (fork and harness):
         return Reasons(chosen)
+    from harnesses.runner.bisection import find_decisive
+
     say = partial(plain_console(stderr=True, quiet=quiet, force_jupyter=False).print, soft_wrap=True)
     return Reasons(chosen, in_foreground(partial(find_decisive, path, harness, model, forks, say)))
 

@@ -53,7 +53,7 @@ def report(parser: ArgumentParser) -> None:
 
 
 def why(parser: ArgumentParser) -> None:
-    from harnesses.study.forks import ForkConfig
+    from harnesses.study.fork_config import ForkConfig
 
     add = parser.add_argument
     add("folder", type=Path, metavar="DIR", help="a run folder, or a bundle")

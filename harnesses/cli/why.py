@@ -6,7 +6,7 @@ from argparse import Namespace
 from evaluation.report.terminal import print_blocks
 from harnesses.api.reasons import why
 from harnesses.progress.console import plain_console
-from harnesses.study.forks import ForkConfig
+from harnesses.study.fork_config import ForkConfig
 
 
 def run(arguments: Namespace) -> int:

@@ -26,7 +26,8 @@ from harnesses.runner.comparison import ComparisonRun
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.run import Report, RunWork, add_trials, as_input_errors, resumable
 from harnesses.storage.run_folder import RunFolder, sources_dir
-from harnesses.study.forks import ForkConfig, ForkPlan, Rollout, plan_forks
+from harnesses.study.fork_config import ForkConfig
+from harnesses.study.forks import ForkPlan, Rollout, plan_forks
 from harnesses.study.models import model_named
 from harnesses.study.resume import ExistingRun
 from harnesses.workers.machines import ThisMachine

@@ -8,17 +8,17 @@ from typing import NamedTuple
 from evaluation.records.faults import is_faulted
 from evaluation.records.manifest import SOURCES, Manifest
 from evaluation.records.trial import TrialKey, TrialRecord
-from evaluation.statistics.decisive_step import ROLLOUTS
 from harnesses.execution.job import Job
 from harnesses.gateway.settings import ModelSettings
 from harnesses.storage.own_runs import CellSetup, own_setups, remember
 from harnesses.storage.run_folder import sources_dir
 from harnesses.study.config import StudyConfig
+from harnesses.study.fork_config import ForkConfig
 from harnesses.study.models import EMBEDDED_MODEL
 from harnesses.study.plan import Plan
 from harnesses.study.planning import make_plan
 from harnesses.study.recordings import Recordings
-from mcp_tools.core.flags import Settings, dashed, flag
+from mcp_tools.core.flags import dashed
 from mcp_tools.core.hashes import file_hash
 from mcp_tools.core.secrets import HIDDEN, hide_passwords
 from mcp_tools.core.settings import ToolSettings
@@ -28,18 +28,6 @@ from tasks.spec import Spec
 _REUSED = ("judge", "reviewer", "user", "concurrency", *map(dashed, ToolSettings.flags()))
 """The flags that name what a run does not store as conditions."""
 _PLACES = 10_000
-
-
-class ForkConfig(Settings, title="with --fork"):
-    only: tuple[str, ...] = flag((), "only these tasks", "ID,ID")
-    rollouts: int = flag(ROLLOUTS, "the most rollouts from any one step", "N", ge=1, le=1000)
-    with_: str | None = flag(None, "the model that takes over from the fork (default: the run's own)", "M")
-    max_run_cost: float | None = flag(
-        None, "stop when the rollouts have cost this (default: what is left of the run's own limit)", "USD", gt=0
-    )
-    concurrency: int | None = flag(None, "rollouts at a time (default: as in the run)", "N", ge=1)
-    dry_run: bool = flag(False, "print the cost, and stop")
-    trust: bool = flag(False, "run the code, and call the addresses, that a run made elsewhere names")
 
 
 class Rollout(NamedTuple):

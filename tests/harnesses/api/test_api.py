@@ -252,3 +252,8 @@ def test_the_notebook_compares_a_function_from_a_cell_and_plots_the_frame(tmp_pa
     )
     (trials,) = tmp_path.glob("runs/*/trials.jsonl")
     assert set(pd.read_json(trials, lines=True).status) == {"completed"}
+
+
+def test_reading_a_run_does_not_import_what_runs_trials():
+    code = "import sys, harnesses.api, harnesses.cli.why; assert 'mcp' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
