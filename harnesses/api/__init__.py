@@ -14,10 +14,10 @@ from harnesses.api.improving import SearchResults, improve
 from harnesses.api.reasons import Reasons, why
 from harnesses.api.results import Results
 from harnesses.api.rows import Config, naming_rows, take_rows
-from harnesses.progress.console import plain_console
 from harnesses.runner.interruption import Interruption, in_background, in_foreground
 from harnesses.study.config import ScoreConfig, StudyConfig
 from harnesses.study.values import checked
+from mcp_tools.core.terminal import plain_console
 from tasks.errors import InputError, InputWarning
 
 __all__ = [

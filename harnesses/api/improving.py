@@ -9,9 +9,9 @@ from harnesses.api.results import Displayed
 from harnesses.api.rows import saved_rows, take_rows
 from harnesses.improve.config import ImproveConfig
 from harnesses.improve.ledger import Ledger
-from harnesses.progress.console import plain_console
 from harnesses.runner.interruption import in_foreground
 from harnesses.storage.run_folder import GIVEN_TASKS, new_folder
+from mcp_tools.core.terminal import plain_console
 
 if TYPE_CHECKING:
     from harnesses.improve.result import Improvement

@@ -24,11 +24,11 @@ from evaluation.summary.sections.why import in_full
 from evaluation.words import shortened
 from harnesses.api.results import Displayed
 from harnesses.loading.find import import_place
-from harnesses.progress.console import plain_console
 from harnesses.runner.interruption import in_foreground
 from harnesses.study.fork_config import ForkConfig
 from harnesses.study.values import checked
 from mcp_tools.core.flags import dashed
+from mcp_tools.core.terminal import plain_console
 from tasks.errors import InputError, suggest
 
 

@@ -12,7 +12,7 @@ from evaluation.report.terminal import print_blocks
 from evaluation.summary.blocks import Block
 from evaluation.summary.schema import Summary
 from evaluation.summary.sections import brief
-from harnesses.progress.console import plain_console
+from mcp_tools.core.terminal import plain_console
 from tasks.errors import InputError, suggest
 
 if TYPE_CHECKING:

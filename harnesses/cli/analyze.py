@@ -1,28 +1,12 @@
 """`analyze`: the statistics of a run, for scores that were made elsewhere."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from math import inf
-from pathlib import Path
 
 from evaluation.records.conditions import Analysis
 from harnesses.study.values import checked_flags
-from mcp_tools.core.flags import add_flags
 from mcp_tools.core.garbage import without_collecting
 from tasks.errors import InputError
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "paths",
-        nargs="+",
-        type=Path,
-        metavar="FILE.csv",
-        help="a table of task, harness, model and score; Inspect's logs; Harbor's jobs; a bundle; or run folders",
-    )
-    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
-    parser.add_argument("--max-score", type=float, default=1, metavar="N", help="the top of the scale (default: 1)")
-    parser.add_argument("--scorer", metavar="NAME", help="which score of a log to use (default: its headline)")
-    add_flags(parser, Analysis)
 
 
 @without_collecting()

@@ -14,11 +14,11 @@ from evaluation.scoring.audit.sample import sample
 from evaluation.summary.blocks import Sentence
 from evaluation.summary.sections.audit import agreements, audit_finding, probes
 from evaluation.words import counted
-from harnesses.progress.console import plain_console
 from harnesses.runner.audit import REPLY_TOKENS, AuditEstimate, AuditPlan, estimate, plan_audit, run_audit
 from harnesses.runner.audit_inputs import FinishedRun, write_labels
 from harnesses.study.config import AuditConfig
 from harnesses.study.values import checked_flags
+from mcp_tools.core.terminal import plain_console
 from tasks.errors import InputError
 from tasks.load import load_tasks
 

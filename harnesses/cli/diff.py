@@ -12,7 +12,7 @@ from evaluation.records.events import EVENTS, Event, read_events
 from evaluation.records.folder import read_manifest, read_trials, trial_folder
 from evaluation.records.trial import TrialRecord
 from evaluation.words import listed
-from harnesses.progress.console import plain_console
+from mcp_tools.core.terminal import plain_console
 from tasks.errors import InputError
 
 BRIEF = 60

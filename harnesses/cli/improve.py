@@ -8,8 +8,8 @@ from harnesses.improve.config import ImproveConfig
 from harnesses.improve.result import as_flag, race_blocks, verdict_blocks
 from harnesses.improve.run import run_improvement
 from harnesses.improve.trials import SearchWatcher
-from harnesses.progress.console import plain_console
 from harnesses.runner.interruption import Interruption
+from mcp_tools.core.terminal import plain_console
 
 
 def run(arguments: Namespace) -> int:

@@ -6,7 +6,6 @@ from contextlib import closing
 from pathlib import Path
 
 from evaluation.words import counted
-from harnesses.progress.console import plain_console
 from harnesses.runner.confined_bundle import reproduce_confined
 from harnesses.storage.bundle import Bundle
 from harnesses.storage.reproduction_folder import claimed
@@ -14,6 +13,7 @@ from harnesses.storage.room import FolderFailed
 from harnesses.study.config import DEFAULT_CONCURRENCY
 from harnesses.workers.machines import ThisMachine
 from harnesses.workers.spawn import prefork_workers
+from mcp_tools.core.terminal import plain_console
 from tasks.errors import InputError
 
 

@@ -9,10 +9,10 @@ from evaluation.report.terminal import print_blocks, print_summary
 from evaluation.summary.blocks import Sentence
 from evaluation.summary.sections.findings import Findings
 from evaluation.summary.sections.scores import metrics
-from harnesses.progress.console import plain_console
 from harnesses.progress.watcher import ConsoleWatcher
 from harnesses.runner.interruption import Interruption
 from harnesses.runner.run import Finished, Watcher, resume_advice
+from mcp_tools.core.terminal import plain_console
 
 _HOSTED = {"ANTHROPIC_API_KEY": "anthropic/claude-sonnet-5-5", "OPENAI_API_KEY": "openai/gpt-6.2-sol"}
 

@@ -11,7 +11,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 
 from evaluation.words import counted, listed
-from harnesses.progress.console import plain_console
+from mcp_tools.core.terminal import plain_console
 from tasks import archives
 from tasks.answers import AnswerRule, grade_answer, keys_of, passes_corrected, passes_official
 from tasks.errors import InputError, InputWarning, suggest

@@ -5,8 +5,8 @@ from argparse import Namespace
 
 from evaluation.report.terminal import print_blocks
 from harnesses.api.reasons import why
-from harnesses.progress.console import plain_console
 from harnesses.study.fork_config import ForkConfig
+from mcp_tools.core.terminal import plain_console
 
 
 def run(arguments: Namespace) -> int:

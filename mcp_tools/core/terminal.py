@@ -1,7 +1,14 @@
 """Printing to a terminal."""
 
+from typing import Any
+
 from rich.console import Console, RenderableType
 from rich.text import Text
+
+
+def plain_console(**options: Any) -> Console:
+    """Rich would otherwise read `[red]` as markup and `:x:` as an emoji, and colour numbers."""
+    return Console(markup=False, highlight=False, emoji=False, **options)
 
 
 def print_unpadded(console: Console, content: RenderableType) -> None:

@@ -5,12 +5,12 @@ import sys
 import psutil
 import pytest
 
-from harnesses.progress.console import plain_console
 from harnesses.progress.watcher import ConsoleWatcher
 from harnesses.runner.comparison import run_comparison
 from harnesses.runner.interruption import in_foreground
 from harnesses.study.config import StudyConfig
 from harnesses.workers.warm_workers import warm_machine
+from mcp_tools.core.terminal import plain_console
 from tasks.errors import InputError
 from tests.support.runs import Finished, is_running, sums, write
 
