@@ -1,13 +1,12 @@
 """Scores that another framework made, and the trial records that stand for them."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter, countOf
 from typing import Any, cast
 
 from evaluation.records.trial import Cause, Status, TrialRecord
-from evaluation.words import listed
+from evaluation.words import grouped, listed
 from tasks.task import TaskKind
 
 SPEND = ("tokens", "cost_usd", "model_calls", "tool_calls", "seconds")
@@ -54,9 +53,8 @@ def as_records(trials: list[BareTrial], notes: list[str]) -> list[TrialRecord]:
     right_or_wrong = all(trial.score in (0, 1, None) or trial.kind == "similarity" for trial in trials)
     clusters = {trial.task: trial.cluster for trial in trials if trial.cluster}
     named = set(clusters.values())
-    cells: defaultdict[tuple[str, str], list[BareTrial]] = defaultdict(list)
+    cells = grouped(((trial.harness, trial.model), trial) for trial in trials)
     for trial in trials:
-        cells[trial.harness, trial.model].append(trial)
         # A task without a cluster forms its own, under its id unless a cluster has that name.
         trial.cluster = clusters.get(trial.task) or (f"task {trial.task}" if trial.task in named else trial.task)
         if trial.score is None:

@@ -9,7 +9,7 @@ from statistics import fmean
 
 from evaluation.importers.bare_scores import BareTrial
 from evaluation.importers.csv_rows import Row, read_rows
-from evaluation.words import listed
+from evaluation.words import grouped, listed
 from tasks.errors import InputError
 
 KEY = ("task", "harness", "model")
@@ -58,10 +58,8 @@ def _add_or_pass_over(tasks: Collection[Sequence[Numbered]], table: "_Table") ->
 
     A real task may be called "sum", so its rows are passed over only if each score looks like a summary of the table.
     """
-    others: dict[tuple[str, str], list[float]] = {}
-    for trial in table.trials if tasks else ():
-        if trial.score is not None:
-            others.setdefault((trial.harness, trial.model), []).append(trial.score)
+    scored = (trial for trial in table.trials if trial.score is not None) if tasks else ()
+    others = grouped(((trial.harness, trial.model), trial.score or 0) for trial in scored)
 
     def sums_up(row: Row) -> bool:
         try:
@@ -105,11 +103,11 @@ def _amount(text: str, is_count: bool) -> float:
     if PLAIN_AMOUNT[is_count].fullmatch(text):
         return float(text)
     word = unicodedata.normalize("NFKC", text).lower().removeprefix("usd").removesuffix("usd").strip("$' ")
-    if grouped := GROUPED.fullmatch(word):
+    if groups := GROUPED.fullmatch(word):
         # With one separator and no fraction, only a count is sure to be in thousands. A point is taken as decimal.
-        if is_count or grouped[2] or word.count(grouped[1]) > 1 or grouped[1] in "' ":
-            word = word.replace(grouped[1], "")
-        elif grouped[1] == ",":
+        if is_count or groups[2] or word.count(groups[1]) > 1 or groups[1] in "' ":
+            word = word.replace(groups[1], "")
+        elif groups[1] == ",":
             raise ValueError("may or may not have a thousands separator")
     number = NUMBER.fullmatch(word)
     if not number or number[2] or not 0 <= (value := float(number[1].replace(",", "."))) < 1e15:

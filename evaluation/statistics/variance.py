@@ -57,6 +57,11 @@ def _intervals(totals: "_ClusterTotals") -> Floats:
     return np.asarray(np.nanquantile(np.concatenate(resampled), [tail, 1 - tail], axis=0))
 
 
+def _total(weights: Floats, values: Floats) -> Floats:
+    """Not a matrix product, whose threads spend several times as long waiting for each other on a busy machine."""
+    return np.asarray(np.einsum("rc,...c->r...", weights, values))
+
+
 class _ClusterTotals:
     """All that the shares need of each cluster, so that a resample is only a vector of weights."""
 
@@ -64,9 +69,7 @@ class _ClusterTotals:
         index = cluster_numbers(clusters)
 
         def by_cluster(values: Floats) -> Floats:
-            sums = np.zeros((index.max() + 1, values[0].size))
-            np.add.at(sums, index, values.reshape(len(values), -1))
-            return sums
+            return np.array([np.bincount(index, each) for each in values.reshape(len(values), -1).T])
 
         level = scores.mean(axis=(1, 2), keepdims=True)
         harness = scores.mean(axis=2, keepdims=True) - level
@@ -74,23 +77,23 @@ class _ClusterTotals:
         self.cells, self.levels = scores[0].size, np.array(scores.shape[1:])
         self.sizes = np.bincount(index).astype(float)
         self.effects = [by_cluster(part) for part in (harness, model, scores - level - harness - model, level)]
-        self.own_products = [(sums**2).mean(axis=1) for sums in self.effects]
-        self.level_squares = by_cluster(level**2)[:, 0]
-        self.within_squares = by_cluster(((scores - level) ** 2).mean(axis=(1, 2)))[:, 0]
+        self.own_products = [(sums**2).mean(axis=0) for sums in self.effects]
+        self.level_squares = by_cluster(level**2)[0]
+        self.within_squares = by_cluster(((scores - level) ** 2).mean(axis=(1, 2)))[0]
 
     def figures(self, weights: Floats) -> Floats:
         """For each row of weights, the shares and then the two gaps; NaN where there is no variance to split."""
-        tasks, squares = weights @ self.sizes, weights**2
-        pairs = tasks**2 - squares @ self.sizes**2
+        tasks, squares = _total(weights, self.sizes), weights**2
+        pairs = tasks**2 - _total(squares, self.sizes**2)
         with np.errstate(divide="ignore", invalid="ignore"):
             # Only products of different clusters are used: a cluster times itself would count its noise as an effect.
             harness, model, interaction, squared_mean = (
-                (((weights @ sums) ** 2).mean(axis=1) - squares @ own) / pairs
+                ((_total(weights, sums) ** 2).mean(axis=1) - _total(squares, own)) / pairs
                 for sums, own in zip(self.effects, self.own_products, strict=True)
             )
-            within = weights @ self.within_squares / tasks - harness - model - interaction
+            within = _total(weights, self.within_squares) / tasks - harness - model - interaction
             residual = within * self.cells / (self.cells - 1)
-            task = weights @ self.level_squares / tasks - squared_mean - residual / self.cells
+            task = _total(weights, self.level_squares) / tasks - squared_mean - residual / self.cells
             parts = np.stack([harness, model, interaction, task, residual], axis=1)
             parts = np.where(parts > 1e-12, parts, 0)
             gaps = np.sqrt(2 * parts[:, :2] * self.levels / np.maximum(1, self.levels - 1))

@@ -16,6 +16,7 @@ from evaluation.statistics.means import mean_interval, pass_all_k, pass_at_k
 from evaluation.summary.causes import cause_of, failure, logged_failure
 from evaluation.summary.sample import CellTrials, by_task, task_mean, tokens
 from evaluation.summary.schema import Cell, Mean, Passes, Spend, Use
+from evaluation.words import grouped
 
 CURVE_POINTS = 60
 LARGEST_K = 10
@@ -23,10 +24,7 @@ LARGEST_K = 10
 
 def describe_cell(sample: CellTrials, manifest: Manifest | None) -> Cell:
     trials = sample.trials
-    scenarios: dict[str, list[str]] = {}
-    for task, repeats in sample.scored.items():
-        if repeats[0].scenario:
-            scenarios.setdefault(repeats[0].scenario, []).append(task)
+    scenarios = grouped((repeats[0].scenario, task) for task, repeats in sample.scored.items() if repeats[0].scenario)
     # Spend is over the trials behind the score; without a score, over those that an outage did not cut short.
     spent_on = sample.scored or by_task(t for t in trials if t.status != "infra_error" or t.agent_status)
     metrics = gta_metrics(trials, manifest) if manifest else {}

@@ -18,6 +18,7 @@ from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.statistics import ALPHA
 from evaluation.statistics.clusters import Clusters, Floats, cluster_numbers
 from evaluation.summary.schema import Spend
+from evaluation.words import grouped
 from tasks.task import TaskKind
 
 Measure = Callable[[TrialRecord], float | None]
@@ -40,10 +41,7 @@ SPEND: dict[str, Measure] = {
 
 
 def by_task(trials: Iterable[TrialRecord]) -> dict[str, list[TrialRecord]]:
-    tasks: dict[str, list[TrialRecord]] = {}
-    for trial in trials:
-        tasks.setdefault(trial.task, []).append(trial)
-    return tasks
+    return grouped((trial.task, trial) for trial in trials)
 
 
 def task_means(tasks: Collection[Sequence[TrialRecord]], measure: Measure) -> Floats:

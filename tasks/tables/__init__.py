@@ -1,12 +1,11 @@
 """Tasks from a table, with a task in each row."""
 
-import gc
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from mcp_tools.core.garbage import without_collecting
 from tasks.errors import InputError, note, suggest
 from tasks.source import FILE_OPTIONS, TaskSource
 from tasks.suite import Suite
@@ -40,25 +39,13 @@ def is_table(data: Any, options: Mapping[str, str]) -> bool:
     return bool(options.keys() - FILE_OPTIONS) or not any(is_task)
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Rows hold no cycles, and searching them for some is a third of the time that a large table takes."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_without_collecting()
+@without_collecting()
 def read_delimited(source: TaskSource, text: str) -> Suite:
     table = delimited_table(source.path, text, partial(Columns.fit, options=source.options))
     return _suite(table, source, str(source.path))
 
 
-@_without_collecting()
+@without_collecting()
 def read_binary(source: TaskSource) -> Suite:
     path, options = source
     match path.suffix.lower():
@@ -71,7 +58,7 @@ def read_binary(source: TaskSource) -> Suite:
     return _suite(table, source, str(path))
 
 
-@_without_collecting()
+@without_collecting()
 def read_records(rows: Any, source: TaskSource, origin: str) -> Suite:
     """From a DataFrame or a list of mappings, which messages call `origin`."""
     return _suite(records_table(rows, origin), source, origin)
