@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from math import floor, lcm
+from math import floor, lcm, sqrt
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import ndtr, ndtri
 
 from evaluation.statistics import ALPHA, SEED, Interval
 from evaluation.statistics.clusters import Clusters, Floats
@@ -19,6 +20,8 @@ TIE = 1e-9
 LEAST_KEPT = 0.1
 UNSEEN_OUTLIERS = 2
 """How many unseen outliers widen an interval of spend. With 1, that of a token ratio covers 89% on ten real tasks."""
+TAIL_FACTOR = 3.18
+"""A tail of the swaps is at most this many times the normal one (Bentkus and Dzindzalieta)."""
 
 _BITS = (np.arange(256)[:, None] >> np.arange(8)) & 1
 
@@ -30,14 +33,18 @@ class PairedTest:
     So the means of all sets of clusters give both the p-value and the differences that the test does not reject.
     """
 
-    def __init__(self, differences: Clusters) -> None:
-        self.differences = differences
+    def __init__(self, differences: Clusters, comparisons: int = 1) -> None:
+        """Among many `comparisons` a verdict takes a p-value finer than the draws, which a bound on the tail gives."""
+        self.differences, self._needs_bound = differences, comparisons > ALPHA * DRAWS
         self._sums = np.where(np.abs(differences.sums) < TIE, 0, differences.sums)
 
     @cached_property
     def p(self) -> float:
-        exact = _exact_p(self._sums)
-        return min(1.0, (min(self._not_above, self._not_below) + self._empty) / DRAWS if exact is None else exact)
+        if (exact := _exact_p(self._sums)) is not None:
+            return min(1.0, exact)
+        if self._needs_bound and (bound := _bound_on_p(self._sums)) * DRAWS < 1:
+            return bound
+        return min(1.0, (min(self._not_above, self._not_below) + self._empty) / DRAWS)
 
     @cached_property
     def _means(self) -> Floats:
@@ -60,6 +67,10 @@ class PairedTest:
         rejected, mean = self.p <= alpha, self.differences.mean
         low = self._end(self._means, self._not_above, alpha, above_zero=rejected and mean > 0)
         high = -self._end(-self._means[::-1], self._not_below, alpha, above_zero=rejected and mean < 0)
+        if self._needs_bound and alpha * DRAWS < 1 and (ends := _ends_by_bound(self.differences, alpha)):
+            # An exact p-value may give a verdict where the bound does not. Then the draws keep that end.
+            low = max(-1, ends[0]) if (ends[0] > 0) == (low > 0) else low
+            high = min(1, ends[1]) if (ends[1] < 0) == (high < 0) else high
 
         # Sets of clusters know only the outcomes that were seen: thirty ties would give an interval of no width.
         sizes = self.differences.sizes
@@ -99,13 +110,30 @@ def ratio_interval(ours: Floats, theirs: Floats, alpha: float) -> Interval | Non
     if not (ends := _ends_of_sets(spend, alpha)):
         return None
     widening = 1 + _unseen(spend) / spend.mean
-    return ends[0] / widening, ends[1] * widening
+    return max(0, ends[0]) / widening, ends[1] * widening
 
 
 def _ends_of_sets(values: Clusters, alpha: float) -> Interval | None:
+    if alpha * DRAWS < 1:
+        return _ends_by_bound(values, alpha)
     means = _means_of_sets(values.sums, values.sizes)
     index = floor(alpha * DRAWS) - (2 * DRAWS - len(means))
     return (float(means[index]), float(means[-1 - index])) if index >= 0 else None
+
+
+def _bound_on_p(sums: Floats) -> float:
+    return 2 * TAIL_FACTOR * float(ndtr(-abs(sums.sum()) / sqrt((sums**2).sum())))
+
+
+def _ends_by_bound(values: Clusters, alpha: float) -> Interval | None:
+    """The means that `_bound_on_p` does not reject lie between the roots of a quadratic."""
+    square, total = ndtri(alpha / 2 / TAIL_FACTOR) ** 2, values.sizes.sum()
+    residuals = values.sums - values.mean * values.sizes
+    if (room := total**2 / square - (values.sizes**2).sum()) <= 0:
+        return None
+    shift = -(residuals * values.sizes).sum() / room
+    reach = sqrt(shift**2 + (residuals**2).sum() / room)
+    return float(values.mean + shift - reach), float(values.mean + shift + reach)
 
 
 def _unseen(values: Clusters) -> float:

@@ -26,10 +26,10 @@ from evaluation.words import listed
 
 
 class _Paired(SharedTasks):
-    def __init__(self, a: CellTrials, b: CellTrials, analysis: Analysis, *, of_loss: bool = False) -> None:
+    def __init__(self, a: CellTrials, b: CellTrials, analysis: Analysis, among: int = 1, of_loss: bool = False) -> None:
         super().__init__(a, b)
         self.wording = loss_verdict if of_loss else verdict
-        self.worst_case = WorstCase(a, b)
+        self.test, self.worst_case = PairedTest(self.clusters, among), WorstCase(a, b, among)
         self.margin = analysis.score_margin
         self.ablated = (a.harness, b.harness) in ablated_pairs(analysis)
 
@@ -90,16 +90,17 @@ def compare_family(samples: Sequence[CellTrials], analysis: Analysis) -> tuple[l
     """The comparisons of one model's harnesses, and those of their losses to faults, all corrected together."""
     sides = {sample.harness: sample for sample in samples}
     named = family(list(sides), analysis)
+    among = len(named) + len(loss_pairs(named))
 
     def pairs() -> Iterator[_Paired]:
         """Made afresh for each pass, since all of them together would take memory by the square of the harnesses."""
-        yield from (_Paired(sides[a], sides[b], analysis) for a, b in named)
-        yield from (_Paired(*kept_scores(sides, a, b), analysis, of_loss=True) for a, b in loss_pairs(named))
+        yield from (_Paired(sides[a], sides[b], analysis, among) for a, b in named)
+        yield from (_Paired(*kept_scores(sides, a, b), analysis, among, of_loss=True) for a, b in loss_pairs(named))
 
     seen, worst = [], []
     for pair in pairs():
         if pair.tasks:
-            seen.append(p := PairedTest(pair.clusters).p)
+            seen.append(p := pair.test.p)
             worst.append(p if pair.worst_case.is_whole else max(p, pair.worst_case.p))
     corrections = zip(holm(seen), holm(worst), strict=True)
     spend_alpha = ALPHA / max(1, len(seen))
@@ -107,7 +108,7 @@ def compare_family(samples: Sequence[CellTrials], analysis: Analysis) -> tuple[l
     for pair in pairs():
         comparison, level = pair.describe(spend_alpha, spend_alpha), ALPHA
         if pair.tasks:
-            test, ((p_adjusted, alpha), (_, level)) = PairedTest(pair.clusters), next(corrections)
+            test, ((p_adjusted, alpha), (_, level)) = pair.test, next(corrections)
             found = pair.decide(test.p, p_adjusted, alpha, test.interval(alpha), test.interval())
             comparison = comparison.model_copy(update=found)
         comparisons.append(pair.conclude(comparison, level, len(seen)))

@@ -20,8 +20,8 @@ MANY_UNKNOWN = 1 / 5
 class WorstCase:
     """A comparison with every missing, unscored and spoiled trial going against one side, and against the other."""
 
-    def __init__(self, a: CellTrials, b: CellTrials) -> None:
-        self.a, self.b = a, b
+    def __init__(self, a: CellTrials, b: CellTrials, comparisons: int = 1) -> None:
+        self.a, self.b, self._comparisons = a, b, comparisons
         self._outdated = _outdated(a, b)
         self.is_whole = not (a.unknown or b.unknown or self._outdated) and a.tasks == b.tasks
 
@@ -31,7 +31,8 @@ class WorstCase:
         tasks = sorted(clusters)
         (a_low, a_high), (b_low, b_high) = self._ranges(self.a, tasks), self._ranges(self.b, tasks)
         numbers = cluster_numbers([clusters[task] for task in tasks])
-        return tuple(PairedTest(Clusters.numbered(each, numbers)) for each in (a_low - b_high, a_high - b_low))
+        extremes = a_low - b_high, a_high - b_low
+        return tuple(PairedTest(Clusters.numbered(each, numbers), self._comparisons) for each in extremes)
 
     @property
     def p(self) -> float:

@@ -1,7 +1,11 @@
 import json
+import random
 
 import pytest
 
+from evaluation.importers.scores import read_scores
+from evaluation.records.trial import TrialRecord
+from evaluation.summary.build import summarize
 from harnesses.cli import main
 
 PLAIN = "task,harness,model,score\n1,a,m,0.5\n2,a,m,1\n1,b,m,0.25\n2,b,m,0\n"
@@ -167,3 +171,31 @@ def test_the_gate_sets_the_exit_status(analyze):
 def test_choices_that_make_no_sense_are_refused(analyze, flags, message):
     status, error = analyze(PLAIN, *flags.split())
     assert (status, message in error) == (2, True)
+
+
+def test_rows_give_the_summary_that_whole_records_give(tmp_path):
+    draw = random.Random(0)
+    rows = [
+        f"t{task},{harness},{model},{draw.choice(['0', '1', '1', '1', '1', ''])},{draw.randrange(900)},c{task % 9}"
+        for task in [*range(12)] * 2
+        for harness in ("a", "b", "a+faults", "b+faults")
+        for model in "mn"
+    ]
+    (path := tmp_path / "scores.csv").write_text("\n".join(["task,harness,model,score,tokens,cluster", *rows]))
+    trials = read_scores([path]).trials
+    summary = summarize(trials)
+    assert summary.loss_comparisons
+    assert summary == summarize([TrialRecord.model_validate(trial, from_attributes=True) for trial in trials])
+
+
+def test_a_leaderboard_of_fractional_scores_has_verdicts_and_cost_intervals_even_with_a_gap(analyze):
+    draw = random.Random(0)
+    rows = [
+        f"{task},h{harness},m,{0.5 * (harness == 0) + draw.random() / 2},{draw.randrange(500, 900)}"
+        for harness in range(42)
+        for task in range(60)
+    ]
+    rows[0] = "0,h0,m,,"
+    comparisons = analyze("\n".join(["task,harness,model,score,tokens", *rows]))[1]["comparisons"]
+    assert [each["winner"] for each in comparisons if each["winner"]] == ["h0"] * 41
+    assert all(each["ci"][0] > -1 and each["ci"][1] < 1 and each["cost"]["ci"] for each in comparisons)

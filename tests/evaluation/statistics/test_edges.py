@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from evaluation.statistics.clusters import Clusters
 from evaluation.statistics.means import mean_interval, pass_all_k, pass_at_k
-from evaluation.statistics.paired import PairedTest, holm
+from evaluation.statistics.paired import PairedTest, _ends_by_bound, holm
 from evaluation.statistics.power import clusters_needed, too_few_clusters
 from evaluation.statistics.variance import split_variance
 
@@ -19,17 +19,36 @@ CLUSTERS = st.integers(0, 60).map(str)
 
 @given(
     st.lists(st.tuples(SCORES, SCORES, CLUSTERS), min_size=1, max_size=50),
-    st.sampled_from([0.05, 0.0125, 0.001]),
+    st.sampled_from([0.05, 0.0125, 0.001, 0.00001]),
     st.sampled_from([0, 0.5, 1]),
+    st.sampled_from([1, 5000]),
 )
-def test_an_interval_leaves_out_zero_just_when_the_test_rejects(rows, alpha, handicap):
+def test_an_interval_leaves_out_zero_just_when_the_test_rejects(rows, alpha, handicap, comparisons):
     differences = Clusters.of([a - handicap * b for a, b, _ in rows], [cluster for *_, cluster in rows])
-    test = PairedTest(differences)
+    test = PairedTest(differences, comparisons)
     low, high = test.interval(alpha)
     assert (low > 0 or high < 0) == (test.p <= alpha)
     assert -1 - 1e-9 <= low <= differences.mean + 1e-9
     assert differences.mean - 1e-9 <= high <= 1 + 1e-9
     assert low < high
+
+
+def test_a_p_value_finer_than_the_draws_is_never_below_the_exact_one_and_stays_near_it():
+    for wins in range(125, 145):
+        signs = np.repeat([1, -1], [wins, 200 - wins])
+        exact = PairedTest(Clusters.of(signs)).p
+        test = PairedTest(Clusters.of(signs / np.pi), comparisons=5000)
+        if exact < 1e-5:
+            assert exact < test.p < 6 * exact
+        for each in test, PairedTest(Clusters.of(signs), comparisons=5000):
+            assert (each.interval(1e-5)[0] > 0) == (each.p <= 1e-5)
+
+
+def test_before_it_is_widened_an_interval_finer_than_the_draws_ends_where_the_test_begins_to_reject():
+    random = np.random.default_rng(0)
+    values, names = random.normal(0.1, 0.2, 900), list(map(str, random.integers(300, size=900)))
+    for end in _ends_by_bound(Clusters.of(values, names), 1e-5):
+        assert PairedTest(Clusters.of(values - end, names), comparisons=5000).p == pytest.approx(1e-5)
 
 
 def test_an_exact_p_value_and_a_sampled_interval_agree_at_the_border():
