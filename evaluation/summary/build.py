@@ -21,6 +21,7 @@ from evaluation.summary.schema import Comparison, Progress, Robustness, Summary
 from evaluation.summary.spoilage import spoiled
 from evaluation.summary.stopping import StoppingHistory, stops_taken
 from evaluation.summary.variance import describe_variance
+from evaluation.words import grouped
 
 
 def summarize(
@@ -92,9 +93,7 @@ def samples_by_cell(
     trials: Sequence[TrialRecord], manifest: Manifest | None, analysis: Analysis, plan: TablePlan | None = None
 ) -> Grid:
     """The cells that have trials, model by model, in the order in which the user named them."""
-    cells: dict[tuple[str, str], list[TrialRecord]] = {}
-    for trial in trials:
-        cells.setdefault((trial.harness, trial.model), []).append(trial)
+    cells = grouped(((trial.harness, trial.model), trial) for trial in trials)
     entries = manifest.harnesses if manifest else {}
     harnesses = dict.fromkeys([*entries, *(harness for harness, _ in cells)])
     models = dict.fromkeys([*(manifest.models if manifest else ()), *(model for _, model in cells)])

@@ -22,7 +22,7 @@ from evaluation.summary.schema import Caveat, Comparison, Evidence, OrderChange,
 from evaluation.summary.stopping import StoppingHistory
 from evaluation.summary.validity import WorstCase, settle, strict_lead
 from evaluation.summary.wording import in_points, loss_verdict, verdict
-from evaluation.words import listed
+from evaluation.words import grouped, listed
 
 
 class _Paired(SharedTasks):
@@ -155,10 +155,7 @@ def _mean(differences: Sequence[float]) -> float | None:
 
 
 def order_changes(comparisons: Sequence[Comparison]) -> tuple[OrderChange, ...]:
-    pairs: dict[tuple[str, str], list[Comparison]] = {}
-    for comparison in comparisons:
-        if not comparison.withheld:
-            pairs.setdefault((comparison.a, comparison.b), []).append(comparison)
+    pairs = grouped(((each.a, each.b), each) for each in comparisons if not each.withheld)
     changes = []
     for (a, b), across in pairs.items():
         a_leads = tuple(each.model for each in across if (each.diff or 0) > 0)
