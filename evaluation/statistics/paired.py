@@ -46,7 +46,8 @@ class PairedTest:
             return bound
         return min(1.0, (min(self._not_above, self._not_below) + self._empty) / DRAWS)
 
-    @cached_property
+    @property
+    @lru_cache(maxsize=8)  # noqa: B019  Tests are kept by the thousand, and their means must not be.
     def _means(self) -> Floats:
         return _means_of_sets(self._sums, self.differences.sizes)
 

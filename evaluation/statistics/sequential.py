@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil, sqrt
 from typing import Literal
@@ -168,17 +168,10 @@ def follow(
         if any(arm.ended < size for index in going for arm in pairs[index]):
             break
         tests = {index: _tests(*pairs[index], places, size, last=size == design.sizes[-1]) for index in going}
-        while tests:
-            alpha = ALPHA / unrejected
-            looks = {
-                index: Look(design, number, alpha, each, margin, stops.get(index)) for index, each in tests.items()
-            }
-            best = min(looks, key=lambda index: (not looks[index].may_stop, looks[index].p))
-            if looks[best].may_stop and looks[best].p <= looks[best].level:
-                looks, unrejected = {best: looks[best]}, unrejected - 1
-            for index, look in looks.items():
-                history[index].append(look)
-                del tests[index]
+        looks = {index: Look(design, number, ALPHA, each, margin, stops.get(index)) for index, each in tests.items()}
+        for index in sorted(going, key=lambda index: (not looks[index].may_stop, looks[index].p)):
+            history[index].append(look := replace(looks[index], alpha=ALPHA / unrejected))
+            unrejected -= look.may_stop and look.p <= look.level
         going = [index for index in going if history[index][-1].outcome is None]
     return history
 

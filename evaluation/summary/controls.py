@@ -33,9 +33,8 @@ def terms(a: CellTrials, b: CellTrials, *, share_replies: bool) -> Iterator[str]
             yield f"{side.harness} had its work reviewed against the rubric{partly}."
         elif side.entry and side.entry.sees_rubric:
             yield f"{side.harness} has access to the rubric or the reference solution."
-    trials = [*a.eligible, *b.eligible]
-    if not share_replies and (replayed := sum(bool(trial.replayed_calls) for trial in trials)):
-        yield f"{replayed:,} of {counted(len(trials), 'trial')} replayed recorded replies."
+    if not share_replies and (replayed := sum(bool(trial.replayed_calls) for trial in (*a.unusual, *b.unusual))):
+        yield f"{replayed:,} of {counted(len(a.eligible) + len(b.eligible), 'trial')} replayed recorded replies."
 
 
 def _limit(value: float | None) -> str:

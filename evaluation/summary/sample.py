@@ -177,9 +177,16 @@ class CellTrials:
 
     @cached_property
     def unusual(self) -> list[TrialRecord]:
-        """The trials that count and that the control check of each comparison speaks of."""
+        """The trials that count, less those of which no remark on a comparison could speak."""
         signs = attrgetter("own_tool_calls", "own_tools_offered", "images_sent", "dropped", "reviews")
-        return [trial for trial in self.eligible if any(signs(trial.conduct))]
+        return [
+            trial
+            for trial in self.eligible
+            if trial.status != "completed"
+            or trial.cause not in (None, "answered")
+            or trial.replayed_calls
+            or any(signs(trial.conduct))
+        ]
 
     def cluster_names(self, tasks: Iterable[str]) -> list[str]:
         return [self.scored[task][0].cluster for task in tasks]
