@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mcp_tools.sandbox.confinement import Confinement
 from tasks.archives import cached
-from tests.support.manual import ROOT, blocks, commands, visible
+from tests.support.manual import ROOT, blocks, commands, shows, visible
 
 PAGE = "docs/studies.md"
 BUNDLES = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/studies/*.zip"))
@@ -34,11 +34,13 @@ def result_of(command):
 def misprints(page=PAGE, readme="README.md"):
     """Where the manual shows something other than the bundles' scores."""
     published = {command: shown for command, shown in commands(page) if any(b in command for b in BUNDLES)}
-    faults = [f"{page} does not show {bundle}." for bundle in BUNDLES if not any(bundle in each for each in published)]
+    with_scores = [command for command, shown in published.items() if " CI" in shown]
+    faults = [f"{page} does not show {bundle}." for bundle in BUNDLES if not any(bundle in c for c in with_scores)]
     for command, shown in published.items():
         printed = result_of(command)
         print(f"$ {command}\n{printed}")
-        faults += difflib.unified_diff(visible(shown), visible(printed), str(page), command, lineterm="")
+        if not shows(shown, printed):
+            faults += difflib.unified_diff(visible(shown), visible(printed), str(page), command, lineterm="")
     known = {line.strip() for shown in published.values() for line in shown.splitlines()}
     quoted = (line.strip() for block in blocks(readme, "text") for line in block.splitlines())
     return faults + [

@@ -13,7 +13,7 @@ from harnesses.cli import main
 from harnesses.external.lagent import default_environment
 from tests.mcp_tools.server.test_user_servers import SERVER
 from tests.support.agents import install
-from tests.support.manual import PAGES, ROOT, blocks, commands, text, visible
+from tests.support.manual import PAGES, ROOT, blocks, commands, shows, text
 from tests.support.model_server import ModelServer
 from tests.support.namespaces import isolated
 from tests.support.runs import compare, sums, write
@@ -107,7 +107,7 @@ def follow(page, folder, agents):
         if any("runs/study" in line for line, _ in steps):
             steps.insert(0, ("gta-harness compare --tasks workflows --out runs/study", ""))
         for line, printed in steps:
-            command = affordable(line, mirror)
+            command = line if printed else affordable(line, mirror)  # Output that is shown must need no model.
             done = subprocess.run(
                 command, shell=True, cwd=folder, env=variables, input="", capture_output=True, text=True
             )
@@ -115,7 +115,7 @@ def follow(page, folder, agents):
             assert done.returncode in (0, int(line.startswith("gta-harness audit"))), (
                 f"{command}\n{done.stdout}{done.stderr}"
             )
-            assert visible(done.stdout) == visible(printed or done.stdout), f"{command}\n{done.stdout}"
+            assert not printed or shows(printed, done.stdout), f"{command}\n{done.stdout}"
     for trials in folder.glob("runs/*/trials.jsonl"):
         last = {trial["dir"]: trial["status"] for trial in map(json.loads, trials.read_text().splitlines())}
         assert set(last.values()) == {"completed"}, trials

@@ -3,7 +3,7 @@
 import zipfile
 
 from tests.release import studies
-from tests.support.manual import ROOT, text
+from tests.support.manual import ROOT, shows, text
 
 
 def test_a_published_figure_or_a_headline_that_is_not_the_bundles_fails(tmp_path):
@@ -15,8 +15,17 @@ def test_a_published_figure_or_a_headline_that_is_not_the_bundles_fails(tmp_path
 
 
 def test_so_does_a_bundle_that_is_not_published(tmp_path):
-    (page := tmp_path / "studies.md").write_text("# Studies\n")
-    assert f"{page} does not show docs/studies/starter.zip." in studies.misprints(page)
+    (page := tmp_path / "studies.md").write_text(
+        "```console\n$ gta-harness analyze docs/studies/starter.zip\n...\n```\n"
+    )
+    assert {f"{page} does not show {bundle}." for bundle in studies.BUNDLES} <= set(studies.misprints(page))
+
+
+def test_an_excerpt_holds_only_printed_lines_in_their_order_and_marks_each_gap():
+    printed = "scores\nreact 14.6 63s\nlanggraph 35.4 63s\nverdict"
+    assert shows("...\nreact 14.6 ...\n...\nverdict", printed)
+    for wrong in ("...\nreact 14 ...\n...", "...\nverdict\n...\nscores", "scores\nverdict", "...\nreact 14.6\n..."):
+        assert not shows(wrong, printed)
 
 
 def test_and_a_stored_score_that_the_replies_do_not_give(tmp_path):

@@ -31,3 +31,14 @@ def commands(page):
 def visible(output):
     """Its lines as a page shows them: a table pads its rows with spaces, which a page does not keep."""
     return [line.rstrip() for line in output.strip().splitlines()]
+
+
+def shows(shown, printed):
+    """Whether a page quotes this output. A line of `...` stands for other lines, and ` ...` for the rest of one."""
+
+    def pattern(line):
+        if line.strip() == "...":
+            return r"(?:.*\n)+"
+        return re.escape(line.removesuffix(" ...")) + (r"\s.*\n" if line.endswith(" ...") else r"\n")
+
+    return bool(re.fullmatch("".join(map(pattern, visible(shown))), "".join(f"{line}\n" for line in visible(printed))))
