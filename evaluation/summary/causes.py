@@ -94,17 +94,19 @@ def endings(pair: SharedTasks, parts: Sequence[LeadPart]) -> Iterator[tuple[str,
     lead = fsum(part.diff for part in parts)
     carried = {(part.harness, part.cause): part.diff for part in parts if part.diff >= SHARE_OF_LEAD * lead - TIE}
     for side in filter(_is_observed, (pair.a, pair.b)):
-        trials = [trial for task in pair.tasks for trial in side.scored[task]]
+        shared = (trial for trial in side.unusual if trial.task in pair.a.scores and trial.task in pair.b.scores)
+        trials = [trial for trial in shared if trial.score is not None]
         if unreached := never_reached_model(side):
             yield "never_started", unreached
             continue
         for cause, count in Counter(map(cause_of, trials)).most_common():
             if cause not in ENDINGS:
                 continue
-            ended, often = f"{side.harness} {ENDINGS[cause]}", f"{count:,} of {counted(len(trials), 'trial')}"
+            total = sum(len(side.scored[task]) for task in pair.tasks)
+            ended, often = f"{side.harness} {ENDINGS[cause]}", f"{count:,} of {counted(total, 'trial')}"
             if (part := carried.get((side.harness, cause))) is not None:
                 text = f"{_part_of(part, lead)} trials in which {ended} ({often})."
-            elif cause in CRASHES and count >= SHARE_OF_TRIALS * len(trials):
+            elif cause in CRASHES and count >= SHARE_OF_TRIALS * total:
                 text = f"{ended} in {often}."
             else:
                 continue
@@ -113,11 +115,16 @@ def endings(pair: SharedTasks, parts: Sequence[LeadPart]) -> Iterator[tuple[str,
 
 def never_reached_model(side: CellTrials) -> str | None:
     """What happened, when a harness that should call the model did so in no trial."""
-    trials = [trial for trial in side.trials if trial.score is not None and trial.key not in side.spoiled]
-    if not (trials and side.entry and side.entry.controlled and side.entry.uses_model):
+    if not (side.entry and side.entry.controlled and side.entry.uses_model):
         return None
-    # A released run does not record which harnesses use no model, so there only a failure is a sign.
-    if any(trial.model_calls or (trial.cause is None and trial.status == "completed") for trial in trials):
+    trials = []
+    for trial in side.trials:
+        if trial.score is not None and trial.key not in side.spoiled:
+            # A released run does not record which harnesses use no model, so there only a failure is a sign.
+            if trial.model_calls or (trial.cause is None and trial.status == "completed"):
+                return None
+            trials.append(trial)
+    if not trials:
         return None
     return f"{side.harness} never reached the run's model in {counted(len(trials), 'trial')}.{_error(trials)}"
 

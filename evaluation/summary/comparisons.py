@@ -1,6 +1,7 @@
 """Harness against harness on one model, and whether their order holds from model to model."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from math import ceil
 from statistics import fmean
 
@@ -118,11 +119,12 @@ def compare_family(samples: Sequence[CellTrials], analysis: Analysis) -> tuple[l
 def compare_at_stops(samples: Sequence[CellTrials], course: StoppingHistory, analysis: Analysis) -> list[Comparison]:
     """Each comparison as it stood at its last look, on the tasks that the look saw."""
     sides = {sample.harness: sample for sample in samples}
+    seen = cache(lambda harness, clusters: sides[harness].only(course.order.first(clusters)))
     comparisons = []
     for (a, b), looks in course.looks.items():
         last, spend_alpha = looks[-1] if looks else None, ALPHA / len(course.looks)
-        seen = course.order.first(last.clusters if last else 0)
-        pair = _Paired(sides[a].only(seen), sides[b].only(seen), analysis)
+        clusters = last.clusters if last else 0
+        pair = _Paired(seen(a, clusters), seen(b, clusters), analysis)
         stop = Stop(
             outcome=last.outcome if last else None,
             planned_tasks=len(course.order.counted),
