@@ -1,5 +1,6 @@
 """From what `--tasks` names to a list of tasks."""
 
+import json
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from mcp_tools.core.hashes import file_hash, json_hash, remembered_file_hash
+from mcp_tools.core.hashes import file_hash, hash_of, remembered_file_hash
 from tasks import archives, tables
 from tasks.comments import cut_texts
 from tasks.data_files import is_json, parse_data, read_data
@@ -229,22 +230,32 @@ def world_hash(task: Task) -> str | None:
     return _digest(content) if content else None
 
 
-@once_a_pass
-def _corpus_hashes(corpus: Path) -> dict[str, str]:
-    return _hashes(files_under(corpus), corpus)
+class _Json(str):
+    """A value that is already written as JSON, since many tasks hold it and it may be large."""
+
+    @classmethod
+    def of(cls, value: object) -> "_Json":
+        return value if isinstance(value, _Json) else cls(json.dumps(value, sort_keys=True))
 
 
 @once_a_pass
-def _state_hashes(state: Path) -> dict[str, str]:
-    return _hashes(filter(Path.is_file, sorted(state.rglob("*"))), state)
+def _corpus_hashes(corpus: Path) -> _Json:
+    return _Json.of(_hashes(files_under(corpus), corpus))
+
+
+@once_a_pass
+def _state_hashes(state: Path) -> _Json:
+    return _Json.of(_hashes(filter(Path.is_file, sorted(state.rglob("*"))), state))
 
 
 def _hashes(files: Iterable[Path], folder: Path) -> dict[str, str]:
     return {os.path.relpath(file, folder): remembered_file_hash(file) for file in files}
 
 
-def _digest(content: object) -> str:
-    return json_hash(content)[:16]
+def _digest(content: dict[str, Any]) -> str:
+    """The start of its `json_hash`."""
+    fields = ", ".join(f'"{name}": {_Json.of(content[name])}' for name in sorted(content))
+    return hash_of(f"{{{fields}}}")[:16]
 
 
 def _hash_functions(nodes: Iterable[dict[str, Any]]) -> None:

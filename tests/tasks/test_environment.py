@@ -104,3 +104,21 @@ def checking(**state):
 def test_a_mistake_is_named(tmp_path, keys, cause):
     with pytest.raises(InputError, match=cause):
         load(tmp_path, **keys)
+
+
+def test_a_task_with_a_corpus_or_a_state_has_the_hash_that_stored_runs_hold(tmp_path):
+    for name in ("b", "a", "é/z"):
+        write(tmp_path / f"p/{name}.txt", name)
+    tasks = [
+        {"id": "a", "prompt": "ü", "answer": "1", "corpus": "p"},
+        {
+            "id": "b",
+            "prompt": "x",
+            "answer": "1",
+            "state": "p",
+            "user": "hé",
+            "metadata": {"z": 1, "a": {"y": 1, "b": 2}},
+        },
+    ]
+    loaded = load_tasks(str(write(tmp_path / "t.json", json.dumps(tasks))))
+    assert list(map(task_hash, loaded)) == ["c791a846abc6b414", "4532b8f059056c34"]
