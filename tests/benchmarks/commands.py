@@ -72,9 +72,9 @@ CASES = {
     "analyze, 5 harnesses": Case(50_000, "rows", "analyze {many_scores}"),
     "analyze, 500 tasks": Case(10, "harnesses", "analyze {many_harnesses}"),
     "api.compare": Case(200, "trials", "api.compare({keywords}, out='{out}')"),
-    "api.compare_async": Case(200, "trials", "asyncio.run(api.compare_async({keywords}, out='{out}'))"),
+    "api.compare_async": Case(20, "trials", "asyncio.run(api.compare_async({keywords}, out='{out}'))"),
     "api.score": Case(200, "trials", "api.score(from_='{run}', out='{out}')"),
-    "api.score_async": Case(200, "trials", "asyncio.run(api.score_async(from_='{run}', out='{out}'))"),
+    "api.score_async": Case(20, "trials", "asyncio.run(api.score_async(from_='{run}', out='{out}'))"),
     "api.load": Case(200, "trials", "repr(api.load('{run}'))"),
     "api.load, every frame": Case(200, "trials", "[*map(api.load('{run}').frame, ['trials', 'leaves', 'events'])]"),
     "api.why": Case(200, "trials", "repr(api.why('{run}'))"),
@@ -122,28 +122,19 @@ def main(folder, names, share):
     with scripted_model() as url, ModelServer(other_model) as other:
         model = f"openai/scripted,base_url={url},input_price=1,output_price=1"
         inputs = cache(lambda size: Inputs(folder / str(size), size, model, other.spec(name="other")))
-        row(
-            "command",
-            "size",
-            "seconds",
-            "MB",
-            "seconds at 10 times",
-            "MB at 10 times",
-            "ms for each more",
-            "MB written",
-        )
+        row("command", "size", "seconds", "MB", "seconds, 10x", "MB, 10x", "ms for each more", "MB written, 10x")
         row(*["---"] * 8)
         for name in names:
+            label = "`{}`{}{}".format(*name.partition(","))
             size = round((case := CASES[name]).size * share)
             seconds, memory, _ = measured(case, inputs(size))
             if not size:
-                row(f"`{name}`", "", f"{seconds:.1f}", f"{memory:.0f}", *[""] * 4)
+                row(label, "", f"{seconds:.1f}", f"{memory:.0f}", *[""] * 4)
                 continue
             more_seconds, more_memory, written = measured(case, inputs(10 * size))
             each = max(0, more_seconds - seconds) * 1000 / (9 * size)
             figures = f"{seconds:.1f} {memory:.0f} {more_seconds:.1f} {more_memory:.0f} {each:.2f}".split()
-            command, comma, detail = name.partition(",")
-            row(f"`{command}`{comma}{detail}", f"{size:,} {case.unit}", *figures, f"{written:.1f}" if written else "")
+            row(label, f"{size:,} {case.unit}", *figures, f"{written:.1f}" if written else "")
 
 
 if __name__ == "__main__":

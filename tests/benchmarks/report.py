@@ -1,10 +1,9 @@
-"""Builds and opens the report of a large made-up run:  python -m tests.benchmarks.report [TRIALS]
+"""Opens the report of a large made-up run:  python -m tests.benchmarks.report [TRIALS]
 
 Five harnesses, five models and two repeats. Each trial has five model calls, four tool calls and a deliverable.
 """
 
 import random
-import resource
 import shutil
 import subprocess
 import sys
@@ -44,14 +43,6 @@ def make_run(folder, count):
     write_run(folder, [trial.model_copy(update={"deliverables": ("notes.md",)}) for trial in trials])
 
 
-def build(label, folder):
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run([sys.executable, "-m", "harnesses", "report", folder], check=True, stdout=subprocess.DEVNULL)
-    seconds, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    print(f"{label}: {seconds:.1f} s ({cpu:.1f} s of CPU), peak {after.ru_maxrss / 1024:.0f} MB")
-
-
 def browse(report):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
@@ -72,6 +63,5 @@ def browse(report):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         make_run(Path(name), int(sys.argv[1]) if len(sys.argv) > 1 else 10_000)
-        build("build", name)
-        build("build again", name)
+        subprocess.run([sys.executable, "-m", "harnesses", "report", name], check=True, stdout=subprocess.DEVNULL)
         browse(Path(name) / "report.html")

@@ -70,34 +70,6 @@ def throughput(folder, arguments):
     row(f"{trials:,}", at_once, f"{ideal:.1f}", spread([run]), f"{ideal / run.seconds:.1%}")
 
 
-def growth(folder, arguments):
-    row("trials", "seconds", "ms for each", "peak MB, PSS", "peak MB, RSS", "seconds to resume it, finished")
-    for trials in (int(count * arguments.size) for count in (2000, 6000, 20_000)):
-        tasks, solved = write_tasks(folder, trials)
-        with scripted_model() as url:
-            command = compare_command(tasks, url, AT_ONCE, out := folder / str(trials))
-            run, resumed = measure(command, memory=True), measure(command)
-        check(out, trials, solved)
-        figures = [
-            f"{run.seconds:.1f}",
-            f"{run.seconds * 1000 / trials:.1f}",
-            round(run.megabytes),
-            round(run.resident),
-        ]
-        row(f"{trials:,}", *figures, f"{resumed.seconds:.1f}")
-
-
-def starting(folder, _):
-    tasks, _ = write_tasks(folder, 1)
-    row("command", "seconds")
-    for words in (["--help"], ["compare", "--help"]):
-        row(f"`{' '.join(words)}`", spread([measure([sys.executable, "-m", "harnesses", *words]) for _ in range(9)]))
-    with scripted_model() as url:
-        row(
-            "`compare`, one trial", spread([measure(compare_command(tasks, url, 1, folder / f"{n}")) for n in range(5)])
-        )
-
-
 def chaos(folder, arguments):
     trials = int(2000 * arguments.size)
     tasks, solved = write_tasks(folder, trials)
@@ -143,14 +115,7 @@ def run_and_kill(command, trials, luck, kills):
                     victim.kill()
 
 
-BENCHMARKS = {
-    "overhead": overhead,
-    "throughput": throughput,
-    "growth": growth,
-    "long": long,
-    "start": starting,
-    "chaos": chaos,
-}
+BENCHMARKS = {"overhead": overhead, "throughput": throughput, "long": long, "chaos": chaos}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

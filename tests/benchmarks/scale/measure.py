@@ -21,28 +21,19 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if name in ("PA
 @dataclass
 class Measured:
     seconds: float
-    megabytes: float
-    """The peak over time of all its processes together, with a shared page counted once (PSS)."""
-    resident: float
-    """The same with a shared page counted in each process (RSS)."""
     output: str
 
 
-def measure(command, *, memory=False):
+def measure(command):
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        began, shared, resident = time.perf_counter(), 0, 0
+        began = time.perf_counter()
         with start(command, stdout=output, stderr=errors) as process:
-            while memory and process.poll() is None:
-                with suppress(psutil.Error):
-                    sizes = [each.memory_full_info() for each in family(process)]
-                    shared = max(shared, sum(size.pss for size in sizes))
-                    resident = max(resident, sum(size.rss for size in sizes))
-                time.sleep(0.5)
+            process.wait()
         seconds = time.perf_counter() - began
         output.seek(0)
         errors.seek(0)
         assert process.returncode == 0, errors.read()
-        return Measured(seconds, shared / 1e6, resident / 1e6, output.read())
+        return Measured(seconds, output.read())
 
 
 def processor_seconds(command, *, without=None):
