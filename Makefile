@@ -5,7 +5,9 @@ SOURCE := evaluation harnesses mcp_tools tasks
 .PHONY: run studies test test-real lint lock
 
 # More flags go in ARGS, as in: make run ARGS="--repeats 3"
+# The model also runs where its engine could not be compiled, so that step may fail.
 run: .venv/has-local
+	-@$(BIN)/gta-harness compile
 	$(BIN)/python -m harnesses.compare $(ARGS)
 
 studies: .venv/has-local
@@ -15,6 +17,7 @@ test: .venv/has-dev .venv/has-agentdojo
 	$(BIN)/python -m pytest -n auto --dist loadfile $(ARGS)
 
 test-real: .venv/has-dev .venv/has-local .venv/has-models .venv/has-ray .venv/has-search
+	$(BIN)/gta-harness compile
 	$(BIN)/python -m pytest -m real $(ARGS)
 
 lint: .venv/has-dev

@@ -22,6 +22,7 @@ COMMANDS = {
     "diff": "show where two trials of a task part",
     "analyze": "statistics for a CSV file of scores from anywhere",
     "doctor": "try a model's server with a few small calls before a run",
+    "compile": "speed up local models, by compiling their engine for this processor",
     "audit": "test whether a judge can be trusted, on a finished run",
     "tasks": "list, show, check or download tasks",
     "tools": "list, call or serve the tools",

@@ -114,6 +114,10 @@ def doctor(parser: ArgumentParser) -> None:
     )
 
 
+def compile(parser: ArgumentParser) -> None:
+    parser.epilog = "It needs Linux and a C++ compiler. Without them, local models still run, more slowly."
+
+
 def audit(parser: ArgumentParser) -> None:
     from harnesses.study.config import AuditConfig
 

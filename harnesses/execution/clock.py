@@ -14,6 +14,7 @@ class CallClock:
     """The trial's time as one call in flight sees it."""
 
     def __init__(self, start: float, now: Callable[[], float], limit: float = math.inf) -> None:
+        self.exchanges: list[str] = []
         self.overtime = 0.0
         """How long past the time limit it may take to learn whether the call has stalled."""
         self._limit = limit
@@ -74,6 +75,7 @@ class TrialClock:
         self._now = now
         self._own = CallClock(0, now)
         self._settled = 0.0
+        self._exchanges: list[str] = []
         self._calls: tuple[CallClock, ...] = ()
         # All three count seconds with no call in flight: the total before the present stretch, the total at the last
         # credit, and how many can no longer be credited.
@@ -109,6 +111,7 @@ class TrialClock:
     def call(self) -> Iterator[CallClock]:
         self._between_calls, self._settled = self._own_seconds(), self.elapsed
         watch = CallClock(self._settled, self._now, self._limit)
+        watch.exchanges = self._exchanges
         self._calls += (watch,)
         outer = ON_THE_CLOCK.get()
         ON_THE_CLOCK.set(watch)

@@ -1,9 +1,10 @@
 """One model call: what is asked, what comes back, and how it can fail."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from evaluation.messages import Asked, Image, Marks, Message, Text, ToolCall, ToolResult, Usage
+from evaluation.messages import Asked, Image, Marks, Message, Text, Tool, ToolCall, ToolResult, Usage
 from mcp_tools.core.clock import ToolClock
 
 ToolChoice = Literal["auto", "none", "required"]
@@ -24,15 +25,20 @@ class Request(Asked):
     """What an outside program asked for that these fields cannot hold."""
 
 
+def texts_of(messages: Sequence[Message], tools: Sequence[Tool] = ()) -> Iterator[str]:
+    """What a model reads, in about its order."""
+    yield from (f"{tool.name}{tool.description}{tool.parameters}" for tool in tools)
+    for part in (part for message in messages for part in message.parts):
+        if isinstance(part, Text | ToolResult | ToolCall):
+            yield part.name + part.arguments if isinstance(part, ToolCall) else part.text
+
+
 def estimated_tokens(request: Request) -> int:
     """A rough count that is the same for every model."""
-    texts = [f"{tool.name}{tool.description}{tool.parameters}" for tool in request.tools]
-    images = 0
-    for part in (part for message in request.messages for part in message.parts):
-        if isinstance(part, Text | ToolResult | ToolCall):
-            texts.append(part.name + part.arguments if isinstance(part, ToolCall) else part.text)
-        images += len(part.images) if isinstance(part, ToolResult) else isinstance(part, Image)
-    return 1 + sum(map(len, texts)) // _CHARACTERS_IN_A_TOKEN + images * _TOKENS_IN_AN_IMAGE
+    parts = (part for message in request.messages for part in message.parts)
+    images = sum(len(part.images) if isinstance(part, ToolResult) else isinstance(part, Image) for part in parts)
+    characters = sum(map(len, texts_of(request.messages, request.tools)))
+    return 1 + characters // _CHARACTERS_IN_A_TOKEN + images * _TOKENS_IN_AN_IMAGE
 
 
 @dataclass(frozen=True)
@@ -108,6 +114,9 @@ class ModelUnusable(Exception):
 
 class Clock(ToolClock, Protocol):
     """A trial's clock, which is not charged for waiting on the framework."""
+
+    exchanges: list[str]
+    """What a local model has read and written in this trial, which is not charged twice."""
 
     def allow_silence(self, seconds: float) -> float:
         """Returns how long an attempt may stay silent, at most `seconds`. The trial may pass its limit by as much."""

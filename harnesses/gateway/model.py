@@ -155,10 +155,11 @@ class Model:
         if clock and stall < math.inf:
             stall = clock.allow_silence(stall)
         started = time.monotonic()
-        tokens, throttled = 0, False
+        tokens, throttled, pace = 0, False, self.settings.pace
         try:
             try:
-                reply = await self._provider.complete(request, form, stall)
+                with paused(clock if pace else None):
+                    reply = await self._provider.complete(request, form, stall)
             except MalformedCall as error:
                 reply = Reply(malformed.as_reply(error, request), None)
             usage = self._usage(reply.tokens) if reply.tokens else self._estimate(request, reply.message)
@@ -166,9 +167,13 @@ class Model:
             self._served, self._lost = self._served + 1, 0
             if self._spend and usage.charged_usd:
                 self._spend(usage.charged_usd)
-            return Answer(form, reply, usage, time.monotonic() - started)
+            if not pace:
+                return Answer(form, reply, usage, time.monotonic() - started)
+            seconds = pace.seconds(request, reply.message, usage, clock.exchanges if clock else [])
+            _charge(clock, seconds)
+            return Answer(form, reply, usage, seconds)
         except Exception as error:
-            _charge(clock, started - time.monotonic())
+            _charge(None if pace else clock, started - time.monotonic())
             throttled = isinstance(error, Transient) and error.throttled
             if isinstance(error, Unexplained | ModelUnusable):
                 return Refusal(form, error)

@@ -8,9 +8,10 @@ from typing import Any, Literal
 
 from evaluation.records.conditions import ModelEntry
 from harnesses.gateway.options import extra_body, header_variables
+from harnesses.gateway.pace import Pace
 from harnesses.gateway.prices import Listing, Rates
 from harnesses.gateway.registry import PROVIDERS, read_options
-from harnesses.gateway.secrets import guard, hide_passwords, scrub
+from mcp_tools.core.secrets import guard, hide_passwords, scrub
 from tasks.errors import InputError, suggest
 from tasks.spec import Spec
 
@@ -61,9 +62,13 @@ class ModelSettings:
     file: str | None = None
     quant: str | None = None
     threads: int | None = None
-    draft: bool = False
+    draft: bool | None = None
     weights: str | None = None
     """The hash of a local model's weights, once it is served."""
+    pace: Pace | None = None
+    """What its calls are charged by, once it is served."""
+    slots: int = 1
+    """How many calls its server then takes at once."""
 
     @classmethod
     def parse(cls, spec: Spec) -> "ModelSettings":
@@ -89,7 +94,7 @@ class ModelSettings:
     @property
     def concurrency(self) -> int | None:
         """How many calls the model can take at once. None is as many as the provider allows."""
-        return 1 if self.provider == "local" else None
+        return self.slots if self.provider == "local" else None
 
     def entry(self) -> ModelEntry:
         # A temperature of None is recorded too: readers ask for it first, and it says "the provider's own".

@@ -97,11 +97,11 @@ class ComparisonRun:
                 remember_setups(self.plan, run.folder.path)
             if self.keys() <= run.existing.scored or run.cost.left <= 0:
                 return 0
-            run.folder.amend(concurrency=self.plan.concurrency)
             if self.plan.recordings:
                 copy_shared_results(self.plan.recordings.folder, run.folder.path)
             machines, models = self._machines(servers), self._serve(run, servers)
             self._record_weights(run, models)
+            run.folder.amend(concurrency=self.plan.concurrency_on(models))
             with watching() as report:
                 return run.interruption.run(run_grid(self.plan, run, models, machines, report, self.batches))
 

@@ -79,7 +79,7 @@ async def run_grid(
         passwords=frozenset(passwords),
         answer_files=tuple(answer_files(plan.manifest.suite or "", plan.suite) - own_code),
     )
-    at_once = min(plan.concurrency, len(waiting))
+    at_once = min(plan.concurrency_on(served), len(waiting))
     scoring = folder.manifest.scoring
     async with AsyncExitStack() as stack:
 

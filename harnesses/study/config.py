@@ -79,7 +79,11 @@ class StudyConfig(Selection):
     config: Folder | None = flag(None, "read these same settings from a YAML file; flags override it", "FILE")
 
     concurrency: int | None = flag(
-        None, f"trials at a time (default: {DEFAULT_CONCURRENCY}, or 1 on local models)", "N", group=_WHOLE_RUN, ge=1
+        None,
+        f"trials at a time (default: {DEFAULT_CONCURRENCY}, or up to 4 on a local model)",
+        "N",
+        group=_WHOLE_RUN,
+        ge=1,
     )
     max_run_cost: float | None = flag(
         None, "stop when the run's model calls have cost this; it can be resumed", "USD", group=_WHOLE_RUN, gt=0

@@ -59,8 +59,14 @@ class Plan:
 
     @property
     def concurrency(self) -> int:
-        local = self.uses_models and all(model.concurrency for model in self.models.compared)
-        return 1 if self.config.debug else self.config.concurrency or (1 if local else DEFAULT_CONCURRENCY)
+        return self.concurrency_on(self.models)
+
+    def concurrency_on(self, models: RunModels) -> int:
+        """A local model gets a trial for each slot, once it is served. Several would only take each other's cores."""
+        usual, slots = DEFAULT_CONCURRENCY, [model.concurrency for model in models.compared]
+        if self.uses_models and all(slots):
+            usual = (len(slots) == 1 and slots[0]) or 1
+        return 1 if self.config.debug else self.config.concurrency or usual
 
     def keys(self) -> Iterator[TrialKey]:
         """Task by task, so that a run cut short has whole pairs. The harnesses take turns at going first."""

@@ -1,43 +1,74 @@
-"""Tokens a second for a local model, with and without drafts: `python -m tests.benchmarks.local_speed [MODEL...]`."""
+"""The same trials on a local model, in turn: `python -m tests.benchmarks.local_speed [--other PYTHON] [FLAG...]`.
 
-import asyncio
-import sys
-from contextlib import aclosing
-from dataclasses import replace
+They run as `compare` runs them by default, then one at a time with no drafts, and then with `--other`, the interpreter
+of another version. The flags go to `compare`.
+"""
 
-from evaluation.messages import Message
-from harnesses.gateway.call import Request
-from harnesses.gateway.model import Model, served
-from harnesses.gateway.settings import ModelSettings
-from tasks.spec import Spec
+import argparse
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from statistics import fmean
+from sys import executable
 
-NOTICE = (
-    "The library closes at six on weekdays and at noon on Saturdays. Books may be kept for three weeks, and renewed "
-    "twice unless another reader has asked for them. Laptops are lent for one day, against a deposit of twenty pounds."
-)
-PROMPTS = {
-    "copied": f"{NOTICE}\n\nRepeat that notice word for word.",
-    "new": f"{NOTICE}\n\nWrite a story about a reader who comes too late.",
-}
+from evaluation.records.events import ModelEvent, read_events
+from evaluation.records.folder import read_trials, trial_folder
+from harnesses.gateway.call import texts_of
 
 
-async def timed(settings, prompt, max_tokens):
-    async with aclosing(Model(replace(settings, max_tokens=max_tokens))) as model:
-        return await model.complete(Request((Message.user(prompt),)))
+def replies(run, record):
+    events = read_events(trial_folder(run, record.dir))
+    return ["".join(texts_of([each.reply])) for each in events if isinstance(each, ModelEvent) and each.reply]
 
 
-def speeds(name):
-    with served(ModelSettings.parse(Spec.parse(name))) as settings:
-        asyncio.run(timed(settings, "Hello.", 1))  # The first call also reads the weights from disk.
-        for kind, prompt in PROMPTS.items():
-            reading = asyncio.run(timed(settings, prompt, 1))
-            if kind == "copied":
-                yield f"prompt {(reading.usage.input_tokens - reading.usage.cached_tokens) / reading.seconds:.0f}"
-            writing = asyncio.run(timed(settings, prompt, 48))  # The prompt is now cached.
-            yield f"{kind} output {writing.usage.output_tokens / writing.seconds:.1f}"
+def measure(python, flags, out):
+    started = time.monotonic()
+    subprocess.run([python, "-m", "harnesses.compare", *flags, "--out", out], cwd=out.parent, capture_output=True)
+    seconds = time.monotonic() - started
+    return seconds, {(each.harness, each.task): (each.score, replies(out, each)) for each in read_trials(out)}
+
+
+def changed_replies(ours, theirs):
+    """Up to a trial's first change, since its later requests differ."""
+    compared, changed = Counter(), Counter()
+    for key, (_, written) in ours.items():
+        for one, other in zip(written, theirs[key][1], strict=False):
+            compared[key[0]] += 1
+            if one != other:
+                changed[key[0]] += 1
+                break
+    return ", ".join(f"{harness} {changed[harness]} of {compared[harness]}" for harness in sorted(compared))
+
+
+def scores(trials):
+    harnesses = sorted({harness for harness, _ in trials})
+    means = (fmean(score for key, (score, _) in trials.items() if key[0] == harness) for harness in harnesses)
+    return ", ".join(f"{harness} {100 * mean:.1f}" for harness, mean in zip(harnesses, means, strict=True))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("--other", metavar="PYTHON")
+    parser.add_argument("--model", default="local/HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    parser.add_argument("--max-model-calls", default="4")
+    given, flags = parser.parse_known_args()
+    flags += ["--max-model-calls", given.max_model_calls, "--model"]
+    ways = {
+        "default": (executable, [*flags, given.model]),
+        "one at a time, no drafts": (executable, [*flags, f"{given.model},draft=false", "--concurrency", "1"]),
+    }
+    ways |= {"other version": (given.other, [*flags, given.model])} if given.other else {}
+    print("| run | seconds | scores | replies unlike the default's |\n| --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as folder:
+        first = None
+        for number, (name, (python, arguments)) in enumerate(ways.items()):
+            seconds, trials = measure(python, arguments, Path(folder, str(number)))
+            changed = changed_replies(first, trials) if first else ""
+            print(f"| {name} | {seconds:.0f} | {scores(trials)} | {changed} |", flush=True)
+            first = first or trials
 
 
 if __name__ == "__main__":
-    for model in sys.argv[1:] or ["local/HuggingFaceTB/SmolLM2-1.7B-Instruct"]:
-        for draft in ("false", "true"):
-            print(f"{model},draft={draft}: {', '.join(speeds(f'{model},draft={draft}'))} tokens/s", flush=True)
+    main()

@@ -34,6 +34,7 @@ class Stopwatch:
     def __init__(self):
         self.pauses = 0
         self.adjustments = []
+        self.exchanges = []
 
     @contextmanager
     def paused(self):

@@ -1,5 +1,6 @@
 """The process that holds llama.cpp. It reads its settings as a line of JSON, and prints its address."""
 
+import ctypes
 import json
 import os
 import sys
@@ -11,6 +12,8 @@ def main() -> None:
     watcher = threading.Thread(target=_exit_with_parent, daemon=True)
     watcher.start()
 
+    for library in settings["kernels"]:
+        ctypes.CDLL(library, ctypes.RTLD_GLOBAL)
     import xllamacpp
 
     # llama.cpp logs to both streams, and the parent must find only the address on this one.
@@ -22,16 +25,19 @@ def main() -> None:
         params.port = 0
         params.api_keys = [settings["key"]]
         params.ui = params.endpoint_slots = params.warmup = params.prefill_assistant = False
-        params.n_ctx = settings["context_window"]
-        params.n_parallel = 1
-        # Trials take turns at the one slot, so each one's prompt is set aside until its next call.
+        params.n_parallel = settings["slots"]
+        params.n_ctx = settings["slots"] * settings["context_window"]
+        # On a CPU, flash attention takes twice as long for each token that is written.
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        # A prompt is set aside when its slot goes to another, and not each time that it is idle.
+        params.cache_idle_slots = False
         params.cache_ram_mib = settings["cache_mib"]
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = settings["threads"]
         if settings["draft"]:
-            # Agents copy much from their prompts. A CPU is quickest on a multiple of 4 tokens: 7 drafted and 1 known.
+            # Agents copy much from their prompts. A CPU is quickest on a multiple of 4 tokens: 3 drafted and 1 known.
             params.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_MOD]
             drafts = params.speculative.ngram_mod
-            drafts.n_match, drafts.n_min, drafts.n_max = 4, 7, 7
+            drafts.n_match, drafts.n_min, drafts.n_max = 3, 3, 3
         params.verbosity = 1
         try:
             server = xllamacpp.Server(params)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -16,12 +17,17 @@ from typing import IO, Any, Literal
 import httpx2
 import psutil
 
+from harnesses.gateway.pace import Pace
+from harnesses.gateway.providers.local import kernels
 from harnesses.gateway.settings import ModelSettings
 from mcp_tools.core.load import cores
 from tasks.errors import InputError
 
 PROMPT_CACHE_SHARE = 0.15
 """Of the free memory."""
+
+SLOTS = 4
+"""llama.cpp's fast kernels take four tokens at a time, and any that are left over one by one."""
 
 EXIT_SECONDS = 30
 """How long a server that failed to start may take to finish its log."""
@@ -38,20 +44,31 @@ class ServedSettings(ModelSettings):
     tool_format: ToolFormat
 
 
+def check_installed(user: str) -> None:
+    if missing := [name for name in ("xllamacpp", "gguf", "huggingface_hub") if not find_spec(name)]:
+        raise InputError(f"{user} needs {missing[0]}: pip install 'gta-harness[local]'")
+
+
 @contextmanager
 def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
     """Fetch and load the model. Raises InputError for one that cannot be had or cannot be run."""
-    if missing := [name for name in ("xllamacpp", "gguf", "huggingface_hub") if not find_spec(name)]:
-        raise InputError(f"{settings.label} needs {missing[0]}: pip install 'gta-harness[local]'")
-    from harnesses.gateway.providers.local.weights import find_gguf, weights_hash
+    check_installed(settings.label)
+    from harnesses.gateway.providers.local.weights import console, find_gguf, weights_hash
 
+    assert settings.context_window
     key, path = secrets.token_urlsafe(), find_gguf(settings.name, settings.file, settings.quant)
+    if not (compiled := kernels.compiled()) and not kernels.obstacle() and console.is_terminal:
+        console.print("To speed up local models, run `gta-harness compile` once.")
+    slots = slots_for(path, settings.context_window)
     orders = {
+        "kernels": list(map(str, compiled)),
         "path": str(path),
         "key": key,
         "context_window": settings.context_window,
+        "slots": slots,
         "threads": settings.threads or _cores(),
-        "draft": settings.draft,
+        # Drafts fill the four places that other calls do not. The wheel's kernels are too slow to gain by it.
+        "draft": bool(compiled and slots == 1) if settings.draft is None else settings.draft,
         "cache_mib": int(psutil.virtual_memory().available * PROMPT_CACHE_SHARE) >> 20,
     }
     with tempfile.TemporaryFile() as log, _child(orders, log) as address:
@@ -60,14 +77,15 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
                 f"llama.cpp could not load {settings.label}: {_first_error(log)}. "
                 "Check that the file is a whole GGUF model, and that it and its context_window= fit in memory."
             )
-        loaded = httpx2.get(
-            f"{address}/props", headers={"authorization": f"Bearer {key}"}, trust_env=False, timeout=None
-        )
-        properties = loaded.json()
+        headers = {"authorization": f"Bearer {key}"}
+        with httpx2.Client(base_url=address, headers=headers, trust_env=False, verify=False, timeout=None) as server:
+            properties, pace = server.get("/props").json(), _pace(server, settings.context_window)
         granted = properties["default_generation_settings"]["n_ctx"]  # Rounded up, or lowered to the trained window.
         found = {
             "base_url": f"{address}/v1",
-            "context_window": min(granted, settings.context_window or granted),
+            "context_window": min(granted, settings.context_window),
+            "pace": pace,
+            "slots": slots,
             "server_key": key,
             "tool_format": _tool_format(properties),
             "weights": weights_hash(path),
@@ -101,6 +119,27 @@ def _child(orders: dict[str, Any], log: IO[bytes]) -> Iterator[str]:
             yield address
         finally:
             child.kill()
+
+
+def slots_for(gguf: Path, window: int) -> int:
+    """Each call in flight has a window of its own. Where those outweigh the weights, taking turns is as fast."""
+    with gguf.open("rb") as file:  # The gguf package takes seconds, since it also reads the vocabulary.
+        entries = re.findall(rb"(?s)\.([a-z_]+)\x04\0\0\0(.{4})", file.read(1 << 16))
+    shape = {name.decode(): int.from_bytes(value, "little") for name, value in reversed(entries)}
+    try:
+        head = shape.get("key_length") or shape["embedding_length"] // shape["head_count"]
+        # A key and a value, of two bytes for each number.
+        token_bytes = 4 * head * shape["head_count_kv"] * shape["block_count"]
+    except KeyError:
+        return 1
+    return SLOTS if SLOTS * window * token_bytes <= 2 * gguf.stat().st_size else 1
+
+
+def _pace(server: httpx2.Client, window: int) -> Pace:
+    """The best of three short calls. The first also reads the weights from disk."""
+    call = {"prompt": list(range(min(32, window // 2))), "n_predict": 3, "ignore_eos": True, "cache_prompt": False}
+    timings = [server.post("/completion", json=call).json()["timings"] for _ in range(3)]
+    return Pace(*(min(each[f"{part}_per_token_ms"] for each in timings) / 1000 for part in ("prompt", "predicted")))
 
 
 def _tool_format(properties: dict[str, Any]) -> ToolFormat:

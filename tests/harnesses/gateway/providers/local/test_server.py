@@ -1,5 +1,6 @@
 """The provider and llama.cpp together, on SmolLM2-135M-Instruct."""
 
+import asyncio
 import json
 import pickle
 import subprocess
@@ -11,8 +12,10 @@ import psutil
 import pytest
 
 from evaluation.messages import Message, Tool, ToolCall, ToolResult
+from harnesses.execution.clock import TrialClock
 from harnesses.gateway.call import ContextOverflow, ModelUnusable, Request
 from harnesses.gateway.model import Model, served
+from harnesses.gateway.providers.local import kernels
 from harnesses.gateway.settings import ModelSettings
 from tasks.spec import Spec
 
@@ -64,6 +67,35 @@ async def test_it_answers_and_meters_cached_tokens_at_no_cost(settings):
     assert "Paris" in first.message.text
     assert first.usage.cached_tokens < second.usage.cached_tokens == second.usage.input_tokens - 1
     assert (first.usage.output_tokens > 0, first.usage.cost_usd) == (True, 0)
+
+
+async def test_calls_run_side_by_side_and_each_is_charged_as_if_alone(settings):
+    async def charged(model):
+        with (clock := TrialClock()).call() as watch:
+            reply = await model.complete(Request((Message.user("Count from 1 to 100, with commas."),)), watch)
+        assert reply.usage.output_tokens == 8
+        assert reply.seconds <= clock.elapsed
+        return reply.seconds, watch.exchanges
+
+    assert settings.concurrency == 4
+    model = Model(replace(settings, max_tokens=8))
+    alone, crowded = await charged(model), await asyncio.gather(*(charged(model) for _ in range(9)))
+    await model.aclose()
+    assert alone[0] > 8 * settings.pace.writing > 0
+    assert [seconds for seconds, _ in crowded] == [alone[0]] * 9
+
+
+def test_the_compiled_kernels_are_those_that_run(settings):
+    if not (libraries := kernels.compiled()):
+        pytest.skip("`gta-harness compile` has not been run")
+    (server,) = servers(psutil.Process())
+    assert set(map(str, libraries)) <= {mapped.path for mapped in server.memory_maps()}
+    code = "import ctypes, sys; [ctypes.CDLL(each, ctypes.RTLD_GLOBAL) for each in sys.argv[1:]]; import xllamacpp"
+    bound = subprocess.run(
+        [sys.executable, "-c", code, *libraries], env={"LD_DEBUG": "bindings"}, capture_output=True, text=True
+    ).stderr.splitlines()
+    (binding,) = (line for line in bound if "`ggml_backend_cpu_reg'" in line and "file " + sys.prefix in line)
+    assert f"to {libraries[-1]}" in binding
 
 
 async def test_a_stop_sequence_ends_the_writing(settings):
