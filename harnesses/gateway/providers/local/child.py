@@ -27,8 +27,9 @@ def main() -> None:
         params.ui = params.endpoint_slots = params.warmup = params.prefill_assistant = False
         params.n_parallel = settings["slots"]
         params.n_ctx = settings["slots"] * settings["context_window"]
-        # On a CPU, flash attention takes twice as long for each token that is written.
-        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        if sys.platform != "darwin":  # There it runs on the GPU.
+            # On a CPU, flash attention takes twice as long for each token that is written.
+            params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
         # A prompt is set aside when its slot goes to another, and not each time that it is idle.
         params.cache_idle_slots = False
         params.cache_ram_mib = settings["cache_mib"]

@@ -79,7 +79,7 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
             )
         headers = {"authorization": f"Bearer {key}"}
         with httpx2.Client(base_url=address, headers=headers, trust_env=False, verify=False, timeout=None) as server:
-            properties, pace = server.get("/props").json(), _pace(server, settings.context_window)
+            properties, pace = server.get("/props").json(), _pace(server)
         granted = properties["default_generation_settings"]["n_ctx"]  # Rounded up, or lowered to the trained window.
         found = {
             "base_url": f"{address}/v1",
@@ -135,9 +135,9 @@ def slots_for(gguf: Path, window: int) -> int:
     return SLOTS if SLOTS * window * token_bytes <= 2 * gguf.stat().st_size else 1
 
 
-def _pace(server: httpx2.Client, window: int) -> Pace:
+def _pace(server: httpx2.Client) -> Pace:
     """The best of three short calls. The first also reads the weights from disk."""
-    call = {"prompt": list(range(min(32, window // 2))), "n_predict": 3, "ignore_eos": True, "cache_prompt": False}
+    call = {"prompt": list(range(32)), "n_predict": 3, "ignore_eos": True, "cache_prompt": False}
     timings = [server.post("/completion", json=call).json()["timings"] for _ in range(3)]
     return Pace(*(min(each[f"{part}_per_token_ms"] for each in timings) / 1000 for part in ("prompt", "predicted")))
 
