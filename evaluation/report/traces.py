@@ -3,8 +3,9 @@
 import json
 import re
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import TypedDict
@@ -53,6 +54,43 @@ def pack_traces(
 
     The trials' patterns are found meanwhile and kept beside each pack, so that a trace is parsed once.
     """
+    paths, shown = _write_packs(folder, manifest, trials)
+    keep_only(folder / FOLDER, [*paths, *map(_patterns_file, paths)])
+    small = sum(path.stat().st_size for path in paths) <= INLINE_BYTES
+    packed = Traces(
+        size=PACK_SIZE,
+        packs=[f"{FOLDER}/{path.name}" for path in paths],
+        inline=[read_pack(path) for path in paths] if small else [],
+    )
+    return packed, shown
+
+
+@contextmanager
+def packing_ahead(
+    folder: Path, manifest: Manifest, report: Callable[[TrialRecord], None]
+) -> Iterator[Callable[[TrialRecord], None]]:
+    """Yields a `report` that also writes the packs of a new run's trials, so that its end need not wait for them.
+
+    A pack that fails or is not reached is left to `pack_traces`.
+    """
+    thread, batch = ThreadPoolExecutor(1), list[TrialRecord]()
+
+    def add(record: TrialRecord) -> None:
+        report(record)
+        batch.append(record)
+        if len(batch) == PACK_SIZE:
+            thread.submit(_write_packs, folder, manifest, batch.copy())
+            batch.clear()
+
+    try:
+        yield add
+    finally:
+        thread.shutdown(cancel_futures=True)
+
+
+def _write_packs(
+    folder: Path, manifest: Manifest, trials: Sequence[TrialRecord]
+) -> tuple[list[Path], dict[TrialKey, Shown]]:
     (folder / FOLDER).mkdir(exist_ok=True)
     paths, shown = [], dict[TrialKey, Shown]()
     for path, batch, records in _packs(folder, trials):
@@ -66,14 +104,7 @@ def pack_traces(
             write_whole(_patterns_file(path), to_json(found))
         shown.update(zip((trial.key for trial in batch), found, strict=True))
         paths.append(path)
-    keep_only(folder / FOLDER, [*paths, *map(_patterns_file, paths)])
-    small = sum(path.stat().st_size for path in paths) <= INLINE_BYTES
-    packed = Traces(
-        size=PACK_SIZE,
-        packs=[f"{FOLDER}/{path.name}" for path in paths],
-        inline=[read_pack(path) for path in paths] if small else [],
-    )
-    return packed, shown
+    return paths, shown
 
 
 def shown_patterns(folder: Path, manifest: Manifest, trials: Sequence[TrialRecord]) -> dict[TrialKey, Shown]:

@@ -14,6 +14,7 @@ from evaluation.records.folder import WORKSPACE, iter_lines
 from evaluation.records.in_flight import copied_while_watched
 from evaluation.records.trial import TrialKey, TrialRecord
 from evaluation.records.uses import SKILL_TOOLS, uses
+from evaluation.report.traces import packing_ahead
 from evaluation.scoring.scorer import needs_judge
 from harnesses.execution.closed_files import MAY_READ_ANSWERS
 from harnesses.execution.job import AskReview, Job, Reviewed, TrialOutcome
@@ -106,6 +107,8 @@ async def run_grid(
                 plan.tasks, user_entry.model, await connected(served.user), cache, plan.repeat_of
             ).reply
 
+        if not (existing.scored or existing.failed):  # Packs are counted from a run's first trial.
+            report = stack.enter_context(packing_ahead(folder.path, folder.manifest, report))
         services = partial(WorkerServices, gates, run.cost, cache, answer_review, run.dialects, user)
         pool = Pool(machines, setup, services, at_once)
         edits = stack.enter_context(closing(EditWatch(plan, folder)))

@@ -1,9 +1,13 @@
+import time
+
 import pytest
 
 from evaluation.records.conditions import Analysis, Budget
+from evaluation.records.folder import read_manifest
 from evaluation.records.manifest import HarnessEntry
 from evaluation.report import remove_answers, write_report
 from evaluation.report.previews import input_files, previews
+from evaluation.report.traces import packing_ahead
 from harnesses.cli import main
 from harnesses.storage.run_folder import RunFolder
 from harnesses.study.planning import task_entry
@@ -39,6 +43,22 @@ def test_only_the_traces_that_changed_are_packed_again(tmp_path):
     write_report(write_run(tmp_path, [*trials, trial(69, "a", 0)]))
     after = packs(tmp_path)
     assert (len(before), len(after), len(before.items() & after.items())) == (3, 3, 2)
+
+
+def test_packs_that_were_written_during_the_run_are_not_written_again(tmp_path):
+    write_run(tmp_path, trials := cell("a", [1] * 40))
+    reported = []
+    with packing_ahead(tmp_path, read_manifest(tmp_path), reported.append) as report:
+        for record in trials:
+            report(record)
+        deadline = time.monotonic() + 60
+        while not packs(tmp_path) and time.monotonic() < deadline:
+            time.sleep(0.01)
+    before = packs(tmp_path)
+    write_report(tmp_path)
+    after = packs(tmp_path)
+    assert reported == trials
+    assert (len(before), len(after), len(before.items() & after.items())) == (1, 2, 1)
 
 
 def test_a_record_cannot_lead_out_of_the_run_folder(tmp_path, capsys):
