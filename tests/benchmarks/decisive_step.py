@@ -1,4 +1,4 @@
-"""Prints the figures on `why --fork` in docs/why.md:  python -m tests.benchmarks.decisive_step [SEEDS] [TRIALS]
+"""Prints the figures on `why --fork` in docs/replay.md:  python -m tests.benchmarks.decisive_step [SEEDS] [TRIALS]
 
 SEEDS searches are simulated for each place of the slip. TRIALS of each kind go through the whole command.
 """

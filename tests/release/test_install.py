@@ -64,7 +64,7 @@ def test_a_harness_and_a_task_file_from_the_docs_run_against_react(environment, 
     harness = blocks("README.md", "python")[0]
     write(here / "my_agent.py", harness)
     write(here / "plug-in/my_package/agents.py", harness)
-    write(here / "plug-in/pyproject.toml", PACKAGE + blocks("docs/harnesses.md", "toml")[0])
+    write(here / "plug-in/pyproject.toml", PACKAGE + blocks("docs/python.md", "toml")[0])
     write(here / "tasks.yaml", blocks("docs/tasks.md", "yaml")[0])
     write(here / "tasks.py", "raise SystemExit('not part of the study')")
     sign = Image.new("RGB", (400, 80), "white")

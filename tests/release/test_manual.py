@@ -53,7 +53,7 @@ def lay_out(folder):
     write(folder / "skills/sums/SKILL.md", "---\nname: sums\ndescription: For sums.\n---\nAdd.")
     write(folder / "scores.csv", blocks("docs/statistics.md", "csv")[0])
     write(folder / "tasks.yaml", blocks("docs/tasks.md", "yaml")[0])
-    write(folder / "questions.csv", blocks("docs/tasks.md", "csv")[0])
+    write(folder / "questions.csv", blocks("docs/comparing.md", "csv")[0])
     (folder / "sign.png").write_bytes((ROOT / "tasks/suites/starter/parking.png").read_bytes())
     write(folder / "my_server.py", SERVER)
     write(folder / "servers.json", '{"mcpServers": {"mine": {"command": "python", "args": ["my_server.py"]}}}')
@@ -131,7 +131,7 @@ def test_the_commands_of_a_page_run_in_their_order(page, tmp_path):
     isolated(follow, page, tmp_path, agents)
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", [*PAGES, "CHANGELOG.md"])
 def test_links_lead_to_a_file_and_a_heading(page):
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub("`[^`\n]+`", "", text(page))):
         path = (ROOT / page).parent / target if target else ROOT / page
@@ -152,11 +152,11 @@ def test_the_first_harness_of_the_manual_is_the_example_file():
 def test_the_config_file_and_the_options_example_are_accepted(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "200")
-    write(tmp_path / "study.yaml", blocks("docs/comparing.md", "yaml")[0])
+    write(tmp_path / "study.yaml", blocks("docs/runs.md", "yaml")[0])
     assert main(["compare", "--config", "study.yaml", "--dry-run"]) == 0
     assert "paper" in capsys.readouterr().out
-    write(tmp_path / "my_agent.py", blocks("docs/harnesses.md", "python")[1])
-    spec = re.search(r"`(my_agent.py:run,.*?)`", text("docs/harnesses.md"))[1]
+    write(tmp_path / "my_agent.py", blocks("docs/python.md", "python")[0])
+    spec = re.search(r"`(my_agent.py:run,.*?)`", text("docs/python.md"))[1]
     with ModelServer(model) as server:
         arguments = "--tasks", str(sums(tmp_path, 1)), "--harness", spec, "--model", server.spec()
         done = compare(tmp_path, *arguments)

@@ -1,4 +1,4 @@
-"""The examples in docs/tasks.md and docs/environments.md."""
+"""The examples in docs/comparing.md, docs/tasks.md and docs/environments.md."""
 
 import re
 import shutil
@@ -13,7 +13,7 @@ from tests.support.manual import ROOT, blocks
 
 
 def test_the_table_loads(tmp_path):
-    (tmp_path / "questions.csv").write_text(blocks("docs/tasks.md", "csv")[0])
+    (tmp_path / "questions.csv").write_text(blocks("docs/comparing.md", "csv")[0])
     first, _ = load_tasks(str(tmp_path / "questions.csv"))
     assert (first.id, first.answer.whitelist, first.metadata) == ("1", (("40.8",),), {"topic": "sums"})
 

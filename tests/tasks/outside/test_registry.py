@@ -17,10 +17,12 @@ from tests.support.runs import write
 @pytest.fixture
 def package(tmp_path, monkeypatch):
     """The manual's example, laid out as an installer would."""
-    [(name, target)] = tomllib.loads(blocks("docs/suites.md", "toml")[0])["project"]["entry-points"][GROUP].items()
+    [(name, target)] = tomllib.loads(blocks("docs/suite-reference.md", "toml")[0])["project"]["entry-points"][
+        GROUP
+    ].items()
     write(tmp_path / "my_suite-1.dist-info/METADATA", "Name: my-suite\nVersion: 1\n")
     write(tmp_path / "my_suite-1.dist-info/entry_points.txt", f"[{GROUP}]\n{name} = {target}\nbroken = nowhere:load\n")
-    write(tmp_path / "my_suite.py", blocks("docs/suites.md", "python")[0])
+    write(tmp_path / "my_suite.py", blocks("docs/suite-reference.md", "python")[0])
     monkeypatch.syspath_prepend(tmp_path)
     outside_suites.cache_clear()
     yield
