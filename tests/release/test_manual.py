@@ -22,6 +22,7 @@ from tests.support.sites import serving
 RUN_ELSEWHERE = (
     "make ",  # By CI, but for `make run`: tests/harnesses/cli/test_compare.py has its plan.
     "source .venv/",
+    "gta-harness compile",  # It fetches source. By `make test-real`.
     "pip ",  # By test_install.py.
     "npx @modelcontextprotocol/inspector",  # By tests/mcp_tools/server/test_transports.py.
     "gta-harness tools list --mcp-server 'python",  # By tests/mcp_tools/server/test_user_servers.py.
@@ -77,6 +78,8 @@ def lay_out(folder):
 
 def affordable(line, mirror):
     """One task, no real model and no download from outside."""
+    if "--replay-only" in line:
+        return line
     line = re.sub(r",threads=\d+", "", line)  # Only a local model has that option.
     if "tasks download" in line:
         return f"{line} --url {mirror}/{line.split()[-1]}.zip"
