@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from mcp_tools.core.garbage import without_collecting
 from mcp_tools.core.hashes import file_hash, hash_of, remembered_file_hash
 from tasks import archives, tables
 from tasks.comments import cut_texts
@@ -89,6 +90,7 @@ def _bundled(spec: Spec) -> Suite:
     return _read(_BUNDLED / spec.name, spec.name, {})
 
 
+@without_collecting()
 def _read(path: Path, origin: str, options: Mapping[str, str]) -> Suite:
     if path.is_dir():
         own = (path / name for name in _TASK_FILES if (path / name).is_file())
