@@ -5,17 +5,16 @@ from contextlib import ExitStack, aclosing
 from itertools import product
 from math import prod
 
-from evaluation.messages import Message
 from evaluation.patterns import TrialTrace
 from evaluation.patterns.reading import trace_of
 from evaluation.records.events import read_events
 from evaluation.records.folder import read_manifest, trial_folder
 from evaluation.records.trial import TrialKey
-from harnesses.gateway.call import ProviderDown, Request, RequestRefused
+from harnesses.gateway.call import ProviderDown, RequestRefused
 from harnesses.gateway.model import Model, served
 from harnesses.gateway.settings import ModelSettings
 from harnesses.improve.ledger import SEARCH, Candidate, Proposal
-from harnesses.improve.proposer import fenced, request
+from harnesses.improve.proposer import propose, request
 from harnesses.improve.quoting import AnswerQuotes
 from harnesses.improve.racing import FEWEST_TRIALS, ORIGINAL
 from harnesses.improve.seal import shuffled
@@ -109,22 +108,21 @@ class Breeding:
     def _proposal(self, running: ModelSettings, parent: str, key: str, lost: Sequence[TrialTrace]) -> Proposal:
         original, traces = self._trials.tuned[key].original, {trace.record.task: trace for trace in lost}
         shown = [(self._train[name], traces[name]) for name in shuffled(traces, self._attempts)[:SHOWN_TRIALS]]
-        prompt = request(key, self._ledger.candidates[parent].options.get(key, original), lost, shown, self._written)
+        now = self._ledger.candidates[parent].options.get(key, original)
+        prompt = request(key, now, lost, shown, self._written, running.max_tokens)
         try:
-            reply = self._trials.interruption.run(self._reply(running, prompt))
+            proposal = self._trials.interruption.run(self._ask(running, prompt))
         except (ProviderDown, RequestRefused) as error:
             raise InputError(
                 f"The proposer failed: {str(error).rstrip('.')}. Repeat the command with --out {self._trials.folder}."
             ) from None
-        if not (text := fenced(reply)):
-            return Proposal(thrown_out="had no text in a fenced block")
-        if self._quotes.in_text(text, original):
+        if proposal.text and self._quotes.in_text(proposal.text, original):
             return Proposal(thrown_out="quoted tasks or their answers")
-        return Proposal(text=text)
+        return proposal
 
-    async def _reply(self, running: ModelSettings, prompt: str) -> str:
+    async def _ask(self, running: ModelSettings, prompt: str) -> Proposal:
         async with aclosing(Model(running, spend=self._spend)) as model:
-            return (await model.complete(Request((Message.user(prompt),)))).message.text
+            return await propose(model, prompt)
 
     def _spend(self, dollars: float) -> None:
         self._ledger.proposer_usd += dollars

@@ -4,9 +4,14 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
+from evaluation.messages import Message
 from evaluation.patterns import BUILT_IN, TrialTrace, patterns_in, wording
 from evaluation.words import shortened
+from harnesses.gateway.call import Request, RequestRefused
+from harnesses.gateway.model import Model
+from harnesses.improve.ledger import Proposal
 from harnesses.improve.quoting import answers_of
 from tasks.task import Task
 
@@ -18,21 +23,34 @@ _FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)")
 _REQUEST = """\
 An AI agent failed the tasks below. You are improving the text that it gets as `{key}`.
 
-The text now:
-````
-{text}
-````
+{now}
 
 {findings}
 
-Write a better text. Give short, general advice that would prevent such failures on new tasks of this kind.
-Keep what is useful in the text now.
-Do not mention these tasks, their numbers or their answers: a text that does is thrown out.
-Reply with the whole new text in one fenced block, which starts with a line of ``` and ends with a line of ```."""
+Write a better text, addressed to the agent. Give short, general advice that would prevent such failures on new \
+tasks of this kind.{length}
+Do not mention these tasks, their files, their numbers or their answers: a text that does is thrown out.
+Reply with the whole new text inside one fenced block, in this form:
+
+```text
+(the new text)
+```"""
+_AGAIN = Message.user('Give only that new text, word for word, as JSON: {"text": "..."}')
+_TEXT = {
+    "type": "object",
+    "properties": {"text": {"type": "string"}},
+    "required": ["text"],
+    "additionalProperties": False,
+}
 
 
 def request(
-    key: str, text: str, lost: Sequence[TrialTrace], shown: Sequence[tuple[Task, TrialTrace]], earlier: Sequence[str]
+    key: str,
+    text: str,
+    lost: Sequence[TrialTrace],
+    shown: Sequence[tuple[Task, TrialTrace]],
+    earlier: Sequence[str],
+    max_tokens: int | None,
 ) -> str:
     """Patterns are counted over all the `lost` trials, of which a few are `shown`."""
     counts = Counter(name for trace in lost for name in patterns_in(trace))
@@ -44,7 +62,10 @@ def request(
     if earlier:
         tried = (f"- {shortened(each, 200)}" for each in earlier[-SHOWN_EARLIER:])
         findings.append("\n".join(["These texts are being tried already, so take another approach:", *tried]))
-    return _REQUEST.format(key=key, text=text, findings="\n\n".join(findings))
+    # Shown an empty block, a small model copies it and writes its text below.
+    now = f"Keep what is useful in the text now:\n````\n{text}\n````" if text.strip() else "So far it gets none."
+    length = f" Use at most {max_tokens // 4} words." if max_tokens else ""
+    return _REQUEST.format(key=key, now=now, findings="\n\n".join(findings), length=length)
 
 
 def _failure(task: Task, trace: TrialTrace) -> str:
@@ -62,6 +83,18 @@ def _failure(task: Task, trace: TrialTrace) -> str:
     if task.checkpoints:
         lines.append(f"Required: {shortened(' '.join(leaf.requirements for leaf in task.leaves()), 600)}")
     return "\n".join([*lines, f"Score: {record.score or 0:.0%}"])
+
+
+async def propose(model: Model, prompt: str) -> Proposal:
+    """A small model often leaves the fence out. It is then asked for its text again, in a form that can be enforced."""
+    reply = (await model.complete(Request((asked := Message.user(prompt),)))).message
+    if not (text := fenced(reply.text)) and reply.text and not reply.truncated:
+        with suppress(RequestRefused, ValueError, LookupError, TypeError, AttributeError):
+            reply = (await model.complete(Request((asked, reply, _AGAIN), schema=_TEXT))).message
+            text = json.loads(reply.text)["text"].strip()
+    if text:
+        return Proposal(text=text)
+    return Proposal(thrown_out="ran into max_tokens=" if reply.truncated else "had no text in a fenced block")
 
 
 def fenced(reply: str) -> str | None:

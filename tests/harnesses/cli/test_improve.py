@@ -82,6 +82,18 @@ def test_a_planted_gain_is_found_and_confirmed(searched):
     assert "+ Hurry &lt;b&gt;." in (folder / "out" / "report.html").read_text()
 
 
+def test_a_proposer_that_leaves_the_fence_out_is_asked_for_its_text_again(tmp_path):
+    replies = ("No.", "Still no.", Say("```\nCut", truncated=True), "Tell it: Take care.", '{"text": "Take care."}')
+    with ModelServer(agent) as model, ModelServer(*replies) as proposer:
+        more = ("--proposer", f"{proposer.spec()},max_tokens=200", "--candidates", "1")
+        assert main(flags(tmp_path, model.spec(), *more)) == 0
+    found = result(tmp_path)
+    assert found["improved"]
+    assert found["thrown_out"] == {"had no text in a fenced block": 1, "ran into max_tokens=": 1}
+    assert ["response_format" in seen.body for seen in proposer.requests] == [False, True, False, False, True]
+    assert "at most 50 words" in proposer.requests[0].text
+
+
 def test_nothing_of_a_sealed_task_reaches_the_proposer_or_the_selection(searched):
     folder, _, model, proposer = searched
     splits, told = result(folder)["splits"], json.dumps([seen.body for seen in proposer.requests])
