@@ -3,15 +3,12 @@
 import asyncio
 import contextvars
 import inspect
-import os
 import re
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import AbstractAsyncContextManager, nullcontext
-from functools import partial
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from mcp_tools.core.cache import Cache, CallResult, digest
@@ -23,10 +20,6 @@ from mcp_tools.core.tool import BuiltInTool, Context, MadeFile
 from mcp_tools.server.core_queue import core_taken
 
 T = TypeVar("T")
-
-_Inbox = SimpleQueue[Callable[[], None]]
-_idle_threads: list[_Inbox] = []
-os.register_at_fork(after_in_child=_idle_threads.clear)
 
 
 async def execute(
@@ -122,7 +115,7 @@ def _keywords(tool: BuiltInTool, values: Mapping[str, Any], context: Context) ->
 
 
 def _in_thread(function: Callable[[], T]) -> asyncio.Future[T]:
-    """Not in an executor: slow calls would fill it and hold up other trials, and a stuck one would block the exit."""
+    """Not in a pool: slow calls would fill it and hold up other trials, and a stuck one would block the exit."""
     future: Future[T] = Future()
 
     def work() -> None:
@@ -134,17 +127,5 @@ def _in_thread(function: Callable[[], T]) -> asyncio.Future[T]:
                 carried = isinstance(error, Exception) and not isinstance(error, StopIteration)
                 future.set_exception(error if carried else RuntimeError(repr(error)))
 
-    running = asyncio.wrap_future(future)
-    try:
-        inbox = _idle_threads.pop()
-    except IndexError:
-        threading.Thread(target=_take_work, args=[inbox := _Inbox()], daemon=True).start()
-    inbox.put(partial(contextvars.copy_context().run, work))
-    return running
-
-
-def _take_work(inbox: _Inbox) -> None:
-    """A thread stays for later calls, since starting one costs more than most calls do."""
-    while True:
-        inbox.get()()
-        _idle_threads.append(inbox)
+    threading.Thread(target=contextvars.copy_context().run, args=[work], daemon=True).start()
+    return asyncio.wrap_future(future)

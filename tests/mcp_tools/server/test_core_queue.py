@@ -116,14 +116,3 @@ async def test_the_queue_spans_processes_and_outlasts_one_that_is_stuck_or_kille
         assert not (await asyncio.wait([waiting], timeout=0.3))[0]
         holder.kill()
         await waiting
-
-
-async def test_threads_are_used_again_and_a_stuck_one_holds_up_no_call(tmp_path):
-    freed = threading.Event()
-    stuck = tool("Stuck", backend="test", work="light")(lambda: str(freed.wait(30)))
-    named = tool("Named", backend="test", work="light")(lambda: str(threading.get_native_id()))
-    waiting = [asyncio.create_task(run(stuck, tmp_path)) for _ in range(50)]
-    threads = {(await run(named, tmp_path)).text for _ in range(50)}
-    freed.set()
-    assert {outcome.text for outcome in await asyncio.gather(*waiting)} == {"True"}
-    assert len(threads) < 25
