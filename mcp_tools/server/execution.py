@@ -115,7 +115,10 @@ def _keywords(tool: BuiltInTool, values: Mapping[str, Any], context: Context) ->
 
 
 def _in_thread(function: Callable[[], T]) -> asyncio.Future[T]:
-    """Not in a pool: slow calls would fill it and hold up other trials, and a stuck one would block the exit."""
+    """Not in a pool: slow calls would fill it and hold up other trials, and a stuck one would block the exit.
+
+    Nor is a thread used twice: lxml may abort the process when a paused reader goes on in one that has parsed before.
+    """
     future: Future[T] = Future()
 
     def work() -> None:
