@@ -116,3 +116,15 @@ async def test_the_queue_spans_processes_and_outlasts_one_that_is_stuck_or_kille
         assert not (await asyncio.wait([waiting], timeout=0.3))[0]
         holder.kill()
         await waiting
+
+
+@pytest.mark.parametrize("work", ["light", "heavy", "mixed"])
+async def test_a_call_finds_nothing_that_an_earlier_one_left_in_its_thread(tmp_path, work):
+    kept = threading.local()
+
+    def count():
+        kept.calls = getattr(kept, "calls", 0) + 1
+        return str(kept.calls)
+
+    counting = tool("Counting", backend="test", work=work)(count)
+    assert {(await run(counting, tmp_path)).text for _ in range(10)} == {"1"}
