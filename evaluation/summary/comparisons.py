@@ -91,12 +91,13 @@ def compare_family(samples: Sequence[CellTrials], analysis: Analysis) -> tuple[l
     """The comparisons of one model's harnesses, and those of their losses to faults, all corrected together."""
     sides = {sample.harness: sample for sample in samples}
     named = family(list(sides), analysis)
-    among = len(named) + len(loss_pairs(named))
+    of_losses = loss_pairs(named)
+    among = len(named) + len(of_losses)
 
     def pairs() -> Iterator[_Paired]:
         """Made afresh for each pass, since all of them together would take memory by the square of the harnesses."""
         yield from (_Paired(sides[a], sides[b], analysis, among) for a, b in named)
-        yield from (_Paired(*kept_scores(sides, a, b), analysis, among, of_loss=True) for a, b in loss_pairs(named))
+        yield from (_Paired(*kept_scores(sides, a, b), analysis, among, of_loss=True) for a, b in of_losses)
 
     seen, worst = [], []
     for pair in pairs():

@@ -63,9 +63,9 @@ class Plan:
 
     def concurrency_on(self, models: RunModels) -> int:
         """A local model gets a trial for each slot, once it is served. Several would only take each other's cores."""
-        usual, slots = DEFAULT_CONCURRENCY, [model.concurrency for model in models.compared]
-        if self.uses_models and all(slots):
-            usual = (len(slots) == 1 and slots[0]) or 1
+        usual, compared = DEFAULT_CONCURRENCY, models.compared
+        if self.uses_models and all(model.concurrency for model in compared):
+            usual = compared[0].slots if len(compared) == 1 else 1
         return 1 if self.config.debug else self.config.concurrency or usual
 
     def keys(self) -> Iterator[TrialKey]:

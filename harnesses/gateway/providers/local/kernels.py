@@ -36,7 +36,9 @@ def obstacle() -> str | None:
 
 def compiled() -> list[Path]:
     """The libraries for this processor and this wheel, or none."""
-    return [_folder() / name for name in LIBRARIES] if sys.platform == "linux" and _folder().is_dir() else []
+    if sys.platform != "linux" or not (folder := _folder()).is_dir():
+        return []
+    return [folder / name for name in LIBRARIES]
 
 
 def compile_kernels() -> None:
