@@ -67,8 +67,8 @@ class ModelSettings:
     """The hash of a local model's weights, once it is served."""
     pace: Pace | None = None
     """What its calls are charged by, once it is served."""
-    slots: int = 1
-    """How many calls its server then takes at once."""
+    calls_at_once: int = 1
+    """How many calls its server is then sent at a time."""
 
     @classmethod
     def parse(cls, spec: Spec) -> "ModelSettings":
@@ -94,7 +94,7 @@ class ModelSettings:
     @property
     def concurrency(self) -> int | None:
         """How many calls the model can take at once. None is as many as the provider allows."""
-        return self.slots if self.provider == "local" else None
+        return self.calls_at_once if self.provider == "local" else None
 
     def entry(self) -> ModelEntry:
         # A temperature of None is recorded too: readers ask for it first, and it says "the provider's own".

@@ -62,10 +62,10 @@ class Plan:
         return self.concurrency_on(self.models)
 
     def concurrency_on(self, models: RunModels) -> int:
-        """A local model gets a trial for each slot, once it is served. Several would only take each other's cores."""
+        """A local model says how many, once it is served. Several would only take each other's cores."""
         usual, compared = DEFAULT_CONCURRENCY, models.compared
         if self.uses_models and all(model.concurrency for model in compared):
-            usual = compared[0].slots if len(compared) == 1 else 1
+            usual = compared[0].calls_at_once if len(compared) == 1 else 1
         return 1 if self.config.debug else self.config.concurrency or usual
 
     def keys(self) -> Iterator[TrialKey]:

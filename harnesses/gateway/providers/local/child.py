@@ -27,11 +27,13 @@ def main() -> None:
         params.ui = params.endpoint_slots = params.warmup = params.prefill_assistant = False
         params.n_parallel = settings["slots"]
         params.n_ctx = settings["slots"] * settings["context_window"]
-        if sys.platform != "darwin":  # There it runs on the GPU.
-            # On a CPU, flash attention takes twice as long for each token that is written.
+        if not settings["flash_attention"] and sys.platform != "darwin":  # There it runs on the GPU.
             params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
         # A prompt is set aside when its slot goes to another, and not each time that it is idle.
         params.cache_idle_slots = False
+        if settings["slots"] > 1:
+            # Otherwise a call with a similar start overwrites the prompt of a trial that waits for a slot.
+            params.slot_prompt_similarity = 0
         params.cache_ram_mib = settings["cache_mib"]
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = settings["threads"]
         if settings["draft"]:

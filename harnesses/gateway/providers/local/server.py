@@ -8,11 +8,12 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, NamedTuple
 
 import httpx2
 import psutil
@@ -44,6 +45,13 @@ class ServedSettings(ModelSettings):
     tool_format: ToolFormat
 
 
+class Layout(NamedTuple):
+    slots: int
+    """Each call in flight has a window of its own. Where those outweigh the weights, taking turns is as fast."""
+    flash_attention: bool
+    """On a CPU it is faster only where heads share no keys."""
+
+
 def check_installed(user: str) -> None:
     if missing := [name for name in ("xllamacpp", "gguf", "huggingface_hub") if not find_spec(name)]:
         raise InputError(f"{user} needs {missing[0]}: pip install 'gta-harness[local]'")
@@ -59,24 +67,28 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
     key, path = secrets.token_urlsafe(), find_gguf(settings.name, settings.file, settings.quant)
     if not (compiled := kernels.compiled()) and not kernels.obstacle() and console.is_terminal:
         console.print("To speed up local models, run `gta-harness compile` once.")
-    slots = slots_for(path, settings.context_window)
+    slots, flash_attention = layout_for(path, settings.context_window)
     orders = {
         "kernels": list(map(str, compiled)),
         "path": str(path),
         "key": key,
         "context_window": settings.context_window,
         "slots": slots,
+        "flash_attention": flash_attention and bool(compiled),
         "threads": settings.threads or _cores(),
         # Drafts fill the four places that other calls do not. The wheel's kernels are too slow to gain by it.
         "draft": bool(compiled and slots == 1) if settings.draft is None else settings.draft,
         "cache_mib": int(psutil.virtual_memory().available * PROMPT_CACHE_SHARE) >> 20,
     }
-    with tempfile.TemporaryFile() as log, _child(orders, log) as address:
+    hashing = ThreadPoolExecutor(1)
+    weights = hashing.submit(weights_hash, path)  # Loading takes only one core.
+    with hashing, tempfile.TemporaryFile() as log, _child(orders, log) as address:
         if not address:
             raise InputError(
                 f"llama.cpp could not load {settings.label}: {_first_error(log)}. "
                 "Check that the file is a whole GGUF model, and that it and its context_window= fit in memory."
             )
+        hashing.shutdown()
         headers = {"authorization": f"Bearer {key}"}
         with httpx2.Client(base_url=address, headers=headers, trust_env=False, verify=False, timeout=None) as server:
             properties, pace = server.get("/props").json(), _pace(server)
@@ -85,10 +97,11 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
             "base_url": f"{address}/v1",
             "context_window": min(granted, settings.context_window),
             "pace": pace,
-            "slots": slots,
+            # A queue keeps the slots full while trials use tools. Three busy slots take longer for a step than four.
+            "calls_at_once": 2 * slots if slots > 1 else 1,
             "server_key": key,
             "tool_format": _tool_format(properties),
-            "weights": weights_hash(path),
+            "weights": weights.result(),
         }
         yield ServedSettings(**vars(settings) | found)
 
@@ -121,8 +134,7 @@ def _child(orders: dict[str, Any], log: IO[bytes]) -> Iterator[str]:
             child.kill()
 
 
-def slots_for(gguf: Path, window: int) -> int:
-    """Each call in flight has a window of its own. Where those outweigh the weights, taking turns is as fast."""
+def layout_for(gguf: Path, window: int) -> Layout:
     with gguf.open("rb") as file:  # The gguf package takes seconds, since it also reads the vocabulary.
         entries = re.findall(rb"(?s)\.([a-z_]+)\x04\0\0\0(.{4})", file.read(1 << 16))
     shape = {name.decode(): int.from_bytes(value, "little") for name, value in reversed(entries)}
@@ -131,8 +143,9 @@ def slots_for(gguf: Path, window: int) -> int:
         # A key and a value, of two bytes for each number.
         token_bytes = 4 * head * shape["head_count_kv"] * shape["block_count"]
     except KeyError:
-        return 1
-    return SLOTS if SLOTS * window * token_bytes <= 2 * gguf.stat().st_size else 1
+        return Layout(slots=1, flash_attention=False)
+    fits = SLOTS * window * token_bytes <= 2 * gguf.stat().st_size
+    return Layout(slots=SLOTS if fits else 1, flash_attention=shape["head_count_kv"] == shape.get("head_count"))
 
 
 def _pace(server: httpx2.Client) -> Pace:

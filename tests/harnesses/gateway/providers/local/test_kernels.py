@@ -2,7 +2,7 @@ import pytest
 
 from harnesses.cli import main
 from harnesses.gateway.providers.local import kernels, server
-from harnesses.gateway.providers.local.server import slots_for
+from harnesses.gateway.providers.local.server import layout_for
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def test_kernels_are_not_used_with_another_wheel(installed, monkeypatch):
 
 
 @pytest.mark.real
-@pytest.mark.parametrize(("heads", "window", "slots"), [(1, 64, 4), (1, 65, 1), (2, 64, 1), ([1, 1], 1, 1)])
+@pytest.mark.parametrize(("heads", "window", "slots"), [(1, 64, 4), (1, 65, 1), (2, 64, 1), (4, 16, 4), ([1, 1], 1, 1)])
 def test_calls_get_slots_while_their_windows_take_at_most_twice_the_weights(tmp_path, heads, window, slots):
     import gguf
 
@@ -47,4 +47,4 @@ def test_calls_get_slots_while_their_windows_take_at_most_twice_the_weights(tmp_
     writer.write_kv_data_to_file()
     writer.close()
     path.write_bytes(path.read_bytes().ljust(4 * 64 * (4 * 16 * 2) // 2, b"\0"))
-    assert slots_for(path, window) == slots
+    assert layout_for(path, window) == (slots, heads == 4)
