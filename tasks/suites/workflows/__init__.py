@@ -4,31 +4,19 @@ import re
 from collections.abc import Mapping
 
 from tasks.errors import InputError, suggest
+from tasks.suites.seeds import seeds
 from tasks.suites.workflows.cache import task_for
 from tasks.suites.workflows.templates import TEMPLATES
 from tasks.task import Task
 
-_OPTIONS = ("seed", "instances", "level", "templates")
 _LEVELS = ("easy", "hard")
-_MAX_INSTANCES = 1000
 
 
 def load(options: Mapping[str, str]) -> list[Task]:
     """An instance of each chosen template for the first seed, then for the next: a limit keeps the variety."""
-    for key in options:
-        if key not in _OPTIONS:
-            raise InputError(f"The workflows suite has no option {key}. {suggest(key, _OPTIONS)}")
-    first = _whole(options, "seed", 0, 2**63)
-    seeds = range(first, first + _whole(options, "instances", 1, _MAX_INSTANCES))
+    numbers = seeds("workflows", options, "level", "templates")
     names = _chosen(options.get("level"), options.get("templates"))
-    return [task_for(TEMPLATES[name], seed) for seed in seeds for name in names]
-
-
-def _whole(options: Mapping[str, str], key: str, least: int, most: int) -> int:
-    given = options.get(key, "1")
-    if not re.fullmatch(r"[0-9]{1,19}", given) or not least <= int(given) <= most:
-        raise InputError(f"workflows: {key} must be a whole number from {least} to {most}, not {given!r}.")
-    return int(given)
+    return [task_for(TEMPLATES[name], seed) for seed in numbers for name in names]
 
 
 def _chosen(level: str | None, listed: str | None) -> list[str]:
