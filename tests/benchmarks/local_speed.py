@@ -1,7 +1,7 @@
 """The same trials on a local model, in turn: `python -m tests.benchmarks.local_speed [--other PYTHON] [FLAG...]`.
 
-They run as `compare` runs them by default, then one at a time with no drafts, and then with `--other`, the interpreter
-of another version. The flags go to `compare`.
+They run as `compare` runs them by default. Then they run with `--other`, the interpreter of another version, or else
+one at a time with no drafts. The flags go to `compare`.
 """
 
 import argparse
@@ -27,7 +27,9 @@ def measure(python, flags, out):
     started = time.monotonic()
     subprocess.run([python, "-m", "harnesses.compare", *flags, "--out", out], cwd=out.parent, capture_output=True)
     seconds = time.monotonic() - started
-    return seconds, {(each.harness, each.task): (each.score, replies(out, each)) for each in read_trials(out)}
+    records = read_trials(out)
+    trials = {(each.harness, each.task): (each.score, replies(out, each)) for each in records}
+    return seconds, sum(each.output_tokens for each in records), trials
 
 
 def changed_replies(ours, theirs):
@@ -55,18 +57,18 @@ def main():
     parser.add_argument("--max-model-calls", default="4")
     given, flags = parser.parse_known_args()
     flags += ["--max-model-calls", given.max_model_calls, "--model"]
-    ways = {
-        "default": (executable, [*flags, given.model]),
-        "one at a time, no drafts": (executable, [*flags, f"{given.model},draft=false", "--concurrency", "1"]),
-    }
-    ways |= {"other version": (given.other, [*flags, given.model])} if given.other else {}
-    print("| run | seconds | scores | replies unlike the default's |\n| --- | --- | --- | --- |")
+    ways = {"default": (executable, [*flags, given.model])}
+    if given.other:
+        ways["other version"] = given.other, [*flags, given.model]
+    else:
+        ways["one at a time, no drafts"] = executable, [*flags, f"{given.model},draft=false", "--concurrency", "1"]
+    print("| run | seconds | tokens written | scores | replies unlike the default's |\n| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as folder:
         first = None
         for number, (name, (python, arguments)) in enumerate(ways.items()):
-            seconds, trials = measure(python, arguments, Path(folder, str(number)))
+            seconds, written, trials = measure(python, arguments, Path(folder, str(number)))
             changed = changed_replies(first, trials) if first else ""
-            print(f"| {name} | {seconds:.0f} | {scores(trials)} | {changed} |", flush=True)
+            print(f"| {name} | {seconds:.0f} | {written} | {scores(trials)} | {changed} |", flush=True)
             first = first or trials
 
 
