@@ -68,7 +68,7 @@ class ModelSettings:
     pace: Pace | None = None
     """What its calls are charged by, once it is served."""
     calls_at_once: int = 1
-    """How many calls its server is then sent at a time."""
+    """How many calls a local model may be sent at a time. Serving it lowers that to what its server is good for."""
 
     @classmethod
     def parse(cls, spec: Spec) -> "ModelSettings":

@@ -115,8 +115,9 @@ class ComparisonRun:
     def _serve(self, run: OpenRun, servers: ExitStack) -> RunModels:
         """A model that is also the judge is loaded once."""
         running: dict[ModelSettings, ModelSettings] = {}
+        calls = min(self.plan.most_at_once, len(self.keys() - run.existing.scored))
         for model in self.plan.called_models:
-            running[model] = running.get(model) or servers.enter_context(served(model))
+            running[model] = running.get(model) or servers.enter_context(served(replace(model, calls_at_once=calls)))
         self._record_windows(run, running)
         return self.plan.models.each(lambda model: running.get(model, model))
 

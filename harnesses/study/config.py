@@ -80,7 +80,7 @@ class StudyConfig(Selection):
 
     concurrency: int | None = flag(
         None,
-        f"trials at a time (default: {DEFAULT_CONCURRENCY}, or up to 4 on a local model)",
+        f"trials at a time (default: {DEFAULT_CONCURRENCY}, or 1 on some local models)",
         "N",
         group=_WHOLE_RUN,
         ge=1,

@@ -1,7 +1,7 @@
 """The trials that a comparison will run, and all that they need."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from evaluation.records.conditions import Conditions
@@ -60,6 +60,11 @@ class Plan:
     @property
     def concurrency(self) -> int:
         return self.concurrency_on(self.models)
+
+    @property
+    def most_at_once(self) -> int:
+        """The concurrency if a local model turns out to take many calls at once."""
+        return self.concurrency_on(self.models.each(lambda model: replace(model, calls_at_once=DEFAULT_CONCURRENCY)))
 
     def concurrency_on(self, models: RunModels) -> int:
         """A local model says how many, once it is served. Several would only take each other's cores."""

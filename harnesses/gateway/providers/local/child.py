@@ -29,10 +29,8 @@ def main() -> None:
         params.n_ctx = settings["slots"] * settings["context_window"]
         if not settings["flash_attention"] and sys.platform != "darwin":  # There it runs on the GPU.
             params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
-        # A prompt is set aside when its slot goes to another, and not each time that it is idle.
-        params.cache_idle_slots = False
         if settings["slots"] > 1:
-            # Otherwise a call with a similar start overwrites the prompt of a trial that waits for a slot.
+            # Every prompt is then set aside. Otherwise a call with a similar start overwrites that of a waiting trial.
             params.slot_prompt_similarity = 0
         params.cache_ram_mib = settings["cache_mib"]
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = settings["threads"]

@@ -67,7 +67,8 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
     key, path = secrets.token_urlsafe(), find_gguf(settings.name, settings.file, settings.quant)
     if not (compiled := kernels.compiled()) and not kernels.obstacle() and console.is_terminal:
         console.print("To speed up local models, run `gta-harness compile` once.")
-    slots, flash_attention = layout_for(path, settings.context_window)
+    room, flash_attention = layout_for(path, settings.context_window)
+    slots = room if settings.calls_at_once >= room else 1
     orders = {
         "kernels": list(map(str, compiled)),
         "path": str(path),
@@ -97,8 +98,8 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
             "base_url": f"{address}/v1",
             "context_window": min(granted, settings.context_window),
             "pace": pace,
-            # A queue keeps the slots full while trials use tools. Three busy slots take longer for a step than four.
-            "calls_at_once": 2 * slots if slots > 1 else 1,
+            # Those that queue keep the slots full, and three busy slots take longer for a step than four.
+            "calls_at_once": settings.calls_at_once if slots > 1 else 1,
             "server_key": key,
             "tool_format": _tool_format(properties),
             "weights": weights.result(),

@@ -69,7 +69,25 @@ async def test_it_answers_and_meters_cached_tokens_at_no_cost(settings):
     assert (first.usage.output_tokens > 0, first.usage.cost_usd) == (True, 0)
 
 
-async def test_calls_run_side_by_side_and_each_is_charged_as_if_alone(settings):
+@pytest.fixture
+def batching():
+    with served(replace(parse(MODEL), calls_at_once=8)) as settings:
+        yield settings
+
+
+async def test_a_trial_keeps_its_prompt_while_others_with_the_same_start_take_its_slot(batching):
+    start = Message.system("Answer in one word. " * 30)
+
+    async def rereads(number):
+        asked = Message.user(f"{number} " + "What is the capital of France? " * 8)
+        first = await complete(replace(batching, max_tokens=8), start, asked)
+        second = await complete(replace(batching, max_tokens=8), start, asked, first.message, Message.user("Why?"))
+        return second.usage.cached_tokens < first.usage.input_tokens
+
+    assert sum(await asyncio.gather(*map(rereads, range(8)))) <= 2  # The last may move to a slot that has come free.
+
+
+async def test_calls_run_side_by_side_and_each_is_charged_as_if_alone(batching):
     async def charged(model):
         with (clock := TrialClock()).call() as watch:
             reply = await model.complete(Request((Message.user("Count from 1 to 100, with commas."),)), watch)
@@ -77,11 +95,11 @@ async def test_calls_run_side_by_side_and_each_is_charged_as_if_alone(settings):
         assert reply.seconds <= clock.elapsed
         return reply.seconds, watch.exchanges
 
-    assert settings.concurrency == 4
-    model = Model(replace(settings, max_tokens=8))
+    assert batching.concurrency == 8
+    model = Model(replace(batching, max_tokens=8))
     alone, crowded = await charged(model), await asyncio.gather(*(charged(model) for _ in range(9)))
     await model.aclose()
-    assert alone[0] > 8 * settings.pace.writing > 0
+    assert alone[0] > 8 * batching.pace.writing > 0
     assert [seconds for seconds, _ in crowded] == [alone[0]] * 9
 
 
