@@ -2,7 +2,7 @@
 # Main comparison: checkpoint against retry, on all four leaves.
 # With 48 clusters, it finds 15 points four times in five if a task's difference has a standard deviation of up to 32
 # points. That allows for the three comparisons with retry.
-tasks: briefs
+tasks: briefs,seed=2
 limit: 48
 harness:
   - {name: feedback, turns: 3, rounds: 2, mode: retry, as: retry}

@@ -8,7 +8,6 @@ ROWS = 4
 
 _OPENINGS = (
     "Read {files}, and then answer in four short numbered lines.",
-    "Use {files} to answer these questions. Give only the four answers.",
     "I need four facts about our {things}, as a short numbered list.",
     "Please answer these briefly, and number the answers.",
 )

@@ -68,6 +68,8 @@ def test_the_reference_passes_and_pasted_files_do_not():
         ("1. Hugo\n2. Cork or Graz", False),
         ("1. Hugo\n2. Corkscrew Bay", False),
         ("1. Hugo\n2. Cork\n\nOn second thoughts:\n1. Hugo\n2. Graz", False),
+        ("1. boat,skipper,town,crates,nets\n2. Heron,Hugo,Cork,21,12", False),
+        ("1. Hugo\n2. Cork\n\nThe table:\n2. | Heron | Hugo | Graz | 21 | 12 |", True),
         ("", False),
     ],
 )
