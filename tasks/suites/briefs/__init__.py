@@ -9,27 +9,33 @@ from mcp_tools.core.hashes import hash_of
 from mcp_tools.core.writing import write_whole
 from tasks.archives import cached
 from tasks.check import Check
-from tasks.errors import InputError, suggest
+from tasks.errors import InputError
 from tasks.suites.briefs.brief import Brief, Part, Subject
 from tasks.suites.seeds import seeds
 from tasks.task import Checkpoint, Step, Task, TaskFile
 
-_USES = ("study", "pilot")
+_CHOICES = {"subjects": ("study", "pilot"), "notes": ("some", "none")}
+"""The first of each is the default."""
 _READERS = (("ReadCSV", "csv_file"), ("ReadText", "file"))
 
 
 def load(options: Mapping[str, str]) -> list[Task]:
     """An instance of each subject for the first seed, then for the next."""
-    numbers = seeds("briefs", options, "subjects")
-    if (use := options.get("subjects", "study")) not in _USES:
-        raise InputError(f"briefs: there are no subjects named {use!r}. {suggest(use, _USES)}")
+    numbers = seeds("briefs", options, *_CHOICES)
+    use, notes = (_chosen(options, key) for key in _CHOICES)
     with Path(__file__).with_name("subjects.csv").open(encoding="utf-8") as file:
         subjects = [Subject(*row[1:]) for row in csv.reader(file) if row[0] == use]
-    return [_task(subject, seed) for seed in numbers for subject in subjects]
+    return [_task(subject, seed, notes == "some") for seed in numbers for subject in subjects]
 
 
-def _task(subject: Subject, seed: int) -> Task:
-    brief = Brief(subject, Random(f"{subject.thing} {seed}"))
+def _chosen(options: Mapping[str, str], key: str) -> str:
+    if (value := options.get(key, _CHOICES[key][0])) not in _CHOICES[key]:
+        raise InputError(f"briefs: {key} must be {' or '.join(_CHOICES[key])}, not {value!r}.")
+    return value
+
+
+def _task(subject: Subject, seed: int, may_have_note: bool) -> Task:
+    brief = Brief(subject, Random(f"{subject.thing} {seed}"), may_have_note)
     files, parts = brief.files(), list(enumerate(brief.parts(), 1))
     questions = "".join(f"\n{number}. {part.question}" for number, part in parts)
     return Task(

@@ -47,12 +47,13 @@ class Part(NamedTuple):
 class Brief:
     """A table, and in half of the briefs a note, which then holds the codes."""
 
-    def __init__(self, subject: Subject, rng: Random) -> None:
+    def __init__(self, subject: Subject, rng: Random, may_have_note: bool) -> None:
         self._about, self._rng = subject, rng
         self._codes = [f"{''.join(rng.sample('BFHKRTVX', 2))}{n}" for n in rng.sample(range(600, 1000), ROWS)]
         pools = (_NAMES, _PEOPLE, _TOWNS, range(21, 60), range(5, 20), self._codes)
         self._rows = [Row(*values) for values in zip(*(rng.sample(pool, ROWS) for pool in pools), strict=True)]
-        self._closed, self._fee, self._has_note = rng.choice(self._rows), rng.randint(5, 9), rng.random() < 0.5
+        self._closed, self._fee = rng.choice(self._rows), rng.randint(5, 9)
+        self._has_note = rng.random() < 0.5 and may_have_note
 
     def files(self) -> dict[str, str]:
         about = self._about

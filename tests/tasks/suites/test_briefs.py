@@ -33,7 +33,7 @@ def worked_out(task, question):
 
 
 def test_every_expected_value_follows_from_the_files_and_none_is_in_the_request():
-    for task in load_tasks("briefs,instances=4") + load_tasks("briefs,subjects=pilot"):
+    for task in load_tasks("briefs,instances=4") + load_tasks("briefs,subjects=pilot,notes=none"):
         questions = re.findall(r"(?m)^\d\. (.*)", task.prompt)
         assert len(questions) == len(task.checkpoints) == 4
         for number, (question, leaf) in enumerate(zip(questions, task.leaves(), strict=True), 1):
@@ -97,6 +97,10 @@ def test_a_subject_is_one_cluster_and_no_study_has_a_pilot_subject():
     assert clusters.keys().isdisjoint(task.cluster for task in load_tasks("briefs,subjects=pilot"))
 
 
+def test_notes_can_be_left_out():
+    assert [{len(task.files) for task in load_tasks(name)} for name in ("briefs", "briefs,notes=none")] == [{1, 2}, {1}]
+
+
 def test_an_edited_input_is_made_again(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     task = load_tasks("briefs,subjects=pilot")[0]
@@ -107,7 +111,8 @@ def test_an_edited_input_is_made_again(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("option", "said"), [("subjects=pilots", "pilot"), ("level=easy", "no option level"), ("seed=x", "whole number")]
+    ("option", "said"),
+    [("subjects=pilots", "study or pilot"), ("level=easy", "no option level"), ("seed=x", "whole number")],
 )
 def test_a_bad_option_is_named(option, said):
     with pytest.raises(InputError, match=said):
