@@ -144,8 +144,8 @@ def test_links_lead_to_a_file_and_a_heading(page):
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], target
 
 
-def test_the_readme_lists_every_page():
-    assert [page for page in PAGES[1:] if f"({page})" not in text("README.md")] == []
+def test_the_index_lists_every_page():
+    assert [page for page in PAGES[1:] if f"({Path(page).name})" not in text("docs/README.md")] == ["docs/README.md"]
 
 
 def test_the_first_harness_of_the_manual_is_the_example_file():

@@ -1,4 +1,4 @@
-"""The bundles of docs/studies keep the figures that 9e439b8 gave for them. `make studies` replays them all."""
+"""The bundles that 9e439b8 published keep the figures that it gave for them."""
 
 import csv
 import json
@@ -15,8 +15,14 @@ STUDIES = ROOT / "docs/studies"
 each_bundle = pytest.mark.parametrize("name", ["ablation", "atomic", "errands", "feedback", "starter"])
 
 
+def path_of(name):
+    """Those whose study has been replaced lie beside this file."""
+    kept = ROOT / f"tests/release/bundles/{name}.zip"
+    return kept if kept.exists() else STUDIES / f"{name}.zip"
+
+
 def unzipped(name, folder):
-    with zipfile.ZipFile(STUDIES / f"{name}.zip") as archive:
+    with zipfile.ZipFile(path_of(name)) as archive:
         archive.extractall(folder)
     return folder
 
@@ -24,7 +30,7 @@ def unzipped(name, folder):
 @each_bundle
 def test_it_is_analyzed_reported_and_exported(name, tmp_path, capsys):
     expected, run = released(name)["summary"], unzipped(name, tmp_path / "run")
-    assert main(["analyze", str(STUDIES / f"{name}.zip"), "--json"]) == 0
+    assert main(["analyze", str(path_of(name)), "--json"]) == 0
     assert_same(of_summary(json.loads(capsys.readouterr().out)), expected)
     assert main(["report", str(run)]) == 0
     assert_same(of_report(run), expected)

@@ -6,19 +6,17 @@ from tests.release import studies
 from tests.support.manual import ROOT, shows, text
 
 
-def test_a_published_figure_or_a_headline_that_is_not_the_bundles_fails(tmp_path):
-    (page := tmp_path / "studies.md").write_text(text(studies.PAGE).replace("95% CI", "90% CI", 1), encoding="utf-8")
+def test_a_figure_a_finding_a_picture_or_a_headline_that_is_not_the_bundles_fails(tmp_path):
+    section = text(studies.PAGE).split("\n## ")[1].replace("by 21 points (", "by 22 points (")
+    section = section.replace("scores 21", "scores 23").replace("errands.svg", "starter.svg")
+    (page := tmp_path / "studies.md").write_text(section, encoding="utf-8")
     (readme := tmp_path / "README.md").write_text("```text\nreact wins by 99\n```\n")
     faults = studies.misprints(page, readme)
-    assert [line[0] for line in faults if "90% CI" in line] == ["-"]
+    assert f"{page} does not show docs/studies/starter.zip." in faults
+    assert [line[0] for line in faults if "by 22 points" in line] == ["-"]
+    assert faults[-3].startswith("The output does not show 23")
+    assert faults[-2] == "studies/starter.svg is not the bundle's."
     assert faults[-1].endswith("does not show: react wins by 99")
-
-
-def test_so_does_a_bundle_that_is_not_published(tmp_path):
-    (page := tmp_path / "studies.md").write_text(
-        "```console\n$ gta-harness analyze docs/studies/starter.zip\n...\n```\n"
-    )
-    assert {f"{page} does not show {bundle}." for bundle in studies.BUNDLES} <= set(studies.misprints(page))
 
 
 def test_an_excerpt_holds_only_printed_lines_in_their_order_and_marks_each_gap():
