@@ -62,7 +62,8 @@ def section_faults(section, shown, chart, draw):
 def misprints(page=PAGE, readme="README.md", draw=False):
     """Where the manual shows something other than the bundles' scores."""
     published = {command: shown for command, shown in commands(page) if shown}
-    faults = [f"{page} does not show {bundle}." for bundle in BUNDLES if not any(bundle in c for c in published)]
+    with_scores = [command for command, shown in published.items() if " CI" in shown]
+    faults = [f"{page} does not show {bundle}." for bundle in BUNDLES if not any(bundle in c for c in with_scores)]
     for command, shown in published.items():
         (bundle,) = (each for each in BUNDLES if each in command)
         printed, chart = result_of(command, bundle)

@@ -19,6 +19,13 @@ def test_a_figure_a_finding_a_picture_or_a_headline_that_is_not_the_bundles_fail
     assert faults[-1].endswith("does not show: react wins by 99")
 
 
+def test_so_does_a_bundle_that_is_not_published(tmp_path):
+    (page := tmp_path / "studies.md").write_text(
+        "```console\n$ gta-harness analyze docs/studies/starter.zip\n...\n```\n"
+    )
+    assert {f"{page} does not show {bundle}." for bundle in studies.BUNDLES} <= set(studies.misprints(page))
+
+
 def test_an_excerpt_holds_only_printed_lines_in_their_order_and_marks_each_gap():
     printed = "scores\nreact 14.6 63s\nlanggraph 35.4 63s\nverdict"
     assert shows("...\nreact 14.6 ...\n...\nverdict", printed)
