@@ -95,11 +95,12 @@ class ComparisonRun:
                 keep_sources(run.folder.path / sources_dir(label), arm.copy.root, arm.copy.files)
             if self.batches is None and not self.plan.config.replay_only:
                 remember_setups(self.plan, run.folder.path)
-            if self.keys() <= run.existing.scored or run.cost.left <= 0:
+            left = len(self.keys() - run.existing.scored)
+            if not left or run.cost.left <= 0:
                 return 0
             if self.plan.recordings:
                 copy_shared_results(self.plan.recordings.folder, run.folder.path)
-            machines, models = self._machines(servers), self._serve(run, servers)
+            machines, models = self._machines(servers), self._serve(run, servers, left)
             self._record_weights(run, models)
             run.folder.amend(concurrency=self.plan.concurrency_on(models))
             with watching() as report:
@@ -112,10 +113,10 @@ class ComparisonRun:
             return Foreground()
         return servers.enter_context(cluster(self.plan.config.ray, self.plan)) if self.plan.config.ray else self.machine
 
-    def _serve(self, run: OpenRun, servers: ExitStack) -> RunModels:
+    def _serve(self, run: OpenRun, servers: ExitStack, trials: int) -> RunModels:
         """A model that is also the judge is loaded once."""
         running: dict[ModelSettings, ModelSettings] = {}
-        calls = min(self.plan.most_at_once, len(self.keys() - run.existing.scored))
+        calls = min(self.plan.most_at_once, trials)
         for model in self.plan.called_models:
             running[model] = running.get(model) or servers.enter_context(served(replace(model, calls_at_once=calls)))
         self._record_windows(run, running)

@@ -11,7 +11,7 @@ from tasks.archives import cached
 from tasks.check import Check
 from tasks.errors import InputError
 from tasks.suites.briefs.brief import Brief, Part, Subject
-from tasks.suites.seeds import seeds
+from tasks.suites.generated import keeping_files, seeds
 from tasks.task import Checkpoint, Step, Task, TaskFile
 
 _CHOICES = {"subjects": ("study", "pilot"), "notes": ("some", "none")}
@@ -65,13 +65,9 @@ def _checkpoint(number: int, part: Part) -> Checkpoint:
 
 
 def _kept(name: str, text: str) -> TaskFile:
-    source = cached("briefs") / hash_of(text)[:16] / name
-    try:
+    folder = cached("briefs")
+    source = folder / hash_of(text)[:16] / name
+    with keeping_files("briefs", folder):
         if not source.is_file() or source.read_bytes() != text.encode():
             write_whole(source, text)
-    except OSError as error:
-        raise InputError(
-            f"The briefs suite cannot keep its files in {cached('briefs')}: {error.strerror}. "
-            "Set XDG_CACHE_HOME to a folder that can be written."
-        ) from error
     return TaskFile(path=name, source=source)

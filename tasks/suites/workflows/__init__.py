@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from tasks.errors import InputError, suggest
-from tasks.suites.seeds import seeds
+from tasks.suites.generated import seeds
 from tasks.suites.workflows.cache import task_for
 from tasks.suites.workflows.templates import TEMPLATES
 from tasks.task import Task

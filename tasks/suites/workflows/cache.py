@@ -7,22 +7,17 @@ from pathlib import Path
 from mcp_tools.core.hashes import file_hash, hash_of
 from mcp_tools.core.writing import make_once, write_whole
 from tasks.archives import cached
-from tasks.errors import InputError
 from tasks.suite import files_under
+from tasks.suites.generated import keeping_files
 from tasks.suites.workflows.templates import Template
 from tasks.task import Task, TaskFile
 
 
 def task_for(template: Template, seed: int) -> Task:
     folder = cached("workflows") / _source_hash() / f"{template.name}-{seed}"
-    try:
+    with keeping_files("workflows", folder.parent):
         make_once(folder, lambda draft: _write(draft, template, seed), _is_whole)
         task = Task.model_validate_json((folder / "task.json").read_bytes())
-    except OSError as error:
-        raise InputError(
-            f"The workflows suite cannot keep its files in {folder.parent}: {error.strerror}. "
-            "Set XDG_CACHE_HOME to a folder that can be written."
-        ) from error
     files = tuple(TaskFile(path=file.path, source=folder / file.source) for file in task.files)
     return task.model_copy(update={"files": files, "corpus": task.corpus and folder / task.corpus})
 

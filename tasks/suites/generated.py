@@ -1,7 +1,9 @@
-"""The options that generated suites share."""
+"""What generated suites share."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 
 from tasks.errors import InputError, suggest
 
@@ -22,3 +24,15 @@ def seeds(suite: str, options: Mapping[str, str], *own_options: str) -> range:
             raise InputError(f"The {suite} suite has no option {key}. {suggest(key, known)}")
     first = whole("seed", 0, 2**63)
     return range(first, first + whole("instances", 1, _MAX_INSTANCES))
+
+
+@contextmanager
+def keeping_files(suite: str, folder: Path) -> Iterator[None]:
+    """Turns a cache that cannot be used into a message."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"The {suite} suite cannot keep its files in {folder}: {error.strerror}. "
+            "Set XDG_CACHE_HOME to a folder that can be written."
+        ) from error
