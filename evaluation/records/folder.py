@@ -12,6 +12,7 @@ from evaluation.records import upgrade
 from evaluation.records.grade import ScoredCheckpoint
 from evaluation.records.manifest import FORMAT, Manifest
 from evaluation.records.trial import TrialRecord
+from evaluation.words import listed
 from tasks.errors import InputError
 
 MANIFEST = "run.json"
@@ -27,7 +28,8 @@ CHECKPOINTS = "checkpoints.json"
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
-        raise InputError(f"{folder} is not a run folder: it has no {MANIFEST}.")
+        runs = listed(sorted(str(each.parent) for each in folder.glob(f"*/{MANIFEST}")), 3)
+        raise InputError(f"{folder} is not a run folder: it has no {MANIFEST}." + f" It holds {runs}." * bool(runs))
     try:
         data = upgrade.manifest(json.loads(path.read_bytes()))
         if data["format"] != FORMAT:

@@ -25,6 +25,7 @@ from evaluation.words import shortened
 from harnesses.api.results import Displayed
 from harnesses.loading.find import import_place
 from harnesses.runner.interruption import in_foreground
+from harnesses.storage.bundle import Bundle
 from harnesses.study.fork_config import ForkConfig
 from harnesses.study.values import checked
 from mcp_tools.core.flags import dashed
@@ -138,6 +139,7 @@ def _found_by(own: Sequence[Pattern], trace: TrialTrace) -> Shown:
 
 def _reproduced(bundle: Path, out: Path) -> Path:
     """A bundle holds no traces, so its trials run again, confined and with no model."""
+    Bundle(bundle)  # Refuses that of a search.
     command = [sys.executable, "-P", "-m", "harnesses", "reproduce", "--out", str(out), "--", str(bundle)]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode:

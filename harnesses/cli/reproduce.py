@@ -30,7 +30,7 @@ def _open(arguments: Namespace, machine: ThisMachine) -> int:
     path, out = arguments.bundle.expanduser(), arguments.out.expanduser()
     if path.is_dir():
         raise InputError(f"{path} is a folder: give the zip file that `export --format bundle` wrote.")
-    bundle = Bundle(path)
+    bundle = Bundle(path, or_search=True)
     if (bundle.folder / LEDGER).exists():
         return _reproduce_search(bundle, out, arguments, machine)
     with claimed(out, path):

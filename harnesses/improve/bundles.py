@@ -11,7 +11,7 @@ from evaluation.records.folder import TRIALS, read_manifest, read_trials
 from evaluation.records.manifest import FORMAT
 from evaluation.summary.build import summarize
 from harnesses.improve.ledger import LEDGER, SEARCH, TEST, Ledger
-from harnesses.improve.result import IMPROVEMENT, Improvement, with_test
+from harnesses.improve.result import IMPROVEMENT, read_result, with_test
 from harnesses.storage.bundle import ABOUT
 from harnesses.storage.bundling import write_bundle
 from tasks.errors import InputError
@@ -24,17 +24,8 @@ def runs_of(folder: Path) -> list[str]:
     return [SEARCH, *(f"{TEST}-{number}" for number in range(1, openings)), *[TEST] * bool(openings)]
 
 
-def _result(folder: Path) -> Improvement:
-    try:
-        return Improvement.model_validate_json((folder / IMPROVEMENT).read_bytes())
-    except (OSError, ValueError):
-        raise InputError(
-            f"{folder} has no readable {IMPROVEMENT}: repeat its `improve` command to finish it."
-        ) from None
-
-
 def write_search_bundle(folder: Path, out: Path, tasks: str | None = None) -> None:
-    found = _result(folder)
+    found = read_result(folder)
     with zipfile.ZipFile(out, "w") as archive, tempfile.TemporaryDirectory() as scratch:
         archive.writestr(ABOUT, json.dumps({"format": FORMAT, "made_by": version("gta-harness"), "verdicts": []}))
         archive.writestr(LEDGER, (folder / LEDGER).read_bytes())
@@ -47,7 +38,7 @@ def write_search_bundle(folder: Path, out: Path, tasks: str | None = None) -> No
 
 def reproduced_verdict(unpacked: Path, out: Path) -> tuple[bool, str]:
     """Whether the test that was run again in `out` gives the bundle's verdict, and the verdict that it gives."""
-    stated, tests = _result(unpacked), runs_of(unpacked)[1:]
+    stated, tests = read_result(unpacked), runs_of(unpacked)[1:]
     if stated.test is None or stated.withheld:
         return not stated.improved, stated.verdict
     if stated.test not in tests or not (test := out / stated.test).exists():

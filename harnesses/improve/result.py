@@ -28,6 +28,7 @@ from harnesses.improve.racing import ORIGINAL, Scores
 from harnesses.improve.seal import Splits, level_of
 from harnesses.improve.trials import SearchTrials
 from mcp_tools.core.writing import write_whole
+from tasks.errors import InputError
 
 IMPROVEMENT = "improvement.json"
 _STYLE = (
@@ -173,6 +174,15 @@ def as_flag(found: Improvement) -> str:
         return f"--harness {quote(found.harness)}"
     spelled = (each if each.isprintable() and each != "\\" else ascii(each)[1:-1] for each in found.harness)
     return "--harness $'{}'".format("".join(spelled).replace("'", "\\'"))
+
+
+def read_result(folder: Path) -> Improvement:
+    try:
+        return Improvement.model_validate_json((folder / IMPROVEMENT).read_bytes())
+    except (OSError, ValueError):
+        raise InputError(
+            f"{folder} has no readable {IMPROVEMENT}: repeat its `improve` command to finish it."
+        ) from None
 
 
 def write_result(found: Improvement, folder: Path) -> None:

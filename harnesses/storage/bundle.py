@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from evaluation.records.folder import read_manifest
+from evaluation.records.folder import MANIFEST, read_manifest
 from evaluation.records.manifest import FORMAT
 from evaluation.records.recording import Recording
 from evaluation.records.trial import TrialKey
+from evaluation.words import listed
 from mcp_tools.core.cache import OFFERED
 from mcp_tools.core.writing import write_whole
 from tasks.errors import InputError
@@ -52,7 +53,7 @@ class BundledVerdict(NamedTuple):
 class Bundle:
     """A zip file is unpacked into a temporary folder that lasts as long as this object. A folder is read in place."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, or_search: bool = False) -> None:
         self.path = self.folder = path
         try:
             if not path.is_dir():
@@ -85,6 +86,9 @@ class Bundle:
             if isinstance(error, PermissionError):
                 raise InputError(f"Cannot open {error.filename}: {error.strerror}.") from None
             raise InputError(f"{path} is damaged, or is no bundle ({error}). Fetch or export it again.") from None
+        runs = listed(sorted(each.name for each in self.folder.glob("*.zip")))
+        if runs and not (or_search or (self.folder / MANIFEST).exists()):
+            raise InputError(f"{path} is the bundle of a search. Unzip it, and name one of its runs: {runs}.")
 
     def recording(self, key: TrialKey) -> Recording:
         return self._recordings.get(key, ())

@@ -124,6 +124,25 @@ def test_the_whole_search_is_bundled_and_reproduced_with_no_model(searched, tmp_
     assert not reproduced_verdict(unpacked, tmp_path / "again")[0]
 
 
+def test_analyze_shows_a_search_and_other_commands_name_its_runs(searched, tmp_path, capsys):
+    folder, bundle = searched[0] / "out", str(tmp_path / "search.zip")
+    assert main(["export", str(folder), "--format", "bundle", "--out", bundle]) == 0
+    for source in (str(folder), bundle):
+        capsys.readouterr()
+        assert main(["analyze", source]) == 0
+        assert "Improved: on 12 sealed tasks" in capsys.readouterr().out
+        assert main(["analyze", source, "--json"]) == 0
+        assert json.loads(capsys.readouterr().out)["diff"] == 1
+    for command, said in (
+        (["analyze", bundle, "--baseline", "original"], "--baseline cannot change the verdict"),
+        (["why", bundle], "name one of its runs: search.zip and test.zip."),
+        (["score", "--from", bundle, "--out", str(tmp_path / "scored")], "is the bundle of a search"),
+        (["why", str(folder)], f"It holds {folder / 'search'} and {folder / 'test'}."),
+    ):
+        assert main(command) == 2
+        assert said in capsys.readouterr().err
+
+
 def test_the_same_command_spends_nothing_and_a_second_opening_is_allowed_for(searched, capsys):
     folder, command, model, proposer = searched
     first, calls = result(folder), (len(model.requests), len(proposer.requests))
