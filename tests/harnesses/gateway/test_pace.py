@@ -26,6 +26,16 @@ def test_only_what_this_trial_has_not_sent_or_been_sent_is_charged_for_reading()
     assert seconds(earlier, FIRST, REPLY, Message.user("c" * 20)) == pytest.approx(50)
 
 
+@pytest.mark.parametrize(
+    ("pace", "reading", "writing"),
+    [(Pace(13.1, 43.3, 5163), 34_000, 141.7), (Pace(22.8, 89.2, 25_356), 52_600, 118.3)],
+    ids=["SmolLM2-1.7B", "SmolLM3-3B"],
+)
+def test_a_long_call_is_charged_about_what_such_a_call_was_measured_to_take(pace, reading, writing):
+    read, whole = (pace.seconds(Request((FIRST,)), REPLY, Usage(1, 2048, 0, written), []) for written in (0, 1))
+    assert (read, whole - read) == pytest.approx((reading, writing), rel=0.16)
+
+
 def test_what_a_neighbour_left_in_the_cache_changes_nothing():
     assert seconds([], FIRST, cached=99) == seconds([], FIRST) == 130
 

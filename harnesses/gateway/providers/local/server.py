@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from math import inf
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
 
@@ -50,6 +51,7 @@ class Layout(NamedTuple):
     """Each call in flight has a window of its own. Where those outweigh the weights, taking turns is as fast."""
     flash_attention: bool
     """On a CPU it is faster only where heads share no keys."""
+    weights_in_tokens: float = inf
 
 
 def check_installed(user: str) -> None:
@@ -67,7 +69,7 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
     key, path = secrets.token_urlsafe(), find_gguf(settings.name, settings.file, settings.quant)
     if not (compiled := kernels.compiled()) and not kernels.obstacle() and console.is_terminal:
         console.print("To speed up local models, run `gta-harness compile` once.")
-    room, flash_attention = layout_for(path, settings.context_window)
+    room, flash_attention, weights_in_tokens = layout_for(path, settings.context_window)
     slots = room if settings.calls_at_once >= room else 1
     orders = {
         "kernels": list(map(str, compiled)),
@@ -92,7 +94,7 @@ def serve(settings: ModelSettings) -> Iterator[ServedSettings]:
         hashing.shutdown()
         headers = {"authorization": f"Bearer {key}"}
         with httpx2.Client(base_url=address, headers=headers, trust_env=False, verify=False, timeout=None) as server:
-            properties, pace = server.get("/props").json(), _pace(server)
+            properties, pace = server.get("/props").json(), _pace(server, weights_in_tokens)
         granted = properties["default_generation_settings"]["n_ctx"]  # Rounded up, or lowered to the trained window.
         found = {
             "base_url": f"{address}/v1",
@@ -145,15 +147,17 @@ def layout_for(gguf: Path, window: int) -> Layout:
         token_bytes = 4 * head * shape["head_count_kv"] * shape["block_count"]
     except KeyError:
         return Layout(slots=1, flash_attention=False)
-    fits = SLOTS * window * token_bytes <= 2 * gguf.stat().st_size
-    return Layout(slots=SLOTS if fits else 1, flash_attention=shape["head_count_kv"] == shape.get("head_count"))
+    weights_in_tokens = gguf.stat().st_size / max(token_bytes, 1)
+    slots = SLOTS if SLOTS * window <= 2 * weights_in_tokens else 1
+    return Layout(slots, shape["head_count_kv"] == shape.get("head_count"), weights_in_tokens)
 
 
-def _pace(server: httpx2.Client) -> Pace:
+def _pace(server: httpx2.Client, weights_in_tokens: float) -> Pace:
     """The best of three short calls. The first also reads the weights from disk."""
     call = {"prompt": list(range(32)), "n_predict": 3, "ignore_eos": True, "cache_prompt": False}
     timings = [server.post("/completion", json=call).json()["timings"] for _ in range(3)]
-    return Pace(*(min(each[f"{part}_per_token_ms"] for each in timings) / 1000 for part in ("prompt", "predicted")))
+    reading, writing = (min(each[f"{part}_per_token_ms"] for each in timings) for part in ("prompt", "predicted"))
+    return Pace(reading / 1000, writing / 1000, weights_in_tokens)
 
 
 def _tool_format(properties: dict[str, Any]) -> ToolFormat:

@@ -1,3 +1,5 @@
+from math import inf
+
 import pytest
 
 from harnesses.cli import main
@@ -47,4 +49,4 @@ def test_calls_get_slots_while_their_windows_take_at_most_twice_the_weights(tmp_
     writer.write_kv_data_to_file()
     writer.close()
     path.write_bytes(path.read_bytes().ljust(4 * 64 * (4 * 16 * 2) // 2, b"\0"))
-    assert layout_for(path, window) == (slots, heads == 4)
+    assert layout_for(path, window) == (slots, heads == 4, inf if heads == [1, 1] else 128 / heads)
