@@ -20,6 +20,8 @@ from tests.support.manual import ROOT, blocks, commands, shows, text, visible
 PAGE = "docs/studies.md"
 BUNDLES = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/studies/*.zip"))
 NEEDS_DATA = {"docs/studies/atomic.zip": "gta-atomic"}
+RACE = "search.zip"
+"""In the bundle of a search: the run that is drawn."""
 
 
 def run(*arguments):
@@ -37,7 +39,8 @@ def result_of(command, bundle):
         if done.returncode:
             return done.stderr, ""
         if not folder.exists():
-            archive.extractall(folder)
+            is_search = RACE in archive.namelist()
+            (zipfile.ZipFile(archive.open(RACE)) if is_search else archive).extractall(folder)
         run("export", folder, "--format", "paper", "--out", paper)
         return done.stdout.partition("\nGTA metrics")[0], (paper / "scores.svg").read_text(encoding="utf-8")
 
@@ -62,7 +65,7 @@ def section_faults(section, shown, chart, draw):
 def misprints(page=PAGE, readme="README.md", draw=False):
     """Where the manual shows something other than the bundles' scores."""
     published = {command: shown for command, shown in commands(page) if shown}
-    with_scores = [command for command, shown in published.items() if " CI" in shown]
+    with_scores = [command for command, shown in published.items() if " CI" in shown or "test stays sealed" in shown]
     faults = [f"{page} does not show {bundle}." for bundle in BUNDLES if not any(bundle in c for c in with_scores)]
     for command, shown in published.items():
         (bundle,) = (each for each in BUNDLES if each in command)

@@ -85,11 +85,9 @@ def affordable(line, mirror):
         return f"{line} --url {mirror}/{line.split()[-1]}.zip"
     if line.startswith("gta-harness audit"):
         return f"{line.replace(' local/', ' openai/')} --limit 1 --leaves 1"
-    if line.startswith("gta-harness improve"):
-        return f"{line.replace(' local/', ' openai/')} --limit 12"
-    if re.match(r"gta-harness (compare|score)|python -m harnesses.compare", line):
-        needs_model = " score " not in line and "--model" not in line
-        return f"{line.replace(' local/', ' openai/')} --limit 1{' --model openai/gpt-6.2-sol' * needs_model}"
+    if re.match(r"gta-harness (compare|score|improve)|python -m harnesses.compare", line):
+        needs_model, limit = " score " not in line and "--model" not in line, 12 if " improve " in line else 1
+        return f"{line.replace(' local/', ' openai/')} --limit {limit}{' --model openai/gpt-6.2-sol' * needs_model}"
     return line
 
 
