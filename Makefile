@@ -10,13 +10,13 @@ run: .venv/has-local
 	-@$(BIN)/gta-harness compile
 	$(BIN)/python -m harnesses.compare $(ARGS)
 
-studies: .venv/has-local
+studies: .venv/has-local .venv/has-agentdojo
 	$(BIN)/python -m tests.release.studies
 
 test: .venv/has-dev .venv/has-agentdojo
 	$(BIN)/python -m pytest -n auto --dist loadfile $(ARGS)
 
-test-real: .venv/has-dev .venv/has-local .venv/has-models .venv/has-ray .venv/has-search
+test-real: .venv/has-dev .venv/has-agentdojo .venv/has-local .venv/has-models .venv/has-ray .venv/has-search
 	$(BIN)/gta-harness compile
 	$(BIN)/python -m pytest -m real $(ARGS)
 
