@@ -59,4 +59,4 @@ def _print_search(folder: Path, analysis: Analysis, *, as_json: bool) -> int:
         print(found.model_dump_json(indent=2, ensure_ascii=True))
     else:
         print_blocks([*race_blocks(found), *verdict_blocks(found)], plain_console())
-    return int(bool(found.withheld))
+    return found.exit_status

@@ -21,4 +21,4 @@ def run(arguments: Namespace) -> int:
         if found.improved:
             console.print(f"\nUse it with: {as_flag(found)}", soft_wrap=True)
         console.print(f"\nReport: {folder / REPORT}", soft_wrap=True)
-    return int(bool(found.withheld))
+    return found.exit_status

@@ -76,6 +76,10 @@ class Improvement(Record):
     candidates: tuple[Raced, ...] = ()
     thrown_out: dict[str, int] = {}
 
+    @property
+    def exit_status(self) -> int:
+        return int(bool(self.withheld))
+
 
 def with_search(found: Improvement, trials: SearchTrials, scores: Mapping[str, Scores]) -> Improvement:
     """`scores` are those on the tasks of the race."""
