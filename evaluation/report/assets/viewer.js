@@ -184,18 +184,21 @@ function makeViewer() {
       [drawn, inView] = [null, []];
       return [controls, tabs, content].forEach((each) => each.replaceChildren());
     }
+    // A drop-down may already show what is loading. If another move overtakes this one, that one must draw anew.
+    const before = drawn;
+    drawn = null;
     const loaded = await loadColumns(task, place);
     if (turn !== asked) return;
     inView = loaded.columns;
     // Moving to a step or to another column leaves open what the reader has opened.
-    const key = JSON.stringify([
+    drawn = JSON.stringify([
       task.id,
       place.against,
       place.all,
       loaded.model,
       loaded.columns.map(({ trial }) => trial.number),
     ]);
-    if (key !== drawn) [drawn, view] = [key, draw(place, loaded)];
+    if (drawn !== before) view = draw(place, loaded);
     if (isNew) content.scrollTo(0, 0);
     const at = loaded.columns.indexOf(loaded.focused);
     view.forEach((article, n) => {

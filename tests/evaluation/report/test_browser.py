@@ -34,6 +34,7 @@ def test_filtering_and_opening_trials_side_by_side_with_the_keyboard(page, run, 
     expect(rows).to_have_count(1)
 
     rows.get_by_role("button").press("Enter")
+    expect(page.locator(".trial")).to_have_count(2)
     react, maker = page.locator(".trial").all()
     expect(react).to_contain_text("✓ Solved")
     expect(react.locator(".timeline > .model")).to_have_count(2)

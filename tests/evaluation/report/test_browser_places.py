@@ -68,6 +68,19 @@ def test_a_link_gives_the_same_columns_and_another_model_keeps_the_choices(page,
     assert page.errors == []
 
 
+@pytest.mark.parametrize(("label", "shown"), [("Repeat", "0 ✓"), ("Model", "m")])
+def test_a_choice_that_a_click_overtakes_does_not_stay_on_other_trials(page, run, label, shown):
+    visit(page, run, "#?task=t2")
+    choice = page.locator("dialog").get_by_label(label).first
+    choice.evaluate("""select => {
+        select.selectedIndex = 1;
+        select.dispatchEvent(new Event("change"));
+        document.querySelector(".tabs button").click();
+    }""")
+    expect(choice).to_have_value(shown)
+    expect(page.locator(".answer")).to_have_text(["m 0"] * 3)
+
+
 def test_a_disagreement_opens_on_its_model_and_repeat(page, run):
     visit(page, run, "#tasks?disagree=1")
     page.locator("button.task").first.click()
@@ -107,7 +120,10 @@ def test_a_served_page_has_its_own_files_and_stays_confined(page, run):
         frame = page.frame_locator(".trial iframe")
         expect(frame.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
         expect(frame.locator("h1")).to_have_css("background-image", re.compile("data:image/png"))
-        assert frame.locator("img").evaluate_all("all => all.map(each => each.naturalWidth)") == [33, 0]
+        expect(frame.locator("img")).to_have_count(2)
+        for image, width in zip(frame.locator("img").all(), (33, 0), strict=True):
+            expect(image).to_have_js_property("complete", True)
+            expect(image).to_have_js_property("naturalWidth", width)
         for link in frame.get_by_role("link").all():
             link.click()
         expect(frame.locator("h1")).to_have_text("Sales")

@@ -31,6 +31,7 @@ def test_the_address_holds_filters_task_trial_and_step_and_back_closes_the_viewe
     page.locator(".matrix tbody td").last.click()
     column(page, "reviewed").get_by_label("Repeat").press("ArrowDown")
     expect(page).to_have_url(re.compile("repeat=1"))
+    expect(column(page, "reviewed").locator("option[selected]")).to_have_text("1 ✗")  # It has been drawn again.
     expect(column(page, "reviewed").get_by_label("Repeat")).to_be_focused()
     column(page, "reviewed").get_by_role("button", name="3.1", exact=True).click()
     expect(page.locator(".current")).to_have_count(1)
